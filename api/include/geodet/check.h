@@ -1,0 +1,76 @@
+/* What each operation promises, and checking a call against the reference back end.
+ *
+ * A call is checked when it is given a report, or when it is the Nth of a context with
+ * check_every = N. The back end then runs twice on copies of the inputs, with poisoned outputs and
+ * workspace between guard bands, and the reference runs once. If the verdict is not a pass, the
+ * call returns GEODET_ERROR_MISMATCH and leaves the caller's output untouched. A checked call
+ * allocates and synchronises, so it is refused during a graph capture. */
+#ifndef GEODET_CHECK_H
+#define GEODET_CHECK_H
+
+#include <geodet/core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum geodet_operation {
+    GEODET_OPERATION_SYNTHESIS = 1,
+    GEODET_OPERATION_ADJOINT = 2,
+    GEODET_OPERATION_ANALYSIS = 3,
+    GEODET_OPERATION_SPECTRUM = 4
+} geodet_operation;
+
+/* How far a result may be from the reference's, for each item of a batch. Bounds of 0 mean the same
+ * bits. Whatever the bounds, one call on one machine always gives the same bits.
+ *
+ * A right result can cancel to nothing, so its norm counts as at least the input's norm times the
+ * operator's, and its peak as at least that floor spread evenly over its elements. */
+typedef struct geodet_contract {
+    size_t size;
+    double norm_bound;    /* on the L2 norm of the error, over the result's norm */
+    double element_bound; /* on any one element's error, over the result's peak */
+} geodet_contract;
+
+GEODET_API void geodet_contract_init(geodet_contract *contract, size_t size);
+
+/* `precision` is GEODET_FLOAT32 or GEODET_FLOAT64. `extent` is the size that the bound grows with:
+ * lmax, for the operations on the sphere. */
+GEODET_API geodet_status geodet_contract_describe(geodet_operation operation,
+                                                  geodet_dtype precision, int64_t extent,
+                                                  geodet_contract *contract);
+
+/* Where several apply, the verdict is the last in this list. */
+typedef enum geodet_verdict {
+    GEODET_VERDICT_PASS = 0,
+    GEODET_VERDICT_UNSTABLE = 1,      /* two runs gave different bits */
+    GEODET_VERDICT_ROUNDING = 2,      /* outside the contract, but as near as lost digits explain */
+    GEODET_VERDICT_GROSS = 3,         /* a wrong value */
+    GEODET_VERDICT_UNWRITTEN = 4,     /* an element still holds the poison */
+    GEODET_VERDICT_INPUT_CHANGED = 5, /* an input was written to */
+    GEODET_VERDICT_OVERRUN = 6        /* a write outside the output or the workspace */
+} geodet_verdict;
+
+/* "pass", "unstable", "rounding", "gross", "unwritten", "input-changed" or "overrun". */
+GEODET_API const char *geodet_verdict_name(geodet_verdict verdict);
+
+/* Positions count elements from the start of the output; -1 if nothing differs. */
+typedef struct geodet_report {
+    size_t size;
+    int64_t verdict; /* a geodet_verdict */
+    int64_t elements;
+    int64_t mismatches; /* elements outside the element bound */
+    double largest_absolute;
+    int64_t largest_absolute_at;
+    double largest_relative; /* over the reference's value for that element, where it is not 0 */
+    int64_t largest_relative_at;
+    double norm_error; /* of the worst item, as geodet_contract.norm_bound measures it */
+    double norm_bound;
+} geodet_report;
+
+GEODET_API void geodet_report_init(geodet_report *report, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

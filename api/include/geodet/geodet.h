@@ -1,0 +1,10 @@
+/* The whole of geodet's C interface. */
+#ifndef GEODET_GEODET_H
+#define GEODET_GEODET_H
+
+#include <geodet/check.h>
+#include <geodet/core.h>
+#include <geodet/device.h>
+#include <geodet/sphere.h>
+
+#endif

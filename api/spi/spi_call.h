@@ -1,0 +1,19 @@
+/* What a back end is told about one call. */
+#ifndef GEODET_SPI_CALL_H
+#define GEODET_SPI_CALL_H
+
+#include "spi_error.h"
+
+enum { SPI_WORKSPACE_ALIGNMENT = 256 };
+
+/* The core has checked every argument. Arrays are not empty, and are on `device`. */
+typedef struct spi_call {
+    int32_t device;
+    void *stream;
+    void *workspace;           /* aligned, and as large as the back end asked for */
+    geodet_progress *progress; /* may be null; call it from the calling thread only */
+    void *progress_user;
+    spi_error *error;
+} spi_call;
+
+#endif

@@ -1,0 +1,88 @@
+/* The sphere family: two transforms, from which the core builds analysis, and spectra. */
+#ifndef GEODET_SPI_SPHERE_H
+#define GEODET_SPI_SPHERE_H
+
+#include "spi_call.h"
+
+#include <geodet/sphere.h>
+
+#include <stdbool.h>
+
+/* A northern ring and its mirror image. Each function of theta is rounded from its exact value,
+ * since none can be had from another without loss near the pole or the equator. */
+typedef struct spi_ring_pair {
+    double cosine;
+    double sine;
+    double versine; /* 1 - cos(theta) */
+    double weight;  /* of one pixel, in analysis */
+    int64_t length; /* pixels in each ring */
+    int64_t north;  /* index of the first pixel */
+    int64_t south;  /* -1 for the equator, which has no mirror */
+    bool shifted;   /* the first pixel is at phi = pi / length, not at 0 */
+} spi_ring_pair;
+
+typedef struct spi_modes {
+    int64_t lmax;
+    int64_t mmax;
+    int64_t count; /* complex numbers in one set */
+    geodet_layout layout;
+} spi_modes;
+
+typedef struct spi_sht_problem {
+    const spi_ring_pair *pairs; /* pole to equator; lasts as long as the plan */
+    int64_t pair_count;
+    int64_t pixels;
+    spi_modes modes;
+    geodet_dtype precision;
+    int64_t table_bytes;
+} spi_sht_problem;
+
+typedef struct spi_transform {
+    int64_t batch;
+    /* The plan's, or float64 on a back end that `widens`. Coefficients are the matching complex. */
+    geodet_dtype precision;
+    const void *input;
+    void *output;
+    bool weighted; /* each pixel, read or written, is multiplied by its ring's weight */
+} spi_transform;
+
+/* output[i] = (keep[i % keep_count] ? x[i] : 0) + y_factor * y[i], over real numbers. */
+typedef struct spi_combination {
+    int64_t count;
+    const void *x;
+    const uint8_t *keep; /* null keeps all */
+    int64_t keep_count;
+    const void *y; /* null adds nothing; of the output's precision */
+    double y_factor;
+    void *output;             /* may be x or y, at equal precision */
+    geodet_dtype x_precision; /* differs from the output's only on a back end that `widens` */
+    geodet_dtype precision;
+} spi_combination;
+
+typedef struct spi_spectrum {
+    spi_modes modes;
+    int64_t batch;
+    geodet_dtype precision;
+    const void *a;
+    const void *b; /* never null; may be `a` */
+    void *output;
+} spi_spectrum;
+
+typedef struct spi_sphere_table {
+    /* The core keeps the steps of a composed operation in float64, and rounds once at the end. */
+    bool widens;
+
+    /* Uses only the call's device and error. */
+    geodet_status (*create)(const spi_sht_problem *problem, void **plan, const spi_call *call);
+    void (*destroy)(void *plan);
+    int64_t (*plan_bytes)(const void *plan);
+    /* Enough for either transform of this batch. */
+    int64_t (*workspace_bytes)(const void *plan, int64_t batch);
+
+    geodet_status (*synthesis)(const void *plan, const spi_transform *job, const spi_call *call);
+    geodet_status (*adjoint)(const void *plan, const spi_transform *job, const spi_call *call);
+    geodet_status (*combine)(const spi_combination *job, const spi_call *call);
+    geodet_status (*spectrum)(const spi_spectrum *job, const spi_call *call);
+} spi_sphere_table;
+
+#endif

@@ -1,0 +1,42 @@
+# Helpers that give every target the same warnings and every plug-in the same shape.
+
+function(geodet_warnings target)
+  set(flags -Wall -Wextra -Wshadow -Wconversion -Wformat=2 $<$<BOOL:${GEODET_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:C>:${flags};-Wpedantic;-Wmissing-prototypes;-Wvla>"
+    "$<$<COMPILE_LANGUAGE:CXX>:${flags}>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GEODET_WERROR}>>:-Werror=all-warnings>")
+endfunction()
+
+# geodet_add_plugin(target NAME name [DIRECTORY dir] SOURCES ...)
+# Without DIRECTORY, the plug-in lies beside the core library and is installed with it.
+function(geodet_add_plugin target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;DIRECTORY" "SOURCES")
+  add_library(${target} MODULE ${arg_SOURCES})
+  if(NOT arg_DIRECTORY)
+    set(arg_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+    install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/geodet")
+  endif()
+  set(exports "${PROJECT_SOURCE_DIR}/cmake/plugin.map")
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${arg_NAME} LINK_DEPENDS "${exports}"
+    LIBRARY_OUTPUT_DIRECTORY "${arg_DIRECTORY}/geodet")
+  target_link_libraries(${target} PRIVATE geodet_spi m)
+  # Static libraries stay private, so that another copy in the process cannot replace them.
+  target_link_options(${target} PRIVATE
+    "LINKER:--version-script=${exports}" LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  geodet_warnings(${target})
+endfunction()
+
+# The core loads plug-ins from beside itself, so a test plug-in needs a copy of the core and the
+# reference. A test then runs with LD_LIBRARY_PATH set to `directory`.
+function(geodet_stage_core target directory)
+  add_custom_target(${target} ALL
+    COMMAND ${CMAKE_COMMAND} -E make_directory "${directory}/geodet"
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different
+            $<TARGET_FILE:geodet> "${directory}/$<TARGET_SONAME_FILE_NAME:geodet>"
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different
+            $<TARGET_FILE:geodet_reference> "${directory}/geodet/"
+    DEPENDS geodet geodet_reference VERBATIM)
+endfunction()

@@ -1,0 +1,5 @@
+add_subdirectory(support)
+add_subdirectory(core)
+add_subdirectory(reference)
+add_subdirectory(program)
+add_subdirectory(cuda)

@@ -1,0 +1,16 @@
+add_library(geodet_test_support STATIC support.c)
+target_include_directories(geodet_test_support PUBLIC .)
+target_link_libraries(geodet_test_support PUBLIC geodet m Threads::Threads)
+geodet_warnings(geodet_test_support)
+
+# geodet_add_test(name SOURCES ... [LIBRARIES ...] [ENVIRONMENT ...] [LABELS ...])
+function(geodet_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ENVIRONMENT;LABELS")
+  string(MAKE_C_IDENTIFIER "test_${name}" target)
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE geodet_test_support ${arg_LIBRARIES})
+  geodet_warnings(${target})
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "${arg_LABELS}"
+    ENVIRONMENT "GEODET_BACKEND=;GEODET_CHECK=;${arg_ENVIRONMENT}")
+endfunction()

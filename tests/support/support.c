@@ -1,0 +1,105 @@
+#include "support.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_SKIPPED = 77 };
+
+void test_fail(const char *file, int line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fprintf(stderr, "%s:%d: failed: ", file, line);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+    va_end(arguments);
+    exit(EXIT_FAILURE);
+}
+
+void test_skip(const char *reason) {
+    printf("skipped: %s\n", reason);
+    exit(EXIT_SKIPPED);
+}
+
+void test_expect_status(const char *file, int line, geodet_status actual, geodet_status expected,
+                        const char *words) {
+    if (actual != expected || !strstr(geodet_last_error(), words))
+        test_fail(file, line, "expected %s \"%s\", got %s \"%s\"", geodet_status_name(expected),
+                  words, geodet_status_name(actual), geodet_last_error());
+}
+
+void test_expect_at_most(const char *file, int line, double value, double bound) {
+    if (!(value <= bound))
+        test_fail(file, line, "%.17g is not at most %.17g", value, bound);
+}
+
+geodet_array test_array(geodet_dtype dtype, int32_t device, int64_t batch, int64_t length) {
+    geodet_array array = {.dtype = dtype, .device = device, .ndim = 2, .shape = {batch, length}};
+    EXPECT_OK(geodet_array_allocate(&array));
+    return array;
+}
+
+static double next_uniform(uint64_t *state) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (double)(*state >> 11) * 0x1p-52 - 1;
+}
+
+geodet_array test_random_array(geodet_dtype dtype, int32_t device, int64_t batch, int64_t length,
+                               uint64_t seed) {
+    geodet_array host = test_array(dtype, GEODET_HOST, batch, length);
+    const bool is_complex = dtype == GEODET_COMPLEX64 || dtype == GEODET_COMPLEX128;
+    for (int64_t i = 0; i < batch * length * (is_complex ? 2 : 1); i++) {
+        const double value = next_uniform(&seed);
+        if (dtype == GEODET_BOOL)
+            ((uint8_t *)host.data)[i] = value > -0.5;
+        else if (dtype == GEODET_FLOAT32 || dtype == GEODET_COMPLEX64)
+            ((float *)host.data)[i] = (float)value;
+        else
+            ((double *)host.data)[i] = value;
+    }
+    const geodet_array array = test_copy_to(device, &host);
+    geodet_array_free(&host);
+    return array;
+}
+
+geodet_array test_copy_to(int32_t device, const geodet_array *source) {
+    geodet_array copy = *source;
+    copy.device = device;
+    EXPECT_OK(geodet_array_allocate(&copy));
+    EXPECT_OK(geodet_array_copy(source, &copy, NULL));
+    return copy;
+}
+
+int64_t test_array_bytes(const geodet_array *array) {
+    int64_t bytes = geodet_dtype_bytes(array->dtype);
+    for (int64_t axis = 0; axis < array->ndim; axis++)
+        bytes *= array->shape[axis];
+    return bytes;
+}
+
+bool test_same_bits(const geodet_array *a, const geodet_array *b) {
+    geodet_array host_a = test_copy_to(GEODET_HOST, a);
+    geodet_array host_b = test_copy_to(GEODET_HOST, b);
+    const bool same = test_array_bytes(a) == test_array_bytes(b) &&
+                      memcmp(host_a.data, host_b.data, (size_t)test_array_bytes(a)) == 0;
+    geodet_array_free(&host_a);
+    geodet_array_free(&host_b);
+    return same;
+}
+
+geodet_sht *test_plan(const char *backend, int32_t device, int64_t nside,
+                      const geodet_sht_options *options) {
+    geodet_context_options choice;
+    geodet_context_options_init(&choice, sizeof choice);
+    choice.backend = backend;
+    geodet_context *context = NULL;
+    geodet_grid *grid = NULL;
+    geodet_sht *plan = NULL;
+    EXPECT_OK(geodet_context_create(&choice, &context));
+    EXPECT_OK(geodet_grid_create_healpix(nside, GEODET_ORDER_RING, &grid));
+    EXPECT_OK(geodet_sht_create(context, grid, device, options, NULL, &plan));
+    geodet_grid_destroy(grid);
+    geodet_context_destroy(context);
+    return plan;
+}

@@ -1,0 +1,37 @@
+/* Assertions and arrays for the C tests. A failed assertion ends the test program. */
+#ifndef GEODET_TEST_SUPPORT_H
+#define GEODET_TEST_SUPPORT_H
+
+#include <geodet/geodet.h>
+
+#include <stdbool.h>
+
+#define EXPECT(condition) ((condition) ? (void)0 : test_fail(__FILE__, __LINE__, "%s", #condition))
+#define EXPECT_OK(call) test_expect_status(__FILE__, __LINE__, (call), GEODET_OK, "")
+/* The message must contain `words`. */
+#define EXPECT_ERROR(call, status, words)                                                          \
+    test_expect_status(__FILE__, __LINE__, (call), (status), (words))
+#define EXPECT_AT_MOST(value, bound) test_expect_at_most(__FILE__, __LINE__, (value), (bound))
+
+_Noreturn void test_fail(const char *file, int line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+_Noreturn void test_skip(const char *reason);
+void test_expect_status(const char *file, int line, geodet_status actual, geodet_status expected,
+                        const char *words);
+void test_expect_at_most(const char *file, int line, double value, double bound);
+
+/* New, unwritten, of shape [batch, length]. */
+geodet_array test_array(geodet_dtype dtype, int32_t device, int64_t batch, int64_t length);
+/* The same, filled with numbers in [-1, 1), or with bools that are mostly true. */
+geodet_array test_random_array(geodet_dtype dtype, int32_t device, int64_t batch, int64_t length,
+                               uint64_t seed);
+geodet_array test_copy_to(int32_t device, const geodet_array *source);
+int64_t test_array_bytes(const geodet_array *array);
+/* The arrays may be on any devices. */
+bool test_same_bits(const geodet_array *a, const geodet_array *b);
+
+/* A RING plan whose context and grid are already destroyed. Options may be null. */
+geodet_sht *test_plan(const char *backend, int32_t device, int64_t nside,
+                      const geodet_sht_options *options);
+
+#endif
