@@ -1,0 +1,21 @@
+add_library(geodet SHARED
+  src/array.c src/call.c src/check.c src/compare.c src/context.c src/contract.c src/device.c
+  src/error.c src/guarded.c src/host.c src/operation.c src/place.c src/plugin.c src/sized.c
+  src/staging.c src/version.c
+  src/sphere/analysis.c src/sphere/grid.c src/sphere/healpix.c src/sphere/modes.c
+  src/sphere/plan.c src/sphere/ring_weights.c src/sphere/spectrum.c src/sphere/transform.c)
+add_library(geodet::geodet ALIAS geodet)
+target_include_directories(geodet
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE spi src)
+target_link_libraries(geodet PRIVATE m ${CMAKE_DL_LIBS} Threads::Threads)
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/geodet.map")
+# nodelete: the plug-ins, and the strings handed out, outlive a dlclose.
+target_link_options(geodet PRIVATE
+  "LINKER:--version-script=${exports}" LINKER:--no-undefined LINKER:-z,nodelete)
+set_target_properties(geodet PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
+geodet_warnings(geodet)
+
+include(${PROJECT_SOURCE_DIR}/cmake/GeodetInstall.cmake)

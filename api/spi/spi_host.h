@@ -1,0 +1,57 @@
+/* How much the host can hold. Linux grants memory that it lacks and kills the process that touches
+ * it, and FFTW aborts when it is refused, so a large request is weighed before it is made. */
+#ifndef GEODET_SPI_HOST_H
+#define GEODET_SPI_HOST_H
+
+#include "spi_error.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* `limit`, or less if a line of the file is `label` and then a smaller number of `unit` bytes. */
+static inline double spi_host_lower(double limit, const char *path, const char *label,
+                                    double unit) {
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return limit;
+    char line[256];
+    while (fgets(line, sizeof line, file)) {
+        if (strncmp(line, label, strlen(label)) != 0)
+            continue;
+        char *end = NULL;
+        const double bytes = unit * strtod(line + strlen(label), &end);
+        if (end != line + strlen(label) && bytes < limit)
+            limit = bytes;
+    }
+    (void)fclose(file);
+    return limit;
+}
+
+/* The machine's memory, or the container's or the process's limit if that is lower. */
+static inline double spi_host_capacity(void) {
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    bytes = spi_host_lower(bytes, "/sys/fs/cgroup/memory.max", "", 1);
+    bytes = spi_host_lower(bytes, "/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && (double)limit.rlim_cur < bytes)
+        bytes = (double)limit.rlim_cur;
+    return bytes;
+}
+
+/* Fails unless `bytes` more fit. `held` is what the caller has been granted already: the kernel
+ * counts it as free until it is touched. */
+static inline geodet_status spi_host_admit(double bytes, double held, const char *purpose,
+                                           spi_error *error) {
+    if (bytes < 32e6) /* reading the limits would cost more than the allocation */
+        return GEODET_OK;
+    const double room =
+        spi_host_lower(spi_host_capacity() - held, "/proc/meminfo", "MemAvailable:", 1024);
+    if (bytes <= room)
+        return GEODET_OK;
+    return SPI_FAIL(error, GEODET_ERROR_MEMORY, "%s needs %.0f bytes, but the host has %.0f free",
+                    purpose, bytes, room > 0 ? room : 0);
+}
+
+#endif

@@ -1,0 +1,45 @@
+#include "contract.h"
+
+#include "array.h"
+#include "sized.h"
+
+static const geodet_contract exact = {0};
+
+void geodet_contract_init(geodet_contract *contract, size_t size) {
+    sized_init(contract, size, &exact, sizeof exact);
+}
+
+static geodet_contract bounded(double norm_bound) {
+    return (geodet_contract){.norm_bound = norm_bound, .element_bound = 300 * norm_bound};
+}
+
+geodet_contract contract_of(geodet_operation operation, geodet_dtype precision, int64_t extent) {
+    switch (operation) {
+    case GEODET_OPERATION_SYNTHESIS:
+    case GEODET_OPERATION_ADJOINT:
+    case GEODET_OPERATION_ANALYSIS:
+    case GEODET_OPERATION_SPECTRUM:
+        return bounded(precision == GEODET_FLOAT32 ? 5e-6 : 1e-15 * ((double)extent + 64));
+    }
+    return exact;
+}
+
+static geodet_status describe(geodet_operation operation, geodet_dtype precision, int64_t extent,
+                              geodet_contract *contract, spi_error *error) {
+    SPI_TRY(sized_check(contract, "contract", error));
+    if (operation < GEODET_OPERATION_SYNTHESIS || operation > GEODET_OPERATION_SPECTRUM)
+        return FAIL_ARGUMENT(error, "operation is %d, expected a geodet_operation", (int)operation);
+    SPI_TRY(dtype_expect_precision(precision, "precision", error));
+    if (extent < 0)
+        return FAIL_ARGUMENT(error, "extent is %" PRId64 ", expected 0 or more", extent);
+    const geodet_contract ours = contract_of(operation, precision, extent);
+    sized_write(contract, &ours, sizeof ours);
+    return GEODET_OK;
+}
+
+geodet_status geodet_contract_describe(geodet_operation operation, geodet_dtype precision,
+                                       int64_t extent, geodet_contract *contract) {
+    spi_error error;
+    return error_publish(__func__, describe(operation, precision, extent, contract, &error),
+                         &error);
+}

@@ -1,0 +1,144 @@
+#include "operation.h"
+
+#include "call.h"
+#include "compare.h"
+#include "sized.h"
+
+geodet_status operation_add(operation *op, const char *name, const geodet_array *array,
+                            spi_error *error) {
+    operand *added = &op->operands[op->count++];
+    *added = (operand){.name = name, .array = array};
+    return array_check(array, name, &added->bytes, error);
+}
+
+int64_t workspace_with_slack(int64_t bytes) {
+    return bytes ? bytes + SPI_WORKSPACE_ALIGNMENT - 1 : 0;
+}
+
+static geodet_status check_overlap(const operation *op, const geodet_call *call, spi_error *error) {
+    const operand *output = &op->operands[OUTPUT];
+    for (int i = 0; i < op->count; i++) {
+        const operand *it = &op->operands[i];
+        if (i != OUTPUT &&
+            bytes_overlap(output->array->data, output->bytes, it->array->data, it->bytes))
+            return FAIL_ARGUMENT(error, "%s overlaps %s", output->name, it->name);
+        if (bytes_overlap(call->workspace, call->workspace_bytes, it->array->data, it->bytes))
+            return FAIL_ARGUMENT(error, "workspace overlaps %s", it->name);
+    }
+    return GEODET_OK;
+}
+
+/* The device that the caller's stream belongs to. */
+static geodet_status find_home(const operation *op, int32_t *home, spi_error *error) {
+    *home = GEODET_HOST;
+    for (int i = 0; i < op->count; i++) {
+        const operand *it = &op->operands[i];
+        const int32_t device = it->array->device;
+        if (device != op->device && context_is_automatic(op->context))
+            return FAIL_ARGUMENT(error,
+                                 "%s is on %s, expected %s: \"auto\" copies nothing, so move the "
+                                 "array, make the plan for its device, or name a back end",
+                                 it->name, device_name(device).text, device_name(op->device).text);
+        if (device == GEODET_HOST)
+            continue;
+        if (*home != GEODET_HOST && *home != device)
+            return FAIL_ARGUMENT(error, "%s is on %s, expected %s: a call's arrays share one GPU",
+                                 it->name, device_name(device).text, device_name(*home).text);
+        *home = device;
+    }
+    return GEODET_OK;
+}
+
+static geodet_status find_route(const operation *op, void *stream, route *via, spi_error *error) {
+    int32_t home = GEODET_HOST;
+    SPI_TRY(find_home(op, &home, error));
+    const engine *on = &op->runner.engine;
+    via->host = place_host(error);
+    via->work = (place){on->table, {.device = on->device, .error = error}};
+    if (home != on->device)
+        return place_open(home, stream, &via->home, error);
+    via->work.call.stream = stream;
+    via->home = via->work;
+    return GEODET_OK;
+}
+
+static bool needs_copies(const operation *op) {
+    for (int i = 0; i < op->count; i++)
+        if (op->operands[i].array->device != op->runner.engine.device)
+            return true;
+    return false;
+}
+
+static geodet_status accept_workspace(const operation *op, const geodet_call *call, place *work) {
+    const int64_t needed = workspace_with_slack(op->runner.workspace_bytes);
+    if (!call->workspace || needed == 0 || op->device != work->call.device)
+        return GEODET_OK;
+    /* The slack is required at any address, so that a short workspace fails on the first run. */
+    if (call->workspace_bytes < needed)
+        return FAIL_ARGUMENT(work->call.error,
+                             "workspace has %" PRId64 " bytes, expected at least %" PRId64,
+                             call->workspace_bytes, needed);
+    SPI_TRY(place_check_pointer(work, call->workspace, "workspace"));
+    work->call.workspace =
+        (char *)call->workspace + (0 - (uintptr_t)call->workspace) % SPI_WORKSPACE_ALIGNMENT;
+    return GEODET_OK;
+}
+
+geodet_status operation_run_at(const operation *op, const runner *on, void *const *data,
+                               const place *work) {
+    if (work->call.workspace || on->workspace_bytes == 0)
+        return op->methods->run(op, on, data, &work->call);
+    spi_call call = work->call;
+    void *workspace = NULL;
+    geodet_status status = work->table->allocate_queued(on->workspace_bytes, &workspace, &call);
+    if (status != GEODET_OK) {
+        error_prefix(call.error, "workspace");
+        return status;
+    }
+    call.workspace = workspace;
+    status = op->methods->run(op, on, data, &call);
+    spi_error ignored;
+    call.error = &ignored;
+    work->table->release_queued(workspace, &call);
+    return status;
+}
+
+static geodet_status dispatch(const operation *op, const geodet_call *call, route *via) {
+    void *data[MOST_OPERANDS];
+    for (int i = 0; i < op->count; i++) {
+        const operand *it = &op->operands[i];
+        data[i] = it->array->data;
+        if (it->bytes > 0)
+            SPI_TRY(place_check_pointer(route_to(via, it), data[i], it->name));
+    }
+    const bool staged = needs_copies(op);
+    if (!staged)
+        SPI_TRY(accept_workspace(op, call, &via->work));
+    const bool checked = context_check_is_due(op->context) || call->report;
+    if (!staged && !checked)
+        return operation_run_at(op, &op->runner, data, &via->work);
+
+    SPI_TRY(place_refuse_capture(&via->home, checked ? "a checked call"
+                                                     : "copying arrays to the back end's device"));
+    SPI_TRY(via->home.table->synchronize(&via->home.call));
+    return checked ? operation_run_checked(op, via, call->report) : operation_run_staged(op, via);
+}
+
+geodet_status operation_run(const operation *op, const geodet_call *options, spi_error *error) {
+    geodet_call call;
+    route via;
+    SPI_TRY(call_read(options, &call, error));
+    SPI_TRY(find_route(op, call.stream, &via, error));
+    SPI_TRY(check_overlap(op, &call, error));
+    progress_meter meter = {call.progress, call.progress_user, -1};
+    if (call.progress) {
+        via.work.call.progress = progress_meter_tell;
+        via.work.call.progress_user = &meter;
+    }
+    if (op->operands[OUTPUT].bytes > 0)
+        SPI_TRY(dispatch(op, &call, &via));
+    else if (call.report)
+        sized_write(call.report, &blank_report, sizeof blank_report);
+    progress_meter_tell(&meter, 1);
+    return GEODET_OK;
+}

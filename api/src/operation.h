@@ -1,0 +1,84 @@
+/* One call of any family: some inputs, an output, and a function that runs it on a back end.
+ * A family checks dtypes and shapes. Devices, overlap, workspace, copying and check mode are here.
+ */
+#ifndef GEODET_SRC_OPERATION_H
+#define GEODET_SRC_OPERATION_H
+
+#include "array.h"
+#include "context.h"
+#include "place.h"
+
+#include <geodet/check.h>
+
+/* The output is the first operand, and the inputs follow. */
+enum { OUTPUT = 0, FIRST_INPUT = 1, MOST_OPERANDS = 4 };
+
+typedef struct operand {
+    const char *name;
+    const geodet_array *array;
+    int64_t bytes;
+} operand;
+
+/* An engine that is ready for one operation. */
+typedef struct runner {
+    engine engine;
+    const void *plan; /* the back end's, if the family has plans */
+    int64_t workspace_bytes;
+} runner;
+
+typedef struct operation operation;
+
+/* `data` holds a pointer for each operand, to it or to a copy of it. */
+typedef struct operation_methods {
+    /* The data is on the runner's device. */
+    geodet_status (*run)(const operation *op, const runner *on, void *const *data,
+                         const spi_call *call);
+    /* Completes a runner that holds only the reference's engine. Null if there is nothing to add.
+     */
+    geodet_status (*prepare_reference)(const operation *op, runner *reference, spi_error *error);
+    /* The least that an item's norm counts as (see geodet_contract). The data is on the host. */
+    long double (*norm_floor)(const operation *op, void *const *data, int64_t item);
+} operation_methods;
+
+struct operation {
+    const operation_methods *methods;
+    const void *arguments; /* the family's own */
+    geodet_context *context;
+    runner runner;
+    int32_t device; /* where the arrays are expected */
+    int count;
+    operand operands[MOST_OPERANDS];
+    int64_t items; /* the batch; each has an equal share of the output */
+    geodet_operation kind;
+    int64_t extent; /* what the contract's bound grows with */
+};
+
+/* Checks a descriptor and makes it the next operand. */
+geodet_status operation_add(operation *op, const char *name, const geodet_array *array,
+                            spi_error *error);
+
+geodet_status operation_run(const operation *op, const geodet_call *options, spi_error *error);
+
+/* What to ask the caller for, so that `bytes` fit at any alignment. */
+int64_t workspace_with_slack(int64_t bytes);
+
+/* The places of a call that copies its operands. */
+typedef struct route {
+    place host;
+    place home; /* the arrays' GPU with the caller's stream, or the host if no array is on one */
+    place work; /* where the back end runs; it carries the call's progress */
+} route;
+
+static inline const place *route_to(const route *via, const operand *it) {
+    return it->array->device == GEODET_HOST ? &via->host : &via->home;
+}
+
+/* Runs on operands that are all at `work`, and allocates the workspace if `work` has none. */
+geodet_status operation_run_at(const operation *op, const runner *on, void *const *data,
+                               const place *work);
+
+/* The two ways to run on copies. The caller's stream is idle. `report` may be null. */
+geodet_status operation_run_staged(const operation *op, const route *via);
+geodet_status operation_run_checked(const operation *op, const route *via, geodet_report *report);
+
+#endif

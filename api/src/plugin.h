@@ -1,0 +1,29 @@
+/* The back ends that lie beside the library. Each is loaded when it is first needed. */
+#ifndef GEODET_SRC_PLUGIN_H
+#define GEODET_SRC_PLUGIN_H
+
+#include "error.h"
+#include "spi_backend.h"
+
+#include <stdatomic.h>
+
+enum { PLUGIN_NAME_BYTES = 64 };
+
+/* Once opened it never changes, and it is never unloaded. */
+typedef struct plugin {
+    char name[PLUGIN_NAME_BYTES];
+    atomic_bool opened;
+    const spi_backend *backend; /* null if it did not load */
+    bool usable;
+    int32_t devices;
+    spi_error problem; /* why it is not usable */
+} plugin;
+
+/* Opens the back end of that name, which starts its driver. An unknown or unusable one is an error
+ * that lists them all. */
+geodet_status plugin_find(const char *name, const plugin **found, spi_error *error);
+
+/* Fails unless the back end sees that GPU. */
+geodet_status plugin_expect_device(const plugin *gpus, int32_t device, spi_error *error);
+
+#endif

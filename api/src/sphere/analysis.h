@@ -1,0 +1,21 @@
+/* Analysis, composed of a back end's transforms and sums. */
+#ifndef GEODET_SRC_SPHERE_ANALYSIS_H
+#define GEODET_SRC_SPHERE_ANALYSIS_H
+
+#include "spi_sphere.h"
+
+typedef struct analysis_job {
+    const spi_sht_problem *problem;
+    int64_t batch;
+    int64_t iterations;
+    int64_t mask_count; /* 0 without a mask */
+} analysis_job;
+
+/* What it needs in front of the back end's own workspace. */
+int64_t analysis_workspace_bytes(const analysis_job *job, const spi_sphere_table *sphere);
+
+geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphere,
+                           const void *plan, const void *map, const uint8_t *mask,
+                           void *coefficients, const spi_call *call);
+
+#endif

@@ -1,0 +1,53 @@
+#include "modes.h"
+
+#include <math.h>
+
+enum { LARGEST_LMAX = (1 << 24) - 1 };
+
+int64_t geodet_coefficient_count(int64_t lmax, int64_t mmax, geodet_layout layout) {
+    if (mmax < 0 || mmax > lmax || lmax > LARGEST_LMAX)
+        return -1;
+    if (layout == GEODET_LAYOUT_DENSE)
+        return (lmax + 1) * (mmax + 1);
+    return layout == GEODET_LAYOUT_PACKED ? (mmax + 1) * (2 * lmax + 2 - mmax) / 2 : -1;
+}
+
+geodet_status modes_choose(int64_t lmax, int64_t mmax, geodet_layout layout, spi_modes *modes,
+                           spi_error *error) {
+    if (layout != GEODET_LAYOUT_PACKED && layout != GEODET_LAYOUT_DENSE)
+        return FAIL_ARGUMENT(error, "layout is %d, expected a geodet_layout", (int)layout);
+    if (lmax < 0)
+        return FAIL_ARGUMENT(error, "lmax is %" PRId64 ", expected 0 or more", lmax);
+    if (mmax < -1 || mmax > lmax)
+        return FAIL_ARGUMENT(error, "mmax is %" PRId64 ", expected 0 to lmax, which is %" PRId64,
+                             mmax, lmax);
+    if (lmax > LARGEST_LMAX)
+        return SPI_FAIL(error, GEODET_ERROR_MEMORY,
+                        "lmax is %" PRId64 ", but no more than %d can fit", lmax, LARGEST_LMAX);
+    if (mmax == -1)
+        mmax = lmax;
+    *modes = (spi_modes){lmax, mmax, geodet_coefficient_count(lmax, mmax, layout), layout};
+    return GEODET_OK;
+}
+
+shape modes_shape(const spi_modes *modes, shape batch) {
+    if (modes->layout == GEODET_LAYOUT_PACKED)
+        return shape_with(batch, modes->count);
+    return shape_with(shape_with(batch, modes->lmax + 1), modes->mmax + 1);
+}
+
+long double modes_degree_square(const spi_modes *modes, const void *sets, geodet_dtype precision,
+                                int64_t item, int64_t l) {
+    long double sum = 0;
+    for (int64_t m = 0; m <= l && m <= modes->mmax; m++) {
+        const int64_t index = item * modes->count + (modes->layout == GEODET_LAYOUT_DENSE
+                                                         ? l * (modes->mmax + 1) + m
+                                                         : m * (2 * modes->lmax + 1 - m) / 2 + l);
+        for (int part = 0; part < (m == 0 ? 1 : 2); part++) {
+            const double value = real_at(sets, precision, 2 * index + part);
+            if (isfinite(value))
+                sum += (long double)value * value;
+        }
+    }
+    return sum;
+}

@@ -1,0 +1,20 @@
+/* Which coefficients a set holds, and where. */
+#ifndef GEODET_SRC_SPHERE_MODES_H
+#define GEODET_SRC_SPHERE_MODES_H
+
+#include "array.h"
+#include "spi_sphere.h"
+
+/* Checks the caller's choice, in which an mmax of -1 means lmax. */
+geodet_status modes_choose(int64_t lmax, int64_t mmax, geodet_layout layout, spi_modes *modes,
+                           spi_error *error);
+
+/* The shape of a batch of sets. */
+shape modes_shape(const spi_modes *modes, shape batch);
+
+/* The sum of |a(l, m)|^2 over the stored m of set `item`, on the host. It leaves out what is never
+ * read, and what is not finite. */
+long double modes_degree_square(const spi_modes *modes, const void *sets, geodet_dtype precision,
+                                int64_t item, int64_t l);
+
+#endif

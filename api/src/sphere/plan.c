@@ -1,0 +1,193 @@
+#include "plan.h"
+
+#include "call.h"
+#include "grid.h"
+#include "modes.h"
+#include "place.h"
+#include "sized.h"
+
+#include <stdlib.h>
+
+static const geodet_sht_options default_options = {
+    .lmax = -1, .mmax = -1, .precision = GEODET_FLOAT64, .table_bytes = 512000000};
+
+void geodet_sht_options_init(geodet_sht_options *options, size_t size) {
+    sized_init(options, size, &default_options, sizeof default_options);
+}
+
+geodet_status sphere_expect(const engine *on, spi_error *error) {
+    if (sphere_of(on))
+        return GEODET_OK;
+    return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
+                    "back end \"%s\" has no operations on the sphere", on->plugin->name);
+}
+
+geodet_status plan_expect_room(const geodet_sht *plan, int64_t batch, spi_error *error) {
+    const spi_sht_problem *problem = &plan->problem;
+    const double reals = (double)problem->pixels + 2 * (double)problem->modes.count;
+    const double bytes = (double)batch * reals * (double)geodet_dtype_bytes(problem->precision);
+    if (bytes <= (double)plan->capacity)
+        return GEODET_OK;
+    return SPI_FAIL(error, GEODET_ERROR_MEMORY,
+                    "a batch of %" PRId64 ", with %" PRId64 " pixels and lmax %" PRId64
+                    ", needs %.0f bytes for maps and coefficients, but %s has %" PRId64,
+                    batch, problem->pixels, problem->modes.lmax, bytes,
+                    device_name(plan->engine.device).text, plan->capacity);
+}
+
+static geodet_status state_problem(const geodet_grid *grid, const geodet_sht_options *options,
+                                   spi_sht_problem *problem, spi_error *error) {
+    SPI_TRY(dtype_expect_precision(options->precision, "precision", error));
+    SPI_TRY(grid_check_weights(options->weights, error));
+    if (options->table_bytes < 0)
+        return FAIL_ARGUMENT(error, "table_bytes is %" PRId64 ", expected 0 or more",
+                             options->table_bytes);
+    if (options->spin < 0)
+        return FAIL_ARGUMENT(error, "spin is %d, expected 0 or more", options->spin);
+    if (options->spin != 0)
+        return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
+                        "spin is %d, but the back ends have only spin 0", options->spin);
+    if (grid->order != GEODET_ORDER_RING)
+        return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
+                        "the grid is in NEST order, but the back ends transform only RING order");
+    *problem = (spi_sht_problem){.pair_count = grid_pair_count(grid),
+                                 .pixels = geodet_grid_pixels(grid),
+                                 .precision = options->precision,
+                                 .table_bytes = options->table_bytes};
+    const int64_t lmax = options->lmax == -1 ? 3 * grid->nside - 1 : options->lmax;
+    return modes_choose(lmax, options->mmax, options->layout, &problem->modes, error);
+}
+
+static geodet_status choose_engine(geodet_sht *plan, spi_error *error) {
+    const engine *on = &plan->engine;
+    SPI_TRY(context_choose(plan->context, plan->device, &plan->engine, error));
+    SPI_TRY(sphere_expect(on, error));
+    geodet_device_info info = {.size = sizeof info};
+    SPI_TRY(on->table->describe(on->device, &info, error));
+    plan->capacity = info.memory_bytes;
+    if (on->device == GEODET_HOST)
+        (void)snprintf(plan->backend_name, sizeof plan->backend_name, "%s", on->plugin->name);
+    else
+        (void)snprintf(plan->backend_name, sizeof plan->backend_name, "%s:%d", on->plugin->name,
+                       on->device);
+    return GEODET_OK;
+}
+
+static geodet_status build(geodet_sht *plan, const geodet_grid *grid,
+                           const geodet_sht_options *options, spi_error *error) {
+    SPI_TRY(state_problem(grid, options, &plan->problem, error));
+    SPI_TRY(choose_engine(plan, error));
+    SPI_TRY(plan_expect_room(plan, 1, error));
+    const place host = place_host(error);
+    SPI_TRY(place_allocate(&host, plan->problem.pair_count * (int64_t)sizeof(spi_ring_pair),
+                           "rings", &plan->pairs));
+    SPI_TRY(grid_describe_pairs(grid, options->weights, plan->pairs, error));
+    plan->problem.pairs = plan->pairs;
+    const spi_call call = {.device = plan->engine.device, .error = error};
+    void *made = NULL;
+    SPI_TRY(sphere_of(&plan->engine)->create(&plan->problem, &made, &call));
+    plan->backend_plan = made;
+    return GEODET_OK;
+}
+
+static geodet_status create(geodet_context *context, const geodet_grid *grid, int32_t device,
+                            const geodet_sht_options *given, const geodet_call *given_call,
+                            geodet_sht **plan, spi_error *error) {
+    REQUIRE(plan);
+    *plan = NULL;
+    REQUIRE(context);
+    REQUIRE(grid);
+    geodet_sht_options options = default_options;
+    SPI_TRY(sized_read(&options, sizeof options, given, "options", error));
+    geodet_call call;
+    SPI_TRY(call_read(given_call, &call, error));
+    place home;
+    SPI_TRY(place_open(device, call.stream, &home, error));
+    SPI_TRY(place_refuse_capture(&home, "making a plan"));
+
+    geodet_sht *made = calloc(1, sizeof *made);
+    plan_twin *twin = calloc(1, sizeof *twin);
+    if (!made || !twin) {
+        free(made);
+        free(twin);
+        return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for a plan");
+    }
+    pthread_mutex_init(&twin->lock, NULL);
+    *made = (geodet_sht){.context = context_retain(context), .device = device, .twin = twin};
+    const geodet_status status = build(made, grid, &options, error);
+    if (status == GEODET_OK)
+        *plan = made;
+    else
+        geodet_sht_destroy(made);
+    return status;
+}
+
+geodet_status geodet_sht_create(geodet_context *context, const geodet_grid *grid, int32_t device,
+                                const geodet_sht_options *options, const geodet_call *call,
+                                geodet_sht **plan) {
+    spi_error error;
+    return error_publish(__func__, create(context, grid, device, options, call, plan, &error),
+                         &error);
+}
+
+void geodet_sht_destroy(geodet_sht *plan) {
+    if (!plan)
+        return;
+    if (plan->backend_plan)
+        sphere_of(&plan->engine)->destroy(plan->backend_plan);
+    if (plan->twin->plan)
+        plan->twin->sphere->destroy(plan->twin->plan);
+    pthread_mutex_destroy(&plan->twin->lock);
+    free(plan->twin);
+    const place host = place_host(NULL);
+    place_release(&host, plan->pairs);
+    geodet_context_destroy(plan->context);
+    free(plan);
+}
+
+geodet_status plan_on_reference(const geodet_sht *plan, const engine *reference,
+                                const void **backend_plan, spi_error *error) {
+    if (plan->engine.plugin == reference->plugin) {
+        *backend_plan = plan->backend_plan;
+        return GEODET_OK;
+    }
+    plan_twin *twin = plan->twin;
+    geodet_status status = GEODET_OK;
+    pthread_mutex_lock(&twin->lock);
+    if (!twin->plan) {
+        const spi_call call = {.device = GEODET_HOST, .error = error};
+        void *made = NULL;
+        twin->sphere = sphere_of(reference);
+        status = twin->sphere->create(&plan->problem, &made, &call);
+        twin->plan = status == GEODET_OK ? made : NULL;
+    }
+    *backend_plan = twin->plan;
+    pthread_mutex_unlock(&twin->lock);
+    return status;
+}
+
+void geodet_sht_info_init(geodet_sht_info *info, size_t size) {
+    static const geodet_sht_info blank = {.backend = "", .device = GEODET_HOST};
+    sized_init(info, size, &blank, sizeof blank);
+}
+
+static geodet_status describe(const geodet_sht *plan, geodet_sht_info *info, spi_error *error) {
+    REQUIRE(plan);
+    SPI_TRY(sized_check(info, "info", error));
+    const geodet_sht_info ours = {
+        .backend = plan->backend_name,
+        .device = plan->engine.device,
+        .lmax = plan->problem.modes.lmax,
+        .mmax = plan->problem.modes.mmax,
+        .pixels = plan->problem.pixels,
+        .coefficients = plan->problem.modes.count,
+        .plan_bytes = sphere_of(&plan->engine)->plan_bytes(plan->backend_plan),
+    };
+    sized_write(info, &ours, sizeof ours);
+    return GEODET_OK;
+}
+
+geodet_status geodet_sht_describe(const geodet_sht *plan, geodet_sht_info *info) {
+    spi_error error;
+    return error_publish(__func__, describe(plan, info, &error), &error);
+}

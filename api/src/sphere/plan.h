@@ -1,0 +1,42 @@
+/* A transform plan: the problem, and the back end's plan for it. */
+#ifndef GEODET_SRC_SPHERE_PLAN_H
+#define GEODET_SRC_SPHERE_PLAN_H
+
+#include "context.h"
+
+#include <pthread.h>
+
+/* The reference's plan for the same problem, made by the first checked call. */
+typedef struct plan_twin {
+    pthread_mutex_t lock;
+    const spi_sphere_table *sphere;
+    void *plan;
+} plan_twin;
+
+struct geodet_sht {
+    geodet_context *context;
+    engine engine;
+    int32_t device; /* of the arrays */
+    spi_sht_problem problem;
+    void *pairs; /* owns problem.pairs */
+    void *backend_plan;
+    plan_twin *twin;
+    int64_t capacity; /* bytes of memory where the back end runs */
+    char backend_name[PLUGIN_NAME_BYTES + 16];
+};
+
+/* Fails if the engine lacks the family. */
+geodet_status sphere_expect(const engine *on, spi_error *error);
+
+static inline const spi_sphere_table *sphere_of(const engine *on) {
+    return on->plugin->backend->sphere;
+}
+
+/* Fails if so many maps and sets of coefficients exceed the memory where the back end runs. This
+ * also keeps every size that follows from the batch far from overflow. */
+geodet_status plan_expect_room(const geodet_sht *plan, int64_t batch, spi_error *error);
+
+geodet_status plan_on_reference(const geodet_sht *plan, const engine *reference,
+                                const void **backend_plan, spi_error *error);
+
+#endif

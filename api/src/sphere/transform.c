@@ -1,0 +1,192 @@
+/* Synthesis, its adjoint and analysis, as operations. */
+#include "analysis.h"
+#include "modes.h"
+#include "operation.h"
+#include "plan.h"
+#include "sized.h"
+
+#include <math.h>
+
+enum { SOURCE = FIRST_INPUT, MASK };
+
+/* Synthesis and the adjoint leave `job` without iterations or a mask. */
+typedef struct transform {
+    const geodet_sht *plan;
+    analysis_job job;
+} transform;
+
+static const geodet_analysis_options default_options = {.iterations = 3};
+static const geodet_analysis_options plain = {0};
+
+void geodet_analysis_options_init(geodet_analysis_options *options, size_t size) {
+    sized_init(options, size, &default_options, sizeof default_options);
+}
+
+static geodet_status read_options(const geodet_analysis_options *given,
+                                  geodet_analysis_options *options, spi_error *error) {
+    *options = default_options;
+    SPI_TRY(sized_read(options, sizeof *options, given, "options", error));
+    if (options->iterations < 0)
+        return FAIL_ARGUMENT(error, "iterations is %" PRId64 ", expected 0 or more",
+                             options->iterations);
+    return GEODET_OK;
+}
+
+static int64_t workspace_bytes(const analysis_job *job, const engine *on,
+                               const void *backend_plan) {
+    if (job->batch == 0)
+        return 0;
+    return analysis_workspace_bytes(job, sphere_of(on)) +
+           sphere_of(on)->workspace_bytes(backend_plan, job->batch);
+}
+
+static geodet_status run(const operation *op, const runner *on, void *const *data,
+                         const spi_call *call) {
+    const analysis_job *job = &((const transform *)op->arguments)->job;
+    const spi_sphere_table *sphere = sphere_of(&on->engine);
+    if (op->kind == GEODET_OPERATION_ANALYSIS)
+        return analysis_run(job, sphere, on->plan, data[SOURCE],
+                            job->mask_count ? data[MASK] : NULL, data[OUTPUT], call);
+    const spi_transform single = {job->batch, job->problem->precision, data[SOURCE], data[OUTPUT],
+                                  false};
+    return op->kind == GEODET_OPERATION_SYNTHESIS ? sphere->synthesis(on->plan, &single, call)
+                                                  : sphere->adjoint(on->plan, &single, call);
+}
+
+static geodet_status prepare_reference(const operation *op, runner *reference, spi_error *error) {
+    const transform *it = op->arguments;
+    SPI_TRY(plan_on_reference(it->plan, &reference->engine, &reference->plan, error));
+    reference->workspace_bytes = workspace_bytes(&it->job, &reference->engine, reference->plan);
+    return GEODET_OK;
+}
+
+/* What a mask hides stays out, or one UNSEEN pixel would excuse any error. */
+static long double map_square(const analysis_job *job, void *const *data, int64_t item) {
+    const int64_t pixels = job->problem->pixels;
+    const uint8_t *keep =
+        job->mask_count ? (const uint8_t *)data[MASK] + item * pixels % job->mask_count : NULL;
+    long double sum = 0;
+    for (int64_t p = 0; p < pixels; p++) {
+        const double value = real_at(data[SOURCE], job->problem->precision, item * pixels + p);
+        if ((!keep || keep[p]) && isfinite(value))
+            sum += (long double)value * value;
+    }
+    return sum;
+}
+
+/* The harmonics are orthonormal, so synthesis and its adjoint have a norm of about
+ * sqrt(pixels / 4 pi), and analysis has the inverse. */
+static long double norm_floor(const operation *op, void *const *data, int64_t item) {
+    const analysis_job *job = &((const transform *)op->arguments)->job;
+    const spi_sht_problem *problem = job->problem;
+    const long double gain = problem->pixels / (4 * M_PIl);
+    if (op->kind == GEODET_OPERATION_ANALYSIS)
+        return sqrtl(map_square(job, data, item) / gain);
+    if (op->kind == GEODET_OPERATION_ADJOINT)
+        return sqrtl(map_square(job, data, item) * gain);
+    long double sum = 0;
+    for (int64_t l = 0; l <= problem->modes.lmax; l++)
+        sum += modes_degree_square(&problem->modes, data[SOURCE], problem->precision, item, l);
+    return sqrtl(sum * gain);
+}
+
+static const operation_methods methods = {run, prepare_reference, norm_floor};
+
+static geodet_status add_mask(operation *op, const geodet_array *mask, const shape *maps,
+                              analysis_job *job, spi_error *error) {
+    SPI_TRY(operation_add(op, "mask", mask, error));
+    SPI_TRY(array_expect_dtype(mask, "mask", GEODET_BOOL, error));
+    const shape one_map = {1, {job->problem->pixels}};
+    SPI_TRY(array_expect_shape(mask, "mask", mask->ndim > 1 ? maps : &one_map, error));
+    job->mask_count = op->operands[MASK].bytes;
+    return GEODET_OK;
+}
+
+static geodet_status execute(geodet_operation kind, const geodet_sht *plan, const geodet_array *map,
+                             const geodet_array *coefficients,
+                             const geodet_analysis_options *options, const geodet_call *call,
+                             spi_error *error) {
+    REQUIRE(plan);
+    const spi_sht_problem *problem = &plan->problem;
+    transform it = {plan, {.problem = problem, .iterations = options->iterations}};
+    operation op = {.methods = &methods,
+                    .arguments = &it,
+                    .context = plan->context,
+                    .runner = {.engine = plan->engine, .plan = plan->backend_plan},
+                    .device = plan->device,
+                    .kind = kind,
+                    .extent = problem->modes.lmax};
+    if (kind == GEODET_OPERATION_SYNTHESIS)
+        SPI_TRY(operation_add(&op, "map", map, error));
+    SPI_TRY(operation_add(&op, "coefficients", coefficients, error));
+    if (kind != GEODET_OPERATION_SYNTHESIS)
+        SPI_TRY(operation_add(&op, "map", map, error));
+
+    const shape batch = array_leading(map, 1);
+    const shape maps = shape_with(batch, problem->pixels);
+    const shape sets = modes_shape(&problem->modes, batch);
+    SPI_TRY(array_expect_dtype(map, "map", problem->precision, error));
+    SPI_TRY(array_expect_shape(map, "map", &maps, error));
+    SPI_TRY(
+        array_expect_dtype(coefficients, "coefficients", dtype_complex(problem->precision), error));
+    SPI_TRY(array_expect_shape(coefficients, "coefficients", &sets, error));
+    if (options->mask)
+        SPI_TRY(add_mask(&op, options->mask, &maps, &it.job, error));
+
+    op.items = it.job.batch = shape_count(&batch);
+    SPI_TRY(plan_expect_room(plan, op.items, error));
+    op.runner.workspace_bytes = workspace_bytes(&it.job, &plan->engine, plan->backend_plan);
+    return operation_run(&op, call, error);
+}
+
+geodet_status geodet_sht_synthesis(const geodet_sht *plan, const geodet_array *coefficients,
+                                   const geodet_array *map, const geodet_call *call) {
+    spi_error error;
+    const geodet_status status =
+        execute(GEODET_OPERATION_SYNTHESIS, plan, map, coefficients, &plain, call, &error);
+    return error_publish(__func__, status, &error);
+}
+
+geodet_status geodet_sht_adjoint(const geodet_sht *plan, const geodet_array *map,
+                                 const geodet_array *coefficients, const geodet_call *call) {
+    spi_error error;
+    const geodet_status status =
+        execute(GEODET_OPERATION_ADJOINT, plan, map, coefficients, &plain, call, &error);
+    return error_publish(__func__, status, &error);
+}
+
+geodet_status geodet_sht_analysis(const geodet_sht *plan, const geodet_array *map,
+                                  const geodet_array *coefficients,
+                                  const geodet_analysis_options *options, const geodet_call *call) {
+    spi_error error;
+    geodet_analysis_options chosen;
+    geodet_status status = read_options(options, &chosen, &error);
+    if (status == GEODET_OK)
+        status = execute(GEODET_OPERATION_ANALYSIS, plan, map, coefficients, &chosen, call, &error);
+    return error_publish(__func__, status, &error);
+}
+
+static geodet_status size_workspace(const geodet_sht *plan, int64_t batch,
+                                    const geodet_analysis_options *given, int64_t *bytes,
+                                    spi_error *error) {
+    REQUIRE(plan);
+    REQUIRE(bytes);
+    if (batch < 0)
+        return FAIL_ARGUMENT(error, "batch is %" PRId64 ", expected 0 or more", batch);
+    geodet_analysis_options options = plain;
+    if (given)
+        SPI_TRY(read_options(given, &options, error));
+    SPI_TRY(plan_expect_room(plan, batch, error));
+    const analysis_job job = {&plan->problem, batch, options.iterations,
+                              options.mask ? plan->problem.pixels : 0};
+    *bytes = plan->engine.device == plan->device
+                 ? workspace_with_slack(workspace_bytes(&job, &plan->engine, plan->backend_plan))
+                 : 0;
+    return GEODET_OK;
+}
+
+geodet_status geodet_sht_workspace_bytes(const geodet_sht *plan, int64_t batch,
+                                         const geodet_analysis_options *analysis, int64_t *bytes) {
+    spi_error error;
+    return error_publish(__func__, size_workspace(plan, batch, analysis, bytes, &error), &error);
+}
