@@ -1,0 +1,16 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_path(GEODET_FFTW_INCLUDE_DIR fftw3.h)
+find_library(GEODET_FFTW_LIBRARY libfftw3.a)
+if(NOT GEODET_FFTW_INCLUDE_DIR OR NOT GEODET_FFTW_LIBRARY)
+  message(FATAL_ERROR "The reference back end needs fftw3.h and libfftw3.a. On Debian or Ubuntu, "
+    "install libfftw3-dev. Elsewhere, set CMAKE_PREFIX_PATH to an FFTW built with --with-pic.")
+endif()
+
+geodet_add_plugin(geodet_reference NAME reference SOURCES
+  backend.c threads.c
+  sphere/combine.c sphere/fft.c sphere/fourier.c sphere/legendre.c sphere/plan.c
+  sphere/recurrence.c sphere/spectrum.c sphere/transform.c)
+target_include_directories(geodet_reference PRIVATE .)
+target_include_directories(geodet_reference SYSTEM PRIVATE "${GEODET_FFTW_INCLUDE_DIR}")
+target_link_libraries(geodet_reference PRIVATE
+  "${GEODET_FFTW_LIBRARY}" m OpenMP::OpenMP_C Threads::Threads)

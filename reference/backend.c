@@ -1,0 +1,20 @@
+#include "sphere/sphere.h"
+#include "spi_backend.h"
+
+static const spi_sphere_table sphere = {
+    .widens = true,
+    .create = sphere_create,
+    .destroy = sphere_destroy,
+    .plan_bytes = sphere_plan_bytes,
+    .workspace_bytes = sphere_workspace_bytes,
+    .synthesis = sphere_synthesis,
+    .adjoint = sphere_adjoint,
+    .combine = sphere_combine,
+    .spectrum = sphere_spectrum,
+};
+
+const spi_backend *geodet_backend_entry(void) {
+    static const spi_backend backend = {
+        .version = SPI_VERSION, .description = "FFTW and OpenMP, on the host", .sphere = &sphere};
+    return &backend;
+}

@@ -1,0 +1,136 @@
+/* With x = cos(theta), the textbook recurrence is
+ *
+ *     lambda(l) = alpha x lambda(l - 1) - beta lambda(l - 2).
+ *
+ * Near a pole its terms almost cancel, and x has lost most of theta's digits. There we use
+ * Reinsch's form of it, in v = 1 - x and the difference d(l) = lambda(l) - ratio lambda(l - 1),
+ * where `ratio` is the limit of lambda(l) / lambda(l - 1) at the pole:
+ *
+ *     d(l) = gamma d(l - 1) - alpha v lambda(l - 1),    lambda(l) = ratio lambda(l - 1) + d(l).
+ *
+ * Both start from lambda(m, m), a multiple of sin(theta)^m. That can be far too small for a double
+ * and still grow to order 1, so a lane's true value is value * 2^(-600 * scale). */
+#include "recurrence.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A tile multiplies a value by less than 2^400, so a lane that enters one with a scale above 0 and
+ * a value of at most 1 stays below 2^-200, and one that enters unscaled never underflows. */
+static const double scale_unit = 0x1p-600;
+
+static bool is_polar(const spi_ring_pair *pair) {
+    return pair->versine < pair->cosine;
+}
+
+ring_block ring_block_at(const spi_sht_problem *problem, int64_t first) {
+    const spi_ring_pair *pairs = problem->pairs + first;
+    ring_block block = {.first = first, .count = 1, .polar = is_polar(pairs)};
+    while (block.count < LANES && first + block.count < problem->pair_count &&
+           is_polar(&pairs[block.count]) == block.polar)
+        block.count++;
+    for (int lane = 0; lane < block.count; lane++) {
+        block.argument[lane] = block.polar ? pairs[lane].versine : pairs[lane].cosine;
+        /* The m-th power of a sine rounded to a double would be off by m roundings. */
+        const long double argument = block.argument[lane];
+        block.sine[lane] = sqrtl(block.polar ? argument * (2 - argument) : 1 - argument * argument);
+    }
+    return block;
+}
+
+void recurrence_sectoral(int64_t mmax, long double *sectoral) {
+    long double square = 1 / (4 * M_PIl);
+    for (int64_t m = 0; m <= mmax; m++) {
+        sectoral[m] = m % 2 ? -sqrtl(square) : sqrtl(square); /* the Condon-Shortley phase */
+        square *= (long double)(2 * m + 3) / (2 * m + 2);
+    }
+}
+
+void recurrence_steps(int64_t m, int64_t lmax, recurrence_step *steps) {
+    for (int64_t l = m + 1; l <= lmax + 1; l++) {
+        recurrence_step *step = &steps[l - m - 1];
+        step->alpha = sqrt((double)(4 * l * l - 1) / (double)(l * l - m * m));
+        step->beta = l == m + 1 ? 0 : step->alpha / step[-1].alpha;
+        step->ratio = step->alpha * (double)(l + m) / (double)(2 * l - 1);
+        step->gamma = step->alpha * (double)(l - 1 - m) / (double)(2 * l - 1);
+    }
+}
+
+typedef struct scaled {
+    long double value;
+    int64_t scale;
+} scaled;
+
+static scaled times(scaled a, scaled b) {
+    const scaled product = {a.value * b.value, a.scale + b.scale};
+    if (product.value < scale_unit)
+        return (scaled){product.value / scale_unit, product.scale + 1};
+    return product;
+}
+
+static scaled power(long double base, int64_t exponent) {
+    scaled result = {1, 0};
+    for (scaled square = {base, 0}; exponent > 0; exponent /= 2, square = times(square, square))
+        if (exponent % 2)
+            result = times(result, square);
+    return result;
+}
+
+void recurrence_start(recurrence *it, const ring_block *block, int64_t m, long double sectoral,
+                      const recurrence_step *steps) {
+    *it = (recurrence){.block = block, .step = steps};
+    for (int lane = 0; lane < block->count; lane++) {
+        const scaled start = power(block->sine[lane], m);
+        it->value[lane] = (double)(sectoral * start.value);
+        it->scale[lane] = start.scale;
+    }
+}
+
+FOR_EACH_VECTOR_WIDTH
+static void advance(recurrence *it, int degrees, const double *restrict shown,
+                    tile *restrict next) {
+    const double *argument = it->block->argument;
+    double value[LANES];
+    double other[LANES];
+    memcpy(value, it->value, sizeof value);
+    memcpy(other, it->other, sizeof other);
+    if (it->block->polar) {
+        for (int i = 0; i < degrees; i++) {
+            const recurrence_step step = it->step[i];
+            for (int lane = 0; lane < LANES; lane++) {
+                next->lambda[i][lane] = shown[lane] * value[lane];
+                other[lane] = step.gamma * other[lane] - step.alpha * argument[lane] * value[lane];
+                value[lane] = step.ratio * value[lane] + other[lane];
+            }
+        }
+    } else {
+        for (int i = 0; i < degrees; i++) {
+            const recurrence_step step = it->step[i];
+            for (int lane = 0; lane < LANES; lane++) {
+                const double last = value[lane];
+                next->lambda[i][lane] = shown[lane] * last;
+                value[lane] = step.alpha * argument[lane] * last - step.beta * other[lane];
+                other[lane] = last;
+            }
+        }
+    }
+    memcpy(it->value, value, sizeof value);
+    memcpy(it->other, other, sizeof other);
+    it->step += degrees;
+}
+
+bool recurrence_next(recurrence *it, int degrees, tile *next) {
+    double shown[LANES] = {0};
+    bool any = false;
+    for (int lane = 0; lane < it->block->count; lane++) {
+        if (it->scale[lane] > 0 && fabs(it->value[lane]) > 1) {
+            it->value[lane] *= scale_unit;
+            it->other[lane] *= scale_unit;
+            it->scale[lane]--;
+        }
+        shown[lane] = it->scale[lane] == 0;
+        any = any || it->scale[lane] == 0;
+    }
+    advance(it, degrees, shown, next);
+    return any;
+}

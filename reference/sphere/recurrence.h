@@ -1,0 +1,62 @@
+/* The normalised Legendre functions lambda(l, m, theta) for one m and rising l.
+ *
+ * They come a tile at a time: TILE degrees at the LANES rings of a block. Loops over a block have a
+ * fixed length and no branch, so the compiler turns them into vector instructions. */
+#ifndef GEODET_REFERENCE_SPHERE_RECURRENCE_H
+#define GEODET_REFERENCE_SPHERE_RECURRENCE_H
+
+#include "spi_sphere.h"
+
+/* A copy of the function for each width of vector. No sum is reordered, so all give the same bits.
+ */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(GEODET_NO_CLONES)
+#define FOR_EACH_VECTOR_WIDTH __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define FOR_EACH_VECTOR_WIDTH
+#endif
+
+enum { LANES = 32, TILE = 32 };
+
+/* Neighbouring ring pairs. Lanes past `count` hold zeros. */
+typedef struct ring_block {
+    int64_t first;
+    int count;
+    bool polar;
+    double argument[LANES]; /* the versine if `polar`, else the cosine */
+    long double sine[LANES];
+} ring_block;
+
+/* The block that starts at pair `first`. */
+ring_block ring_block_at(const spi_sht_problem *problem, int64_t first);
+
+/* Sets sectoral[m] to lambda(m, m) / sin(theta)^m, for m up to mmax. */
+void recurrence_sectoral(int64_t mmax, long double *sectoral);
+
+/* The factors that lead from degree l - 1 to l. */
+typedef struct recurrence_step {
+    double alpha, beta, ratio, gamma;
+} recurrence_step;
+
+/* Sets steps[l - m], which leads on from l, for l from m to lmax. */
+void recurrence_steps(int64_t m, int64_t lmax, recurrence_step *steps);
+
+typedef struct recurrence {
+    const ring_block *block;
+    const recurrence_step *step;
+    double value[LANES];
+    double other[LANES]; /* the difference from the last degree if polar, else the last value */
+    int64_t scale[LANES];
+} recurrence;
+
+void recurrence_start(recurrence *it, const ring_block *block, int64_t m, long double sectoral,
+                      const recurrence_step *steps);
+
+typedef struct tile {
+    _Alignas(64) double lambda[TILE][LANES];
+} tile;
+
+/* Gives the next `degrees` degrees, at most TILE. Values below 1e-60 may be given as 0, and the
+ * result is false if all are. */
+bool recurrence_next(recurrence *it, int degrees, tile *next);
+
+#endif

@@ -1,0 +1,32 @@
+/* The entries of spi_sphere_table.
+ *
+ * With Y(l, m) = lambda(l, m, theta) exp(i m phi), a transform has two stages, which meet in one
+ * complex number F(m) for each ring and order:
+ *
+ *     synthesis:  F(m) = sum over l of a(l, m) lambda(l, m)             legendre.c
+ *                 map(phi) = sum over +-m of F(m) exp(i m phi)          fourier.c
+ *     adjoint:    F(m) = sum over the ring of map(phi) exp(-i m phi)    fourier.c
+ *                 a(l, m) = sum over rings of F(m) lambda(l, m)         legendre.c */
+#ifndef GEODET_REFERENCE_SPHERE_H
+#define GEODET_REFERENCE_SPHERE_H
+
+#include "spi_sphere.h"
+
+geodet_status sphere_create(const spi_sht_problem *problem, void **plan, const spi_call *call);
+void sphere_destroy(void *plan);
+int64_t sphere_plan_bytes(const void *plan);
+int64_t sphere_workspace_bytes(const void *plan, int64_t batch);
+geodet_status sphere_synthesis(const void *plan, const spi_transform *job, const spi_call *call);
+geodet_status sphere_adjoint(const void *plan, const spi_transform *job, const spi_call *call);
+geodet_status sphere_combine(const spi_combination *job, const spi_call *call);
+geodet_status sphere_spectrum(const spi_spectrum *job, const spi_call *call);
+
+/* Where a(l, m) of one set of a batch is, in real numbers. */
+static inline int64_t coefficient_index(const spi_modes *modes, int64_t set, int64_t l, int64_t m) {
+    const int64_t within = modes->layout == GEODET_LAYOUT_DENSE
+                               ? l * (modes->mmax + 1) + m
+                               : m * (2 * modes->lmax + 1 - m) / 2 + l;
+    return 2 * (set * modes->count + within);
+}
+
+#endif

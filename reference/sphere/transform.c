@@ -1,0 +1,66 @@
+/* Runs the two stages on each group of maps. The workspace holds what passes between them. */
+#include "stages.h"
+#include "threads.h"
+
+/* A group shrinks, down to one map, until its workspace is no larger. */
+enum { GROUP_BYTES = 256 << 20 };
+
+static int64_t bytes_per_map(const spi_sht_problem *problem) {
+    return (problem->modes.mmax + 1) * problem->pair_count * (int64_t)sizeof(pair_modes);
+}
+
+static int group_size(const spi_sht_problem *problem, int64_t maps) {
+    int size = maps < LARGEST_GROUP ? (int)maps : LARGEST_GROUP;
+    while (size > 1 && size * bytes_per_map(problem) > GROUP_BYTES)
+        size--;
+    return size;
+}
+
+int64_t sphere_workspace_bytes(const void *plan, int64_t batch) {
+    const spi_sht_problem *problem = &((const sphere_plan *)plan)->problem;
+    return group_size(problem, batch) * bytes_per_map(problem);
+}
+
+static geodet_status run_group(const map_group *group, bool synthesis, const spi_call *call) {
+    const spi_sht_problem *problem = &group->plan->problem;
+    const double pairs = (double)(group->count * problem->pair_count);
+    task_loop legendre = {.task = synthesis ? legendre_synthesis : legendre_adjoint,
+                          .shared = group,
+                          .count = problem->modes.mmax + 1,
+                          .scratch_bytes = legendre_scratch_bytes(group),
+                          .operations = 2 * pairs * (double)problem->modes.count};
+    task_loop fourier = {.task = synthesis ? fourier_synthesis : fourier_adjoint,
+                         .shared = group,
+                         .count = problem->pair_count,
+                         .scratch_bytes = fourier_scratch_bytes(group),
+                         .operations = 100 * (group->count * (double)problem->pixels +
+                                              pairs * (double)legendre.count)};
+    task_loop *first = synthesis ? &legendre : &fourier;
+    task_loop *second = synthesis ? &fourier : &legendre;
+    const double share = first->operations / (first->operations + second->operations);
+    const double batch = (double)group->job->batch;
+    first->progress_from = (double)group->first / batch;
+    first->progress_to = ((double)group->first + share * group->count) / batch;
+    second->progress_from = first->progress_to;
+    second->progress_to = (double)(group->first + group->count) / batch;
+    SPI_TRY(run_tasks(first, call));
+    return run_tasks(second, call);
+}
+
+static geodet_status run(const sphere_plan *plan, const spi_transform *job, bool synthesis,
+                         const spi_call *call) {
+    map_group group = {.plan = plan, .job = job, .modes = call->workspace};
+    for (; group.first < job->batch; group.first += group.count) {
+        group.count = group_size(&plan->problem, job->batch - group.first);
+        SPI_TRY(run_group(&group, synthesis, call));
+    }
+    return GEODET_OK;
+}
+
+geodet_status sphere_synthesis(const void *plan, const spi_transform *job, const spi_call *call) {
+    return run(plan, job, true, call);
+}
+
+geodet_status sphere_adjoint(const void *plan, const spi_transform *job, const spi_call *call) {
+    return run(plan, job, false, call);
+}

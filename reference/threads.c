@@ -1,0 +1,78 @@
+#include "threads.h"
+
+#include "spi_host.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+/* From the OpenMP standard. Each compiler has its own omp.h, which another's analyser cannot read.
+ */
+int omp_get_max_threads(void);
+int omp_get_thread_num(void);
+
+enum { FEW_OPERATIONS = 1000000, SCRATCH_ALIGNMENT = 64, PROGRESS_REPORTS = 100 };
+
+/* A forked child inherits libgomp's pool without its threads, and would wait for them for ever. */
+static bool forked;
+
+static void note_fork(void) {
+    forked = true;
+}
+
+/* The fork may have come before this plug-in was loaded. Linux remembers, until an exec. */
+static bool was_forked(void) {
+    enum { FLAGS_FIELD = 9, FORKED_WITHOUT_EXEC = 0x40 };
+    char line[1024];
+    FILE *file = fopen("/proc/self/stat", "re");
+    if (!file)
+        return false;
+    const char *field = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    (void)fclose(file);
+    for (int number = 2; field && number < FLAGS_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    return field && (strtoul(field, NULL, 10) & FORKED_WITHOUT_EXEC);
+}
+
+__attribute__((constructor)) static void watch_for_forks(void) {
+    forked = was_forked();
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+/* All threads or one: libgomp ends the threads that a smaller team leaves idle. */
+static int thread_count(const task_loop *loop) {
+    const bool alone = forked || loop->count < 2 || loop->operations < FEW_OPERATIONS;
+    return alone ? 1 : omp_get_max_threads();
+}
+
+geodet_status run_tasks(const task_loop *loop, const spi_call *call) {
+    const int threads = thread_count(loop);
+    const int64_t stride = (loop->scratch_bytes / SCRATCH_ALIGNMENT + 1) * SCRATCH_ALIGNMENT;
+    const int64_t bytes = threads * stride;
+    SPI_TRY(spi_host_admit((double)bytes, 0, "the threads' scratch memory", call->error));
+    char *scratch = aligned_alloc(SCRATCH_ALIGNMENT, (size_t)bytes);
+    if (!scratch)
+        return SPI_FAIL(call->error, GEODET_ERROR_MEMORY,
+                        "the host refused %lld bytes of scratch memory", (long long)bytes);
+    const double span = loop->progress_to - loop->progress_from;
+    int64_t next = 0;
+#pragma omp parallel num_threads(threads)
+    {
+        const int thread = omp_get_thread_num();
+        int64_t report_at = 0;
+        for (;;) {
+            int64_t index = 0;
+#pragma omp atomic capture
+            index = next++;
+            if (index >= loop->count)
+                break;
+            if (thread == 0 && call->progress && index >= report_at) {
+                call->progress(call->progress_user,
+                               loop->progress_from + span * (double)index / (double)loop->count);
+                report_at = index + loop->count / PROGRESS_REPORTS;
+            }
+            loop->task(loop->shared, index, scratch + thread * stride);
+        }
+    }
+    free(scratch);
+    return GEODET_OK;
+}
