@@ -1,0 +1,38 @@
+# All of the program but its FITS code, so that the tests can also link it without CFITSIO.
+add_library(geodet_commands OBJECT
+  program/bench.c program/cli.c program/diff.c program/diff_report.c program/escape.c
+  program/info.c program/main.c program/output.c program/progress.c program/target.c
+  cases/buffer.c cases/cases.c cases/sphere_name.c cases/sphere_run.c cases/sphere_table.c
+  sphere/demo.c sphere/estimate.c sphere/nest.c sphere/plot.c sphere/sky.c sphere/spectrum.c)
+target_include_directories(geodet_commands PUBLIC .)
+target_link_libraries(geodet_commands PUBLIC geodet m)
+geodet_warnings(geodet_commands)
+
+add_executable(geodet_program)
+target_link_libraries(geodet_program PRIVATE geodet_commands)
+geodet_warnings(geodet_program)
+
+set(GEODET_FITS AUTO CACHE STRING "Read FITS files: ON, OFF, or AUTO if CFITSIO is found")
+if(GEODET_FITS)
+  find_path(CFITSIO_INCLUDE_DIR fitsio.h PATH_SUFFIXES cfitsio)
+  find_library(CFITSIO_LIBRARY cfitsio)
+endif()
+if(GEODET_FITS AND CFITSIO_INCLUDE_DIR AND CFITSIO_LIBRARY)
+  target_include_directories(geodet_program SYSTEM PRIVATE "${CFITSIO_INCLUDE_DIR}")
+  target_link_libraries(geodet_program PRIVATE ${CFITSIO_LIBRARY})
+  target_sources(geodet_program PRIVATE sphere/fits_map.c sphere/fits_spectrum.c)
+elseif(GEODET_FITS AND NOT GEODET_FITS STREQUAL "AUTO")
+  message(FATAL_ERROR "GEODET_FITS is on, but CFITSIO (libcfitsio-dev) was not found")
+else()
+  message(STATUS "Building without CFITSIO: `geodet spectrum` will not read files")
+  target_sources(geodet_program PRIVATE sphere/fits_missing.c)
+endif()
+
+# A RUNPATH, unlike an RPATH, yields to LD_LIBRARY_PATH, which is how tests stage their plug-ins.
+target_link_options(geodet_program PRIVATE LINKER:--enable-new-dtags)
+file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(geodet_program PROPERTIES
+  OUTPUT_NAME geodet RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+  BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH "$ORIGIN/${to_libraries}"
+  INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS geodet_program RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")

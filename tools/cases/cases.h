@@ -1,0 +1,66 @@
+/* The named problems that `diff` checks and `bench` times. A name says all there is to a case. */
+#ifndef GEODET_TOOLS_CASES_H
+#define GEODET_TOOLS_CASES_H
+
+#include "program/cli.h"
+#include "program/target.h"
+
+enum { CASE_NAME_BYTES = 192 };
+
+typedef enum case_size { CASE_SMALL, CASE_MEDIUM, CASE_LARGE } case_size;
+
+typedef struct case_family case_family;
+
+typedef struct test_case {
+    const case_family *family;
+    char name[CASE_NAME_BYTES]; /* in its one canonical spelling */
+    double cost;                /* rough seconds of one core for a call on the reference */
+    case_size size;
+    bool named; /* asked for in full, so no size limit applies */
+} test_case;
+
+/* A case with its plan made and its arrays on the device. */
+typedef struct case_instance {
+    void *state; /* the family's */
+    double plan_seconds;
+    int64_t plan_bytes;
+    int64_t workspace_bytes;
+    int64_t data_bytes; /* input plus output */
+    geodet_call call;   /* with the stream and the workspace */
+} case_instance;
+
+/* Each "{a,b}" in the pattern multiplies the names that it stands for. */
+typedef struct case_row {
+    const char *pattern;
+    bool benchmark;
+} case_row;
+
+struct case_family {
+    const case_row *rows; /* ends with a null pattern */
+    /* Fills the name, cost and size. False unless the text is a complete name of this family. */
+    bool (*parse)(const char *text, test_case *entry);
+    /* `release` must follow, whether or not it succeeds. */
+    geodet_status (*prepare)(const char *name, const target *where, case_instance *instance);
+    geodet_status (*run)(const case_instance *instance);
+    void (*release)(case_instance *instance);
+};
+
+extern const case_family sphere_family;
+
+typedef struct case_list {
+    test_case *cases;
+    size_t count;
+} case_list;
+
+/* The cases that any filter picks, or all if there is no filter. A complete name picks that problem
+ * alone, in the table or not; other filters are globs or substrings. Dies if a filter picks none.
+ */
+case_list cases_select(cli_operands filters, bool benchmarks_only);
+
+/* One name to a line, bare or as a JSON array. */
+void case_list_print(const case_list *list, bool json);
+
+/* Dies unless the word is "small", "medium" or "large". */
+case_size case_size_parse(const char *word);
+
+#endif

@@ -1,0 +1,37 @@
+/* The sphere family's cases. */
+#ifndef GEODET_TOOLS_CASES_SPHERE_H
+#define GEODET_TOOLS_CASES_SPHERE_H
+
+#include "cases.h"
+
+typedef enum sphere_operation {
+    SPHERE_SYNTHESIS,
+    SPHERE_ADJOINT,
+    SPHERE_ANALYSIS,
+    SPHERE_POWER,
+    SPHERE_CROSS
+} sphere_operation;
+
+typedef struct sphere_problem {
+    sphere_operation operation;
+    geodet_dtype precision;
+    int64_t nside; /* 0 for a spectrum */
+    int64_t lmax;
+    int64_t mmax;
+    int64_t batch;
+    int64_t iterations;
+    int64_t table_bytes; /* -1 for the library's default */
+    bool dense;
+    bool ring_weights;
+    bool shared_mask;
+    bool own_masks;
+    bool unaligned;
+} sphere_problem;
+
+extern const case_row sphere_rows[];
+
+bool sphere_problem_parse(const char *text, sphere_problem *problem);
+
+bool sphere_case_parse(const char *text, test_case *entry);
+
+#endif

@@ -1,0 +1,156 @@
+/* sphere/OPERATION[/nNSIDE]/lLMAX[/mMMAX]/bBATCH/f32|f64[/dense][/iITERATIONS][/ringweights]
+ *                          [/mask|/masks][/tableBYTES][/unaligned]
+ * LMAX and MMAX may be written in terms of nside, as "2n" or "3n-1". */
+#include "sphere.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const operation_names[] = {"synthesis", "adjoint", "analysis", "power", "cross"};
+
+enum { ABSENT = -1, MOST_DIGITS = 15, LARGEST_LMAX = (1 << 24) - 1 };
+
+static bool read_digits(const char **text, int64_t *number) {
+    const size_t digits = strspn(*text, "0123456789");
+    if (digits == 0 || digits > MOST_DIGITS)
+        return false;
+    *number = strtoll(*text, NULL, 10);
+    *text += digits;
+    return true;
+}
+
+/* Reads a part such as "l128" into a field that is still absent. `nside` is 0 where "n" is not
+ * allowed. */
+static bool read_number(const char *part, const char *prefix, int64_t nside, int64_t *field) {
+    if (*field != ABSENT || strncmp(part, prefix, strlen(prefix)) != 0)
+        return false;
+    const char *rest = part + strlen(prefix);
+    int64_t number = 0;
+    int64_t less = 0;
+    if (!read_digits(&rest, &number))
+        return false;
+    if (*rest == 'n' && nside > 0) {
+        rest++;
+        if (__builtin_mul_overflow(number, nside, &number))
+            return false;
+        if (*rest == '-' && (rest++, !read_digits(&rest, &less)))
+            return false;
+    }
+    if (*rest || less > number)
+        return false;
+    *field = number - less;
+    return true;
+}
+
+static bool read_word(const char *part, const char *word, bool *field) {
+    if (strcmp(part, word) != 0)
+        return false;
+    *field = true;
+    return true;
+}
+
+static bool read_part(const char *part, sphere_problem *p, int64_t *bits) {
+    return read_number(part, "n", 0, &p->nside) || read_number(part, "l", p->nside, &p->lmax) ||
+           read_number(part, "m", p->nside, &p->mmax) || read_number(part, "b", 0, &p->batch) ||
+           read_number(part, "f", 0, bits) || read_number(part, "i", 0, &p->iterations) ||
+           read_number(part, "table", 0, &p->table_bytes) || read_word(part, "dense", &p->dense) ||
+           read_word(part, "ringweights", &p->ring_weights) ||
+           read_word(part, "mask", &p->shared_mask) || read_word(part, "masks", &p->own_masks) ||
+           read_word(part, "unaligned", &p->unaligned);
+}
+
+static bool read_operation(const char *part, sphere_operation *operation) {
+    for (size_t i = 0; part && i < COUNT_OF(operation_names); i++) {
+        if (!strcmp(part, operation_names[i])) {
+            *operation = (sphere_operation)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_consistent(const sphere_problem *p) {
+    const bool is_spectrum = p->operation == SPHERE_POWER || p->operation == SPHERE_CROSS;
+    if (is_spectrum ? p->nside != ABSENT || p->table_bytes != ABSENT : p->nside < 1)
+        return false;
+    if (p->operation != SPHERE_ANALYSIS &&
+        (p->iterations != ABSENT || p->ring_weights || p->shared_mask || p->own_masks))
+        return false;
+    return p->lmax != ABSENT && p->lmax <= LARGEST_LMAX && p->mmax <= p->lmax &&
+           p->batch != ABSENT && !(p->shared_mask && p->own_masks);
+}
+
+bool sphere_problem_parse(const char *text, sphere_problem *problem) {
+    char copy[CASE_NAME_BYTES];
+    if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy)
+        return false;
+    sphere_problem p = {0};
+    p.nside = p.lmax = p.mmax = p.batch = p.iterations = p.table_bytes = ABSENT;
+    int64_t bits = ABSENT;
+    char *rest = copy;
+    if (strcmp(strsep(&rest, "/"), "sphere") != 0 ||
+        !read_operation(strsep(&rest, "/"), &p.operation))
+        return false;
+    while (rest)
+        if (!read_part(strsep(&rest, "/"), &p, &bits))
+            return false;
+    if (!is_consistent(&p) || (bits != 32 && bits != 64))
+        return false;
+    p.precision = bits == 32 ? GEODET_FLOAT32 : GEODET_FLOAT64;
+    p.nside = p.nside == ABSENT ? 0 : p.nside;
+    p.mmax = p.mmax == ABSENT ? p.lmax : p.mmax;
+    p.iterations = p.iterations == ABSENT ? 0 : p.iterations;
+    *problem = p;
+    return true;
+}
+
+static void append_word(char *name, bool present, const char *word) {
+    const size_t used = strlen(name);
+    if (present)
+        snprintf(name + used, CASE_NAME_BYTES - used, "/%s", word);
+}
+
+static void append_number(char *name, bool present, const char *prefix, int64_t number) {
+    const size_t used = strlen(name);
+    if (present)
+        snprintf(name + used, CASE_NAME_BYTES - used, "/%s%" PRId64, prefix, number);
+}
+
+static void write_name(const sphere_problem *p, char *name) {
+    snprintf(name, CASE_NAME_BYTES, "sphere/%s", operation_names[p->operation]);
+    append_number(name, p->nside > 0, "n", p->nside);
+    append_number(name, true, "l", p->lmax);
+    append_number(name, p->mmax < p->lmax, "m", p->mmax);
+    append_number(name, true, "b", p->batch);
+    append_number(name, true, "f", 8 * geodet_dtype_bytes(p->precision));
+    append_word(name, p->dense, "dense");
+    append_number(name, p->iterations > 0, "i", p->iterations);
+    append_word(name, p->ring_weights, "ringweights");
+    append_word(name, p->shared_mask, "mask");
+    append_word(name, p->own_masks, "masks");
+    append_number(name, p->table_bytes != ABSENT, "table", p->table_bytes);
+    append_word(name, p->unaligned, "unaligned");
+}
+
+/* About 1 ns for each (l, m, ring pair), and 30 ns for each pixel and coefficient. */
+static double estimate_seconds(const sphere_problem *p) {
+    const double modes = (double)geodet_coefficient_count(p->lmax, p->mmax, GEODET_LAYOUT_PACKED);
+    const double nside = (double)p->nside;
+    const double pass = 1e-9 * modes * 2 * nside + 30e-9 * (12 * nside * nside + modes);
+    return pass * (double)p->batch * (double)(1 + 2 * p->iterations);
+}
+
+bool sphere_case_parse(const char *text, test_case *entry) {
+    sphere_problem problem;
+    if (!sphere_problem_parse(text, &problem))
+        return false;
+    write_name(&problem, entry->name);
+    entry->cost = estimate_seconds(&problem);
+    if (problem.nside <= 33 && entry->cost <= 0.005)
+        entry->size = CASE_SMALL;
+    else
+        entry->size = entry->cost <= 0.25 ? CASE_MEDIUM : CASE_LARGE;
+    return true;
+}

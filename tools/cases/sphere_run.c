@@ -1,0 +1,206 @@
+#include "buffer.h"
+#include "sphere.h"
+
+#include "program/random.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const geodet_status status_ = (call);                                                      \
+        if (status_ != GEODET_OK)                                                                  \
+            return status_;                                                                        \
+    } while (0)
+
+typedef struct sphere_state {
+    sphere_problem problem;
+    const target *where;
+    geodet_grid *grid;
+    geodet_sht *plan;
+    geodet_analysis_options analysis;
+    case_buffer input, second_input, mask, output, workspace;
+} sphere_state;
+
+static geodet_layout layout_of(const sphere_problem *problem) {
+    return problem->dense ? GEODET_LAYOUT_DENSE : GEODET_LAYOUT_PACKED;
+}
+
+static geodet_array batch_of(const sphere_state *state, geodet_dtype dtype, int64_t length) {
+    return (geodet_array){NULL, dtype, state->where->device, 2, {state->problem.batch, length}};
+}
+
+static geodet_array coefficient_shape(const sphere_state *state) {
+    const sphere_problem *p = &state->problem;
+    const geodet_dtype dtype =
+        p->precision == GEODET_FLOAT32 ? GEODET_COMPLEX64 : GEODET_COMPLEX128;
+    if (!p->dense)
+        return batch_of(state, dtype, geodet_coefficient_count(p->lmax, p->mmax, layout_of(p)));
+    return (geodet_array){
+        NULL, dtype, state->where->device, 3, {p->batch, p->lmax + 1, p->mmax + 1}};
+}
+
+static geodet_status allocate_arrays(sphere_state *state) {
+    const sphere_problem *p = &state->problem;
+    const int64_t length = state->grid ? geodet_grid_pixels(state->grid) : p->lmax + 1;
+    const geodet_array real = batch_of(state, p->precision, length);
+    const geodet_array coefficients = coefficient_shape(state);
+    const bool from_maps = p->operation == SPHERE_ADJOINT || p->operation == SPHERE_ANALYSIS;
+    TRY(buffer_allocate(&state->input, from_maps ? real : coefficients, p->unaligned));
+    TRY(buffer_allocate(&state->output, from_maps ? coefficients : real, p->unaligned));
+    if (p->operation == SPHERE_CROSS)
+        TRY(buffer_allocate(&state->second_input, coefficients, p->unaligned));
+    if (p->shared_mask || p->own_masks) {
+        const geodet_array shared = {NULL, GEODET_BOOL, real.device, 1, {length}};
+        TRY(buffer_allocate(&state->mask,
+                            p->own_masks ? batch_of(state, GEODET_BOOL, length) : shared,
+                            p->unaligned));
+        state->analysis.mask = &state->mask.array;
+    }
+    return GEODET_OK;
+}
+
+/* Neighbours in a batch differ in scale, so that one leaking into another shows. */
+static void fill_random(const geodet_array *array, uint64_t seed) {
+    const int64_t reals = array_elements(array) * dtype_parts(array->dtype);
+    for (int64_t item = 0; item < array->shape[0]; item++) {
+        const int64_t length = reals / array->shape[0];
+        const double scale = ldexp(1, -4 * (int)(item % 3));
+        for (int64_t i = item * length; i < (item + 1) * length; i++)
+            array_set(array, i, scale * random_uniform(&seed));
+    }
+}
+
+/* Puts NaN wherever the interface promises not to read. */
+static void spoil_unread_coefficients(const geodet_array *array, const sphere_problem *p) {
+    const int64_t count = geodet_coefficient_count(p->lmax, p->mmax, layout_of(p));
+    for (int64_t item = 0; item < p->batch; item++) {
+        for (int64_t l = 0; l <= p->lmax; l++) {
+            const int64_t row = item * count + (p->dense ? l * (p->mmax + 1) : l);
+            array_set(array, 2 * row + 1, NAN);
+            for (int64_t m = l + 1; p->dense && m <= p->mmax; m++) {
+                array_set(array, 2 * (row + m), NAN);
+                array_set(array, 2 * (row + m) + 1, NAN);
+            }
+        }
+    }
+}
+
+/* Masks a quarter of the pixels and puts NaN under them. Any byte but 0 means true. */
+static geodet_status fill_mask(const sphere_state *state, const geodet_array *maps, uint64_t seed) {
+    geodet_array mask;
+    TRY(buffer_stage(&state->mask, &mask));
+    uint8_t *keep = mask.data;
+    const int64_t count = array_elements(&mask);
+    const int64_t pixels = array_elements(maps);
+    for (int64_t i = 0; i < count; i++) {
+        keep[i] = random_uniform(&seed) < -0.5 ? 0 : (uint8_t)(1U << (i % 8));
+        for (int64_t pixel = i; !keep[i] && pixel < pixels; pixel += count)
+            array_set(maps, pixel, NAN);
+    }
+    return buffer_upload(&state->mask, &mask, state->where->stream);
+}
+
+static geodet_status fill_input(const sphere_state *state, const case_buffer *input,
+                                uint64_t seed) {
+    geodet_array staged;
+    TRY(buffer_stage(input, &staged));
+    fill_random(&staged, seed);
+    if (dtype_parts(staged.dtype) == 2)
+        spoil_unread_coefficients(&staged, &state->problem);
+    const geodet_status masked =
+        state->analysis.mask ? fill_mask(state, &staged, ~seed) : GEODET_OK;
+    TRY(buffer_upload(input, &staged, state->where->stream));
+    return masked;
+}
+
+static geodet_status make_plan(sphere_state *state, case_instance *instance) {
+    const sphere_problem *p = &state->problem;
+    const target *where = state->where;
+    geodet_sht_options options;
+    geodet_sht_options_init(&options, sizeof options);
+    options.lmax = p->lmax;
+    options.mmax = p->mmax;
+    options.precision = p->precision;
+    options.layout = layout_of(p);
+    options.weights = p->ring_weights ? GEODET_WEIGHTS_RING : GEODET_WEIGHTS_DEFAULT;
+    if (p->table_bytes >= 0)
+        options.table_bytes = p->table_bytes;
+
+    const double start = seconds_now();
+    TRY(geodet_sht_create(where->context, state->grid, where->device, &options, &instance->call,
+                          &state->plan));
+    TRY(geodet_stream_synchronize(where->device, where->stream));
+    instance->plan_seconds = seconds_now() - start;
+
+    geodet_sht_info info;
+    geodet_sht_info_init(&info, sizeof info);
+    TRY(geodet_sht_describe(state->plan, &info));
+    instance->plan_bytes = info.plan_bytes;
+
+    const bool analyses = p->operation == SPHERE_ANALYSIS;
+    TRY(geodet_sht_workspace_bytes(state->plan, p->batch, analyses ? &state->analysis : NULL,
+                                   &instance->workspace_bytes));
+    const geodet_array bytes = {NULL, GEODET_BOOL, where->device, 1, {instance->workspace_bytes}};
+    TRY(buffer_allocate(&state->workspace, bytes, p->unaligned));
+    instance->call.workspace = state->workspace.array.data;
+    instance->call.workspace_bytes = instance->workspace_bytes;
+    return GEODET_OK;
+}
+
+static geodet_status prepare(const char *name, const target *where, case_instance *instance) {
+    sphere_state *state = allocate_zeroed(1, sizeof *state);
+    *instance = (case_instance){.state = state};
+    geodet_call_init(&instance->call, sizeof instance->call);
+    instance->call.stream = where->stream;
+    state->where = where;
+    if (!sphere_problem_parse(name, &state->problem))
+        die("malformed case name: %s", name);
+    geodet_analysis_options_init(&state->analysis, sizeof state->analysis);
+    state->analysis.iterations = state->problem.iterations;
+
+    if (state->problem.nside > 0)
+        TRY(geodet_grid_create_healpix(state->problem.nside, GEODET_ORDER_RING, &state->grid));
+    TRY(allocate_arrays(state));
+    if (state->grid)
+        TRY(make_plan(state, instance));
+    TRY(fill_input(state, &state->input, random_seed(name)));
+    if (state->problem.operation == SPHERE_CROSS)
+        TRY(fill_input(state, &state->second_input, ~random_seed(name)));
+    instance->data_bytes = array_bytes(&state->input.array) + array_bytes(&state->output.array) +
+                           array_bytes(&state->second_input.array);
+    return GEODET_OK;
+}
+
+static geodet_status run(const case_instance *instance) {
+    const sphere_state *state = instance->state;
+    const sphere_problem *p = &state->problem;
+    const geodet_array *input = &state->input.array;
+    const geodet_array *output = &state->output.array;
+    if (p->operation == SPHERE_SYNTHESIS)
+        return geodet_sht_synthesis(state->plan, input, output, &instance->call);
+    if (p->operation == SPHERE_ADJOINT)
+        return geodet_sht_adjoint(state->plan, input, output, &instance->call);
+    if (p->operation == SPHERE_ANALYSIS)
+        return geodet_sht_analysis(state->plan, input, output, &state->analysis, &instance->call);
+    geodet_spectrum_options options;
+    geodet_spectrum_options_init(&options, sizeof options);
+    options.mmax = p->mmax;
+    options.layout = layout_of(p);
+    const geodet_array *second = p->operation == SPHERE_CROSS ? &state->second_input.array : NULL;
+    return geodet_spectrum(state->where->context, input, second, output, &options, &instance->call);
+}
+
+static void release(case_instance *instance) {
+    sphere_state *state = instance->state;
+    geodet_sht_destroy(state->plan);
+    geodet_grid_destroy(state->grid);
+    case_buffer *buffers[] = {&state->input, &state->second_input, &state->mask, &state->output,
+                              &state->workspace};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_free(buffers[i]);
+    free(state);
+    instance->state = NULL;
+}
+
+const case_family sphere_family = {sphere_rows, sphere_case_parse, prepare, run, release};

@@ -1,0 +1,70 @@
+#include "sphere.h"
+
+#define BOTH_WAYS "sphere/{synthesis,adjoint}/"
+#define ANALYSIS "sphere/analysis/"
+#define TIMED "sphere/{analysis,synthesis}/"
+
+const case_row sphere_rows[] = {
+    /* Grids, odd ones too, at band limits from far below to far above what they resolve. */
+    {BOTH_WAYS "n{1,2,3,5,8,13,16,32,33}/l3n-1/b1/f{64,32}", false},
+    {BOTH_WAYS "n{1,5,16}/l{0,1}/b1/f64", false},
+    {BOTH_WAYS "n{2,13}/l{0,1}/b5/f32", false},
+    {BOTH_WAYS "n{3,32}/l{1n,2n,4n}/b2/f64", false},
+    {BOTH_WAYS "n{1,8,33}/l4n/b4/f32", false},
+    {BOTH_WAYS "n2/l100/b{1,5}/f{64,32}", false},
+    {BOTH_WAYS "n3/l700/b1/f64", false},
+    {BOTH_WAYS "n{48,64,96,127,128}/l3n-1/b1/f64", false},
+    {BOTH_WAYS "n{48,96,127}/l4n/b5/f32", false},
+    {BOTH_WAYS "n{64,256}/l{0,1n}/b3/f32", false},
+    {BOTH_WAYS "n256/l2n/b1/f64", false},
+
+    /* Batches on both sides of every tile size. */
+    {BOTH_WAYS "n8/l2n/b{0,2,3,4,5,8,17,73}/f{64,32}", false},
+    {BOTH_WAYS "n3/l3n-1/b256/f{64,32}", false},
+    {BOTH_WAYS "n33/l3n-1/b{8,17}/f{64,32}", false},
+    {BOTH_WAYS "n64/l2n/b{17,73}/f64", false},
+
+    /* mmax, layouts, alignment and the table budget, with few maps and with many. */
+    {BOTH_WAYS "n13/l30/m{0,7}/b{1,5}/f64", false},
+    {BOTH_WAYS "n16/l47/m20/b{2,8}/f32/dense", false},
+    {BOTH_WAYS "n5/l14/b{3,17}/f{64,32}/dense", false},
+    {BOTH_WAYS "n13/l2n/b{1,5}/f{64,32}/unaligned", false},
+    {BOTH_WAYS "n16/l2n/b{1,8}/f{64,32}/table0", false},
+    {BOTH_WAYS "n32/l2n/b4/f32/table200000", false},
+    {BOTH_WAYS "n127/l2n/m100/b5/f{64,32}/dense/table0/unaligned", false},
+
+    {ANALYSIS "n{1,5,16}/l2n/b{1,5}/f{64,32}/i{0,3}", false},
+    {ANALYSIS "n{2,13,32}/l2n/b2/f{64,32}/i{0,1}/ringweights", false},
+    {ANALYSIS "n8/l3n-1/b{3,8}/f{64,32}/i{0,3}/{mask,masks}", false},
+    {ANALYSIS "n8/l{0,1,4n}/b1/f64/i1", false},
+    {ANALYSIS "n8/l2n/b0/f32/i1/masks", false},
+    {ANALYSIS "n5/l14/m6/b{1,17}/f{64,32}/dense/i1/ringweights/mask/table0/unaligned", false},
+    {ANALYSIS "n64/l3n-1/b{1,4}/f{64,32}/i3/ringweights/masks", false},
+
+    {"sphere/{power,cross}/l{0,1,100}/b3/f{64,32}", false},
+    {"sphere/{power,cross}/l40/m{0,17}/b1/f64{,/dense}", false},
+    {"sphere/{power,cross}/l33/b{0,73}/f32/dense/unaligned", false},
+    {"sphere/{power,cross}/l2048/b2/f{64,32}", false},
+
+    {BOTH_WAYS "n256/l3n-1/b17/f{64,32}", false},
+    {BOTH_WAYS "n384/l3n-1/b{2,5}/f{64,32}", false},
+    {BOTH_WAYS "n512/l4n/b1/f64", false},
+    {BOTH_WAYS "n512/l2n/b8/f32{,/table0}", false},
+    {BOTH_WAYS "n1024/l2n/b1/f32", false},
+    {BOTH_WAYS "n1024/l2n/b4/f64", false},
+    {ANALYSIS "n512/l3n-1/b1/f{64,32}/i3/ringweights/mask", false},
+
+    /* The first grids whose rings are too long for a GPU's shared memory. */
+    {BOTH_WAYS "n1025/l3n-1/b1/f64", false},
+    {BOTH_WAYS "n1025/l100/b5/f64", false},
+    {BOTH_WAYS "n2048/l1n/m500/b1/f32", false},
+    {BOTH_WAYS "n2049/l300/b1/f32", false},
+    {"sphere/synthesis/n2048/l4n/b1/f64", false},
+
+    {TIMED "n32/l2n/b8/f32", true},
+    {TIMED "n64/l2n/b256/f32", true},
+    {TIMED "n{128,256}/l2n/b64/f32", true},
+    {TIMED "n512/l2n/b1/f{32,64}", true},
+    {TIMED "n{1024,2048}/l2n/b1/f64", true},
+    {NULL, false},
+};

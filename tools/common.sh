@@ -1,0 +1,121 @@
+# shellcheck shell=bash
+# What the scripts in this folder share: installing packages and building.
+#
+#   GEODET_BUILD_DIR    where to build (default: build, in the repository)
+#   GEODET_CMAKE_ARGS   more arguments for CMake, split at spaces
+#   GEODET_NO_INSTALL   if set, name the missing packages and install none
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$(realpath -m "${GEODET_BUILD_DIR:-$root/build}")
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+script=$0
+
+say() { printf '%s: %s\n' "$script" "$*" >&2; }
+die() { say "$@"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# Prints the comment at the top of the calling script if the argument asks for help.
+offer_help() {
+    [[ ${1:-} == -h || ${1:-} == --help ]] || return 0
+    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+    exit 0
+}
+
+# The toolkit's installer leaves nvcc off the PATH.
+if ! have nvcc && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
+    PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+fi
+
+have_gpu() { [[ $(nvidia-smi -L 2>/dev/null) == GPU* ]]; }
+
+have_header() {
+    local prefixes prefix
+    IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}"
+    for prefix in "${prefixes[@]}"; do
+        [[ ! -e $prefix/include/$1 ]] || return 0
+    done
+    echo "#include <$1>" | "${CC:-cc}" -E -x c - >/dev/null 2>&1
+}
+
+# Whether what a Debian package provides is here, however it came.
+have_package() {
+    case $1 in
+    gcc) have "${CC:-cc}" ;;
+    g++) have "${CXX:-c++}" ;;
+    libc6-dev) have_header stdio.h ;;
+    libfftw3-dev) have_header fftw3.h ;;
+    libcfitsio-dev) have_header fitsio.h || have_header cfitsio/fitsio.h ;;
+    libxml2-utils) have xmllint ;;
+    binutils) have readelf ;;
+    lib*-dev | python3-venv) [[ $(dpkg-query -W -f '${Status}' "$1" 2>/dev/null) == *' installed' ]] ;;
+    *) have "$1" ;;
+    esac
+}
+
+# Installs those of the packages that are missing. If it cannot, it fails and leaves their names in
+# `missing`.
+install_packages() {
+    local package apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::http::Timeout=15)
+    missing=()
+    for package; do
+        have_package "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    [[ -z ${GEODET_NO_INSTALL:-} && -z ${apt_failed:-} ]] && have apt-get || return 1
+    if ((EUID != 0)); then
+        have sudo || return 1
+        if [[ -t 0 ]]; then apt=(sudo "${apt[@]}"); else apt=(sudo -n "${apt[@]}"); fi
+    fi
+    say "installing ${missing[*]}"
+    if [[ -z ${apt_updated:-} ]]; then
+        "${apt[@]}" -o Acquire::Retries=0 update >&2 || true # old lists may still serve
+        apt_updated=1
+    fi
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null && return 0
+    apt_failed=1
+    return 1
+}
+
+install_command() { echo "sudo apt-get install ${missing[*]}"; }
+
+need_packages() {
+    install_packages "$@" || die "packages are missing; run: $(install_command)"
+}
+
+# want_packages CONSEQUENCE PACKAGE...
+want_packages() {
+    install_packages "${@:2}" || say "$1; to change that, run: $(install_command)"
+}
+
+install_build_packages() {
+    local packages=(gcc g++ libc6-dev make cmake)
+    # FFTW may be where only these arguments say.
+    [[ ${GEODET_CMAKE_ARGS:-} =~ FFTW|PREFIX_PATH ]] || packages+=(libfftw3-dev)
+    need_packages "${packages[@]}"
+    [[ ${GEODET_CMAKE_ARGS:-} =~ FITS ]] ||
+        want_packages "FITS files will not be readable" libcfitsio-dev
+    if have_gpu && ! have nvcc && [[ -z ${CUDACXX:-} ]]; then
+        say "the GPU will not be used: that needs nvcc, from the CUDA toolkit 12.2 or later"
+    fi
+}
+
+# Each architecture costs a full compilation of the kernels, so a local build has only one.
+cuda_architecture() {
+    if ! have_gpu; then
+        echo 90
+    elif [[ $(cmake --version) =~ version\ 3\.2[23]\. ]]; then # these lack "native"
+        nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d . | sort -u | paste -sd';'
+    else
+        echo native
+    fi
+}
+
+# configure [CMAKE_ARGUMENT]...
+configure() {
+    local extra
+    read -ra extra <<<"${GEODET_CMAKE_ARGS:-}"
+    cmake -S "$root" -B "$build" --no-warn-unused-cli \
+        -DCMAKE_CUDA_ARCHITECTURES="$(cuda_architecture)" "$@" "${extra[@]}"
+}
+
+compile() { cmake --build "$build" --parallel "$jobs"; }

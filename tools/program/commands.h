@@ -1,0 +1,11 @@
+/* Each command takes its own name as argv[0], and returns the exit status. */
+#ifndef GEODET_TOOLS_COMMANDS_H
+#define GEODET_TOOLS_COMMANDS_H
+
+int spectrum_command(int argc, char **argv);
+int demo_command(int argc, char **argv);
+int info_command(int argc, char **argv);
+int diff_command(int argc, char **argv);
+int bench_command(int argc, char **argv);
+
+#endif

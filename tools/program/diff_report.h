@@ -1,0 +1,39 @@
+/* The findings of `geodet diff`, as text, JSON and JUnit XML. */
+#ifndef GEODET_TOOLS_DIFF_REPORT_H
+#define GEODET_TOOLS_DIFF_REPORT_H
+
+#include <geodet/check.h>
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef enum diff_outcome { DIFF_PASSED, DIFF_FAILED, DIFF_SKIPPED, DIFF_OUTCOMES } diff_outcome;
+
+typedef struct diff_result {
+    const char *backend;
+    const char *name;
+    diff_outcome outcome;
+    bool compared; /* the report is filled; else the message says why not */
+    geodet_report report;
+    char message[512];
+    double seconds;
+} diff_result;
+
+typedef struct diff_log {
+    diff_result *results;
+    size_t count;
+    size_t totals[DIFF_OUTCOMES];
+} diff_log;
+
+void diff_print_result(FILE *out, const diff_result *result);
+
+/* Stands for `count` results that differ only in name. */
+void diff_print_absence(FILE *out, const diff_result *result, size_t count);
+
+void diff_print_totals(FILE *out, const diff_log *log);
+
+void diff_write_json(FILE *out, const diff_log *log);
+
+void diff_write_junit(FILE *out, const diff_log *log);
+
+#endif

@@ -1,0 +1,25 @@
+/* Output files that appear whole or not at all. Each function dies on failure. */
+#ifndef GEODET_TOOLS_OUTPUT_H
+#define GEODET_TOOLS_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct output_file {
+    FILE *stream; /* in memory, until output_commit */
+    const char *path;
+    bool replace;
+    char *bytes;
+    size_t size;
+} output_file;
+
+/* Finds out now, before any long work, whether the file can be written. It creates nothing. The
+ * struct must stay where it is until it is committed. */
+void output_open(output_file *file, const char *path, bool replace);
+
+void output_commit(output_file *file);
+
+/* Whether two paths name one file, which need not exist yet. */
+bool same_file(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,263 @@
+#include "fits.h"
+#include "nest.h"
+
+#include "program/cli.h"
+#include "program/progress.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fitsio.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIXEL_COLUMN = 1, CHUNK = 1 << 15, LARGEST_NSIDE = 1 << 29 };
+
+const bool fits_supported = true;
+
+static const double UNSEEN = -1.6375e30;
+
+static void check(const map_file *file, int status, const char *meaning) {
+    if (status == 0)
+        return;
+    char text[FLEN_STATUS];
+    fits_get_errstatus(status, text);
+    die("%s: %s (CFITSIO: %s)", file->path, meaning, text);
+}
+
+/* Returns whether the file is compressed. */
+static bool check_signature(const char *path, int descriptor) {
+    struct stat status;
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+        die("cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        die("cannot read %s: it is not a regular file", path);
+    if (status.st_size == 0)
+        die("%s: not a FITS file: it is empty", path);
+    char start[10] = {0};
+    if (pread(descriptor, start, sizeof start - 1, 0) < 0)
+        die("cannot read %s: %s", path, strerror(errno));
+    const bool compressed = !strncmp(start, "\x1f\x8b", 2);
+    if (!compressed && strcmp(start, "SIMPLE  =") != 0)
+        die("%s: not a FITS file", path);
+    return compressed;
+}
+
+/* Even for a disk file, CFITSIO expands "~", tries other suffixes and picks a decompressor by the
+ * name. So it is given the name of an open descriptor, and never the user's. */
+static void open_first_table(map_file *file) {
+    const int descriptor = open(file->path, O_RDONLY | O_NONBLOCK);
+    const bool compressed = check_signature(file->path, descriptor);
+    char *name = format_text("/proc/self/fd/%d", descriptor);
+    fitsfile *fits = NULL;
+    int status = 0;
+    fits_open_diskfile(&fits, name, READONLY, &status);
+    free(name);
+    close(descriptor);
+    check(file, status,
+          compressed ? "the gzip file is truncated or damaged, or holds no FITS file"
+                     : "the FITS header is truncated or damaged");
+    file->handle = fits;
+    for (int type = IMAGE_HDU; type == IMAGE_HDU && status == 0;)
+        fits_movrel_hdu(fits, 1, &type, &status);
+    check(file, status, "no table of pixels: the file is truncated, or is not a HEALPix map");
+}
+
+/* "" if the key is absent. */
+static void read_text(const map_file *file, const char *key, char text[FITS_TEXT_BYTES]) {
+    int status = 0;
+    if (fits_read_key(file->handle, TSTRING, key, text, NULL, &status) != 0)
+        *text = '\0';
+}
+
+static void read_column_text(const map_file *file, const char *stem, int column, char *text) {
+    char key[FLEN_KEYWORD];
+    snprintf(key, sizeof key, "%s%d", stem, column);
+    read_text(file, key, text);
+}
+
+static void read_scheme(map_file *file) {
+    char text[FITS_TEXT_BYTES];
+    read_text(file, "PIXTYPE", text);
+    if (*text && strcasecmp(text, "HEALPIX") != 0)
+        die("%s: PIXTYPE is '%s', not HEALPIX", file->path, text);
+    read_text(file, "ORDERING", text);
+    file->nested = !strcasecmp(text, "NESTED") || !strcasecmp(text, "NEST");
+    if (*text && !file->nested && strcasecmp(text, "RING") != 0)
+        die("%s: ORDERING is '%s', not RING, NESTED or NEST", file->path, text);
+    if (!*text)
+        print_warning("%s: no ORDERING in the header; taking it as RING", file->path);
+    read_text(file, "INDXSCHM", text);
+    if (!*text)
+        read_text(file, "OBJECT", text);
+    file->partial = !strcasecmp(text, "EXPLICIT") || !strcasecmp(text, "PARTIAL");
+}
+
+static void choose_column(map_file *file, const char *wanted) {
+    int columns = 0;
+    int status = 0;
+    check(file, fits_get_num_cols(file->handle, &columns, &status), "the table is damaged");
+    char *present = format_text("%s", "");
+    for (int column = 1 + file->partial; column <= columns && !file->column; column++) {
+        char number[16];
+        snprintf(number, sizeof number, "%d", column - file->partial);
+        read_column_text(file, "TTYPE", column, file->column_name);
+        if (!strcmp(wanted, number) || !strcasecmp(wanted, file->column_name))
+            file->column = column;
+        char *longer =
+            format_text("%s%s%s (%s)", present, *present ? ", " : "", number, file->column_name);
+        free(present);
+        present = longer;
+    }
+    if (!file->column)
+        die("%s: no column '%s'; it has %s", file->path, wanted, *present ? present : "none");
+    free(present);
+    read_column_text(file, "TUNIT", file->column, file->unit);
+}
+
+static bool is_integer(int type) {
+    return type == TBYTE || type == TSHORT || type == TLONG || type == TLONGLONG;
+}
+
+static int column_type(const map_file *file, int column, int64_t *cell_length) {
+    int type = 0;
+    int status = 0;
+    LONGLONG length = 0;
+    fits_get_coltypell(file->handle, column, &type, &length, NULL, &status);
+    check(file, status, "the table is damaged");
+    *cell_length = length;
+    return type;
+}
+
+static void check_column_types(map_file *file) {
+    const int type = file->column_type = column_type(file, file->column, &file->cell_length);
+    if (type != TFLOAT && type != TDOUBLE && type != TLOGICAL && !is_integer(type))
+        die("%s: column '%s' does not hold real numbers", file->path, file->column_name);
+    int64_t length = 0;
+    if (file->partial &&
+        (!is_integer(column_type(file, PIXEL_COLUMN, &length)) || length != file->cell_length))
+        die("%s: the first column of a partial sky must hold one whole pixel number for each value",
+            file->path);
+}
+
+/* Reading the last byte now keeps a false header from costing any time or memory. */
+static void count_values(map_file *file) {
+    LONGLONG rows = 0;
+    LONGLONG row_bytes = 0;
+    int status = 0;
+    fits_get_num_rowsll(file->handle, &rows, &status);
+    fits_read_key(file->handle, TLONGLONG, "NAXIS1", &row_bytes, NULL, &status);
+    check(file, status, "the table is damaged");
+    const bool absurd = (double)rows * (double)row_bytes > 0x1p60;
+    unsigned char last = 0;
+    if (absurd || (rows > 0 && row_bytes > 0 &&
+                   fits_read_tblbytes(file->handle, rows, row_bytes, 1, &last, &status) != 0))
+        die("%s: the file is truncated: it ends before the %lld rows of %lld bytes that its header "
+            "claims",
+            file->path, rows, row_bytes);
+    file->stored_values = rows * file->cell_length;
+}
+
+static void find_nside(map_file *file) {
+    char text[FITS_TEXT_BYTES];
+    read_text(file, "NSIDE", text);
+    char *end = NULL;
+    const double claimed = strtod(text, &end);
+    if (*text && (*end || !(claimed >= 1 && claimed <= LARGEST_NSIDE) || claimed != floor(claimed)))
+        die("%s: NSIDE is '%s', not a whole number from 1 to %d", file->path, text, LARGEST_NSIDE);
+    file->nside = (int64_t)claimed;
+    if (file->partial && !*text)
+        die("%s: a partial sky needs NSIDE in its header", file->path);
+    if (!file->partial && geodet_healpix_nside(file->stored_values, &file->nside) != GEODET_OK)
+        die("%s: %" PRId64 " pixels are not a HEALPix map, which has 12 * nside^2", file->path,
+            file->stored_values);
+    if (*text && file->nside != (int64_t)claimed)
+        die("%s: NSIDE is %s, but its %" PRId64 " pixels make nside %" PRId64, file->path, text,
+            file->stored_values, file->nside);
+    if (file->nested && (file->nside & (file->nside - 1)))
+        die("%s: NEST order needs a power of two, and nside is %" PRId64, file->path, file->nside);
+    file->pixels = 12 * file->nside * file->nside;
+}
+
+map_file map_file_open(const char *path, const char *column) {
+    map_file file = {.path = path};
+    open_first_table(&file);
+    read_scheme(&file);
+    choose_column(&file, column ? column : "1");
+    check_column_types(&file);
+    count_values(&file);
+    find_nside(&file);
+    int status = 0;
+    if (fits_read_key(file.handle, TDOUBLE, "BAD_DATA", &file.bad_data, NULL, &status) != 0)
+        file.bad_data = UNSEEN;
+    return file;
+}
+
+static void read_cells(const map_file *file, int column, int type, int64_t first, int64_t count,
+                       void *null_value, void *cells) {
+    int any_null = 0;
+    int status = 0;
+    fits_read_col(file->handle, type, column, first / file->cell_length + 1,
+                  first % file->cell_length + 1, count, null_value, cells, &any_null, &status);
+    check(file, status, "cannot read the pixels");
+}
+
+/* The marks have often been through float32. */
+static bool is_near(double value, double mark) {
+    return fabs(value - mark) <= 1e-6 * fabs(mark);
+}
+
+typedef struct chunk {
+    double values[CHUNK];
+    LONGLONG pixels[CHUNK];
+    char truths[CHUNK];
+} chunk;
+
+static void read_chunk(const map_file *file, int64_t first, int64_t count, chunk *out) {
+    if (file->partial)
+        read_cells(file, PIXEL_COLUMN, TLONGLONG, first, count, NULL, out->pixels);
+    if (file->column_type == TLOGICAL) {
+        read_cells(file, file->column, TLOGICAL, first, count, NULL, out->truths);
+        for (int64_t i = 0; i < count; i++)
+            out->values[i] = out->truths[i] != 0;
+        return;
+    }
+    /* Given a null value for floats, CFITSIO would hide infinities behind it. */
+    double missing = NAN;
+    read_cells(file, file->column, TDOUBLE, first, count,
+               is_integer(file->column_type) ? &missing : NULL, out->values);
+    for (int64_t i = 0; i < count; i++)
+        if (is_near(out->values[i], UNSEEN) || is_near(out->values[i], file->bad_data))
+            out->values[i] = NAN;
+}
+
+void map_file_read(map_file *file, double *values) {
+    progress_begin("reading %s", file->path);
+    for (int64_t pixel = 0; file->partial && pixel < file->pixels; pixel++)
+        values[pixel] = NAN;
+    chunk *part = allocate_zeroed(1, sizeof *part);
+    for (int64_t first = 0; first < file->stored_values; first += CHUNK) {
+        const int64_t left = file->stored_values - first;
+        const int64_t count = left < CHUNK ? left : CHUNK;
+        read_chunk(file, first, count, part);
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t pixel = file->partial ? part->pixels[i] : first + i;
+            if (pixel < 0 || pixel >= file->pixels)
+                die("%s: pixel number %" PRId64 " is outside a map of nside %" PRId64, file->path,
+                    pixel, file->nside);
+            double *value = &values[file->nested ? ring_of_nest(file->nside, pixel) : pixel];
+            if (file->partial && !isnan(*value))
+                die("%s: pixel number %" PRId64 " appears twice", file->path, pixel);
+            *value = part->values[i];
+        }
+        progress_update(NULL, (double)(first + count) / (double)file->stored_values);
+    }
+    free(part);
+    int status = 0;
+    fits_close_file(file->handle, &status);
+    file->handle = NULL;
+    progress_end();
+}

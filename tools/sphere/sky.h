@@ -1,0 +1,24 @@
+/* Maps read from files and made ready for analysis. */
+#ifndef GEODET_TOOLS_SKY_H
+#define GEODET_TOOLS_SKY_H
+
+#include "fits.h"
+
+#include <geodet/core.h>
+
+enum { MOST_MAPS = 2 };
+
+typedef struct sky {
+    geodet_array maps; /* float64 on the host, of shape [count, pixels] */
+    geodet_array keep; /* bool, likewise */
+    bool masked;       /* some pixel is not kept */
+    int64_t kept[MOST_MAPS];
+    double monopole[MOST_MAPS]; /* what was removed */
+} sky;
+
+/* Reads and closes the files, which have one nside. `mask` may be null. Dies on failure. */
+sky sky_read(map_file *files, int count, map_file *mask, bool remove_monopole);
+
+void sky_free(sky *loaded);
+
+#endif

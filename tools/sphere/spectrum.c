@@ -1,0 +1,246 @@
+#include "estimate.h"
+#include "plot.h"
+#include "sky.h"
+
+#include "program/cli.h"
+#include "program/commands.h"
+#include "program/escape.h"
+#include "program/output.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct spectrum_request {
+    cli_operands paths;
+    const char *columns[MOST_MAPS];
+    const char *mask;
+    const char *backend;
+    const char *output;
+    const char *plot;
+    int64_t lmax;
+    int64_t iterations;
+    bool remove_monopole;
+    bool ring_weights;
+    bool force;
+} spectrum_request;
+
+typedef struct spectrum_result {
+    const spectrum_request *request;
+    map_file files[MOST_MAPS];
+    sky loaded;
+    estimator job;
+    double *values;
+    char *unit;
+} spectrum_result;
+
+static spectrum_request parse_request(int argc, char **argv) {
+    spectrum_request r = {.lmax = -1, .iterations = 3};
+    const cli_option options[] = {
+        {"lmax", "N", "the highest multipole (default: 3 * nside - 1)", .number = &r.lmax,
+         .most = (1 << 24) - 1},
+        {"iterations", "N", "refinements of the analysis (default: 3)", .number = &r.iterations,
+         .most = 1000},
+        {"ring-weights", NULL, "use HEALPix's ring weights", .flag = &r.ring_weights},
+        {"remove-monopole", NULL, "subtract the mean of the unmasked pixels",
+         .flag = &r.remove_monopole},
+        {"mask", "FILE", "a map of weights that multiply the pixels; 0 masks one", .text = &r.mask},
+        {"column", "COLUMN", "the column to read, by name or counting from 1",
+         .text = &r.columns[0]},
+        {"column2", "COLUMN", "the same for MAP2 (default: as --column)", .text = &r.columns[1]},
+        {"backend", "NAME", "run on this one (default: GEODET_BACKEND, else the best)",
+         .text = &r.backend},
+        {"output", "FILE", "write the spectrum here: FITS if FILE ends in .fits,\nelse text",
+         .text = &r.output, .letter = 'o'},
+        {"plot", "FILE", "write an SVG plot", .text = &r.plot},
+        {"force", NULL, "replace output files that exist", .flag = &r.force},
+    };
+    const cli_syntax syntax = {
+        "MAP.fits [MAP2.fits] [OPTION]...",
+        "Prints the power spectrum of a HEALPix map, or the cross spectrum of two, as\n"
+        "'#' lines and then 'l TT'. UNSEEN, NaN and absent pixels are masked.",
+        options, COUNT_OF(options), MOST_MAPS};
+    r.paths = cli_parse(&syntax, argc, argv);
+    if (r.paths.count == 0)
+        die_of_usage("no map given");
+    if (r.columns[1] && r.paths.count == 1)
+        die_of_usage("--column2 needs a second map");
+    if (!r.columns[1])
+        r.columns[1] = r.columns[0];
+    return r;
+}
+
+static bool ends_with(const char *text, const char *suffix) {
+    return strlen(text) >= strlen(suffix) &&
+           !strcasecmp(text + strlen(text) - strlen(suffix), suffix);
+}
+
+static void open_output(const spectrum_request *request, const char *path, output_file *file) {
+    if (!path)
+        return;
+    if (ends_with(path, ".gz"))
+        die_of_usage("cannot write %s: output is not compressed", path);
+    for (int i = 0; i < request->paths.count; i++)
+        if (same_file(path, request->paths.words[i]))
+            die("cannot write %s: it is an input", path);
+    if (request->mask && same_file(path, request->mask))
+        die("cannot write %s: it is an input", path);
+    output_open(file, path, request->force);
+}
+
+static void require_same_nside(const map_file *a, const map_file *b) {
+    if (a->nside != b->nside)
+        die("%s has nside %" PRId64 ", but %s has nside %" PRId64, a->path, a->nside, b->path,
+            b->nside);
+}
+
+static const char *known_unit(const map_file *file) {
+    return strcasecmp(file->unit, "unknown") ? file->unit : "";
+}
+
+static char *spectrum_unit(const map_file *first, const map_file *last) {
+    const char *a = known_unit(first);
+    const char *b = known_unit(last);
+    if (!*a || !*b)
+        return format_text("%s", "");
+    if (strcmp(a, b) != 0)
+        return format_text("%s %s", a, b);
+    return strpbrk(a, " ,/*^.") ? format_text("(%s)^2", a) : format_text("%s^2", a);
+}
+
+/* Whatever can be refused from the headers is refused before any pixel is read. */
+static void compute(spectrum_result *result, target *where) {
+    const spectrum_request *request = result->request;
+    const int count = request->paths.count;
+    map_file *files = result->files;
+    for (int i = 0; i < count; i++) {
+        files[i] = map_file_open(request->paths.words[i], request->columns[i]);
+        require_same_nside(&files[0], &files[i]);
+    }
+    map_file mask = {0};
+    if (request->mask) {
+        mask = map_file_open(request->mask, NULL);
+        require_same_nside(&files[0], &mask);
+    }
+    *where = target_find(requested_backend(request->backend));
+    target_start(where, CHECK_AS_ENVIRONMENT_SAYS);
+
+    const int64_t resolved = 3 * files[0].nside - 1;
+    estimator *job = &result->job;
+    *job = (estimator){.where = where,
+                       .nside = files[0].nside,
+                       .lmax = request->lmax < 0 ? resolved : request->lmax,
+                       .iterations = request->iterations,
+                       .maps = count,
+                       .ring_weights = request->ring_weights};
+    estimator_check_size(job);
+    if (job->lmax > resolved)
+        print_warning("lmax is above 3 * nside - 1 = %" PRId64
+                      ", so the result is aliased, and iterations may diverge",
+                      resolved);
+
+    sky *loaded = &result->loaded;
+    *loaded = sky_read(files, count, request->mask ? &mask : NULL, request->remove_monopole);
+    estimator_plan(job);
+    result->values = estimator_run(job, &loaded->maps, loaded->masked ? &loaded->keep : NULL, NULL);
+    result->unit = spectrum_unit(&files[0], &files[count - 1]);
+    for (int64_t l = 0; l <= job->lmax; l++)
+        if (!isfinite(result->values[l]))
+            die("the spectrum overflows at l = %" PRId64, l);
+}
+
+static void print_labelled(FILE *out, const char *label, const char *text) {
+    fputs(label, out);
+    put_single_line(out, text);
+}
+
+static void print_header(FILE *out, const spectrum_result *result) {
+    const spectrum_request *request = result->request;
+    const estimator *job = &result->job;
+    fprintf(out, "# geodet %s: %s spectrum\n", geodet_version(),
+            job->maps == 2 ? "cross" : "power");
+    for (int i = 0; i < job->maps; i++) {
+        const map_file *file = &result->files[i];
+        print_labelled(out, "# map: ", file->path);
+        print_labelled(out, ", column ", file->column_name);
+        fprintf(out, ", %s order, %" PRId64 " of %" PRId64 " pixels kept\n",
+                file->nested ? "NEST" : "RING", result->loaded.kept[i], file->pixels);
+        if (request->remove_monopole)
+            fprintf(out, "# monopole removed: %.10e\n", result->loaded.monopole[i]);
+    }
+    if (request->mask) {
+        print_labelled(out, "# mask: ", request->mask);
+        fputc('\n', out);
+    }
+    fprintf(out, "# nside %" PRId64 ", lmax %" PRId64 ", iterations %" PRId64 ", %s weights\n",
+            job->nside, job->lmax, job->iterations, job->ring_weights ? "ring" : "uniform");
+    if (*result->unit) {
+        print_labelled(out, "# unit: ", result->unit);
+        fputc('\n', out);
+    }
+    fprintf(out, "# back end: %s (%s)\n", job->info.backend, job->where->hardware.name);
+}
+
+static void print_text(FILE *out, const spectrum_result *result) {
+    print_header(out, result);
+    fputs("# l TT\n", out);
+    for (int64_t l = 0; l <= result->job.lmax; l++)
+        fprintf(out, "%" PRId64 " %.16e\n", l, result->values[l]);
+}
+
+static void write_table(output_file *file, const spectrum_result *result) {
+    const estimator *job = &result->job;
+    if (ends_with(file->path, ".fits"))
+        spectrum_table_write(file->stream,
+                             &(spectrum_table){result->values, job->lmax, job->nside,
+                                               job->iterations, result->unit, job->info.backend});
+    else
+        print_text(file->stream, result);
+    output_commit(file);
+}
+
+static void write_plot(output_file *file, const spectrum_result *result) {
+    const estimator *job = &result->job;
+    const map_file *files = result->files;
+    char *title = job->maps == 2 ? format_text("%s \u00d7 %s", basename(files[0].path),
+                                               basename(files[1].path))
+                                 : format_text("%s", basename(files[0].path));
+    char *subtitle = format_text("%s spectrum; nside %" PRId64 ", %.1f%% of the sky%s; back end %s",
+                                 job->maps == 2 ? "Cross" : "Power", job->nside,
+                                 100 * (double)result->loaded.kept[0] / (double)files[0].pixels,
+                                 result->request->remove_monopole ? ", monopole removed" : "",
+                                 job->info.backend);
+    plot_spectrum(file->stream,
+                  &(spectrum_plot){title, subtitle, result->unit, job->lmax, result->values, NULL});
+    free(subtitle);
+    free(title);
+    output_commit(file);
+}
+
+int spectrum_command(int argc, char **argv) {
+    const spectrum_request request = parse_request(argc, argv);
+    if (request.output && request.plot && same_file(request.output, request.plot))
+        die_of_usage("--output and --plot name the same file");
+    output_file table = {0};
+    output_file plot = {0};
+    open_output(&request, request.output, &table);
+    open_output(&request, request.plot, &plot);
+
+    target where;
+    spectrum_result result = {.request = &request};
+    compute(&result, &where);
+
+    if (request.output)
+        write_table(&table, &result);
+    if (request.plot)
+        write_plot(&plot, &result);
+    (request.output ? print_header : print_text)(stdout, &result);
+
+    free(result.unit);
+    free(result.values);
+    sky_free(&result.loaded);
+    geodet_sht_destroy(result.job.plan);
+    target_stop(&where);
+    return EXIT_SUCCESS;
+}
