@@ -1,0 +1,45 @@
+add_executable(write_map write_map.c)
+target_link_libraries(write_map PRIVATE geodet_test_support)
+geodet_warnings(write_map)
+
+add_executable(geodet_without_fits "${PROJECT_SOURCE_DIR}/tools/sphere/fits_missing.c")
+target_link_libraries(geodet_without_fits PRIVATE geodet_commands)
+geodet_warnings(geodet_without_fits)
+
+find_program(GEODET_BASH bash REQUIRED)
+
+# add_program_test(script [BACKEND name] [ARGUMENTS ...]); the back end is the first argument.
+function(add_program_test script)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" BACKEND ARGUMENTS)
+  string(JOIN / name program ${script} ${arg_BACKEND})
+  add_test(NAME ${name} COMMAND "${GEODET_BASH}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh"
+           ${arg_BACKEND} ${arg_ARGUMENTS})
+  set(changes GEODET_BACKEND=unset: GEODET_CHECK=unset:
+    "PATH=path_list_prepend:$<TARGET_FILE_DIR:geodet_program>"
+    "PATH=path_list_prepend:$<TARGET_FILE_DIR:write_map>")
+  # Starting a GPU takes longer than each of these hundreds of small runs.
+  if(script MATCHES "^(fits_forms|bad_input|output_files|plot)$")
+    list(APPEND changes GEODET_BACKEND=set:reference)
+  endif()
+  set_tests_properties(${name} PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT_MODIFICATION "${changes}")
+  if(arg_BACKEND STREQUAL "cuda")
+    set_tests_properties(${name} PROPERTIES LABELS gpu)
+  endif()
+endfunction()
+
+foreach(script bad_input cases command_line fits_forms output_files plot progress)
+  add_program_test(${script})
+endforeach()
+foreach(script check_mode faulty reports)
+  add_program_test(${script} ARGUMENTS "${PROJECT_BINARY_DIR}/faulty")
+endforeach()
+foreach(backend reference cuda)
+  add_program_test(demo BACKEND ${backend})
+  add_program_test(diff BACKEND ${backend} ARGUMENTS medium)
+  add_program_test(spectrum_options BACKEND ${backend})
+  add_program_test(wmap BACKEND ${backend})
+endforeach()
+add_program_test(without_fits ARGUMENTS $<TARGET_FILE:geodet_without_fits>)
+add_program_test(installed
+  ARGUMENTS "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" "${CMAKE_INSTALL_BINDIR}")

@@ -10,10 +10,11 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ITERATIONS = 3 };
 
-/* HEALPix has no exact quadrature: three iterations leave errors of about 1e-6 at this lmax. */
+/* HEALPix has no exact quadrature: three iterations leave errors of up to about 1e-5 here. */
 static const double RECOVERY_TOLERANCE = 1e-4;
 
 static double bump(double l, double centre, double width) {
@@ -98,6 +99,9 @@ static double *round_trip(const estimator *job, const double *model) {
     }
     printf("Recovered  the sky's spectrum to %.1e at every l from 2 to %" PRId64 "\n", worst,
            job->lmax);
+    if (!strcmp(job->info.backend, "reference"))
+        printf("Note       the reference was compared with itself; 'geodet info' lists the back "
+               "ends\n");
     free(drawn);
     geodet_array_free(&map);
     geodet_array_free(&coefficients);

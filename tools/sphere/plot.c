@@ -5,6 +5,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { WIDTH = 900, HEIGHT = 540, LEFT = 96, RIGHT = 864, TOP = 84, BOTTOM = 472 };
@@ -15,6 +16,8 @@ enum { MOST_TICKS = 8, MOST_DOTS = 130 };
 #define GRID "#e4e7eb"
 #define MEASURED "#1c6fb8"
 #define MODEL "#d9590b"
+#define MINUS "&#8722;"
+#define SPACE "&#160;"
 #define ELL "<tspan font-style=\"italic\">&#8467;</tspan>"
 
 /* The bounds and the step are of log10 of the value if the axis is logarithmic. */
@@ -94,16 +97,40 @@ static void draw_line(FILE *out, double x1, double y1, double x2, double y2, con
     fprintf(out, "<path d=\"M%.1f %.1fL%.1f %.1f\" stroke=\"%s\"/>\n", x1, y1, x2, y2, colour);
 }
 
-static void draw_power_label(FILE *out, const axis *y, double tick) {
-    const double largest = fmax(fabs(y->low), fabs(y->high));
-    const int exponent = y->logarithmic ? (int)lround(tick) : (int)floor(log10(largest));
-    const bool plain = !y->logarithmic && (tick == 0 || (exponent >= -2 && exponent <= 4));
-    if (!y->logarithmic)
-        fprintf(out, "%s%g%s", tick < 0 ? "&#8722;" : "",
-                fabs(tick) / (plain ? 1 : pow(10, exponent)), plain ? "" : "&#215;");
-    if (!plain)
-        fprintf(out, "10<tspan dy=\"-6\" font-size=\"10\">%s%d</tspan>",
-                exponent < 0 ? "&#8722;" : "", exponent < 0 ? -exponent : exponent);
+/* The power of ten that the ticks of a linear axis share, and that its title carries. */
+static int shared_exponent(const axis *y) {
+    const int exponent = (int)floor(log10(fmax(-y->low, y->high)));
+    return y->logarithmic || (exponent >= -1 && exponent <= 3) ? 0 : exponent;
+}
+
+static void draw_power_of_ten(FILE *out, int exponent) {
+    fprintf(out, "10<tspan dy=\"-6\" font-size=\"10\">%s%d</tspan>", exponent < 0 ? MINUS : "",
+            abs(exponent));
+}
+
+static void draw_power_tick(FILE *out, const axis *y, double tick) {
+    if (y->logarithmic) {
+        draw_power_of_ten(out, (int)lround(tick));
+        return;
+    }
+    const double scale = pow(10, shared_exponent(y));
+    const int decimals = (int)fmax(0, ceil(-log10(y->step / scale) - 0.01));
+    fprintf(out, "%s%.*f", tick < 0 ? MINUS : "", decimals, fabs(tick) / scale);
+}
+
+static void draw_power_title(FILE *out, const axis *y, const char *unit) {
+    const int exponent = shared_exponent(y);
+    fprintf(out,
+            "<text transform=\"translate(34 %d) rotate(-90)\" text-anchor=\"middle\" "
+            "font-size=\"15\">" ELL "(" ELL " + 1) <tspan font-style=\"italic\">C</tspan>"
+            "<tspan dy=\"4\" font-size=\"11\" font-style=\"italic\">&#8467;</tspan>"
+            "<tspan dy=\"-4\">" SPACE "/ 2&#960;%s</tspan>",
+            (TOP + BOTTOM) / 2, exponent || *unit ? SPACE " [" : "");
+    if (exponent)
+        draw_power_of_ten(out, exponent);
+    fprintf(out, "<tspan dy=\"%d\">%s", exponent ? 6 : 0, exponent && *unit ? SPACE : "");
+    put_xml_text(out, unit);
+    fprintf(out, "%s</tspan></text>\n", exponent || *unit ? "]" : "");
 }
 
 static void draw_axes(FILE *out, const frame *f, const char *unit) {
@@ -120,21 +147,14 @@ static void draw_axes(FILE *out, const frame *f, const char *unit) {
         const bool strong = i == lowest || (i == 0 && !f->y.logarithmic);
         draw_line(out, LEFT, y, RIGHT, y, strong ? FAINT_INK : GRID);
         fprintf(out, "<text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">", LEFT - 8, y + 4.5);
-        draw_power_label(out, &f->y, tick);
+        draw_power_tick(out, &f->y, tick);
         fputs("</text>\n", out);
     }
     fprintf(out,
             "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\" font-size=\"15\">multipole " ELL
             "</text>\n",
             (LEFT + RIGHT) / 2, BOTTOM + 48);
-    fprintf(out,
-            "<text transform=\"translate(24 %d) rotate(-90)\" text-anchor=\"middle\" "
-            "font-size=\"15\">" ELL "(" ELL " + 1) <tspan font-style=\"italic\">C</tspan>"
-            "<tspan dy=\"4\" font-size=\"11\" font-style=\"italic\">&#8467;</tspan>"
-            "<tspan dy=\"-4\"> / 2&#960;%s",
-            (TOP + BOTTOM) / 2, *unit ? "&#160; [" : "");
-    put_xml_text(out, unit);
-    fprintf(out, "%s</tspan></text>\n", *unit ? "]" : "");
+    draw_power_title(out, &f->y, unit);
 }
 
 static void draw_curve(FILE *out, const frame *f, const double *spectrum, const char *colour,

@@ -191,7 +191,7 @@ static void print_text(FILE *out, const spectrum_result *result) {
 
 static void write_table(output_file *file, const spectrum_result *result) {
     const estimator *job = &result->job;
-    if (ends_with(file->path, ".fits"))
+    if (ends_with(result->request->output, ".fits"))
         spectrum_table_write(file->stream,
                              &(spectrum_table){result->values, job->lmax, job->nside,
                                                job->iterations, result->unit, job->info.backend});

@@ -1,0 +1,79 @@
+# Every form of one sky gives the very same spectrum.
+source "$(dirname "$0")/lib.sh"
+needs_fits
+
+# reads_as EXPECTED_FILE ARGUMENT...
+reads_as() {
+    succeeds geodet spectrum --remove-monopole "${@:2}"
+    values "$out" | cmp -s - "$1" || fail "another spectrum from: ${*:2}"
+}
+
+# form EXPECTED_FILE SETTING...
+form() {
+    echo "form: ${*:2}"
+    write_map form.fits "${@:2}"
+    reads_as "$1" form.fits
+}
+
+write_map plain.fits
+write_map mask.fits first=mask
+geodet spectrum --remove-monopole plain.fits | values >whole
+geodet spectrum --remove-monopole plain.fits --mask mask.fits | values >masked
+equal "$(wc -l <whole)" 48
+if cmp -s whole masked; then fail "the mask did nothing"; fi
+
+for order in ring nest; do
+    for type in E D; do
+        for cell in 1 1024; do
+            form whole order=$order type=$type cell=$cell
+            form masked order=$order type=$type cell=$cell holes=-1.6375e30
+        done
+        form masked order=$order type=$type holes=nan
+    done
+    for index in I J K; do
+        form masked order=$order index=$index holes=absent
+    done
+    form masked order=$order index=J cell=1024 holes=nan
+    for type in L B J D; do
+        write_map weights.fits first=mask order=$order type=$type
+        reads_as masked plain.fits --mask weights.fits
+    done
+done
+form whole "ORDERING='ring'" "POLCCONV='IAU'"
+form whole order=nest "ORDERING='NEST'" "POLCCONV='COSMO'"
+form whole order=nest "ORDERING='Nested'"
+form whole type=I NSIDE= PIXTYPE= INDXSCHM=
+form whole ORDERING=
+holds "$err" 'warning.*no ORDERING'
+form masked index=J holes=absent INDXSCHM= "OBJECT='PARTIAL'"
+form masked holes=-9999 BAD_DATA=-9999.
+form masked type=J holes=-9999 TNULL1=-9999
+
+write_map infinite.fits holes=inf
+reads_as masked infinite.fits --mask mask.fits
+
+for partial in index= index=K; do
+    write_map swapped.fits first=swirl second=ripple $partial
+    reads_as whole swapped.fits --column 2
+    reads_as whole swapped.fits --column second
+done
+
+# CFITSIO would take these names as commands, or as hints of another compression.
+mkdir '~' ftp:
+for name in 'a[1].fits' '!a.fits' 'a|b.fits' 'a.fits+1' 'a(b).fits' ' a.fits' \~/a.fits \
+    ftp://a.fits - stdin; do
+    cp plain.fits "./$name"
+    reads_as whole -- "$name"
+done
+for name in plain.fits.gz plain.Zodi.fits.gz; do
+    gzip <plain.fits >$name
+    reads_as whole $name
+done
+
+# More pixels than the reader takes at a time, and the smallest map.
+for nside in 1 64; do
+    write_map ring.fits nside=$nside
+    write_map nest.fits nside=$nside order=nest cell=12
+    geodet spectrum --remove-monopole ring.fits | values >expected
+    reads_as expected nest.fits
+done

@@ -1,0 +1,47 @@
+# Output files hold the spectrum, and appear whole or not at all.
+source "$(dirname "$0")/lib.sh"
+needs_fits
+
+write_map map.fits
+mkdir results
+cd results
+geodet spectrum ../map.fits >../expected
+umask 027
+succeeds geodet spectrum ../map.fits -o cl.txt --plot cl.svg
+holds "$out" '^# back end: '
+cmp cl.txt ../expected
+holds cl.svg '</svg>'
+equal "$(stat -c %a cl.txt)" 640
+
+succeeds geodet spectrum ../map.fits -o '!cl[1].fits'
+mv '!cl[1].fits' cl.fits
+holds cl.fits "XTENSION= 'BINTABLE'.*NAXIS2  = +48 .*TFORM1  = '1D +'.*TUNIT1  = 'K\^2 +'"
+equal "$(stat -c %s cl.fits)" $((3 * 2880))
+agree <(od -An -v -w8 -tf8 --endian=big -j 5760 -N $((48 * 8)) cl.fits) <(values cl.txt) 1e-15
+
+# The outputs are judged first: the map named here does not even exist.
+before=$(cksum ./* ../map.fits)
+refuses 'cl.txt exists; --force' spectrum absent.fits -o cl.txt
+refuses 'cl.svg exists; --force' spectrum absent.fits -o new.txt --plot cl.svg
+refuses 'nowhere/cl.txt: No such file' spectrum absent.fits -o nowhere/cl.txt
+refuses 'not a regular file' spectrum absent.fits -o .. --force
+refuses 'not compressed' spectrum absent.fits -o cl.fits.gz
+refuses 'the same file' spectrum absent.fits -o new.txt --plot ./new.txt
+refuses 'it is an input' spectrum ../map.fits -o ../results/../map.fits --force
+refuses 'No such file' spectrum absent.fits -o cl.txt --force
+
+# A write that fails half way, as on a full disk.
+for option in --output=cl.txt --output=new.fits --plot=cl.svg; do
+    fails bash -c "ulimit -f 1; exec geodet spectrum ../map.fits $option --force"
+    holds "$err" 'File too large'
+done
+equal "$(cksum ./* ../map.fits)" "$before"
+equal "$(find . -type f | sort | xargs)" "./cl.fits ./cl.svg ./cl.txt"
+
+ln -s cl.txt link.txt
+succeeds geodet spectrum ../map.fits --lmax 4 -o link.txt --force
+equal "$(values cl.txt | wc -l)" 5
+equal "$(readlink link.txt)" cl.txt
+
+fails bash -c 'geodet spectrum ../map.fits >/dev/full'
+holds "$err" 'cannot write to standard output: No space'
