@@ -84,12 +84,12 @@ static double *round_trip(const estimator *job, const double *model) {
     geodet_report report;
     geodet_report_init(&report, sizeof report);
     geodet_array coefficients = draw_coefficients(job, model);
-    double *drawn = estimator_spectrum(job, &coefficients);
     geodet_array map = make_sky(job, &coefficients, &report);
     print_check("Synthesis", &report);
     double *recovered = estimator_run(job, &map, NULL, &report);
     print_check("Analysis", &report);
 
+    double *drawn = estimator_spectrum(job, &coefficients);
     double worst = 0;
     for (int64_t l = 2; l <= job->lmax; l++) {
         const double error = fabs(recovered[l] / drawn[l] - 1);
