@@ -1,6 +1,7 @@
 # Long work shows progress on a terminal, and only there.
 source "$(dirname "$0")/lib.sh"
 needs_command script
+script -qec true /dev/null </dev/null || skip "no pseudo-terminal can be opened"
 
 slow="geodet diff --backend reference sphere/adjoint/n256/l767/b8/f64"
 export OMP_NUM_THREADS=1
