@@ -78,7 +78,7 @@ static scaled power(long double base, int64_t exponent) {
 
 void recurrence_start(recurrence *it, const ring_block *block, int64_t m, long double sectoral,
                       const recurrence_step *steps) {
-    *it = (recurrence){.block = block, .step = steps};
+    *it = (recurrence){.block = block, .step = steps, .hidden = block->count};
     for (int lane = 0; lane < block->count; lane++) {
         const scaled start = power(block->sine[lane], m);
         it->value[lane] = (double)(sectoral * start.value);
@@ -87,11 +87,12 @@ void recurrence_start(recurrence *it, const ring_block *block, int64_t m, long d
 }
 
 FOR_EACH_VECTOR_WIDTH
-static void advance(recurrence *it, int degrees, const double *restrict shown,
-                    tile *restrict next) {
-    const double *argument = it->block->argument;
+static void advance(recurrence *restrict it, int degrees, tile *restrict next) {
+    const double *shown = it->shown;
+    double argument[LANES];
     double value[LANES];
     double other[LANES];
+    memcpy(argument, it->block->argument, sizeof argument);
     memcpy(value, it->value, sizeof value);
     memcpy(other, it->other, sizeof other);
     if (it->block->polar) {
@@ -119,18 +120,24 @@ static void advance(recurrence *it, int degrees, const double *restrict shown,
     it->step += degrees;
 }
 
-bool recurrence_next(recurrence *it, int degrees, tile *next) {
-    double shown[LANES] = {0};
-    bool any = false;
+static void rescale(recurrence *it) {
+    it->hidden = 0;
     for (int lane = 0; lane < it->block->count; lane++) {
         if (it->scale[lane] > 0 && fabs(it->value[lane]) > 1) {
             it->value[lane] *= scale_unit;
             it->other[lane] *= scale_unit;
             it->scale[lane]--;
         }
-        shown[lane] = it->scale[lane] == 0;
-        any = any || it->scale[lane] == 0;
+        if (it->scale[lane] > 0)
+            it->hidden++;
+        else
+            it->shown[lane] = 1;
     }
-    advance(it, degrees, shown, next);
-    return any;
+}
+
+bool recurrence_next(recurrence *it, int degrees, tile *next) {
+    if (it->hidden > 0)
+        rescale(it);
+    advance(it, degrees, next);
+    return it->hidden < it->block->count;
 }

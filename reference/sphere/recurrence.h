@@ -41,11 +41,13 @@ typedef struct recurrence_step {
 void recurrence_steps(int64_t m, int64_t lmax, recurrence_step *steps);
 
 typedef struct recurrence {
+    _Alignas(64) double value[LANES];
+    double other[LANES]; /* the difference from the last degree if polar, else the last value */
+    double shown[LANES]; /* 0 while the lane is scaled, and so negligible; then 1 */
+    int64_t scale[LANES];
     const ring_block *block;
     const recurrence_step *step;
-    double value[LANES];
-    double other[LANES]; /* the difference from the last degree if polar, else the last value */
-    int64_t scale[LANES];
+    int hidden; /* lanes that are not shown */
 } recurrence;
 
 void recurrence_start(recurrence *it, const ring_block *block, int64_t m, long double sectoral,

@@ -1,4 +1,4 @@
-add_library(geodet_test_support STATIC support.c)
+add_library(geodet_test_support STATIC problem.c support.c)
 target_include_directories(geodet_test_support PUBLIC .)
 target_link_libraries(geodet_test_support PUBLIC geodet m Threads::Threads)
 geodet_warnings(geodet_test_support)

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,15 +89,59 @@ bool test_same_bits(const geodet_array *a, const geodet_array *b) {
     return same;
 }
 
-geodet_sht *test_plan(const char *backend, int32_t device, int64_t nside,
-                      const geodet_sht_options *options) {
+geodet_array test_rows(const geodet_array *array, int64_t row, int64_t rows) {
+    geodet_array view = *array;
+    view.data = (char *)array->data + row * array->shape[1] * geodet_dtype_bytes(array->dtype);
+    view.shape[0] = rows;
+    return view;
+}
+
+static bool is_single(const geodet_array *array) {
+    return array->dtype == GEODET_FLOAT32 || array->dtype == GEODET_COMPLEX64;
+}
+
+static int64_t count_reals(const geodet_array *array) {
+    return test_array_bytes(array) / (is_single(array) ? 4 : 8);
+}
+
+double test_real_at(const geodet_array *array, int64_t index) {
+    return is_single(array) ? ((const float *)array->data)[index]
+                            : ((const double *)array->data)[index];
+}
+
+double test_relative_distance(const geodet_array *a, const geodet_array *b) {
+    EXPECT(count_reals(a) == count_reals(b));
+    double error = 0;
+    double norm = 0;
+    for (int64_t i = 0; i < count_reals(a); i++) {
+        error += pow(test_real_at(a, i) - test_real_at(b, i), 2);
+        norm += pow(test_real_at(b, i), 2);
+    }
+    return sqrt(error / norm);
+}
+
+geodet_sht_options test_sht_options(int64_t lmax, geodet_dtype precision) {
+    geodet_sht_options options;
+    geodet_sht_options_init(&options, sizeof options);
+    options.lmax = lmax;
+    options.precision = precision;
+    return options;
+}
+
+geodet_context *test_named_context(const char *backend) {
     geodet_context_options choice;
     geodet_context_options_init(&choice, sizeof choice);
     choice.backend = backend;
     geodet_context *context = NULL;
+    EXPECT_OK(geodet_context_create(&choice, &context));
+    return context;
+}
+
+geodet_sht *test_plan(const char *backend, int32_t device, int64_t nside,
+                      const geodet_sht_options *options) {
+    geodet_context *context = test_named_context(backend);
     geodet_grid *grid = NULL;
     geodet_sht *plan = NULL;
-    EXPECT_OK(geodet_context_create(&choice, &context));
     EXPECT_OK(geodet_grid_create_healpix(nside, GEODET_ORDER_RING, &grid));
     EXPECT_OK(geodet_sht_create(context, grid, device, options, NULL, &plan));
     geodet_grid_destroy(grid);

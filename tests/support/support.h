@@ -30,6 +30,17 @@ int64_t test_array_bytes(const geodet_array *array);
 /* The arrays may be on any devices. */
 bool test_same_bits(const geodet_array *a, const geodet_array *b);
 
+/* Row `row` of an array of shape [batch, length], and the `rows - 1` after it. Not a copy. */
+geodet_array test_rows(const geodet_array *array, int64_t row, int64_t rows);
+/* Real number `index` of a host array, real or complex. */
+double test_real_at(const geodet_array *array, int64_t index);
+/* |a - b| / |b| in the L2 norm, for host arrays of any precisions. */
+double test_relative_distance(const geodet_array *a, const geodet_array *b);
+
+/* The default options, but for lmax and the precision. */
+geodet_sht_options test_sht_options(int64_t lmax, geodet_dtype precision);
+geodet_context *test_named_context(const char *backend);
+
 /* A RING plan whose context and grid are already destroyed. Options may be null. */
 geodet_sht *test_plan(const char *backend, int32_t device, int64_t nside,
                       const geodet_sht_options *options);
