@@ -29,11 +29,36 @@ static inline double spi_host_lower(double limit, const char *path, const char *
     return limit;
 }
 
-/* The machine's memory, or the container's or the process's limit if that is lower. */
+/* `limit`, or less if the process's control group, or one above it, has a lower one. `controller`
+ * is as /proc/self/cgroup writes it. */
+static inline double spi_host_lower_by_group(double limit, const char *controller, const char *root,
+                                             const char *setting) {
+    char line[1024];
+    char group[sizeof line] = "";
+    FILE *file = fopen("/proc/self/cgroup", "re");
+    while (file && fgets(line, sizeof line, file)) {
+        const char *found = strstr(line, controller);
+        if (found)
+            (void)sscanf(found + strlen(controller), "%1023[^\n]", group);
+    }
+    if (file)
+        (void)fclose(file);
+    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        char path[2 * sizeof line];
+        (void)snprintf(path, sizeof path, "%s%s/%s", root, group, setting);
+        limit = spi_host_lower(limit, path, "", 1);
+    }
+    return limit;
+}
+
+/* The machine's memory, or the limit of the container, the batch job or the process if that is
+ * lower. */
 static inline double spi_host_capacity(void) {
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    bytes = spi_host_lower(bytes, "/sys/fs/cgroup/memory.max", "", 1);
-    bytes = spi_host_lower(bytes, "/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1);
+    bytes = spi_host_lower_by_group(bytes, "0::", "/sys/fs/cgroup", "memory.max");
+    bytes = spi_host_lower_by_group(bytes, ":memory:", "/sys/fs/cgroup/memory",
+                                    "memory.limit_in_bytes");
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && (double)limit.rlim_cur < bytes)
         bytes = (double)limit.rlim_cur;

@@ -1,5 +1,5 @@
 set(directory "${PROJECT_BINARY_DIR}/faulty")
 geodet_add_plugin(geodet_faulty NAME faulty DIRECTORY "${directory}" SOURCES faulty.c)
-target_link_libraries(geodet_faulty PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(geodet_faulty PRIVATE geodet_test_wrapping)
 geodet_stage_core(geodet_faulty_stage "${directory}")
 add_dependencies(geodet_faulty geodet_faulty_stage)

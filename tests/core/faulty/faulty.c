@@ -1,9 +1,7 @@
 /* The reference with one deliberate fault, which GEODET_TEST_FAULT names afresh for each call. */
-#include "spi_backend.h"
+#include "wrapping.h"
 
-#include <dlfcn.h>
 #include <float.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -192,18 +190,6 @@ static const spi_sphere_table sphere = {.create = create,
 const spi_backend *geodet_backend_entry(void) {
     static const spi_backend backend = {
         .version = SPI_VERSION, .description = "the reference, with a fault", .sphere = &sphere};
-    Dl_info self;
-    char path[PATH_MAX];
-    if (!dladdr(&backend, &self))
-        return NULL;
-    (void)snprintf(path, sizeof path, "%.*s/reference.so",
-                   (int)(strrchr(self.dli_fname, '/') - self.dli_fname), self.dli_fname);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    void *symbol = library ? dlsym(library, "geodet_backend_entry") : NULL;
-    if (!symbol)
-        return NULL;
-    const spi_backend *(*entry)(void) = NULL;
-    memcpy(&entry, &symbol, sizeof entry);
-    reference = entry()->sphere;
-    return &backend;
+    reference = load_reference();
+    return reference ? &backend : NULL;
 }

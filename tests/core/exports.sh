@@ -1,0 +1,21 @@
+#!/bin/sh
+# The core exports what its headers declare and needs only the C library. A plug-in exports one name.
+set -eu
+core=$1 plugin=$2 headers=$3
+
+exports() {
+    nm -D --defined-only "$1" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' | sort
+}
+
+expect() {
+    [ "$2" = "$3" ] && return
+    printf '%s: expected\n%s\nbut found\n%s\n' "$1" "$2" "$3" >&2
+    exit 1
+}
+
+declared=$(sed -n 's/^GEODET_API .*\(geodet_[a-z_]*\)(.*/\1/p' "$headers"/*.h | sort)
+expect "the core's exports" "$declared" "$(exports "$core")"
+expect "the plug-in's exports" geodet_backend_entry "$(exports "$plugin")"
+expect "the soname" libgeodet.so.0 "$(objdump -p "$core" | awk '$1 == "SONAME" { print $2 }')"
+expect "libraries other than C's" "" "$(objdump -p "$core" |
+    awk '$1 == "NEEDED" && $2 !~ /^(lib(c|m|dl|pthread|[a-z]+san)\.so|ld-linux)/ { print $2 }')"
