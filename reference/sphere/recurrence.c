@@ -46,13 +46,18 @@ void recurrence_sectoral(int64_t mmax, long double *sectoral) {
     }
 }
 
+/* In long double, because a double's square root just above 2 rounds down more often than up, and
+ * over thousands of degrees that adds up. */
 void recurrence_steps(int64_t m, int64_t lmax, recurrence_step *steps) {
+    long double last_alpha = 0;
     for (int64_t l = m + 1; l <= lmax + 1; l++) {
-        recurrence_step *step = &steps[l - m - 1];
-        step->alpha = sqrt((double)(4 * l * l - 1) / (double)(l * l - m * m));
-        step->beta = l == m + 1 ? 0 : step->alpha / step[-1].alpha;
-        step->ratio = step->alpha * (double)(l + m) / (double)(2 * l - 1);
-        step->gamma = step->alpha * (double)(l - 1 - m) / (double)(2 * l - 1);
+        const long double alpha = sqrtl((long double)(4 * l * l - 1) / (l * l - m * m));
+        const long double share = alpha / (2 * l - 1);
+        steps[l - m - 1] = (recurrence_step){.alpha = (double)alpha,
+                                             .beta = l == m + 1 ? 0 : (double)(alpha / last_alpha),
+                                             .ratio = (double)(share * (l + m)),
+                                             .gamma = (double)(share * (l - 1 - m))};
+        last_alpha = alpha;
     }
 }
 
