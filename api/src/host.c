@@ -4,6 +4,7 @@
 #include "spi_host.h"
 
 #include <stdatomic.h>
+#include <sys/mman.h>
 
 /* Each block starts with its size, so that its release can be taken off `held`. */
 enum { HEADER_BYTES = SPI_WORKSPACE_ALIGNMENT };
@@ -51,12 +52,22 @@ static geodet_status check_pointer(const void *data, const spi_call *call) {
     return GEODET_OK;
 }
 
+/* Page faults are otherwise a fifth of a large transform's time. */
+static void prefer_huge_pages(char *block, int64_t bytes) {
+    enum { HUGE_PAGE = 2 << 20 };
+    const int64_t skipped = (int64_t)((0 - (uintptr_t)block) % HUGE_PAGE);
+    if (bytes - skipped >= HUGE_PAGE)
+        (void)madvise(block + skipped, (size_t)(bytes - skipped) / HUGE_PAGE * HUGE_PAGE,
+                      MADV_HUGEPAGE);
+}
+
 static geodet_status allocate(int64_t bytes, void **data, const spi_call *call) {
     SPI_TRY(spi_host_admit((double)bytes, (double)atomic_load(&held), "it", call->error));
     void *block = NULL;
     if (posix_memalign(&block, SPI_WORKSPACE_ALIGNMENT, (size_t)bytes + HEADER_BYTES) != 0)
         return SPI_FAIL(call->error, GEODET_ERROR_MEMORY,
                         "it needs %" PRId64 " bytes, which the host refused", bytes);
+    prefer_huge_pages(block, bytes);
     *(int64_t *)block = bytes;
     atomic_fetch_add(&held, bytes);
     *data = (char *)block + HEADER_BYTES;

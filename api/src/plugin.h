@@ -12,10 +12,10 @@ enum { PLUGIN_NAME_BYTES = 64 };
 /* Once opened it never changes, and it is never unloaded. */
 typedef struct plugin {
     char name[PLUGIN_NAME_BYTES];
-    atomic_bool opened;
     const spi_backend *backend; /* null if it did not load */
-    bool usable;
     int32_t devices;
+    atomic_bool opened;
+    bool usable;
     spi_error problem; /* why it is not usable */
 } plugin;
 
