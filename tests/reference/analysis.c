@@ -2,6 +2,7 @@
 #include "problem.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static double round_trip(int64_t nside, int64_t lmax, geodet_weights weights, int64_t iterations) {
     geodet_sht_options options = test_sht_options(lmax, GEODET_FLOAT64);
@@ -23,6 +24,25 @@ static void recovers_a_band_limited_map(void) {
     EXPECT_AT_MOST(plain, 1e-2);
     EXPECT_AT_MOST(round_trip(32, 32, GEODET_WEIGHTS_RING, 0), plain / 5);
     EXPECT_AT_MOST(round_trip(32, 32, GEODET_WEIGHTS_DEFAULT, 3), plain / 1000);
+}
+
+/* The table in docs/sphere.md. */
+static void iterations_help_below_three_nside(void) {
+    const int64_t limits[] = {64, 128, 191};
+    const int64_t iterations[] = {0, 3, 10};
+    for (size_t row = 0; row < sizeof limits / sizeof *limits; row++) {
+        printf("lmax %3d:", (int)limits[row]);
+        for (geodet_weights rule = GEODET_WEIGHTS_DEFAULT; rule <= GEODET_WEIGHTS_RING; rule++) {
+            double previous = 0.2;
+            for (size_t i = 0; i < sizeof iterations / sizeof *iterations; i++) {
+                const double error = round_trip(64, limits[row], rule, iterations[i]);
+                printf(" %.1e", error);
+                EXPECT_AT_MOST(error, previous);
+                previous = error;
+            }
+        }
+        printf("\n");
+    }
 }
 
 static void add_multiple(const geodet_array *sum, double factor, const geodet_array *term) {
@@ -74,6 +94,7 @@ static void has_healpys_defaults(void) {
 
 int main(void) {
     recovers_a_band_limited_map();
+    iterations_help_below_three_nside();
     follows_its_definition(1);
     follows_its_definition(3);
     has_healpys_defaults();
