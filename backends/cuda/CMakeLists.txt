@@ -1,0 +1,66 @@
+set(host_sources
+  backend.c batched_fft.c device.c hardware.c runtime.c
+  sphere/legendre_plan.c sphere/plan.c sphere/ring_plan.c sphere/sphere.c sphere/transform.c)
+set(kernel_sources
+  sphere/combine.cu sphere/legendre_mix.cu sphere/legendre_scalar.cu sphere/legendre_tables.cu
+  sphere/legendre_tensor.cu sphere/ring_chunk.cu sphere/ring_shared.cu sphere/ring_tables.cu
+  sphere/spectrum.cu)
+list(TRANSFORM host_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+list(TRANSFORM kernel_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+# The tests build the same sources against a stand-in for CUDA.
+set(GEODET_CUDA_HOST_SOURCES ${host_sources} PARENT_SCOPE)
+set(GEODET_CUDA_KERNEL_SOURCES ${kernel_sources} PARENT_SCOPE)
+
+if(NOT GEODET_CUDA)
+  return()
+endif()
+
+# nvcc is often installed without being on the PATH.
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(GEODET_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
+               PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(GEODET_NVCC)
+    set(CMAKE_CUDA_COMPILER "${GEODET_NVCC}" CACHE FILEPATH "CUDA compiler" FORCE)
+  endif()
+endif()
+set(compiler "${CMAKE_CUDA_COMPILER}")
+if(NOT compiler)
+  set(compiler "$ENV{CUDACXX}")
+endif()
+set(toolkit "")
+if(compiler)
+  execute_process(COMMAND "${compiler}" --version OUTPUT_VARIABLE banner ERROR_QUIET)
+  if(banner MATCHES "release ([0-9]+\\.[0-9]+)")
+    set(toolkit ${CMAKE_MATCH_1})
+  endif()
+endif()
+if(NOT toolkit OR toolkit VERSION_LESS 12.2)
+  if(NOT toolkit)
+    set(toolkit none)
+  endif()
+  set(problem "The cuda back end needs CUDA toolkit 12.2 or later (found: ${toolkit})")
+  if(NOT GEODET_CUDA STREQUAL AUTO)
+    message(FATAL_ERROR "${problem}. Set CMAKE_CUDA_COMPILER to its nvcc.")
+  endif()
+  message(STATUS "${problem}; building without it")
+  return()
+endif()
+
+# Machine code runs on later minor versions, and the last entry's PTX on later major ones.
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(architectures 75-real 80-real 90)
+  if(toolkit VERSION_GREATER_EQUAL 12.8)
+    set(architectures 75-real 80-real 90-real 100-real 120)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures" FORCE)
+endif()
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+geodet_add_plugin(geodet_cuda NAME cuda SOURCES ${host_sources} ${kernel_sources})
+set_target_properties(geodet_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
+target_include_directories(geodet_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(geodet_cuda PRIVATE
+  GEODET_TOOLKIT_VERSION="${toolkit}" GEODET_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+target_link_libraries(geodet_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,37 @@
+set(standin_directory "${PROJECT_BINARY_DIR}/standin")
+add_subdirectory(standin)
+set(standin "LD_LIBRARY_PATH=${standin_directory}")
+# Sends every ring through cuFFT, which small grids otherwise never use.
+set(through_cufft GEODET_CUDA_SHARED_KB=0)
+
+geodet_add_test(standin-two-devices SOURCES two_devices.c problem.c
+  LIBRARIES standin_cuda ENVIRONMENT ${standin} ${through_cufft})
+geodet_add_test(standin-refusals SOURCES refusals.c problem.c
+  LIBRARIES standin_cuda ENVIRONMENT ${standin})
+geodet_add_test(standin-threads SOURCES threads.c problem.c ENVIRONMENT ${standin} ${through_cufft})
+geodet_add_test(standin-memory SOURCES memory_bound.c problem.c ENVIRONMENT ${standin})
+target_compile_definitions(test_standin_memory PRIVATE LARGEST_NSIDE=64)
+
+# The kernels themselves, emulated: those that the stand-in picks, and the others.
+function(add_standin_diff name variables)
+  add_test(NAME standin-diff-${name} COMMAND geodet_program diff --backend cuda --require ${ARGN})
+  set_tests_properties(standin-diff-${name} PROPERTIES
+    ENVIRONMENT "GEODET_CHECK=;${standin};${variables}")
+endfunction()
+add_standin_diff(small "" --size small)
+add_standin_diff(fallbacks "${through_cufft};GEODET_CUDA_TENSOR_CORES=0" --size small /n5/ /n8/ /n13/)
+# Several groups of ring pairs, values that underflow, and longer transforms in shared memory.
+add_standin_diff(groups ""
+  sphere/synthesis/n160/l200/b1/f64 sphere/adjoint/n160/l200/b1/f64 sphere/adjoint/n70/l60/b3/f32)
+
+if(NOT TARGET geodet_cuda)
+  return()
+endif()
+find_package(CUDAToolkit REQUIRED)
+geodet_add_test(gpu-threads SOURCES threads.c problem.c LABELS gpu)
+geodet_add_test(gpu-threads-cufft SOURCES threads.c problem.c LABELS gpu ENVIRONMENT ${through_cufft})
+geodet_add_test(gpu-graphs SOURCES graphs.c problem.c LABELS gpu LIBRARIES CUDA::cudart_static)
+geodet_add_test(gpu-graphs-cufft SOURCES graphs.c problem.c LABELS gpu
+  LIBRARIES CUDA::cudart_static ENVIRONMENT ${through_cufft})
+geodet_add_test(gpu-memory SOURCES memory_bound.c problem.c LABELS gpu)
+target_compile_definitions(test_gpu_memory PRIVATE LARGEST_NSIDE=2048)

@@ -1,0 +1,122 @@
+#include "batched_fft.h"
+
+#include <cufft.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#define TEXT(token) #token
+#define NUMBER_TEXT(macro) TEXT(macro)
+#define CUFFT_SONAME "libcufft.so." NUMBER_TEXT(CUFFT_VER_MAJOR)
+
+#define CUFFT_FUNCTIONS(X)                                                                         \
+    X(cufftCreate)                                                                                 \
+    X(cufftDestroy)                                                                                \
+    X(cufftSetAutoAllocation) X(cufftMakePlanMany) X(cufftSetStream) X(cufftSetWorkArea)           \
+        X(cufftExecC2C) X(cufftExecZ2Z)
+
+/* Loaded on first use: it is large, and most plans never need it. */
+static struct {
+#define DECLARE(name) __typeof__(name) *(name);
+    CUFFT_FUNCTIONS(DECLARE)
+#undef DECLARE
+    char problem[512];
+} library;
+
+struct batched_fft {
+    pthread_mutex_t lock; /* a handle holds one stream and one work area */
+    cufftHandle handle;
+    bool is_double;
+    size_t work_bytes;
+};
+
+static void *find_function(void *handle, const char *name) {
+    void *function = dlsym(handle, name);
+    if (!function)
+        snprintf(library.problem, sizeof library.problem, "it lacks %s", name);
+    return function;
+}
+
+static void load_library(void) {
+    /* By soname first, which finds a copy that the process already has. */
+    void *handle = dlopen(CUFFT_SONAME, RTLD_NOW | RTLD_LOCAL);
+    if (!handle)
+        handle = dlopen(GEODET_TOOLKIT_LIBRARIES "/" CUFFT_SONAME, RTLD_NOW | RTLD_LOCAL);
+    if (!handle) {
+        snprintf(library.problem, sizeof library.problem, "%s", dlerror());
+        return;
+    }
+#define FIND(name) *(void **)&library.name = find_function(handle, #name);
+    CUFFT_FUNCTIONS(FIND)
+#undef FIND
+}
+
+static geodet_status cufft_status(cufftResult result, const char *action, spi_error *error) {
+    if (result == CUFFT_SUCCESS)
+        return GEODET_OK;
+    if (result == CUFFT_ALLOC_FAILED)
+        return SPI_FAIL(error, GEODET_ERROR_MEMORY, "%s: cuFFT ran out of memory", action);
+    return SPI_FAIL(error, GEODET_ERROR_DEVICE, "%s: cuFFT error %d", action, (int)result);
+}
+
+static cufftResult make_handle(batched_fft *fft, int length, int count) {
+    cufftResult result = library.cufftCreate(&fft->handle);
+    if (result != CUFFT_SUCCESS)
+        return result;
+    result = library.cufftSetAutoAllocation(fft->handle, 0);
+    if (result == CUFFT_SUCCESS)
+        result = library.cufftMakePlanMany(fft->handle, 1, &length, NULL, 1, length, NULL, 1,
+                                           length, fft->is_double ? CUFFT_Z2Z : CUFFT_C2C, count,
+                                           &fft->work_bytes);
+    if (result != CUFFT_SUCCESS)
+        (void)library.cufftDestroy(fft->handle);
+    return result;
+}
+
+geodet_status batched_fft_create(int length, int count, bool is_double, batched_fft **fft,
+                                 spi_error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_library);
+    if (library.problem[0])
+        return SPI_FAIL(error, GEODET_ERROR_BACKEND,
+                        "rings this long need " CUFFT_SONAME
+                        "; add its folder to LD_LIBRARY_PATH (%s)",
+                        library.problem);
+
+    batched_fft *made = malloc(sizeof *made);
+    if (!made)
+        return SPI_FAIL(error, GEODET_ERROR_MEMORY, "no host memory for a cuFFT plan");
+    *made = (batched_fft){.lock = PTHREAD_MUTEX_INITIALIZER, .is_double = is_double};
+    const cufftResult result = make_handle(made, length, count);
+    if (result == CUFFT_SUCCESS)
+        *fft = made;
+    else
+        free(made);
+    return cufft_status(result, "planning the long rings", error);
+}
+
+void batched_fft_destroy(batched_fft *fft) {
+    if (!fft)
+        return;
+    (void)library.cufftDestroy(fft->handle);
+    pthread_mutex_destroy(&fft->lock);
+    free(fft);
+}
+
+int64_t batched_fft_work_bytes(const batched_fft *fft) {
+    return (int64_t)fft->work_bytes;
+}
+
+geodet_status batched_fft_run(batched_fft *fft, void *data, int sign, void *work,
+                              const spi_call *call) {
+    const int direction = sign > 0 ? CUFFT_INVERSE : CUFFT_FORWARD;
+    pthread_mutex_lock(&fft->lock);
+    cufftResult result = library.cufftSetStream(fft->handle, call->stream);
+    if (result == CUFFT_SUCCESS && fft->work_bytes > 0)
+        result = library.cufftSetWorkArea(fft->handle, work);
+    if (result == CUFFT_SUCCESS)
+        result = fft->is_double ? library.cufftExecZ2Z(fft->handle, data, data, direction)
+                                : library.cufftExecC2C(fft->handle, data, data, direction);
+    pthread_mutex_unlock(&fft->lock);
+    return cufft_status(result, "transforming the long rings", call->error);
+}

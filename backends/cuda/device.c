@@ -1,0 +1,137 @@
+#include "device.h"
+
+#include "runtime.h"
+
+#include <inttypes.h>
+
+static geodet_status describe(int32_t device, geodet_device_info *info, spi_error *error) {
+    struct cudaDeviceProp properties;
+    SPI_TRY(cuda_status(cudaGetDeviceProperties(&properties, device), "reading the GPU", error));
+    snprintf(info->name, sizeof info->name, "%s", properties.name);
+    info->memory_bytes = (int64_t)properties.totalGlobalMem;
+    info->compute_major = properties.major;
+    info->compute_minor = properties.minor;
+    return GEODET_OK;
+}
+
+static cudaError_t read_capture(bool *capturing, cudaStream_t stream) {
+    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    const cudaError_t result = cudaStreamIsCapturing(stream, &status);
+    /* The legacy stream joins the capture of any stream that waits for it. */
+    const bool implicit = result == cudaErrorStreamCaptureImplicit;
+    *capturing = implicit || status != cudaStreamCaptureStatusNone;
+    return implicit ? cudaSuccess : result;
+}
+
+static geodet_status is_capturing(bool *capturing, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "reading the stream", read_capture(capturing, call->stream));
+}
+
+/* A kernel that met such a pointer would leave the whole CUDA context unusable. */
+static geodet_status check_pointer(const void *data, const spi_call *call) {
+    const int32_t device = cuda_pointer_device(data);
+    if (device == call->device || device == CUDA_ANYWHERE)
+        return GEODET_OK;
+    if (device != GEODET_HOST)
+        return SPI_FAIL(call->error, GEODET_ERROR_ARGUMENT, "its memory is on cuda:%d", device);
+    /* Memory that a graph allocates does not exist until the graph runs. */
+    bool capturing = false;
+    SPI_TRY(is_capturing(&capturing, call));
+    if (capturing)
+        return GEODET_OK;
+    return SPI_FAIL(call->error, GEODET_ERROR_ARGUMENT, "its memory is on the host, or freed");
+}
+
+static geodet_status allocate_memory(int64_t bytes, void **data, bool queued,
+                                     const spi_call *call) {
+    cuda_scope scope;
+    SPI_TRY(cuda_enter(call->device, &scope, call->error));
+    const cudaError_t result = queued ? cudaMallocAsync(data, (size_t)bytes, call->stream)
+                                      : cudaMalloc(data, (size_t)bytes);
+    size_t available = 0;
+    size_t total = 0;
+    if (result == cudaErrorMemoryAllocation)
+        (void)cudaMemGetInfo(&available, &total);
+    cuda_leave(&scope);
+    if (result == cudaErrorMemoryAllocation)
+        return SPI_FAIL(call->error, GEODET_ERROR_MEMORY,
+                        "%" PRId64 " bytes do not fit on cuda:%d, which has %zu free of %zu", bytes,
+                        call->device, available, total);
+    return cuda_status(result, "allocating", call->error);
+}
+
+static geodet_status allocate(int64_t bytes, void **data, const spi_call *call) {
+    return allocate_memory(bytes, data, false, call);
+}
+
+static geodet_status allocate_queued(int64_t bytes, void **data, const spi_call *call) {
+    return allocate_memory(bytes, data, true, call);
+}
+
+/* Clean-up has nobody to report to, and must not replace the message of the failure it follows. */
+static bool enter_quietly(const spi_call *call, cuda_scope *scope) {
+    spi_error ignored;
+    return cuda_enter(call->device, scope, &ignored) == GEODET_OK;
+}
+
+static void release(void *data, const spi_call *call) {
+    cuda_scope scope;
+    if (!enter_quietly(call, &scope))
+        return;
+    (void)cudaFree(data);
+    cuda_leave(&scope);
+}
+
+static void release_queued(void *data, const spi_call *call) {
+    cuda_scope scope;
+    if (!enter_quietly(call, &scope))
+        return;
+    (void)cudaFreeAsync(data, call->stream);
+    cuda_leave(&scope);
+}
+
+static cudaError_t copy_and_wait(void *destination, const void *source, size_t bytes,
+                                 cudaStream_t stream) {
+    const cudaError_t result =
+        cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, stream);
+    return result == cudaSuccess ? cudaStreamSynchronize(stream) : result;
+}
+
+static geodet_status copy(void *destination, const void *source, int64_t bytes,
+                          const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "copying",
+                          copy_and_wait(destination, source, (size_t)bytes, call->stream));
+}
+
+static geodet_status stream_create(void **stream, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "making a stream",
+                          cudaStreamCreateWithFlags((cudaStream_t *)stream, cudaStreamNonBlocking));
+}
+
+static void stream_destroy(const spi_call *call) {
+    cuda_scope scope;
+    if (!enter_quietly(call, &scope))
+        return;
+    (void)cudaStreamDestroy(call->stream);
+    cuda_leave(&scope);
+}
+
+static geodet_status synchronize(const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "waiting for the stream", cudaStreamSynchronize(call->stream));
+}
+
+const spi_device_table cuda_device_table = {
+    .count = cuda_count_devices,
+    .describe = describe,
+    .current = cuda_current_device,
+    .check_pointer = check_pointer,
+    .allocate = allocate,
+    .release = release,
+    .allocate_queued = allocate_queued,
+    .release_queued = release_queued,
+    .copy = copy,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .synchronize = synchronize,
+    .is_capturing = is_capturing,
+};

@@ -1,0 +1,55 @@
+#include "hardware.h"
+
+#include "runtime.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static geodet_status read_attribute(enum cudaDeviceAttr attribute, int32_t device, int *value,
+                                    spi_error *error) {
+    return cuda_status(cudaDeviceGetAttribute(value, attribute, device), "reading the GPU", error);
+}
+
+/* Leaves `value` alone if the variable is unset or empty. */
+static geodet_status read_variable(const char *name, int largest, int *value, spi_error *error) {
+    const char *text = getenv(name);
+    if (!text || !*text)
+        return GEODET_OK;
+    char *end = NULL;
+    const long number = strtol(text, &end, 10);
+    if (*end || number < 0 || number > largest)
+        return SPI_FAIL(error, GEODET_ERROR_ARGUMENT,
+                        "%s: expected a whole number from 0 to %d, got \"%.100s\"", name, largest,
+                        text);
+    *value = (int)number;
+    return GEODET_OK;
+}
+
+geodet_status cuda_read_hardware(int32_t device, cuda_hardware *hardware, spi_error *error) {
+    int major = 0;
+    int minor = 0;
+    SPI_TRY(read_attribute(cudaDevAttrComputeCapabilityMajor, device, &major, error));
+    SPI_TRY(read_attribute(cudaDevAttrComputeCapabilityMinor, device, &minor, error));
+    if (major * 10 + minor < 75)
+        return SPI_FAIL(error, GEODET_ERROR_BACKEND,
+                        "cuda:%d has compute capability %d.%d; expected 7.5 or more", device, major,
+                        minor);
+
+    int float64_slowdown = 0;
+    SPI_TRY(read_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device, &float64_slowdown,
+                           error));
+    SPI_TRY(
+        read_attribute(cudaDevAttrMultiProcessorCount, device, &hardware->multiprocessors, error));
+    SPI_TRY(read_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device,
+                           &hardware->shared_capacity, error));
+
+    int tensor_cores = major >= 8 && float64_slowdown <= 4;
+    SPI_TRY(read_variable("GEODET_CUDA_TENSOR_CORES", 1, &tensor_cores, error));
+    hardware->tensor_cores = tensor_cores;
+
+    int shared_kb = INT_MAX / 1024;
+    SPI_TRY(read_variable("GEODET_CUDA_SHARED_KB", INT_MAX / 1024, &shared_kb, error));
+    hardware->shared_bytes =
+        shared_kb * 1024 < hardware->shared_capacity ? shared_kb * 1024 : hardware->shared_capacity;
+    return GEODET_OK;
+}

@@ -1,0 +1,19 @@
+/* The properties of a GPU that kernels are chosen by. */
+#ifndef GEODET_CUDA_HARDWARE_H
+#define GEODET_CUDA_HARDWARE_H
+
+#include "spi_error.h"
+
+#include <stdbool.h>
+
+typedef struct cuda_hardware {
+    int multiprocessors;
+    int shared_capacity; /* the most bytes of shared memory that a block can have */
+    int shared_bytes;    /* how much of that we may use */
+    bool tensor_cores;   /* for float64, and faster than the plain units */
+} cuda_hardware;
+
+/* Of the current device, as limited by GEODET_CUDA_SHARED_KB and GEODET_CUDA_TENSOR_CORES. */
+geodet_status cuda_read_hardware(int32_t device, cuda_hardware *hardware, spi_error *error);
+
+#endif

@@ -1,0 +1,209 @@
+// What the scalar and the tensor-core Legendre kernels share: the recurrence, and a pair's
+// spectrum.
+#ifndef GEODET_CUDA_LEGENDRE_CUH
+#define GEODET_CUDA_LEGENDRE_CUH
+
+#include "../complex.cuh"
+#include "legendre_kernels.h"
+
+// A warp's window on an array of one double2 for each row. It reads a window ahead, so that the
+// recurrence never waits for global memory.
+class RowFeed {
+  public:
+    DEVICE_INLINE RowFeed(const double2 *source, int64_t stride, int rows, double2 *window)
+        : source_(source), stride_(stride), rows_(rows), window_(window) {}
+
+    DEVICE_INLINE void start(int k) { fetch(k / WARP * WARP); }
+
+    // Shows the window that holds row k, with `shift` times x added to y.
+    DEVICE_INLINE void turn(int k, double shift = 0) {
+        __syncwarp();
+        window_[threadIdx.x % WARP] = {ahead_.x,
+                                       shift == 0 ? ahead_.y : ahead_.y + ahead_.x * shift};
+        __syncwarp();
+        fetch(k / WARP * WARP + WARP);
+    }
+
+    DEVICE_INLINE const double2 *at(int k) const { return window_ + unsigned(k) % WARP; }
+
+  private:
+    DEVICE_INLINE void fetch(int k) {
+        const int row = k + int(threadIdx.x % WARP);
+        ahead_ = row < rows_ ? source_[row * stride_] : double2{0, 0};
+    }
+
+    const double2 *source_;
+    int64_t stride_;
+    int rows_;
+    double2 *window_;
+    double2 ahead_ = {0, 0};
+};
+
+// p[k] for COUNT pairs of each lane; the i-th is `first + i * WARP + lane`.
+//
+// sin(theta)^m underflows, so a tiny p is held times 2^(LIFT depth). While depth > 0 the held value
+// stays far below anything that matters, so sums can take it as it is, with no test.
+template <typename Real, int COUNT>
+class Recurrence {
+  public:
+    double p[COUNT];
+
+    DEVICE_INLINE Recurrence(const legendre_job &job, const legendre_order &order, int m, int first,
+                             double2 *window)
+        : steps_(reinterpret_cast<const double2 *>(job.steps + order.row), 1, order.rows, window) {
+        steps_.start(0);
+        // Near the pole, x^2 rounds away theta. There a x^2 + b is taken as (a + b) - a sin^2.
+        const int middle = (max(first, order.first_pair) + first + COUNT * WARP - 1) / 2;
+        polar_ = job.pairs[max(middle, 0)].sine_squared < 0.5;
+#pragma unroll
+        for (int i = 0; i < COUNT; i++) {
+            const int index = first + i * WARP + int(threadIdx.x % WARP);
+            const legendre_pair &pair = job.pairs[max(index, 0)];
+            const bool live = index >= order.first_pair;
+            const double log2_sine = live ? pair.log2_sine : 0;
+            variable_[i] = polar_ ? -pair.sine_squared : pair.cosine * pair.cosine;
+            depth_[i] = max(0, int((-m * log2_sine - HELD_BELOW) * (1.0 / LIFT)));
+            p[i] =
+                live ? order.seed * exp2(fma(double(m), log2_sine, depth_[i] * double(LIFT))) : 0;
+            previous_[i] = 0;
+        }
+        lifted_ = any_lifted();
+    }
+
+    // Call before the LEGENDRE_CHUNK steps from row k.
+    DEVICE_INLINE void begin_chunk(int k) {
+        if (k % WARP == 0)
+            steps_.turn(k, polar_ ? 1 : 0);
+        chunk_ = steps_.at(k);
+    }
+
+    DEVICE_INLINE void advance(int step) {
+        const double2 constants = chunk_[step];
+#pragma unroll
+        for (int i = 0; i < COUNT; i++) {
+            const double next =
+                fma(fma(constants.x, variable_[i], constants.y), p[i], -previous_[i]);
+            previous_[i] = p[i];
+            p[i] = next;
+        }
+    }
+
+    // A whole chunk, to `rows[step * pitch + i * WARP]` in shared memory. The stores come last:
+    // among the steps, each would hold back the next read of the constants.
+    DEVICE_INLINE void write_chunk(int k, double *rows, int pitch) {
+        double values[LEGENDRE_CHUNK][COUNT];
+        begin_chunk(k);
+#pragma unroll
+        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+#pragma unroll
+            for (int i = 0; i < COUNT; i++)
+                values[step][i] = p[i];
+            advance(step);
+        }
+#pragma unroll
+        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+#pragma unroll
+            for (int i = 0; i < COUNT; i++)
+                rows[step * pitch + i * WARP] = values[step][i];
+        }
+        end_chunk();
+    }
+
+    DEVICE_INLINE void end_chunk() {
+        if (!lifted_)
+            return;
+#pragma unroll
+        for (int i = 0; i < COUNT; i++) {
+            if (depth_[i] > 0 && exceeds(p[i], -HELD_BELOW)) {
+                p[i] *= 0x1p-600;
+                previous_[i] *= 0x1p-600;
+                depth_[i]--;
+            }
+        }
+        lifted_ = any_lifted();
+    }
+
+    // Whether the next chunk can matter for this lane. A chunk grows p by less than 2^45.
+    DEVICE_INLINE bool matters() const {
+        bool found = false;
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            found |= depth_[i] == 0 && exceeds(p[i], sizeof(Real) == 4 ? -70 : -100);
+        return found;
+    }
+
+    // Runs through the chunks that matter to no lane of the warp, and gives the row that follows.
+    DEVICE_INLINE int skip_negligible(int rows) {
+        int k = 0;
+        for (; k < rows && !__any_sync(ALL_LANES, matters()); k += LEGENDRE_CHUNK) {
+            begin_chunk(k);
+#pragma unroll
+            for (int step = 0; step < LEGENDRE_CHUNK; step++)
+                advance(step);
+            end_chunk();
+        }
+        return k;
+    }
+
+  private:
+    static constexpr int LIFT = 600;
+    static constexpr int HELD_BELOW = 200;
+
+    // |value| >= 2^exponent, without the float64 unit.
+    DEVICE_INLINE static bool exceeds(double value, int exponent) {
+        return (__double2hiint(value) & INT_MAX) >= (1023 + exponent) << 20;
+    }
+
+    DEVICE_INLINE bool any_lifted() const {
+        int depths = 0;
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            depths |= depth_[i];
+        return __any_sync(ALL_LANES, depths);
+    }
+
+    RowFeed steps_;
+    const double2 *chunk_ = nullptr;
+    double previous_[COUNT];
+    double variable_[COUNT];
+    int depth_[COUNT];
+    bool polar_;
+    bool lifted_;
+};
+
+// The entries at m and -m in the spectrum of north + i south, for one pair and its first map.
+template <typename Real>
+class PairSpectrum {
+  public:
+    DEVICE_INLINE PairSpectrum(const legendre_job &job, int pair, int m)
+        : cosine_(job.pairs[pair].cosine) {
+        auto *spectra = static_cast<Complex<Real> *>(job.spectra);
+        positive_ = spectra + (job.pairs[pair].centre + m) * job.maps;
+        negative_ = spectra + (job.pairs[pair].centre - m) * job.maps;
+    }
+
+    DEVICE_INLINE void store(int map, Complex<double> even, Complex<double> odd) const {
+        const Complex<Real> north = {Real(even.re + cosine_ * odd.re),
+                                     Real(even.im + cosine_ * odd.im)};
+        const Complex<Real> south = {Real(even.re - cosine_ * odd.re),
+                                     Real(even.im - cosine_ * odd.im)};
+        positive_[map] = {north.re - south.im, north.im + south.re};
+        negative_[map] = {north.re + south.im, south.re - north.im};
+    }
+
+    // The real or the imaginary parts of north + south and of x (north - south).
+    DEVICE_INLINE double2 load(int map, bool imaginary) const {
+        const Complex<Real> u = positive_[map];
+        const Complex<Real> v = negative_[map];
+        const Real north = (imaginary ? u.im - v.im : u.re + v.re) * Real(0.5);
+        const Real south = (imaginary ? v.re - u.re : u.im + v.im) * Real(0.5);
+        return {north + south, cosine_ * (north - south)};
+    }
+
+  private:
+    double cosine_;
+    Complex<Real> *positive_;
+    Complex<Real> *negative_;
+};
+
+#endif

@@ -1,0 +1,81 @@
+/* The Legendre stage: coefficients to the Fourier spectrum of each ring pair, and back.
+ *
+ * For each m, with x = cos(theta), one family of polynomials serves both parities (Ishioka, 2018):
+ *
+ *     p[k + 1] = (a[k] x^2 + b[k]) p[k] - p[k - 1],    lambda(m + 2k + 1) = x h[k] p[k],
+ *
+ * and lambda(m + 2k) is a mix of p[k] and p[k - 1]. The coefficients are mixed once into an even
+ * and an odd number for each k. Their sums E and O over p[k] give E + x O on the northern ring and
+ * E - x O on the southern. All of it is float64 and computed on the fly.
+ *
+ * A "row" is one (m, k). Mixed coefficients are doubles at [row][map][re, im][even, odd].
+ * Spectra are complex, of the plan's precision, at [pair's centre + m][map] for |m| <= m_limit:
+ * the Fourier coefficients of north + i south. */
+#ifndef GEODET_CUDA_LEGENDRE_KERNELS_H
+#define GEODET_CUDA_LEGENDRE_KERNELS_H
+
+#include "spi_sphere.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    LEGENDRE_CHUNK = 8, /* each m has a multiple of this many rows */
+    LEGENDRE_TENSOR_PAIRS = 128,
+    LEGENDRE_WIDEST_TILE = 16,
+    LEGENDRE_TENSOR_MAPS = 4 /* for each warp of the adjoint */
+};
+
+typedef struct legendre_pair {
+    double cosine;
+    double sine_squared;
+    double log2_sine;
+    int64_t centre;
+} legendre_pair;
+
+typedef struct legendre_order {
+    int64_t row;
+    double seed; /* p[0] / sin(theta)^m */
+    int32_t rows;
+    int32_t first_pair; /* nearer the pole, this m is negligible */
+} legendre_order;
+
+typedef struct legendre_step {
+    double a;
+    double b;
+} legendre_step;
+
+typedef struct legendre_job {
+    const legendre_pair *pairs;
+    const legendre_order *orders;
+    legendre_step *steps;
+    double *scales; /* h[k] */
+    spi_modes modes;
+    int64_t rows;
+    int32_t pair_count;
+    int32_t maps;
+    /* Pairs go in groups, counted from the equator. In the adjoint, group g adds into copy
+     * g % copies of the mixed coefficients: more copies are more blocks, without atomics. */
+    int32_t group_pairs;
+    int32_t copies;
+    int32_t tile_maps; /* 0 for the scalar kernels; 4, 8 or 16 on tensor cores */
+    bool is_double;
+    void *coefficients;
+    double *mixed;
+    void *spectra;
+} legendre_job;
+
+cudaError_t legendre_build_tables(const legendre_job *job, cudaStream_t stream);
+cudaError_t legendre_mix(const legendre_job *job, bool adjoint, cudaStream_t stream);
+
+/* Groups of 64, 128 or 256 pairs. */
+cudaError_t legendre_scalar(const legendre_job *job, bool adjoint, cudaStream_t stream);
+cudaError_t legendre_tensor(const legendre_job *job, bool adjoint, cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,114 @@
+#include "legendre_plan.h"
+
+#include "../sizes.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Where m > l sin(theta), lambda(l, m) is about exp(-decay) by the WKB approximation. */
+static double decay(double l, double m, const spi_ring_pair *pair) {
+    const double turning = (l + 0.5) * pair->sine;
+    if (m <= turning)
+        return 0;
+    const double excess = sqrt((m - turning) * (m + turning));
+    const double width = sqrt((l + 0.5 - m) * (l + 0.5 + m));
+    return m * log((m * pair->cosine + excess) / (pair->sine * width)) -
+           (l + 0.5) * log(((l + 0.5) * pair->cosine + excess) / width);
+}
+
+geodet_status legendre_check_band(const spi_sht_problem *problem, spi_error *error) {
+    /* On the equator the recurrence's error grows like lmax^1.5. Measured at nside 1, it reaches
+     * the contract's bound at lmax 8000; more rings dilute it. */
+    const int64_t highest = 1024 * problem->pair_count;
+    if (problem->modes.lmax <= highest)
+        return GEODET_OK;
+    return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
+                    "lmax: on so few rings, cuda is accurate up to %" PRId64 ", got %" PRId64
+                    "; the reference back end has no such limit",
+                    highest, problem->modes.lmax);
+}
+
+int32_t legendre_m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair) {
+    /* exp(-40) is 4e-18 and exp(-21) is 8e-10: far below one rounding of the result. */
+    const double negligible = problem->precision == GEODET_FLOAT64 ? 40 : 21;
+    int64_t kept = 0;
+    int64_t dropped = problem->modes.mmax + 1;
+    while (dropped - kept > 1) {
+        const int64_t m = (kept + dropped) / 2;
+        if (decay((double)problem->modes.lmax, (double)m, pair) < negligible)
+            kept = m;
+        else
+            dropped = m;
+    }
+    return (int32_t)kept;
+}
+
+static legendre_pair describe_pair(const spi_ring_pair *pair, int64_t centre) {
+    const long double cosine = pair->cosine;
+    const long double versine = pair->versine;
+    const long double sine_squared = versine * (2 - versine);
+    /* The seed multiplies the logarithm by m, so it must be accurate near the equator too. */
+    const long double log_squared = cosine < 0.7L ? log1pl(-cosine * cosine) : logl(sine_squared);
+    return (legendre_pair){.cosine = pair->cosine,
+                           .sine_squared = (double)sine_squared,
+                           .log2_sine = (double)(log_squared / (2 * M_LN2l)),
+                           .centre = centre};
+}
+
+int64_t legendre_describe(const spi_sht_problem *problem, const ring_pair *rings,
+                          legendre_pair *pairs, legendre_order *orders) {
+    for (int64_t i = 0; i < problem->pair_count; i++)
+        pairs[i] = describe_pair(&problem->pairs[i], rings[i].centre);
+
+    int64_t row = 0;
+    int32_t first_pair = 0;
+    long double norm_squared = 1 / (4 * M_PIl); /* of lambda(m, m) / sin(theta)^m */
+    for (int64_t m = 0; m <= problem->modes.mmax; m++) {
+        while (first_pair < problem->pair_count && rings[first_pair].m_limit < m)
+            first_pair++;
+        const double seed = (double)sqrtl(norm_squared * (long double)(2 * m + 3));
+        const int64_t rows = round_up((problem->modes.lmax - m) / 2 + 1, LEGENDRE_CHUNK);
+        orders[m] = (legendre_order){.row = row,
+                                     .seed = m % 2 ? -seed : seed,
+                                     .rows = (int32_t)rows,
+                                     .first_pair = first_pair};
+        row += rows;
+        norm_squared *= (long double)(2 * m + 3) / (long double)(2 * m + 2);
+    }
+    return row;
+}
+
+void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t most_copies) {
+    const int64_t orders = job->modes.mmax + 1;
+    int64_t warps = orders * job->maps; /* of the adjoint, with one copy */
+    int64_t wanted_warps = 0; /* three times what the device holds, so that few idle at the end */
+    /* Below three maps, a tile of four wastes more than the tensor cores gain. */
+    if (hardware->tensor_cores && job->maps >= 3) {
+        job->tile_maps =
+            (int32_t)smaller((int64_t)1 << log2_up(larger(job->maps, 4)), LEGENDRE_WIDEST_TILE);
+        job->group_pairs = LEGENDRE_TENSOR_PAIRS;
+        warps = orders * divide_up(job->maps, LEGENDRE_TENSOR_MAPS);
+        wanted_warps = 24 * (int64_t)hardware->multiprocessors;
+    } else {
+        /* Large groups spread each step's fixed cost, and small ones fill the device. */
+        wanted_warps = 36 * (int64_t)hardware->multiprocessors;
+        job->tile_maps = 0;
+        job->group_pairs = 256;
+        while (job->group_pairs > 64 &&
+               (job->group_pairs >= 2 * job->pair_count ||
+                warps * divide_up(job->pair_count, job->group_pairs) < wanted_warps / 2))
+            job->group_pairs /= 2;
+    }
+    const int64_t groups = divide_up(job->pair_count, job->group_pairs);
+    job->copies = (int32_t)smaller(smaller(divide_up(wanted_warps, warps), groups), most_copies);
+}
+
+cudaError_t legendre_run(const legendre_job *job, bool adjoint, cudaStream_t stream) {
+    cudaError_t result = adjoint ? cudaSuccess : legendre_mix(job, false, stream);
+    if (result == cudaSuccess)
+        result = job->tile_maps ? legendre_tensor(job, adjoint, stream)
+                                : legendre_scalar(job, adjoint, stream);
+    if (result == cudaSuccess && adjoint)
+        result = legendre_mix(job, true, stream);
+    return result;
+}

@@ -1,0 +1,24 @@
+/* The host's side of the Legendre stage: its small tables, and the choice of kernel. */
+#ifndef GEODET_CUDA_LEGENDRE_PLAN_H
+#define GEODET_CUDA_LEGENDRE_PLAN_H
+
+#include "../hardware.h"
+#include "legendre_kernels.h"
+#include "ring_kernels.h"
+
+/* Refuses a band on which the recurrence would break the contract. */
+geodet_status legendre_check_band(const spi_sht_problem *problem, spi_error *error);
+
+/* The highest m that matters on a pair. It does not fall toward the equator. */
+int32_t legendre_m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair);
+
+/* Fills `pairs` and `orders`, and gives the number of rows. */
+int64_t legendre_describe(const spi_sht_problem *problem, const ring_pair *rings,
+                          legendre_pair *pairs, legendre_order *orders);
+
+/* Sets the job's group_pairs, tile_maps and copies for its number of maps. */
+void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t most_copies);
+
+cudaError_t legendre_run(const legendre_job *job, bool adjoint, cudaStream_t stream);
+
+#endif

@@ -1,0 +1,145 @@
+#include "plan.h"
+
+#include "../device.h"
+#include "../runtime.h"
+#include "../sizes.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Offsets of the small tables, which the host fills and sends in one piece. */
+typedef struct small_tables {
+    int64_t rings;
+    int64_t pairs;
+    int64_t orders;
+    int64_t bytes;
+} small_tables;
+
+int64_t sht_value_bytes(const sht_plan *plan) {
+    return plan->ring.is_double ? 16 : 8;
+}
+
+int64_t sht_ring_table_bytes(const sht_plan *plan) {
+    return plan->rings.table_values * sht_value_bytes(plan);
+}
+
+int64_t sht_legendre_table_bytes(const sht_plan *plan) {
+    return plan->legendre.rows * (int64_t)(sizeof(legendre_step) + sizeof(double));
+}
+
+geodet_status sht_build_ring_table(ring_job *job, void *memory, const spi_call *call) {
+    job->tables = memory;
+    return cuda_status(ring_build_tables(job, call->stream), "building tables", call->error);
+}
+
+geodet_status sht_build_legendre_table(legendre_job *job, void *memory, const spi_call *call) {
+    job->steps = memory;
+    job->scales = (double *)(job->steps + job->rows);
+    return cuda_status(legendre_build_tables(job, call->stream), "building tables", call->error);
+}
+
+static geodet_status fill_device(sht_plan *plan, const void *host, const small_tables *small,
+                                 int64_t budget, const spi_call *call) {
+    /* The ring table is the slower one to build, so it has the first claim on the budget. */
+    const int64_t ring_bytes = sht_ring_table_bytes(plan);
+    const int64_t legendre_bytes = sht_legendre_table_bytes(plan);
+    const bool keeps_ring = ring_bytes <= budget;
+    const bool keeps_legendre = legendre_bytes <= budget - (keeps_ring ? ring_bytes : 0);
+    int64_t *total = &plan->memory_bytes;
+    *total = small->bytes;
+    const int64_t roots = add_part(total, plan->rings.longest_shared * sht_value_bytes(plan));
+    const int64_t ring_table = add_part(total, keeps_ring ? ring_bytes : 0);
+    const int64_t legendre_table = add_part(total, keeps_legendre ? legendre_bytes : 0);
+    SPI_TRY(cuda_device_table.allocate(*total, &plan->memory, call));
+
+    char *memory = plan->memory;
+    plan->ring.pairs = (const ring_pair *)(memory + small->rings);
+    plan->ring.roots = memory + roots;
+    plan->legendre.pairs = (const legendre_pair *)(memory + small->pairs);
+    plan->legendre.orders = (const legendre_order *)(memory + small->orders);
+    SPI_TRY(cuda_device_table.copy(memory, host, small->bytes, call));
+    SPI_TRY(cuda_status(ring_build_roots(&plan->ring, plan->rings.longest_shared, call->stream),
+                        "building tables", call->error));
+    if (keeps_ring)
+        SPI_TRY(sht_build_ring_table(&plan->ring, memory + ring_table, call));
+    if (keeps_legendre)
+        SPI_TRY(sht_build_legendre_table(&plan->legendre, memory + legendre_table, call));
+    return cuda_device_table.synchronize(call);
+}
+
+static geodet_status build(const spi_sht_problem *problem, sht_plan *plan, const spi_call *call) {
+    SPI_TRY(legendre_check_band(problem, call->error));
+    SPI_TRY(cuda_read_hardware(plan->device, &plan->hardware, call->error));
+
+    small_tables small = {0};
+    small.rings = add_part(&small.bytes, problem->pair_count * (int64_t)sizeof(ring_pair));
+    small.pairs = add_part(&small.bytes, problem->pair_count * (int64_t)sizeof(legendre_pair));
+    small.orders =
+        add_part(&small.bytes, (problem->modes.mmax + 1) * (int64_t)sizeof(legendre_order));
+    char *host = calloc(1, (size_t)small.bytes);
+    if (!host)
+        return SPI_FAIL(call->error, GEODET_ERROR_MEMORY,
+                        "no host memory for %" PRId64 " bytes of tables", small.bytes);
+
+    ring_pair *rings = (ring_pair *)(host + small.rings);
+    geodet_status status =
+        ring_plan_create(problem, &plan->hardware, rings, &plan->rings, call->error);
+    if (status == GEODET_OK) {
+        plan->legendre.rows =
+            legendre_describe(problem, rings, (legendre_pair *)(host + small.pairs),
+                              (legendre_order *)(host + small.orders));
+        status = fill_device(plan, host, &small, problem->table_bytes, call);
+    }
+    free(host);
+    return status;
+}
+
+/* On a stream of its own, so that it waits for none of the caller's work. */
+static geodet_status build_on_own_stream(const spi_sht_problem *problem, sht_plan *plan,
+                                         spi_error *error) {
+    spi_call call = {.device = plan->device, .error = error};
+    cuda_scope scope;
+    SPI_TRY(cuda_enter(plan->device, &scope, error));
+    geodet_status status = cuda_device_table.stream_create(&call.stream, &call);
+    if (status == GEODET_OK) {
+        status = build(problem, plan, &call);
+        cuda_device_table.stream_destroy(&call);
+    }
+    cuda_leave(&scope);
+    return status;
+}
+
+geodet_status sht_plan_create(const spi_sht_problem *problem, void **plan, const spi_call *call) {
+    sht_plan *made = malloc(sizeof *made);
+    if (!made)
+        return SPI_FAIL(call->error, GEODET_ERROR_MEMORY, "no host memory for a plan");
+    const bool is_double = problem->precision == GEODET_FLOAT64;
+    const int32_t pair_count = (int32_t)problem->pair_count;
+    *made = (sht_plan){
+        .device = call->device,
+        .ring = {.pair_count = pair_count, .pixels = problem->pixels, .is_double = is_double},
+        .legendre = {.modes = problem->modes, .pair_count = pair_count, .is_double = is_double}};
+    const geodet_status status = build_on_own_stream(problem, made, call->error);
+    if (status == GEODET_OK)
+        *plan = made;
+    else
+        sht_plan_destroy(made);
+    return status;
+}
+
+void sht_plan_destroy(void *opaque) {
+    sht_plan *plan = opaque;
+    spi_error ignored;
+    cuda_scope scope;
+    if (cuda_enter(plan->device, &scope, &ignored) == GEODET_OK) {
+        /* First, since it waits for the queued work that cuFFT's plans may still serve. */
+        (void)cudaFree(plan->memory);
+        ring_plan_destroy(&plan->rings);
+        cuda_leave(&scope);
+    }
+    free(plan);
+}
+
+int64_t sht_plan_bytes(const void *plan) {
+    return ((const sht_plan *)plan)->memory_bytes;
+}

@@ -1,0 +1,33 @@
+/* A transform plan: what is fixed for one grid, band and precision on one device. */
+#ifndef GEODET_CUDA_SPHERE_PLAN_H
+#define GEODET_CUDA_SPHERE_PLAN_H
+
+#include "legendre_plan.h"
+#include "ring_plan.h"
+
+typedef struct sht_plan {
+    int32_t device;
+    cuda_hardware hardware;
+    ring_plan rings;
+    /* The jobs as far as they are fixed. A table that is null is over the budget, and each call
+     * builds it in its workspace. */
+    ring_job ring;
+    legendre_job legendre;
+    void *memory;
+    int64_t memory_bytes;
+} sht_plan;
+
+geodet_status sht_plan_create(const spi_sht_problem *problem, void **plan, const spi_call *call);
+void sht_plan_destroy(void *opaque);
+int64_t sht_plan_bytes(const void *plan);
+
+/* Of a complex number in the plan's precision. */
+int64_t sht_value_bytes(const sht_plan *plan);
+
+/* The two tables that grow with the square of the size. Each build points the job at `memory`. */
+int64_t sht_ring_table_bytes(const sht_plan *plan);
+int64_t sht_legendre_table_bytes(const sht_plan *plan);
+geodet_status sht_build_ring_table(ring_job *job, void *memory, const spi_call *call);
+geodet_status sht_build_legendre_table(legendre_job *job, void *memory, const spi_call *call);
+
+#endif

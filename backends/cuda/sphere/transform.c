@@ -1,0 +1,117 @@
+#include "transform.h"
+
+#include "../runtime.h"
+#include "../sizes.h"
+#include "plan.h"
+
+/* A large batch goes in rounds, which bounds the workspace and every count of blocks. */
+enum { ROUND_BYTES = 1 << 30, MOST_ROUND_MAPS = 1 << 15 };
+
+typedef struct schedule {
+    int64_t round_maps;
+    legendre_job legendre; /* with the kernel chosen */
+    /* Offsets in the workspace, which starts with the spectra. The two stages take turns, so
+     * they share the rest. */
+    int64_t ring_table;
+    int64_t scratch;
+    int64_t legendre_table;
+    int64_t mixed;
+    int64_t bytes;
+} schedule;
+
+static schedule make_schedule(const sht_plan *plan, int64_t batch) {
+    const int64_t spectra_bytes = plan->rings.spectrum_values * sht_value_bytes(plan);
+    const int64_t mixed_bytes = plan->legendre.rows * 4 * (int64_t)sizeof(double);
+    const int64_t fitting = smaller(ROUND_BYTES / (spectra_bytes + mixed_bytes), MOST_ROUND_MAPS);
+    schedule made = {.legendre = plan->legendre};
+    made.round_maps =
+        smaller(batch, larger(fitting / LEGENDRE_WIDEST_TILE, 1) * LEGENDRE_WIDEST_TILE);
+
+    int64_t ring_end = 0;
+    (void)add_part(&ring_end, made.round_maps * spectra_bytes);
+    made.bytes = ring_end;
+    made.ring_table = add_part(&ring_end, plan->ring.tables ? 0 : sht_ring_table_bytes(plan));
+    made.scratch = add_part(&ring_end, plan->rings.buffer_bytes + plan->rings.work_bytes);
+    made.legendre_table =
+        add_part(&made.bytes, plan->legendre.steps ? 0 : sht_legendre_table_bytes(plan));
+
+    /* Extra copies may bring the total to three times the input and output. That leaves one more
+     * for the arrays of an iterated analysis. */
+    const int64_t array_bytes =
+        (plan->ring.pixels / 2 + plan->legendre.modes.count) * sht_value_bytes(plan);
+    const int64_t copy_bytes = made.round_maps * mixed_bytes;
+    const int64_t most_copies = (3 * made.round_maps * array_bytes - made.bytes) / copy_bytes;
+    made.legendre.maps = (int32_t)made.round_maps;
+    legendre_choose_kernel(&made.legendre, &plan->hardware, larger(most_copies, 1));
+    made.mixed = add_part(&made.bytes, made.legendre.copies * copy_bytes);
+    made.bytes = larger(made.bytes, ring_end);
+    return made;
+}
+
+int64_t sht_workspace_bytes(const void *plan, int64_t batch) {
+    return batch > 0 ? make_schedule(plan, batch).bytes : 0;
+}
+
+static geodet_status ring_stage(const sht_plan *plan, const schedule *parts, ring_job job,
+                                bool adjoint, const spi_call *call) {
+    char *workspace = call->workspace;
+    job.spectra = workspace;
+    if (!job.tables)
+        SPI_TRY(sht_build_ring_table(&job, workspace + parts->ring_table, call));
+    return ring_run_all(&plan->rings, &job, adjoint, workspace + parts->scratch, call);
+}
+
+static geodet_status legendre_stage(const schedule *parts, legendre_job job, bool adjoint,
+                                    const spi_call *call) {
+    char *workspace = call->workspace;
+    job.spectra = workspace;
+    job.mixed = (double *)(workspace + parts->mixed);
+    if (!job.steps)
+        SPI_TRY(sht_build_legendre_table(&job, workspace + parts->legendre_table, call));
+    return cuda_status(legendre_run(&job, adjoint, call->stream), "launching the Legendre stage",
+                       call->error);
+}
+
+static geodet_status run_rounds(const sht_plan *plan, const spi_transform *job, bool adjoint,
+                                const spi_call *call) {
+    const schedule parts = make_schedule(plan, job->batch);
+    legendre_job legendre = parts.legendre;
+    ring_job ring = plan->ring;
+    ring.weighted = job->weighted;
+
+    /* The jobs serve both directions, so their arrays are not const. */
+    char *map = adjoint ? (char *)job->input : job->output;
+    char *coefficients = adjoint ? job->output : (char *)job->input;
+    const int64_t value_bytes = sht_value_bytes(plan);
+    for (int64_t done = 0; done < job->batch;) {
+        ring.maps = legendre.maps = (int32_t)smaller(parts.round_maps, job->batch - done);
+        ring.map = map + done * ring.pixels * (value_bytes / 2);
+        legendre.coefficients = coefficients + done * legendre.modes.count * value_bytes;
+        if (adjoint)
+            SPI_TRY(ring_stage(plan, &parts, ring, true, call));
+        SPI_TRY(legendre_stage(&parts, legendre, adjoint, call));
+        if (!adjoint)
+            SPI_TRY(ring_stage(plan, &parts, ring, false, call));
+        done += ring.maps;
+        if (call->progress)
+            call->progress(call->progress_user, (double)done / (double)job->batch);
+    }
+    return GEODET_OK;
+}
+
+static geodet_status run(const sht_plan *plan, const spi_transform *job, bool adjoint,
+                         const spi_call *call) {
+    cuda_scope scope;
+    SPI_TRY(cuda_enter(plan->device, &scope, call->error));
+    const geodet_status status = run_rounds(plan, job, adjoint, call);
+    cuda_leave(&scope);
+    return status;
+}
+
+geodet_status sht_synthesis(const void *plan, const spi_transform *job, const spi_call *call) {
+    return run(plan, job, false, call);
+}
+
+geodet_status sht_adjoint(const void *plan, const spi_transform *job, const spi_call *call) {
+    return run(plan, job, true, call);
+}

@@ -1,0 +1,40 @@
+/* Beyond the table budget, a call needs at most four times its input and output. */
+#include "problem.h"
+
+static void check(int64_t nside, int64_t lmax, int64_t batch, geodet_dtype precision,
+                  int64_t table_bytes) {
+    geodet_sht_options options;
+    geodet_sht_options_init(&options, sizeof options);
+    options.lmax = lmax;
+    options.precision = precision;
+    options.table_bytes = table_bytes;
+    geodet_sht *plan = test_plan("cuda", 0, nside, &options);
+    geodet_sht_info info;
+    geodet_sht_info_init(&info, sizeof info);
+    EXPECT_OK(geodet_sht_describe(plan, &info));
+    const int64_t linear_tables = 300 * (nside + lmax) + 16384;
+    EXPECT_AT_MOST((double)info.plan_bytes, (double)(table_bytes + linear_tables));
+
+    geodet_analysis_options analysis;
+    geodet_analysis_options_init(&analysis, sizeof analysis);
+    int64_t workspace = 0;
+    EXPECT_OK(geodet_sht_workspace_bytes(plan, batch, &analysis, &workspace));
+    const int64_t arrays =
+        batch * (info.pixels + 2 * info.coefficients) * geodet_dtype_bytes(precision);
+    EXPECT_AT_MOST((double)workspace, 4.0 * (double)arrays);
+    geodet_sht_destroy(plan);
+}
+
+int main(void) {
+    require_cuda();
+    const int64_t budget = 512000000;
+    for (int64_t nside = 32; nside <= LARGEST_NSIDE; nside *= 2) {
+        for (int64_t lmax = nside; lmax <= 4 * nside; lmax += nside) {
+            check(nside, lmax, 1, GEODET_FLOAT64, budget);
+            check(nside, lmax, 1, GEODET_FLOAT32, budget);
+            check(nside, lmax, 64, GEODET_FLOAT32, budget);
+        }
+        check(nside, 2 * nside, 1, GEODET_FLOAT64, 0);
+    }
+    return 0;
+}

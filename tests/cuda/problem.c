@@ -1,0 +1,58 @@
+#include "problem.h"
+
+void require_cuda(void) {
+    geodet_device_info info;
+    geodet_device_info_init(&info, sizeof info);
+    if (geodet_device_describe(0, &info) != GEODET_OK)
+        test_skip(geodet_last_error());
+}
+
+geodet_sht *problem_plan(const char *backend, int32_t device) {
+    geodet_sht_options options;
+    geodet_sht_options_init(&options, sizeof options);
+    options.lmax = PROBLEM_LMAX;
+    return test_plan(backend, device, PROBLEM_NSIDE, &options);
+}
+
+static geodet_analysis_options analysis_options(const problem *work) {
+    geodet_analysis_options options;
+    geodet_analysis_options_init(&options, sizeof options);
+    options.iterations = 1;
+    options.mask = &work->mask;
+    return options;
+}
+
+problem problem_create(const geodet_sht *plan, int32_t device, int64_t batch, uint64_t seed) {
+    geodet_sht_info info;
+    geodet_sht_info_init(&info, sizeof info);
+    EXPECT_OK(geodet_sht_describe(plan, &info));
+    problem work = {.map = test_random_array(GEODET_FLOAT64, device, batch, info.pixels, seed),
+                    .mask = test_random_array(GEODET_BOOL, device, batch, info.pixels, seed + 1),
+                    .coefficients =
+                        test_array(GEODET_COMPLEX128, device, batch, info.coefficients)};
+    geodet_call_init(&work.call, sizeof work.call);
+    const geodet_analysis_options options = analysis_options(&work);
+    EXPECT_OK(geodet_sht_workspace_bytes(plan, batch, &options, &work.call.workspace_bytes));
+    work.workspace = test_array(GEODET_BOOL, device, 1, work.call.workspace_bytes);
+    work.call.workspace = work.workspace.data;
+    EXPECT_OK(geodet_stream_create(device, &work.call.stream));
+    return work;
+}
+
+void problem_destroy(problem *work) {
+    geodet_stream_destroy(work->map.device, work->call.stream);
+    geodet_array_free(&work->map);
+    geodet_array_free(&work->mask);
+    geodet_array_free(&work->coefficients);
+    geodet_array_free(&work->workspace);
+}
+
+geodet_status problem_analyse(const geodet_sht *plan, const problem *work) {
+    const geodet_analysis_options options = analysis_options(work);
+    return geodet_sht_analysis(plan, &work->map, &work->coefficients, &options, &work->call);
+}
+
+geodet_array problem_result(const problem *work) {
+    EXPECT_OK(geodet_stream_synchronize(work->map.device, work->call.stream));
+    return test_copy_to(GEODET_HOST, &work->coefficients);
+}

@@ -1,0 +1,94 @@
+/* What the cuda back end refuses, on the stand-in. */
+#include "problem.h"
+
+#include <standin.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static geodet_status try_band(const char *backend, int64_t nside, int64_t lmax,
+                              const geodet_call *call) {
+    geodet_sht_options band;
+    geodet_sht_options_init(&band, sizeof band);
+    band.lmax = lmax;
+    geodet_context_options options;
+    geodet_context_options_init(&options, sizeof options);
+    options.backend = backend;
+    geodet_context *context = NULL;
+    geodet_grid *grid = NULL;
+    geodet_sht *plan = NULL;
+    EXPECT_OK(geodet_grid_create_healpix(nside, GEODET_ORDER_RING, &grid));
+    geodet_status status = geodet_context_create(&options, &context);
+    if (status == GEODET_OK)
+        status = geodet_sht_create(context, grid, 0, &band, call, &plan);
+    geodet_sht_destroy(plan);
+    geodet_grid_destroy(grid);
+    geodet_context_destroy(context);
+    return status;
+}
+
+static geodet_status try_plan(const char *backend, int64_t nside, const geodet_call *call) {
+    return try_band(backend, nside, -1, call);
+}
+
+static void a_band_past_the_accuracy_is_refused(void) {
+    EXPECT_OK(try_band("cuda", 1, 2048, NULL));
+    EXPECT_ERROR(try_band("cuda", 1, 2049, NULL), GEODET_ERROR_UNSUPPORTED, "up to 2048, got 2049");
+}
+
+/* In a child, since a process looks for devices once. */
+static void an_old_driver_is_named(void) {
+    const pid_t child = fork();
+    if (child == 0) {
+        standin_set_driver_version(12020);
+        EXPECT_ERROR(try_plan("cuda", 2, NULL), GEODET_ERROR_BACKEND, "supports CUDA 12.2");
+        EXPECT_ERROR(try_plan("cuda", 2, NULL), GEODET_ERROR_BACKEND, "needs driver 580");
+        exit(EXIT_SUCCESS);
+    }
+    int status = -1;
+    EXPECT(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void bad_variables_are_named(void) {
+    const char *names[] = {"GEODET_CUDA_SHARED_KB", "GEODET_CUDA_TENSOR_CORES"};
+    for (int i = 0; i < 2; i++) {
+        setenv(names[i], "some", 1);
+        EXPECT_ERROR(try_plan("cuda", 2, NULL), GEODET_ERROR_ARGUMENT, names[i]);
+        unsetenv(names[i]);
+    }
+}
+
+static void a_capture_takes_only_what_can_be_replayed(void) {
+    geodet_sht *plan = problem_plan("cuda", 0);
+    geodet_sht *on_host = problem_plan("reference", 0);
+    problem work = problem_create(plan, 0, 2, 1);
+    standin_set_capturing(work.call.stream, true);
+
+    const long allocations = standin_allocations_made();
+    EXPECT_OK(problem_analyse(plan, &work));
+    EXPECT(standin_allocations_made() == allocations);
+
+    EXPECT_ERROR(try_plan("cuda", 2, &work.call), GEODET_ERROR_CAPTURE, "captur");
+    EXPECT_ERROR(problem_analyse(on_host, &work), GEODET_ERROR_CAPTURE, "captur");
+    geodet_report report;
+    geodet_report_init(&report, sizeof report);
+    work.call.report = &report;
+    EXPECT_ERROR(problem_analyse(plan, &work), GEODET_ERROR_CAPTURE, "captur");
+
+    standin_set_capturing(work.call.stream, false);
+    problem_destroy(&work);
+    geodet_sht_destroy(on_host);
+    geodet_sht_destroy(plan);
+}
+
+int main(void) {
+    an_old_driver_is_named();
+    EXPECT_ERROR(try_plan("cuda:2", 2, NULL), GEODET_ERROR_BACKEND, "cuda:2");
+    EXPECT_ERROR(try_plan("cuda", 8192, NULL), GEODET_ERROR_MEMORY, "cuda:0 has");
+    a_band_past_the_accuracy_is_refused();
+    bad_variables_are_named();
+    a_capture_takes_only_what_can_be_replayed();
+    EXPECT_OK(try_plan("cuda", 2, NULL));
+    EXPECT(standin_allocations() == 0);
+    return 0;
+}

@@ -1,0 +1,131 @@
+// Enough of CUDA C++ for a host compiler to build the kernels.
+#ifndef GEODET_STANDIN_CUDA_RUNTIME_H
+#define GEODET_STANDIN_CUDA_RUNTIME_H
+
+#include <standin.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the names are CUDA's
+#define __global__
+#define __device__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __forceinline__ inline
+#define __shared__ thread_local
+
+using std::max;
+using std::min;
+
+struct alignas(16) double2 {
+    double x;
+    double y;
+};
+
+struct alignas(16) float4 {
+    float x;
+    float y;
+    float z;
+    float w;
+};
+
+struct dim3 {
+    unsigned x;
+    unsigned y;
+    unsigned z;
+    constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1) noexcept
+        : x(width), y(height), z(depth) {}
+};
+
+inline thread_local dim3 blockIdx;
+inline thread_local dim3 blockDim;
+inline thread_local double2 dynamic_shared[STANDIN_SHARED_BYTES / sizeof(double2)];
+
+inline dim3 thread_index() {
+    const unsigned flat = standin_thread();
+    return {flat % blockDim.x, flat / blockDim.x % blockDim.y, flat / blockDim.x / blockDim.y};
+}
+#define threadIdx (thread_index())
+
+inline bool any_of(const double *values, unsigned count) {
+    return std::any_of(values, values + count, [](double value) { return value != 0; });
+}
+inline void __syncthreads() {
+    standin_gather_block(0);
+}
+inline int __syncthreads_or(int vote) {
+    return any_of(standin_gather_block(vote), blockDim.x);
+}
+inline void __syncwarp() {
+    standin_gather_warp(0);
+}
+inline int __any_sync(unsigned, int vote) {
+    return any_of(standin_gather_warp(vote), 32);
+}
+inline double __shfl_sync(unsigned, double value, int lane) {
+    return standin_gather_warp(value)[lane];
+}
+inline double __shfl_xor_sync(unsigned lanes, double value, int mask) {
+    return __shfl_sync(lanes, value, int(standin_thread() % 32) ^ mask);
+}
+
+template <typename Vector>
+void __stwb(Vector *to, Vector value) {
+    *to = value;
+}
+
+inline int __clz(int value) {
+    return __builtin_clz(unsigned(value));
+}
+
+inline unsigned __brev(unsigned value) {
+    unsigned reversed = 0;
+    for (int bit = 0; bit < 32; bit++)
+        reversed = reversed << 1 | (value >> bit & 1);
+    return reversed;
+}
+
+inline int __double2hiint(double value) {
+    int64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    return int(bits >> 32);
+}
+// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
+
+inline double rsqrt(double value) {
+    return 1 / std::sqrt(value);
+}
+
+inline void sincospi(double half_turns, double *sine, double *cosine) {
+    *sine = double(sinl(M_PIl * half_turns));
+    *cosine = double(cosl(M_PIl * half_turns));
+}
+
+template <typename Job>
+cudaError_t cudaFuncSetAttribute(void (*)(Job), cudaFuncAttribute, int bytes) {
+    standin_device();
+    return bytes <= STANDIN_SHARED_BYTES ? cudaSuccess : cudaErrorInvalidConfiguration;
+}
+
+template <typename Job>
+cudaError_t cudaLaunchKernel(void (*kernel)(Job), dim3 blocks, dim3 threads, void **arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
+    const unsigned count = threads.x * threads.y * threads.z;
+    if (blocks.x == 0 || count == 0 || count > 1024 || shared_bytes > STANDIN_SHARED_BYTES)
+        return cudaErrorInvalidConfiguration;
+    auto body = [&] { kernel(*static_cast<Job *>(arguments[0])); };
+    standin_count_launch(stream, arguments[0], sizeof(Job));
+    blockDim = threads;
+    for (blockIdx.x = 0; blockIdx.x < blocks.x; blockIdx.x++) {
+        std::memset(static_cast<void *>(dynamic_shared), 0xff, shared_bytes);
+        standin_run_block(
+            count, [](void *run) { (*static_cast<decltype(body) *>(run))(); }, &body);
+    }
+    return cudaSuccess;
+}
+
+#endif

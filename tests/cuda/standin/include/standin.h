@@ -1,0 +1,41 @@
+/* A stand-in for CUDA with two devices, so that the back end and its kernels run with no GPU.
+ * Work runs at once, on the calling thread. Using a stream, a plan or memory from the wrong device
+ * aborts with the reason. */
+#ifndef GEODET_STANDIN_H
+#define GEODET_STANDIN_H
+
+#include <cuda_runtime_api.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { STANDIN_DEVICES = 2, STANDIN_SHARED_BYTES = 227 << 10, STANDIN_MEMORY_BYTES = 1 << 30 };
+
+/* For tests. */
+bool standin_has_context(int device);
+long standin_launches(int device);
+long standin_allocations(void); /* live ones */
+long standin_allocations_made(void);
+void standin_set_capturing(cudaStream_t stream, bool capturing);
+void standin_set_driver_version(int version);
+
+/* For the parts of the stand-in. */
+void standin_require(bool condition, const char *rule);
+int standin_device(void);                        /* like CUDA, starts device 0 if none is current */
+int standin_stream_device(cudaStream_t stream);  /* requires it to be current */
+int standin_pointer_device(const void *pointer); /* -1 for the host */
+void standin_count_launch(cudaStream_t stream, const void *arguments, size_t bytes);
+
+/* Runs one block, with a fiber for each thread. */
+void standin_run_block(unsigned threads, void (*body)(void *), void *argument);
+unsigned standin_thread(void);
+/* Each gives all the values that the threads of the block, or the lanes of the warp, passed. */
+const double *standin_gather_block(double value);
+const double *standin_gather_warp(double value);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,119 @@
+/* Device memory: host memory that starts as NaN, with a record of whose it is. */
+#include <cuda.h>
+#include <standin.h>
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ALLOCATIONS = 256, ALIGNMENT = 256 };
+
+typedef struct allocation {
+    void *start;
+    size_t bytes;
+    int device;
+} allocation;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static allocation allocations[MOST_ALLOCATIONS];
+static _Atomic long live;
+static _Atomic long made;
+
+long standin_allocations(void) {
+    return live;
+}
+
+long standin_allocations_made(void) {
+    return made;
+}
+
+/* The index of the allocation that holds `address`, or `live`. Needs the lock. */
+static long find(uintptr_t address) {
+    long i = 0;
+    while (i < live && address - (uintptr_t)allocations[i].start >= allocations[i].bytes)
+        i++;
+    return i;
+}
+
+static int address_device(uintptr_t address) {
+    pthread_mutex_lock(&lock);
+    const long i = find(address);
+    const int device = i < live ? allocations[i].device : -1;
+    pthread_mutex_unlock(&lock);
+    return device;
+}
+
+int standin_pointer_device(const void *pointer) {
+    return address_device((uintptr_t)pointer);
+}
+
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *keys, void **values,
+                                CUdeviceptr pointer) {
+    const int device = address_device(pointer);
+    const int answers[] = {[CU_POINTER_ATTRIBUTE_MEMORY_TYPE] =
+                               device < 0 ? 0 : CU_MEMORYTYPE_DEVICE,
+                           [CU_POINTER_ATTRIBUTE_IS_MANAGED] = 0,
+                           [CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL] = device};
+    for (unsigned i = 0; i < count; i++)
+        *(int *)values[i] = answers[keys[i]];
+    return CUDA_SUCCESS;
+}
+
+cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
+    const int device = standin_device();
+    *available = *total = STANDIN_MEMORY_BYTES;
+    pthread_mutex_lock(&lock);
+    for (long i = 0; i < live; i++)
+        *available -= allocations[i].device == device ? allocations[i].bytes : 0;
+    pthread_mutex_unlock(&lock);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMallocAsync(void **data, size_t bytes, cudaStream_t stream) {
+    const int device = standin_stream_device(stream);
+    size_t available = 0;
+    size_t total = 0;
+    (void)cudaMemGetInfo(&available, &total);
+    if (bytes > available || posix_memalign(data, ALIGNMENT, bytes) != 0)
+        return cudaErrorMemoryAllocation;
+    memset(*data, 0xff, bytes);
+    pthread_mutex_lock(&lock);
+    standin_require(live < MOST_ALLOCATIONS, "allocations do not pile up");
+    allocations[live++] = (allocation){*data, bytes, device};
+    made++;
+    pthread_mutex_unlock(&lock);
+    return cudaSuccess;
+}
+
+cudaError_t cudaFreeAsync(void *data, cudaStream_t stream) {
+    const int device = standin_stream_device(stream);
+    if (!data)
+        return cudaSuccess;
+    pthread_mutex_lock(&lock);
+    const long i = find((uintptr_t)data);
+    standin_require(i < live && allocations[i].start == data && allocations[i].device == device,
+                    "memory is freed once, on its own device");
+    allocations[i] = allocations[--live];
+    pthread_mutex_unlock(&lock);
+    free(data);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void **data, size_t bytes) {
+    return cudaMallocAsync(data, bytes, NULL);
+}
+
+cudaError_t cudaFree(void *data) {
+    return cudaFreeAsync(data, NULL);
+}
+
+cudaError_t cudaMemcpyAsync(void *destination, const void *source, size_t bytes,
+                            enum cudaMemcpyKind kind, cudaStream_t stream) {
+    (void)kind;
+    const int device = standin_stream_device(stream);
+    standin_require(standin_pointer_device(destination) == device ||
+                        standin_pointer_device(source) == device,
+                    "a copy runs on the device of one of its ends");
+    memcpy(destination, source, bytes);
+    return cudaSuccess;
+}
