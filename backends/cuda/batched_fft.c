@@ -9,17 +9,16 @@
 #define NUMBER_TEXT(macro) TEXT(macro)
 #define CUFFT_SONAME "libcufft.so." NUMBER_TEXT(CUFFT_VER_MAJOR)
 
-#define CUFFT_FUNCTIONS(X)                                                                         \
-    X(cufftCreate)                                                                                 \
-    X(cufftDestroy)                                                                                \
-    X(cufftSetAutoAllocation) X(cufftMakePlanMany) X(cufftSetStream) X(cufftSetWorkArea)           \
-        X(cufftExecC2C) X(cufftExecZ2Z)
-
 /* Loaded on first use: it is large, and most plans never need it. */
 static struct {
-#define DECLARE(name) __typeof__(name) *(name);
-    CUFFT_FUNCTIONS(DECLARE)
-#undef DECLARE
+    __typeof__(cufftCreate) *cufftCreate;
+    __typeof__(cufftDestroy) *cufftDestroy;
+    __typeof__(cufftSetAutoAllocation) *cufftSetAutoAllocation;
+    __typeof__(cufftMakePlanMany) *cufftMakePlanMany;
+    __typeof__(cufftSetStream) *cufftSetStream;
+    __typeof__(cufftSetWorkArea) *cufftSetWorkArea;
+    __typeof__(cufftExecC2C) *cufftExecC2C;
+    __typeof__(cufftExecZ2Z) *cufftExecZ2Z;
     char problem[512];
 } library;
 
@@ -46,8 +45,15 @@ static void load_library(void) {
         snprintf(library.problem, sizeof library.problem, "%s", dlerror());
         return;
     }
-#define FIND(name) *(void **)&library.name = find_function(handle, #name);
-    CUFFT_FUNCTIONS(FIND)
+#define FIND(name) *(void **)&library.name = find_function(handle, #name)
+    FIND(cufftCreate);
+    FIND(cufftDestroy);
+    FIND(cufftSetAutoAllocation);
+    FIND(cufftMakePlanMany);
+    FIND(cufftSetStream);
+    FIND(cufftSetWorkArea);
+    FIND(cufftExecC2C);
+    FIND(cufftExecZ2Z);
 #undef FIND
 }
 

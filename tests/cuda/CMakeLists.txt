@@ -4,18 +4,18 @@ set(standin "LD_LIBRARY_PATH=${standin_directory}")
 # Sends every ring through cuFFT, which small grids otherwise never use.
 set(through_cufft GEODET_CUDA_SHARED_KB=0)
 
-geodet_add_test(standin-two-devices SOURCES two_devices.c problem.c
+geodet_add_test(standin.two-devices SOURCES two_devices.c workload.c
   LIBRARIES standin_cuda ENVIRONMENT ${standin} ${through_cufft})
-geodet_add_test(standin-refusals SOURCES refusals.c problem.c
+geodet_add_test(standin.refusals SOURCES refusals.c workload.c
   LIBRARIES standin_cuda ENVIRONMENT ${standin})
-geodet_add_test(standin-threads SOURCES threads.c problem.c ENVIRONMENT ${standin} ${through_cufft})
-geodet_add_test(standin-memory SOURCES memory_bound.c problem.c ENVIRONMENT ${standin})
+geodet_add_test(standin.threads SOURCES threads.c workload.c ENVIRONMENT ${standin} ${through_cufft})
+geodet_add_test(standin.memory SOURCES memory_bound.c workload.c ENVIRONMENT ${standin})
 target_compile_definitions(test_standin_memory PRIVATE LARGEST_NSIDE=64)
 
 # The kernels themselves, emulated: those that the stand-in picks, and the others.
 function(add_standin_diff name variables)
-  add_test(NAME standin-diff-${name} COMMAND geodet_program diff --backend cuda --require ${ARGN})
-  set_tests_properties(standin-diff-${name} PROPERTIES
+  add_test(NAME standin.diff-${name} COMMAND geodet_program diff --backend cuda --require ${ARGN})
+  set_tests_properties(standin.diff-${name} PROPERTIES
     ENVIRONMENT "GEODET_CHECK=;${standin};${variables}")
 endfunction()
 add_standin_diff(small "" --size small)
@@ -28,10 +28,10 @@ if(NOT TARGET geodet_cuda)
   return()
 endif()
 find_package(CUDAToolkit REQUIRED)
-geodet_add_test(gpu-threads SOURCES threads.c problem.c LABELS gpu)
-geodet_add_test(gpu-threads-cufft SOURCES threads.c problem.c LABELS gpu ENVIRONMENT ${through_cufft})
-geodet_add_test(gpu-graphs SOURCES graphs.c problem.c LABELS gpu LIBRARIES CUDA::cudart_static)
-geodet_add_test(gpu-graphs-cufft SOURCES graphs.c problem.c LABELS gpu
+geodet_add_test(gpu.threads SOURCES threads.c workload.c LABELS gpu)
+geodet_add_test(gpu.threads-cufft SOURCES threads.c workload.c LABELS gpu ENVIRONMENT ${through_cufft})
+geodet_add_test(gpu.graphs SOURCES graphs.c workload.c LABELS gpu LIBRARIES CUDA::cudart_static)
+geodet_add_test(gpu.graphs-cufft SOURCES graphs.c workload.c LABELS gpu
   LIBRARIES CUDA::cudart_static ENVIRONMENT ${through_cufft})
-geodet_add_test(gpu-memory SOURCES memory_bound.c problem.c LABELS gpu)
+geodet_add_test(gpu.memory SOURCES memory_bound.c workload.c LABELS gpu)
 target_compile_definitions(test_gpu_memory PRIVATE LARGEST_NSIDE=2048)

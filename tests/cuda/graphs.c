@@ -1,5 +1,5 @@
 /* Beside the caller's own use of CUDA, on a real GPU: streams, graphs, contexts and memory. */
-#include "problem.h"
+#include "workload.h"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -22,15 +22,15 @@ static void queue_copy(const geodet_array *from, const geodet_array *to, void *s
                                 cudaMemcpyDeviceToDevice, stream));
 }
 
-static void expect_same_result(const problem *a, const problem *b) {
-    geodet_array results[] = {problem_result(a), problem_result(b)};
+static void expect_same_result(const workload *a, const workload *b) {
+    geodet_array results[] = {workload_result(a), workload_result(b)};
     EXPECT(test_same_bits(&results[0], &results[1]));
     geodet_array_free(&results[0]);
     geodet_array_free(&results[1]);
 }
 
 static void a_graph_replays_on_new_data(const geodet_sht *plan, int64_t batch, bool has_workspace) {
-    problem work = problem_create(plan, 0, batch, 1);
+    workload work = workload_create(plan, 0, batch, 1);
     if (!has_workspace) {
         work.call.workspace = NULL;
         work.call.workspace_bytes = 0;
@@ -38,21 +38,21 @@ static void a_graph_replays_on_new_data(const geodet_sht *plan, int64_t batch, b
     cudaGraph_t graph = NULL;
     cudaGraphExec_t replay = NULL;
     EXPECT_CUDA(cudaStreamBeginCapture(work.call.stream, cudaStreamCaptureModeGlobal));
-    EXPECT_OK(problem_analyse(plan, &work));
+    EXPECT_OK(workload_analyse(plan, &work));
     EXPECT_CUDA(cudaStreamEndCapture(work.call.stream, &graph));
     EXPECT_CUDA(cudaGraphInstantiate(&replay, graph, 0));
     for (uint64_t seed = 10; seed < 40; seed += 10) {
-        problem eager = problem_create(plan, 0, batch, seed);
-        EXPECT_OK(problem_analyse(plan, &eager));
+        workload eager = workload_create(plan, 0, batch, seed);
+        EXPECT_OK(workload_analyse(plan, &eager));
         queue_copy(&eager.map, &work.map, work.call.stream);
         queue_copy(&eager.mask, &work.mask, work.call.stream);
         EXPECT_CUDA(cudaGraphLaunch(replay, work.call.stream));
         expect_same_result(&work, &eager);
-        problem_destroy(&eager);
+        workload_destroy(&eager);
     }
     EXPECT_CUDA(cudaGraphExecDestroy(replay));
     EXPECT_CUDA(cudaGraphDestroy(graph));
-    problem_destroy(&work);
+    workload_destroy(&work);
 }
 
 static void stall(void *unused) {
@@ -61,28 +61,28 @@ static void stall(void *unused) {
 }
 
 static void a_call_queues_behind_a_slow_producer(const geodet_sht *plan) {
-    problem work = problem_create(plan, 0, 5, 1);
-    problem eager = problem_create(plan, 0, 5, 7);
-    EXPECT_OK(problem_analyse(plan, &eager));
+    workload work = workload_create(plan, 0, 5, 1);
+    workload eager = workload_create(plan, 0, 5, 7);
+    EXPECT_OK(workload_analyse(plan, &eager));
     EXPECT_CUDA(cudaLaunchHostFunc(work.call.stream, stall, NULL));
     queue_copy(&eager.map, &work.map, work.call.stream);
     queue_copy(&eager.mask, &work.mask, work.call.stream);
-    EXPECT_OK(problem_analyse(plan, &work));
+    EXPECT_OK(workload_analyse(plan, &work));
     EXPECT(cudaStreamQuery(work.call.stream) == cudaErrorNotReady);
     expect_same_result(&work, &eager);
-    problem_destroy(&eager);
-    problem_destroy(&work);
+    workload_destroy(&eager);
+    workload_destroy(&work);
 }
 
 static void mistakes_leave_the_context_usable(const geodet_sht *plan) {
     geodet_array huge = {.dtype = GEODET_FLOAT64, .device = 0, .ndim = 1, .shape = {1LL << 40}};
     EXPECT_ERROR(geodet_array_allocate(&huge), GEODET_ERROR_MEMORY, "do not fit");
 
-    problem work = problem_create(plan, 0, 1, 1);
+    workload work = workload_create(plan, 0, 1, 1);
     geodet_array host = test_copy_to(GEODET_HOST, &work.map);
-    problem wrong = work;
+    workload wrong = work;
     wrong.map.data = host.data;
-    EXPECT_ERROR(problem_analyse(plan, &wrong), GEODET_ERROR_ARGUMENT, "on the host");
+    EXPECT_ERROR(workload_analyse(plan, &wrong), GEODET_ERROR_ARGUMENT, "on the host");
 
     geodet_context *context = NULL;
     geodet_grid *grid = NULL;
@@ -96,18 +96,18 @@ static void mistakes_leave_the_context_usable(const geodet_sht *plan) {
     EXPECT_CUDA(cudaStreamEndCapture(work.call.stream, &graph));
     EXPECT_CUDA(cudaGraphDestroy(graph));
 
-    EXPECT_OK(problem_analyse(plan, &work));
+    EXPECT_OK(workload_analyse(plan, &work));
     EXPECT_CUDA(cudaDeviceSynchronize());
     geodet_grid_destroy(grid);
     geodet_context_destroy(context);
     geodet_array_free(&host);
-    problem_destroy(&work);
+    workload_destroy(&work);
 }
 
 int main(void) {
     require_cuda();
     EXPECT(!device_0_has_context());
-    geodet_sht *plan = problem_plan("cuda", 0);
+    geodet_sht *plan = workload_plan("cuda", 0);
     EXPECT(device_0_has_context());
     a_graph_replays_on_new_data(plan, 1, true);
     a_graph_replays_on_new_data(plan, 17, true);

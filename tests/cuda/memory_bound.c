@@ -1,5 +1,5 @@
 /* Beyond the table budget, a call needs at most four times its input and output. */
-#include "problem.h"
+#include "workload.h"
 
 static void check(int64_t nside, int64_t lmax, int64_t batch, geodet_dtype precision,
                   int64_t table_bytes) {

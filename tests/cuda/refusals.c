@@ -1,5 +1,5 @@
 /* What the cuda back end refuses, on the stand-in. */
-#include "problem.h"
+#include "workload.h"
 
 #include <standin.h>
 #include <stdlib.h>
@@ -59,24 +59,24 @@ static void bad_variables_are_named(void) {
 }
 
 static void a_capture_takes_only_what_can_be_replayed(void) {
-    geodet_sht *plan = problem_plan("cuda", 0);
-    geodet_sht *on_host = problem_plan("reference", 0);
-    problem work = problem_create(plan, 0, 2, 1);
+    geodet_sht *plan = workload_plan("cuda", 0);
+    geodet_sht *on_host = workload_plan("reference", 0);
+    workload work = workload_create(plan, 0, 2, 1);
     standin_set_capturing(work.call.stream, true);
 
     const long allocations = standin_allocations_made();
-    EXPECT_OK(problem_analyse(plan, &work));
+    EXPECT_OK(workload_analyse(plan, &work));
     EXPECT(standin_allocations_made() == allocations);
 
     EXPECT_ERROR(try_plan("cuda", 2, &work.call), GEODET_ERROR_CAPTURE, "captur");
-    EXPECT_ERROR(problem_analyse(on_host, &work), GEODET_ERROR_CAPTURE, "captur");
+    EXPECT_ERROR(workload_analyse(on_host, &work), GEODET_ERROR_CAPTURE, "captur");
     geodet_report report;
     geodet_report_init(&report, sizeof report);
     work.call.report = &report;
-    EXPECT_ERROR(problem_analyse(plan, &work), GEODET_ERROR_CAPTURE, "captur");
+    EXPECT_ERROR(workload_analyse(plan, &work), GEODET_ERROR_CAPTURE, "captur");
 
     standin_set_capturing(work.call.stream, false);
-    problem_destroy(&work);
+    workload_destroy(&work);
     geodet_sht_destroy(on_host);
     geodet_sht_destroy(plan);
 }

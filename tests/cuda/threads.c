@@ -1,11 +1,11 @@
 /* A plan outlives the thread that made it, and runs from two others at once on two streams. */
-#include "problem.h"
+#include "workload.h"
 
 #include <pthread.h>
 
 typedef struct runner {
     const geodet_sht *plan;
-    problem work;
+    workload work;
     geodet_array expected;
 } runner;
 
@@ -15,7 +15,7 @@ static pthread_barrier_t together;
 
 static void *make_plan(void *unused) {
     (void)unused;
-    return problem_plan("cuda", 0);
+    return workload_plan("cuda", 0);
 }
 
 static void *destroy_plan(void *plan) {
@@ -38,8 +38,8 @@ static void *run_repeatedly(void *argument) {
         self->work.coefficients = test_random_array(GEODET_COMPLEX128, 0, self->expected.shape[0],
                                                     self->expected.shape[1], (uint64_t)round);
         pthread_barrier_wait(&together);
-        EXPECT_OK(problem_analyse(self->plan, &self->work));
-        geodet_array result = problem_result(&self->work);
+        EXPECT_OK(workload_analyse(self->plan, &self->work));
+        geodet_array result = workload_result(&self->work);
         EXPECT(test_same_bits(&result, &self->expected));
         geodet_array_free(&result);
     }
@@ -47,13 +47,13 @@ static void *run_repeatedly(void *argument) {
 }
 
 static runner make_runner(const geodet_sht *plan, int64_t batch) {
-    runner made = {.plan = plan, .work = problem_create(plan, 0, batch, (uint64_t)batch)};
+    runner made = {.plan = plan, .work = workload_create(plan, 0, batch, (uint64_t)batch)};
     geodet_report report;
     geodet_report_init(&report, sizeof report);
     made.work.call.report = &report; /* so the expected bits meet the contract */
-    EXPECT_OK(problem_analyse(plan, &made.work));
+    EXPECT_OK(workload_analyse(plan, &made.work));
     made.work.call.report = NULL;
-    made.expected = problem_result(&made.work);
+    made.expected = workload_result(&made.work);
     return made;
 }
 
@@ -67,7 +67,7 @@ int main(void) {
         EXPECT(pthread_create(&threads[i], NULL, run_repeatedly, &runners[i]) == 0);
     for (int i = 0; i < 2; i++) {
         EXPECT(pthread_join(threads[i], NULL) == 0);
-        problem_destroy(&runners[i].work);
+        workload_destroy(&runners[i].work);
         geodet_array_free(&runners[i].expected);
     }
     on_new_thread(destroy_plan, plan);

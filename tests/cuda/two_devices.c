@@ -1,6 +1,6 @@
 /* On the stand-in's two devices: every entry sets the right device and restores the caller's
  * context, and work on device 1 never starts device 0. The stand-in aborts on a wrong device. */
-#include "problem.h"
+#include "workload.h"
 
 #include <cuda.h>
 #include <standin.h>
@@ -45,13 +45,13 @@ static void use_memory_and_streams(int32_t device) {
     RESTORES(EXPECT_ERROR(geodet_array_allocate(&array), GEODET_ERROR_MEMORY, "do not fit"));
 }
 
-static void use_spectrum(const char *backend, const problem *work) {
+static void use_spectrum(const char *backend, const workload *work) {
     geodet_context_options options;
     geodet_context_options_init(&options, sizeof options);
     options.backend = backend;
     geodet_context *context = NULL;
     RESTORES(EXPECT_OK(geodet_context_create(&options, &context)));
-    geodet_array spectrum = test_array(GEODET_FLOAT64, work->map.device, 1, PROBLEM_LMAX + 1);
+    geodet_array spectrum = test_array(GEODET_FLOAT64, work->map.device, 1, WORKLOAD_LMAX + 1);
     RESTORES(EXPECT_OK(
         geodet_spectrum(context, &work->coefficients, NULL, &spectrum, NULL, &work->call)));
     geodet_array_free(&spectrum);
@@ -62,11 +62,11 @@ static void use_spectrum(const char *backend, const problem *work) {
 static void use_sphere(const char *backend, int32_t arrays_on, int32_t runs_on) {
     const long launches[] = {standin_launches(0), standin_launches(1)};
     geodet_sht *plan = NULL;
-    problem work;
-    RESTORES(plan = problem_plan(backend, arrays_on));
-    RESTORES(work = problem_create(plan, arrays_on, 1, 1));
+    workload work;
+    RESTORES(plan = workload_plan(backend, arrays_on));
+    RESTORES(work = workload_create(plan, arrays_on, 1, 1));
     geodet_call *call = &work.call;
-    RESTORES(EXPECT_OK(problem_analyse(plan, &work)));
+    RESTORES(EXPECT_OK(workload_analyse(plan, &work)));
     RESTORES(EXPECT_OK(geodet_sht_synthesis(plan, &work.coefficients, &work.map, call)));
     RESTORES(EXPECT_OK(geodet_sht_adjoint(plan, &work.map, &work.coefficients, NULL)));
     use_spectrum(backend, &work);
@@ -74,8 +74,8 @@ static void use_sphere(const char *backend, int32_t arrays_on, int32_t runs_on) 
     geodet_report report;
     geodet_report_init(&report, sizeof report);
     call->report = &report;
-    RESTORES(EXPECT_OK(problem_analyse(plan, &work)));
-    RESTORES(problem_destroy(&work));
+    RESTORES(EXPECT_OK(workload_analyse(plan, &work)));
+    RESTORES(workload_destroy(&work));
     RESTORES(geodet_sht_destroy(plan));
     for (int device = 0; device < STANDIN_DEVICES; device++)
         EXPECT((standin_launches(device) > launches[device]) == (device == runs_on));
@@ -91,18 +91,18 @@ static void use_device_1(void) {
 }
 
 static void mislabelled_arrays_are_refused(void) {
-    geodet_sht *plan = problem_plan("auto", 1);
-    problem work = problem_create(plan, 1, 1, 1);
+    geodet_sht *plan = workload_plan("auto", 1);
+    workload work = workload_create(plan, 1, 1, 1);
     const int32_t places[] = {0, GEODET_HOST};
     const char *words[] = {"on cuda:0", "on the host"};
     for (int i = 0; i < 2; i++) {
         geodet_array elsewhere = test_copy_to(places[i], &work.map);
-        problem wrong = work;
+        workload wrong = work;
         wrong.map.data = elsewhere.data;
-        RESTORES(EXPECT_ERROR(problem_analyse(plan, &wrong), GEODET_ERROR_ARGUMENT, words[i]));
+        RESTORES(EXPECT_ERROR(workload_analyse(plan, &wrong), GEODET_ERROR_ARGUMENT, words[i]));
         geodet_array_free(&elsewhere);
     }
-    problem_destroy(&work);
+    workload_destroy(&work);
     geodet_sht_destroy(plan);
 }
 

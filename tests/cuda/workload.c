@@ -1,4 +1,4 @@
-#include "problem.h"
+#include "workload.h"
 
 void require_cuda(void) {
     geodet_device_info info;
@@ -7,14 +7,14 @@ void require_cuda(void) {
         test_skip(geodet_last_error());
 }
 
-geodet_sht *problem_plan(const char *backend, int32_t device) {
+geodet_sht *workload_plan(const char *backend, int32_t device) {
     geodet_sht_options options;
     geodet_sht_options_init(&options, sizeof options);
-    options.lmax = PROBLEM_LMAX;
-    return test_plan(backend, device, PROBLEM_NSIDE, &options);
+    options.lmax = WORKLOAD_LMAX;
+    return test_plan(backend, device, WORKLOAD_NSIDE, &options);
 }
 
-static geodet_analysis_options analysis_options(const problem *work) {
+static geodet_analysis_options analysis_options(const workload *work) {
     geodet_analysis_options options;
     geodet_analysis_options_init(&options, sizeof options);
     options.iterations = 1;
@@ -22,14 +22,14 @@ static geodet_analysis_options analysis_options(const problem *work) {
     return options;
 }
 
-problem problem_create(const geodet_sht *plan, int32_t device, int64_t batch, uint64_t seed) {
+workload workload_create(const geodet_sht *plan, int32_t device, int64_t batch, uint64_t seed) {
     geodet_sht_info info;
     geodet_sht_info_init(&info, sizeof info);
     EXPECT_OK(geodet_sht_describe(plan, &info));
-    problem work = {.map = test_random_array(GEODET_FLOAT64, device, batch, info.pixels, seed),
-                    .mask = test_random_array(GEODET_BOOL, device, batch, info.pixels, seed + 1),
-                    .coefficients =
-                        test_array(GEODET_COMPLEX128, device, batch, info.coefficients)};
+    workload work = {.map = test_random_array(GEODET_FLOAT64, device, batch, info.pixels, seed),
+                     .mask = test_random_array(GEODET_BOOL, device, batch, info.pixels, seed + 1),
+                     .coefficients =
+                         test_array(GEODET_COMPLEX128, device, batch, info.coefficients)};
     geodet_call_init(&work.call, sizeof work.call);
     const geodet_analysis_options options = analysis_options(&work);
     EXPECT_OK(geodet_sht_workspace_bytes(plan, batch, &options, &work.call.workspace_bytes));
@@ -39,7 +39,7 @@ problem problem_create(const geodet_sht *plan, int32_t device, int64_t batch, ui
     return work;
 }
 
-void problem_destroy(problem *work) {
+void workload_destroy(workload *work) {
     geodet_stream_destroy(work->map.device, work->call.stream);
     geodet_array_free(&work->map);
     geodet_array_free(&work->mask);
@@ -47,12 +47,12 @@ void problem_destroy(problem *work) {
     geodet_array_free(&work->workspace);
 }
 
-geodet_status problem_analyse(const geodet_sht *plan, const problem *work) {
+geodet_status workload_analyse(const geodet_sht *plan, const workload *work) {
     const geodet_analysis_options options = analysis_options(work);
     return geodet_sht_analysis(plan, &work->map, &work->coefficients, &options, &work->call);
 }
 
-geodet_array problem_result(const problem *work) {
+geodet_array workload_result(const workload *work) {
     EXPECT_OK(geodet_stream_synchronize(work->map.device, work->call.stream));
     return test_copy_to(GEODET_HOST, &work->coefficients);
 }
