@@ -17,9 +17,12 @@ cudaError_t launch(void (*kernel)(Job), int64_t blocks, dim3 threads, cudaStream
                    int64_t shared_bytes = 0) {
     if (blocks > INT_MAX)
         return cudaErrorInvalidConfiguration;
-    void *arguments[] = {&job};
-    return cudaLaunchKernel(kernel, dim3(unsigned(blocks)), threads, arguments,
-                            size_t(shared_bytes), stream);
+    cudaLaunchConfig_t config = {};
+    config.gridDim = dim3(unsigned(blocks));
+    config.blockDim = threads;
+    config.dynamicSmemBytes = size_t(shared_bytes);
+    config.stream = stream;
+    return cudaLaunchKernelEx(&config, kernel, job);
 }
 
 // Splits a block's number into indices, fastest first.

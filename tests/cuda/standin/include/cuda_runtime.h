@@ -111,14 +111,24 @@ cudaError_t cudaFuncSetAttribute(void (*)(Job), cudaFuncAttribute, int bytes) {
     return bytes <= STANDIN_SHARED_BYTES ? cudaSuccess : cudaErrorInvalidConfiguration;
 }
 
+struct cudaLaunchConfig_t {
+    dim3 gridDim;
+    dim3 blockDim;
+    size_t dynamicSmemBytes;
+    cudaStream_t stream;
+};
+
 template <typename Job>
-cudaError_t cudaLaunchKernel(void (*kernel)(Job), dim3 blocks, dim3 threads, void **arguments,
-                             size_t shared_bytes, cudaStream_t stream) {
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Job),
+                               const Job &job) {
+    const dim3 blocks = config->gridDim;
+    const dim3 threads = config->blockDim;
+    const size_t shared_bytes = config->dynamicSmemBytes;
     const unsigned count = threads.x * threads.y * threads.z;
     if (blocks.x == 0 || count == 0 || count > 1024 || shared_bytes > STANDIN_SHARED_BYTES)
         return cudaErrorInvalidConfiguration;
-    auto body = [&] { kernel(*static_cast<Job *>(arguments[0])); };
-    standin_count_launch(stream, arguments[0], sizeof(Job));
+    auto body = [&] { kernel(job); };
+    standin_count_launch(config->stream, &job, sizeof job);
     blockDim = threads;
     for (blockIdx.x = 0; blockIdx.x < blocks.x; blockIdx.x++) {
         std::memset(static_cast<void *>(dynamic_shared), 0xff, shared_bytes);
