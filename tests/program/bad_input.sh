@@ -57,8 +57,13 @@ bad_map 'whole pixel number' index=E
 bad_map 'pixel number 3072 is outside' index=J every_index=3072
 bad_map 'pixel number -1 is outside' index=J every_index=-1 order=nest
 bad_map 'pixel number 7 appears twice' index=J every_index=7
+bad_map 'pixel number 7 appears twice' index=J every_index=7 first=nan
 bad_map 'is infinite' holes=inf
 bad_map 'every pixel is masked' first=nan
+
+# This spectrum has 48 rows, like a map of nside 2.
+succeeds geodet spectrum good.fits -o cl.fits
+refused 'cl.fits: not a HEALPix map' cl.fits
 
 write_map huge.fits index=K NSIDE=536870912
 refused 'nside 536870912 .* does not fit' huge.fits --lmax 2

@@ -12,6 +12,10 @@ done
 refuses '^Usage'
 refuses "unknown command 'frobnicate'" frobnicate
 refuses "unknown option '-x'" diff -x
+refuses "unknown option '-x'" diff --size=small -xy
+refuses "ambiguous option '--col'" spectrum --col 1
+refuses '--force takes no value' spectrum --force=yes
+refuses '--help takes no value' info --help=yes
 refuses '--backend needs a value' diff --backend
 refuses 'small, medium or large' diff --size huge
 refuses "unexpected argument 'more'" info more

@@ -30,6 +30,10 @@ for order in ring nest; do
         done
         form masked order=$order type=$type holes=nan
     done
+    # An ASCII table comes only near, since CFITSIO's parser does not round correctly.
+    write_map ascii.fits order=$order type=T holes=-1.6375e30
+    succeeds geodet spectrum --remove-monopole ascii.fits
+    agree <(values "$out") masked 1e-11
     for index in I J K; do
         form masked order=$order index=$index holes=absent
     done
@@ -46,8 +50,33 @@ form whole type=I NSIDE= PIXTYPE= INDXSCHM=
 form whole ORDERING=
 holds "$err" 'warning.*no ORDERING'
 form masked index=J holes=absent INDXSCHM= "OBJECT='PARTIAL'"
+form masked index=J holes=absent INDXSCHM= "OBJECT='PARTIAL'" "TTYPE1='INDEX'"
+form whole index=K INDXSCHM=
+form whole index=K "INDXSCHM='IMPLICIT'" "OBJECT='PARTIAL'"
 form masked holes=-9999 BAD_DATA=-9999.
 form masked type=J holes=-9999 TNULL1=-9999
+
+# The pixels of this map are all zero, and so is their sum.
+write_map sum.fits first=0 second=0 "DATASUM='0'"
+succeeds geodet spectrum sum.fits
+equal "$(<"$err")" ""
+form whole "DATASUM='0'"
+holds "$err" 'warning: form.fits: .*DATASUM'
+
+write_map galactic.fits "COORDSYS='G'"
+for frame in GALACTIC unknown; do
+    write_map other.fits first=mask "COORDSYS='$frame'"
+    reads_as masked galactic.fits --mask other.fits
+    equal "$(<"$err")" ""
+done
+for pair in E:ecliptic C:equatorial Equatorial:equatorial; do
+    write_map other.fits first=mask "COORDSYS='${pair%:*}'"
+    for inputs in 'galactic.fits other.fits' 'plain.fits galactic.fits --mask other.fits'; do
+        read -ra words <<<"$inputs"
+        succeeds geodet spectrum "${words[@]}"
+        holds "$err" "warning: galactic.fits is in Galactic .* other.fits is in ${pair#*:}"
+    done
+done
 
 write_map infinite.fits holes=inf
 reads_as masked infinite.fits --mask mask.fits

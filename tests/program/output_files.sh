@@ -19,6 +19,15 @@ holds cl.fits "XTENSION= 'BINTABLE'.*NAXIS2  = +48 .*TFORM1  = '1D +'.*TUNIT1  =
 equal "$(stat -c %s cl.fits)" $((3 * 2880))
 agree <(od -An -v -w8 -tf8 --endian=big -j 5760 -N $((48 * 8)) cl.fits) <(values cl.txt) 1e-15
 
+for name in ../cl.FIT ../cl.fts; do
+    succeeds geodet spectrum ../map.fits -o $name
+    cmp $name cl.fits
+done
+
+write_map ../mask.fits first=mask
+succeeds geodet spectrum ../map.fits --mask ../mask.fits --remove-monopole -o ../masked.fits
+holds ../masked.fits 'COMMENT # map: ../map.fits.*COMMENT # monopole removed.*COMMENT # mask: ../mask'
+
 # The outputs are judged first: the map named here does not even exist.
 before=$(cksum ./* ../map.fits)
 refuses 'cl.txt exists; --force' spectrum absent.fits -o cl.txt
@@ -26,6 +35,10 @@ refuses 'cl.svg exists; --force' spectrum absent.fits -o new.txt --plot cl.svg
 refuses 'nowhere/cl.txt: No such file' spectrum absent.fits -o nowhere/cl.txt
 refuses 'not a regular file' spectrum absent.fits -o .. --force
 refuses 'not compressed' spectrum absent.fits -o cl.fits.gz
+refuses 'a plot is SVG' spectrum absent.fits --plot cl.png
+refuses 'a plot is SVG' demo --plot cl.pdf
+refuses 'name a file' spectrum absent.fits -o -
+refuses 'name a file' diff --junit -
 refuses 'the same file' spectrum absent.fits -o new.txt --plot ./new.txt
 refuses 'it is an input' spectrum ../map.fits -o ../results/../map.fits --force
 refuses 'No such file' spectrum absent.fits -o cl.txt --force

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK = 2880, CARD = 80 };
+enum { BLOCK = 2880, CARD = 80, TEXT_WIDTH = 25 };
 
 typedef struct position {
     double z, phi;
@@ -109,11 +109,18 @@ static void end_header(void) {
     pad(' ');
 }
 
+/* Type T stands for a number in an ASCII table. */
 static int type_bytes(char type) {
+    if (type == 'T')
+        return TEXT_WIDTH;
     return strchr("BL", type) ? 1 : type == 'I' ? 2 : strchr("EJ", type) ? 4 : 8;
 }
 
 static void put_value(char type, double value) {
+    if (type == 'T') {
+        fprintf(out, "%*.4E", TEXT_WIDTH, value);
+        return;
+    }
     const union {
         double real;
         uint64_t bits;
@@ -145,7 +152,13 @@ static void column_cards(int column, const char *name, int64_t cell, char type) 
     snprintf(key, sizeof key, "TTYPE%d", column);
     card(key, "'%s'", name);
     snprintf(key, sizeof key, "TFORM%d", column);
-    card(key, "'%" PRId64 "%c'", cell, type);
+    if (type == 'T') {
+        card(key, "'D%d.4'", TEXT_WIDTH);
+        snprintf(key, sizeof key, "TBCOL%d", column);
+        card(key, "%d", (column - 1) * TEXT_WIDTH + 1);
+    } else {
+        card(key, "'%" PRId64 "%c'", cell, type);
+    }
     snprintf(key, sizeof key, "TUNIT%d", column);
     card(key, "'K'");
 }
@@ -156,7 +169,7 @@ static void write_headers(const table *t) {
     fprintf(out, "BITPIX  = %20d%50sNAXIS   = %20d%50s", 8, "", 0, "");
     card("EXTEND", "T");
     end_header();
-    card("XTENSION", "'BINTABLE'");
+    card("XTENSION", t->type == 'T' ? "'TABLE   '" : "'BINTABLE'");
     card("BITPIX", "8");
     card("NAXIS", "2");
     card("NAXIS1", "%" PRId64,
@@ -173,7 +186,8 @@ static void write_headers(const table *t) {
     card("ORDERING", t->locate == nest_position ? "'NESTED'" : "'RING'");
     card("NSIDE", "%" PRId64, t->nside);
     card("INDXSCHM", indexed ? "'EXPLICIT'" : "'IMPLICIT'");
-    const char *const optional[] = {"OBJECT", "POLCCONV", "BAD_DATA", "TNULL1"};
+    const char *const optional[] = {"OBJECT", "POLCCONV", "BAD_DATA",
+                                    "TNULL1", "COORDSYS", "DATASUM"};
     for (size_t i = 0; i < sizeof optional / sizeof *optional; i++)
         card(optional[i], "%s", "");
     end_header();
@@ -193,7 +207,7 @@ static void write_rows(const table *t) {
             }
         }
     }
-    pad(0);
+    pad(t->type == 'T' ? ' ' : 0);
 }
 
 int main(int argc, char **argv) {

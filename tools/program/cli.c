@@ -128,6 +128,22 @@ static int option_code(const cli_syntax *syntax, size_t index) {
     return letter ? letter : FIRST_LONG_CODE + (int)index;
 }
 
+/* getopt_long has refused `word`. It leaves the option's code in optopt if it knew the option. */
+static _Noreturn void die_of_option(const struct option *longs, const char *word) {
+    const size_t length = strcspn(word, "=");
+    int candidates = 0;
+    for (const struct option *known = longs; known->name; known++) {
+        if (strncmp(word, "--", 2) != 0 || strncmp(word + 2, known->name, length - 2) != 0)
+            continue;
+        if (optopt == known->val && word[length])
+            die_of_usage("--%s takes no value", known->name);
+        candidates++;
+    }
+    if (optopt)
+        die_of_usage("unknown option '-%c'", optopt);
+    die_of_usage("%s option '%s'", candidates > 1 ? "ambiguous" : "unknown", word);
+}
+
 cli_operands cli_parse(const cli_syntax *syntax, int argc, char **argv) {
     command_name = argv[0];
     const size_t count = syntax->option_count;
@@ -150,10 +166,8 @@ cli_operands cli_parse(const cli_syntax *syntax, int argc, char **argv) {
             print_help(syntax);
         if (code == ':')
             die_of_usage("%s needs a value", argv[optind - 1]);
-        if (code == '?' && optopt > 0 && optopt < FIRST_LONG_CODE && optopt != HELP_CODE)
-            die_of_usage("unknown option '-%c'", optopt);
         if (code == '?')
-            die_of_usage("unknown option '%s'", argv[optind - 1]);
+            die_of_option(longs, argv[optind - 1]);
         for (size_t i = 0; i < count; i++)
             if (code == option_code(syntax, i))
                 store(&syntax->options[i], optarg);

@@ -15,6 +15,11 @@ static const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+const char *path_suffix(const char *path) {
+    const char *dot = strrchr(base_name(path), '.');
+    return dot ? dot : "";
+}
+
 static char *beside(const char *path, const char *name) {
     return format_text("%.*s%s", (int)(base_name(path) - path), path, name);
 }
@@ -48,6 +53,8 @@ static _Noreturn void die_of_errno(const char *path, int error) {
 }
 
 void output_open(output_file *file, const char *path, bool replace) {
+    if (!strcmp(path, "-"))
+        die_of_usage("'-' does not stand for standard output here; name a file");
     struct stat status;
     if (lstat(path, &status) == 0) {
         if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))

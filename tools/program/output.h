@@ -19,6 +19,9 @@ void output_open(output_file *file, const char *path, bool replace);
 
 void output_commit(output_file *file);
 
+/* The file name's last dot and what follows; "" if it has none. */
+const char *path_suffix(const char *path);
+
 /* Whether two paths name one file, which need not exist yet. */
 bool same_file(const char *a, const char *b);
 

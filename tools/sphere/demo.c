@@ -137,6 +137,7 @@ int demo_command(int argc, char **argv) {
         "and checks\nboth transforms against the reference.",
         options, COUNT_OF(options), 0};
     cli_parse(&syntax, argc, argv);
+    plot_check_name(plot_path);
     output_file plot = {0};
     if (plot_path)
         output_open(&plot, plot_path, force);

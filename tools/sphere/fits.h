@@ -19,6 +19,7 @@ typedef struct map_file {
     bool partial;
     char column_name[FITS_TEXT_BYTES];
     char unit[FITS_TEXT_BYTES];
+    const char *frame; /* "Galactic", "ecliptic" or "equatorial"; null if the header names none */
 
     void *handle;
     int column;
@@ -42,6 +43,7 @@ typedef struct spectrum_table {
     int64_t iterations;
     const char *unit;
     const char *backend;
+    const char *comments; /* lines, each ended by a newline */
 } spectrum_table;
 
 void spectrum_table_write(FILE *out, const spectrum_table *table);

@@ -79,21 +79,46 @@ static void read_column_text(const map_file *file, const char *stem, int column,
     read_text(file, key, text);
 }
 
-static void read_scheme(map_file *file) {
+static void read_ordering(map_file *file) {
     char text[FITS_TEXT_BYTES];
     read_text(file, "PIXTYPE", text);
     if (*text && strcasecmp(text, "HEALPIX") != 0)
         die("%s: PIXTYPE is '%s', not HEALPIX", file->path, text);
+    const bool labelled = *text;
     read_text(file, "ORDERING", text);
+    /* A table of spectra or coefficients can have 12 * nside^2 rows too. */
+    if (!*text && !labelled)
+        die("%s: not a HEALPix map: its first table has neither PIXTYPE nor ORDERING", file->path);
     file->nested = !strcasecmp(text, "NESTED") || !strcasecmp(text, "NEST");
     if (*text && !file->nested && strcasecmp(text, "RING") != 0)
         die("%s: ORDERING is '%s', not RING, NESTED or NEST", file->path, text);
     if (!*text)
         print_warning("%s: no ORDERING in the header; taking it as RING", file->path);
-    read_text(file, "INDXSCHM", text);
-    if (!*text)
-        read_text(file, "OBJECT", text);
-    file->partial = !strcasecmp(text, "EXPLICIT") || !strcasecmp(text, "PARTIAL");
+}
+
+/* A column of pixel numbers must not pass for the sky, whatever the keywords say. */
+static bool is_partial(const map_file *file) {
+    char scheme[FITS_TEXT_BYTES];
+    char first_column[FITS_TEXT_BYTES];
+    read_text(file, "INDXSCHM", scheme);
+    if (!*scheme)
+        read_text(file, "OBJECT", scheme);
+    read_column_text(file, "TTYPE", PIXEL_COLUMN, first_column);
+    return !strcasecmp(scheme, "EXPLICIT") || !strcasecmp(scheme, "PARTIAL") ||
+           !strcasecmp(first_column, "PIXEL");
+}
+
+static const char *read_frame(const map_file *file) {
+    static const char *const frames[][2] = {
+        {"G", "Galactic"},           {"GALACTIC", "Galactic"},    {"E", "ecliptic"},
+        {"ECLIPTIC", "ecliptic"},    {"C", "equatorial"},         {"Q", "equatorial"},
+        {"CELESTIAL", "equatorial"}, {"EQUATORIAL", "equatorial"}};
+    char text[FITS_TEXT_BYTES];
+    read_text(file, "COORDSYS", text);
+    for (size_t i = 0; i < COUNT_OF(frames); i++)
+        if (!strcasecmp(text, frames[i][0]))
+            return frames[i][1];
+    return NULL;
 }
 
 static void choose_column(map_file *file, const char *wanted) {
@@ -126,7 +151,8 @@ static int column_type(const map_file *file, int column, int64_t *cell_length) {
     int type = 0;
     int status = 0;
     LONGLONG length = 0;
-    fits_get_coltypell(file->handle, column, &type, &length, NULL, &status);
+    LONGLONG width = 0; /* for an ASCII table, CFITSIO writes it even through a null pointer */
+    fits_get_coltypell(file->handle, column, &type, &length, &width, &status);
     check(file, status, "the table is damaged");
     *cell_length = length;
     return type;
@@ -185,7 +211,9 @@ static void find_nside(map_file *file) {
 map_file map_file_open(const char *path, const char *column) {
     map_file file = {.path = path};
     open_first_table(&file);
-    read_scheme(&file);
+    read_ordering(&file);
+    file.partial = is_partial(&file);
+    file.frame = read_frame(&file);
     choose_column(&file, column ? column : "1");
     check_column_types(&file);
     count_values(&file);
@@ -234,28 +262,49 @@ static void read_chunk(const map_file *file, int64_t first, int64_t count, chunk
             out->values[i] = NAN;
 }
 
+/* Only a warning, since some programs change a file and leave its old sum. */
+static void check_data_sum(const map_file *file) {
+    char sum[FITS_TEXT_BYTES];
+    read_text(file, "DATASUM", sum);
+    int data = 0;
+    int header = 0;
+    int status = 0;
+    if (*sum && fits_verify_chksum(file->handle, &data, &header, &status) == 0 && data < 0)
+        print_warning("%s: the pixels do not match DATASUM; the file may be damaged", file->path);
+}
+
+/* `listed` has a bit for each pixel. */
+static void list_pixel(const map_file *file, int64_t pixel, uint8_t *listed) {
+    if (pixel < 0 || pixel >= file->pixels)
+        die("%s: pixel number %" PRId64 " is outside a map of nside %" PRId64, file->path, pixel,
+            file->nside);
+    const uint8_t bit = (uint8_t)(1U << pixel % 8);
+    if (listed[pixel / 8] & bit)
+        die("%s: pixel number %" PRId64 " appears twice", file->path, pixel);
+    listed[pixel / 8] |= bit;
+}
+
 void map_file_read(map_file *file, double *values) {
     progress_begin("reading %s", file->path);
     for (int64_t pixel = 0; file->partial && pixel < file->pixels; pixel++)
         values[pixel] = NAN;
+    uint8_t *listed = file->partial ? allocate_zeroed((size_t)file->pixels / 8 + 1, 1) : NULL;
     chunk *part = allocate_zeroed(1, sizeof *part);
     for (int64_t first = 0; first < file->stored_values; first += CHUNK) {
         const int64_t left = file->stored_values - first;
         const int64_t count = left < CHUNK ? left : CHUNK;
         read_chunk(file, first, count, part);
         for (int64_t i = 0; i < count; i++) {
-            const int64_t pixel = file->partial ? part->pixels[i] : first + i;
-            if (pixel < 0 || pixel >= file->pixels)
-                die("%s: pixel number %" PRId64 " is outside a map of nside %" PRId64, file->path,
-                    pixel, file->nside);
-            double *value = &values[file->nested ? ring_of_nest(file->nside, pixel) : pixel];
-            if (file->partial && !isnan(*value))
-                die("%s: pixel number %" PRId64 " appears twice", file->path, pixel);
-            *value = part->values[i];
+            const int64_t pixel = listed ? part->pixels[i] : first + i;
+            if (listed)
+                list_pixel(file, pixel, listed);
+            values[file->nested ? ring_of_nest(file->nside, pixel) : pixel] = part->values[i];
         }
         progress_update(NULL, (double)(first + count) / (double)file->stored_values);
     }
     free(part);
+    free(listed);
+    check_data_sum(file);
     int status = 0;
     fits_close_file(file->handle, &status);
     file->handle = NULL;

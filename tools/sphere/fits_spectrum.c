@@ -4,8 +4,17 @@
 
 #include <fitsio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FITS_BLOCK = 2880 };
+
+static void write_comments(fitsfile *fits, const char *lines, int *status) {
+    char *copy = format_text("%s", lines);
+    char *rest = NULL;
+    for (char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        fits_write_comment(fits, line, status);
+    free(copy);
+}
 
 /* Built in memory, so that CFITSIO never sees the file's name. */
 void spectrum_table_write(FILE *out, const spectrum_table *table) {
@@ -24,6 +33,7 @@ void spectrum_table_write(FILE *out, const spectrum_table *table) {
     fits_write_key_lng(fits, "NSIDE", table->nside, "of the map", &status);
     fits_write_key_lng(fits, "NITERALM", table->iterations, "iterations of analysis", &status);
     fits_write_key_log(fits, "POLAR", 0, "no polarisation", &status);
+    write_comments(fits, table->comments, &status);
     fits_write_col_dbl(fits, 1, 1, 1, table->lmax + 1, (double *)table->values, &status);
 
     LONGLONG end = 0;

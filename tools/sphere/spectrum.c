@@ -71,15 +71,10 @@ static spectrum_request parse_request(int argc, char **argv) {
     return r;
 }
 
-static bool ends_with(const char *text, const char *suffix) {
-    return strlen(text) >= strlen(suffix) &&
-           !strcasecmp(text + strlen(text) - strlen(suffix), suffix);
-}
-
 static void open_output(const spectrum_request *request, const char *path, output_file *file) {
     if (!path)
         return;
-    if (ends_with(path, ".gz"))
+    if (!strcasecmp(path_suffix(path), ".gz"))
         die_of_usage("cannot write %s: output is not compressed", path);
     for (int i = 0; i < request->paths.count; i++)
         if (same_file(path, request->paths.words[i]))
@@ -89,10 +84,13 @@ static void open_output(const spectrum_request *request, const char *path, outpu
     output_open(file, path, request->force);
 }
 
-static void require_same_nside(const map_file *a, const map_file *b) {
+static void compare_skies(const map_file *a, const map_file *b) {
     if (a->nside != b->nside)
         die("%s has nside %" PRId64 ", but %s has nside %" PRId64, a->path, a->nside, b->path,
             b->nside);
+    if (a->frame && b->frame && strcmp(a->frame, b->frame) != 0)
+        print_warning("%s is in %s coordinates, but %s is in %s; neither is rotated", a->path,
+                      a->frame, b->path, b->frame);
 }
 
 static const char *known_unit(const map_file *file) {
@@ -116,12 +114,13 @@ static void compute(spectrum_result *result, target *where) {
     map_file *files = result->files;
     for (int i = 0; i < count; i++) {
         files[i] = map_file_open(request->paths.words[i], request->columns[i]);
-        require_same_nside(&files[0], &files[i]);
+        compare_skies(&files[0], &files[i]);
     }
     map_file mask = {0};
     if (request->mask) {
         mask = map_file_open(request->mask, NULL);
-        require_same_nside(&files[0], &mask);
+        for (int i = 0; i < count; i++)
+            compare_skies(&files[i], &mask);
     }
     *where = target_find(requested_backend(request->backend));
     target_start(where, CHECK_AS_ENVIRONMENT_SAYS);
@@ -189,14 +188,26 @@ static void print_text(FILE *out, const spectrum_result *result) {
         fprintf(out, "%" PRId64 " %.16e\n", l, result->values[l]);
 }
 
-static void write_table(output_file *file, const spectrum_result *result) {
+static void print_fits(FILE *out, const spectrum_result *result) {
+    char *comments = NULL;
+    size_t length = 0;
+    FILE *header = open_memstream(&comments, &length);
+    if (header)
+        print_header(header, result);
+    if (!header || fclose(header) != 0)
+        die("out of memory");
     const estimator *job = &result->job;
-    if (ends_with(result->request->output, ".fits"))
-        spectrum_table_write(file->stream,
-                             &(spectrum_table){result->values, job->lmax, job->nside,
-                                               job->iterations, result->unit, job->info.backend});
-    else
-        print_text(file->stream, result);
+    spectrum_table_write(out,
+                         &(spectrum_table){result->values, job->lmax, job->nside, job->iterations,
+                                           result->unit, job->info.backend, comments});
+    free(comments);
+}
+
+static void write_table(output_file *file, const spectrum_result *result) {
+    const char *suffix = path_suffix(file->path);
+    const bool fits =
+        !strcasecmp(suffix, ".fits") || !strcasecmp(suffix, ".fit") || !strcasecmp(suffix, ".fts");
+    (fits ? print_fits : print_text)(file->stream, result);
     output_commit(file);
 }
 
@@ -222,6 +233,7 @@ int spectrum_command(int argc, char **argv) {
     const spectrum_request request = parse_request(argc, argv);
     if (request.output && request.plot && same_file(request.output, request.plot))
         die_of_usage("--output and --plot name the same file");
+    plot_check_name(request.plot);
     output_file table = {0};
     output_file plot = {0};
     open_output(&request, request.output, &table);
