@@ -35,6 +35,7 @@ typedef struct spi_sht_problem {
     spi_modes modes;
     geodet_dtype precision;
     int64_t table_bytes;
+    bool plain_phase; /* without the Condon-Shortley factor (-1)^m */
 } spi_sht_problem;
 
 typedef struct spi_transform {
@@ -43,7 +44,8 @@ typedef struct spi_transform {
     geodet_dtype precision;
     const void *input;
     void *output;
-    bool weighted; /* each pixel, read or written, is multiplied by its ring's weight */
+    bool weighted;       /* each pixel, read or written, is multiplied by its ring's weight */
+    double order_factor; /* on each coefficient with m > 0, read or written */
 } spi_transform;
 
 /* output[i] = (keep[i % keep_count] ? x[i] : 0) + y_factor * y[i], over real numbers. */
@@ -68,6 +70,9 @@ typedef struct spi_spectrum {
     void *output;
 } spi_spectrum;
 
+typedef geodet_status spi_transformer(const void *plan, const spi_transform *job,
+                                      const spi_call *call);
+
 typedef struct spi_sphere_table {
     /* The core keeps the steps of a composed operation in float64, and rounds once at the end. */
     bool widens;
@@ -76,11 +81,11 @@ typedef struct spi_sphere_table {
     geodet_status (*create)(const spi_sht_problem *problem, void **plan, const spi_call *call);
     void (*destroy)(void *plan);
     int64_t (*plan_bytes)(const void *plan);
-    /* Enough for either transform of this batch. */
+    /* Enough for either transform of this batch. It never falls as the batch grows. */
     int64_t (*workspace_bytes)(const void *plan, int64_t batch);
 
-    geodet_status (*synthesis)(const void *plan, const spi_transform *job, const spi_call *call);
-    geodet_status (*adjoint)(const void *plan, const spi_transform *job, const spi_call *call);
+    spi_transformer *synthesis;
+    spi_transformer *adjoint;
     geodet_status (*combine)(const spi_combination *job, const spi_call *call);
     geodet_status (*spectrum)(const spi_spectrum *job, const spi_call *call);
 } spi_sphere_table;

@@ -17,8 +17,10 @@ endif()
 
 # nvcc is often installed without being on the PATH.
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  file(GLOB versioned /usr/local/cuda-*)
+  list(SORT versioned COMPARE NATURAL ORDER DESCENDING)
   find_program(GEODET_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
-               PATHS /usr/local/cuda PATH_SUFFIXES bin)
+               PATHS /usr/local/cuda /opt/cuda ${versioned} PATH_SUFFIXES bin)
   if(GEODET_NVCC)
     set(CMAKE_CUDA_COMPILER "${GEODET_NVCC}" CACHE FILEPATH "CUDA compiler" FORCE)
   endif()
@@ -46,17 +48,15 @@ if(NOT toolkit OR toolkit VERSION_LESS 12.2)
   return()
 endif()
 
-# Machine code runs on later minor versions, and the last entry's PTX on later major ones.
+include("${PROJECT_SOURCE_DIR}/cmake/GeodetCudaArchitectures.cmake")
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(architectures 75-real 80-real 90)
-  if(toolkit VERSION_GREATER_EQUAL 12.8)
-    set(architectures 75-real 80-real 90-real 100-real 120)
-  endif()
+  geodet_default_architectures(architectures "${compiler}" ${toolkit})
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures" FORCE)
 endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
+message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
 
 geodet_add_plugin(geodet_cuda NAME cuda SOURCES ${host_sources} ${kernel_sources})
 set_target_properties(geodet_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)

@@ -10,7 +10,8 @@
 #include <string.h>
 
 typedef struct buffers {
-    complex_number *shifts; /* exp(i m phi) at the ring's first pixel */
+    complex_number
+        *shifts; /* exp(i m phi) at the ring's first pixel, times any factor on order m */
     complex_number *input;
     complex_number *output;
 } buffers;
@@ -46,8 +47,14 @@ static void fill_shifts(const spi_ring_pair *ring, int64_t mmax, complex_number 
     }
 }
 
-static buffers prepare(const spi_ring_pair *ring, int64_t mmax, complex_number *scratch) {
+static buffers prepare(const map_group *group, const spi_ring_pair *ring, complex_number *scratch) {
+    const spi_sht_problem *problem = &group->plan->problem;
+    const int64_t mmax = problem->modes.mmax;
     fill_shifts(ring, mmax, scratch);
+    for (int64_t m = 1; m <= mmax; m++) {
+        const double factor = (problem->plain_phase && m % 2 ? -1 : 1) * group->job->order_factor;
+        scratch[m] = (complex_number){factor * scratch[m].re, factor * scratch[m].im};
+    }
     return (buffers){scratch, scratch + mmax + 1, scratch + mmax + 1 + ring->length};
 }
 
@@ -66,7 +73,7 @@ void fourier_synthesis(const void *shared, int64_t pair, void *scratch) {
     const spi_sht_problem *problem = &group->plan->problem;
     const spi_ring_pair *ring = &problem->pairs[pair];
     const spi_transform *job = group->job;
-    const buffers at = prepare(ring, problem->modes.mmax, scratch);
+    const buffers at = prepare(group, ring, scratch);
     const double weight = job->weighted ? ring->weight : 1;
     for (int map = 0; map < group->count; map++) {
         memset(at.input, 0, (size_t)ring->length * sizeof *at.input);
@@ -97,7 +104,7 @@ void fourier_adjoint(const void *shared, int64_t pair, void *scratch) {
     const spi_sht_problem *problem = &group->plan->problem;
     const spi_ring_pair *ring = &problem->pairs[pair];
     const spi_transform *job = group->job;
-    const buffers at = prepare(ring, problem->modes.mmax, scratch);
+    const buffers at = prepare(group, ring, scratch);
     const double half = (job->weighted ? ring->weight : 1) / 2;
     for (int map = 0; map < group->count; map++) {
         const int64_t start = (group->first + map) * problem->pixels;

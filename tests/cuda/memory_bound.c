@@ -25,8 +25,30 @@ static void check(int64_t nside, int64_t lmax, int64_t batch, geodet_dtype preci
     geodet_sht_destroy(plan);
 }
 
+static void a_workspace_serves_smaller_batches(int64_t nside, geodet_dtype precision) {
+    geodet_sht_options options;
+    geodet_sht_options_init(&options, sizeof options);
+    options.lmax = 2 * nside;
+    options.precision = precision;
+    geodet_sht *plan = test_plan("cuda", 0, nside, &options);
+    int64_t previous = 0;
+    for (int64_t batch = 0; batch <= 100; batch++) {
+        int64_t bytes = 0;
+        EXPECT_OK(geodet_sht_workspace_bytes(
+            plan, batch, &(geodet_analysis_options){.size = sizeof(geodet_analysis_options)},
+            &bytes));
+        EXPECT_AT_MOST((double)previous, (double)bytes);
+        previous = bytes;
+    }
+    geodet_sht_destroy(plan);
+}
+
 int main(void) {
     require_cuda();
+    for (int64_t nside = 64; nside <= 256; nside *= 2) {
+        a_workspace_serves_smaller_batches(nside, GEODET_FLOAT32);
+        a_workspace_serves_smaller_batches(nside, GEODET_FLOAT64);
+    }
     const int64_t budget = 512000000;
     for (int64_t nside = 32; nside <= LARGEST_NSIDE; nside *= 2) {
         for (int64_t lmax = nside; lmax <= 4 * nside; lmax += nside) {

@@ -1,7 +1,7 @@
 add_library(geodet_test_oracle STATIC oracle.c)
 geodet_warnings(geodet_test_oracle)
 
-foreach(name closed_forms identities high_degree analysis weights spectrum)
+foreach(name closed_forms gradient identities high_degree analysis weights spectrum)
   geodet_add_test(reference.${name} SOURCES ${name}.c LIBRARIES geodet_test_oracle)
 endforeach()
 

@@ -26,6 +26,8 @@ typedef struct sphere_problem {
     bool shared_mask;
     bool own_masks;
     bool unaligned;
+    bool plain_phase;
+    bool gradient;
 } sphere_problem;
 
 extern const case_row sphere_rows[];

@@ -1,5 +1,5 @@
 /* sphere/OPERATION[/nNSIDE]/lLMAX[/mMMAX]/bBATCH/f32|f64[/dense][/iITERATIONS][/ringweights]
- *                          [/mask|/masks][/tableBYTES][/unaligned]
+ *                          [/mask|/masks][/tableBYTES][/unaligned][/nophase][/gradient]
  * LMAX and MMAX may be written in terms of nside, as "2n" or "3n-1". */
 #include "sphere.h"
 
@@ -58,7 +58,8 @@ static bool read_part(const char *part, sphere_problem *p, int64_t *bits) {
            read_number(part, "table", 0, &p->table_bytes) || read_word(part, "dense", &p->dense) ||
            read_word(part, "ringweights", &p->ring_weights) ||
            read_word(part, "mask", &p->shared_mask) || read_word(part, "masks", &p->own_masks) ||
-           read_word(part, "unaligned", &p->unaligned);
+           read_word(part, "unaligned", &p->unaligned) ||
+           read_word(part, "nophase", &p->plain_phase) || read_word(part, "gradient", &p->gradient);
 }
 
 static bool read_operation(const char *part, sphere_operation *operation) {
@@ -73,7 +74,9 @@ static bool read_operation(const char *part, sphere_operation *operation) {
 
 static bool is_consistent(const sphere_problem *p) {
     const bool is_spectrum = p->operation == SPHERE_POWER || p->operation == SPHERE_CROSS;
-    if (is_spectrum ? p->nside != ABSENT || p->table_bytes != ABSENT : p->nside < 1)
+    if (is_spectrum
+            ? p->nside != ABSENT || p->table_bytes != ABSENT || p->plain_phase || p->gradient
+            : p->nside < 1)
         return false;
     if (p->operation != SPHERE_ANALYSIS &&
         (p->iterations != ABSENT || p->ring_weights || p->shared_mask || p->own_masks))
@@ -132,6 +135,8 @@ static void write_name(const sphere_problem *p, char *name) {
     append_word(name, p->own_masks, "masks");
     append_number(name, p->table_bytes != ABSENT, "table", p->table_bytes);
     append_word(name, p->unaligned, "unaligned");
+    append_word(name, p->plain_phase, "nophase");
+    append_word(name, p->gradient, "gradient");
 }
 
 /* About 1 ns for each (l, m, ring pair), and 30 ns for each pixel and coefficient. */

@@ -45,7 +45,7 @@ static geodet_status allocate_arrays(sphere_state *state) {
     const int64_t length = state->grid ? geodet_grid_pixels(state->grid) : p->lmax + 1;
     const geodet_array real = batch_of(state, p->precision, length);
     const geodet_array coefficients = coefficient_shape(state);
-    const bool from_maps = p->operation == SPHERE_ADJOINT || p->operation == SPHERE_ANALYSIS;
+    const bool from_maps = state->grid && (p->operation == SPHERE_SYNTHESIS) == p->gradient;
     TRY(buffer_allocate(&state->input, from_maps ? real : coefficients, p->unaligned));
     TRY(buffer_allocate(&state->output, from_maps ? coefficients : real, p->unaligned));
     if (p->operation == SPHERE_CROSS)
@@ -95,7 +95,8 @@ static geodet_status fill_mask(const sphere_state *state, const geodet_array *ma
     const int64_t pixels = array_elements(maps);
     for (int64_t i = 0; i < count; i++) {
         keep[i] = random_uniform(&seed) < -0.5 ? 0 : (uint8_t)(1U << (i % 8));
-        for (int64_t pixel = i; !keep[i] && pixel < pixels; pixel += count)
+        for (int64_t pixel = i; !keep[i] && !state->problem.gradient && pixel < pixels;
+             pixel += count)
             array_set(maps, pixel, NAN);
     }
     return buffer_upload(&state->mask, &mask, state->where->stream);
@@ -124,6 +125,7 @@ static geodet_status make_plan(sphere_state *state, case_instance *instance) {
     options.precision = p->precision;
     options.layout = layout_of(p);
     options.weights = p->ring_weights ? GEODET_WEIGHTS_RING : GEODET_WEIGHTS_DEFAULT;
+    options.phase = p->plain_phase ? GEODET_PHASE_NONE : GEODET_PHASE_CONDON_SHORTLEY;
     if (p->table_bytes >= 0)
         options.table_bytes = p->table_bytes;
 
@@ -138,8 +140,7 @@ static geodet_status make_plan(sphere_state *state, case_instance *instance) {
     TRY(geodet_sht_describe(state->plan, &info));
     instance->plan_bytes = info.plan_bytes;
 
-    const bool analyses = p->operation == SPHERE_ANALYSIS;
-    TRY(geodet_sht_workspace_bytes(state->plan, p->batch, analyses ? &state->analysis : NULL,
+    TRY(geodet_sht_workspace_bytes(state->plan, p->batch, &state->analysis,
                                    &instance->workspace_bytes));
     const geodet_array bytes = {NULL, GEODET_BOOL, where->device, 1, {instance->workspace_bytes}};
     TRY(buffer_allocate(&state->workspace, bytes, p->unaligned));
@@ -177,6 +178,14 @@ static geodet_status run(const case_instance *instance) {
     const sphere_problem *p = &state->problem;
     const geodet_array *input = &state->input.array;
     const geodet_array *output = &state->output.array;
+    if (p->gradient) {
+        static const geodet_operation kinds[] = {[SPHERE_SYNTHESIS] = GEODET_OPERATION_SYNTHESIS,
+                                                 [SPHERE_ADJOINT] = GEODET_OPERATION_ADJOINT,
+                                                 [SPHERE_ANALYSIS] = GEODET_OPERATION_ANALYSIS};
+        return geodet_sht_gradient(state->plan, kinds[p->operation], input, output,
+                                   p->operation == SPHERE_ANALYSIS ? &state->analysis : NULL,
+                                   &instance->call);
+    }
     if (p->operation == SPHERE_SYNTHESIS)
         return geodet_sht_synthesis(state->plan, input, output, &instance->call);
     if (p->operation == SPHERE_ADJOINT)

@@ -41,6 +41,11 @@ const case_row sphere_rows[] = {
     {ANALYSIS "n5/l14/m6/b{1,17}/f{64,32}/dense/i1/ringweights/mask/table0/unaligned", false},
     {ANALYSIS "n64/l3n-1/b{1,4}/f{64,32}/i3/ringweights/masks", false},
 
+    {BOTH_WAYS "n5/l14/b{1,5}/f{64,32}/{nophase,gradient}", false},
+    {ANALYSIS "n5/l14/b{1,5}/f{64,32}/i{0,2}/gradient", false},
+    {ANALYSIS "n8/l2n/m9/b{2,8}/f{64,32}/dense/i{0,3}/ringweights/masks/nophase/gradient", false},
+    {ANALYSIS "n128/l2n/b{1,17}/f32/dense/i1/mask/gradient", false},
+
     {"sphere/{power,cross}/l{0,1,100}/b3/f{64,32}", false},
     {"sphere/{power,cross}/l40/m{0,17}/b1/f64{,/dense}", false},
     {"sphere/{power,cross}/l33/b{0,73}/f32/dense/unaligned", false},

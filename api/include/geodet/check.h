@@ -35,7 +35,7 @@ typedef struct geodet_contract {
 GEODET_API void geodet_contract_init(geodet_contract *contract, size_t size);
 
 /* `precision` is GEODET_FLOAT32 or GEODET_FLOAT64. `extent` is the size that the bound grows with:
- * lmax, for the operations on the sphere. */
+ * lmax, for the operations on the sphere. A gradient has the contract of its operation. */
 GEODET_API geodet_status geodet_contract_describe(geodet_operation operation,
                                                   geodet_dtype precision, int64_t extent,
                                                   geodet_contract *contract);

@@ -10,6 +10,7 @@
 #ifndef GEODET_SPHERE_H
 #define GEODET_SPHERE_H
 
+#include <geodet/check.h>
 #include <geodet/core.h>
 
 #ifdef __cplusplus
@@ -56,6 +57,11 @@ typedef enum geodet_weights {
 GEODET_API geodet_status geodet_grid_weights(const geodet_grid *grid, geodet_weights weights,
                                              const geodet_array *ring_weights);
 
+typedef enum geodet_phase {
+    GEODET_PHASE_CONDON_SHORTLEY = 0, /* healpy's */
+    GEODET_PHASE_NONE = 1             /* each coefficient is (-1)^m times healpy's */
+} geodet_phase;
+
 /* A plan for transforms of one size. Immutable: any threads may run it at once, on any streams. */
 typedef struct geodet_sht geodet_sht;
 
@@ -70,6 +76,8 @@ typedef struct geodet_sht_options {
     /* The most that the plan keeps in tables that grow faster than nside and lmax. What does not
      * fit is rebuilt in each call's workspace. Default 512 million. */
     int64_t table_bytes;
+    geodet_phase phase; /* default GEODET_PHASE_CONDON_SHORTLEY */
+    int32_t reserved;   /* 0 */
 } geodet_sht_options;
 
 GEODET_API void geodet_sht_options_init(geodet_sht_options *options, size_t size);
@@ -110,9 +118,10 @@ typedef struct geodet_analysis_options {
 
 GEODET_API void geodet_analysis_options_init(geodet_analysis_options *options, size_t size);
 
-/* Bytes of workspace for synthesis or the adjoint of `batch` maps if `analysis` is null, else for
- * that analysis too. Only whether it has a mask matters, not the mask's data. It is 0 when the back
- * end runs elsewhere than on the plan's `device`. */
+/* Bytes of workspace that serve any call of the plan on up to `batch` maps, analysis with these
+ * options included. Only whether they have a mask matters, not its data. Without analysis, the
+ * least is had with 0 iterations. It is 0 when the back end runs elsewhere than on the plan's
+ * `device`. */
 GEODET_API geodet_status geodet_sht_workspace_bytes(const geodet_sht *plan, int64_t batch,
                                                     const geodet_analysis_options *analysis,
                                                     int64_t *bytes);
@@ -132,6 +141,16 @@ GEODET_API geodet_status geodet_sht_adjoint(const geodet_sht *plan, const geodet
  * A mask zeroes pixels of the map, not of the residuals. */
 GEODET_API geodet_status geodet_sht_analysis(const geodet_sht *plan, const geodet_array *map,
                                              const geodet_array *coefficients,
+                                             const geodet_analysis_options *options,
+                                             const geodet_call *call);
+
+/* Backpropagates through synthesis, the adjoint or analysis: from the gradient of a real loss with
+ * respect to the operation's output, gives that with respect to its input. As in PyTorch, the
+ * gradient of a complex number is d/d(real) + i d/d(imaginary). The operations are linear, so their
+ * input is not needed. `options` are those of the analysis, and null for the others. */
+GEODET_API geodet_status geodet_sht_gradient(const geodet_sht *plan, geodet_operation kind,
+                                             const geodet_array *output_gradient,
+                                             const geodet_array *input_gradient,
                                              const geodet_analysis_options *options,
                                              const geodet_call *call);
 

@@ -1,14 +1,19 @@
+/* Analysis is out = F(in), then out += F(in - B(out)) for each iteration, where F is the weighted
+ * adjoint and B is synthesis. Its gradient has the same form, with the gradient of F in place of F
+ * and that of B in place of B; the mask moves from the start to the end. */
 #include "analysis.h"
 
 #include "call.h"
 
-/* Offsets in the workspace, where a map comes first. The back end's part is last, so that in check
- * mode a guard band follows it. */
+/* Offsets in the workspace, where the residual comes first. The back end's part is last, so that in
+ * check mode a guard band follows it. */
 typedef struct layout {
     geodet_dtype precision; /* of the steps */
+    int64_t input_reals;
+    int64_t output_reals;
     int64_t correction;
     int64_t wide_sum;
-    int64_t backend;
+    int64_t end;
 } layout;
 
 static int64_t aligned(int64_t bytes) {
@@ -18,73 +23,87 @@ static int64_t aligned(int64_t bytes) {
 static layout lay_out(const analysis_job *job, const spi_sphere_table *sphere) {
     const spi_sht_problem *problem = job->problem;
     const bool iterates = job->iterations > 0;
-    layout it = {.precision = iterates && sphere->widens ? GEODET_FLOAT64 : problem->precision};
-    const int64_t unit = job->batch * geodet_dtype_bytes(it.precision);
-    const int64_t sets = aligned(unit * 2 * problem->modes.count);
-    it.correction = iterates || job->mask_count ? aligned(unit * problem->pixels) : 0;
-    it.wide_sum = it.correction + (iterates ? sets : 0);
-    it.backend = it.wide_sum + (it.precision != problem->precision ? sets : 0);
+    const int64_t maps = job->batch * problem->pixels;
+    const int64_t sets = job->batch * 2 * problem->modes.count;
+    layout it = {.precision = iterates && sphere->widens ? GEODET_FLOAT64 : problem->precision,
+                 .input_reals = job->gradient ? sets : maps,
+                 .output_reals = job->gradient ? maps : sets};
+    const int64_t unit = geodet_dtype_bytes(it.precision);
+    const int64_t output = aligned(unit * it.output_reals);
+    const bool masks_input = job->mask_count && !job->gradient;
+    it.correction = iterates || masks_input ? aligned(unit * it.input_reals) : 0;
+    it.wide_sum = it.correction + (iterates ? output : 0);
+    it.end = it.wide_sum + (it.precision != problem->precision ? output : 0);
     return it;
 }
 
 int64_t analysis_workspace_bytes(const analysis_job *job, const spi_sphere_table *sphere) {
-    return lay_out(job, sphere).backend;
+    analysis_job other = *job;
+    other.gradient = !job->gradient;
+    const int64_t own = lay_out(job, sphere).end;
+    const int64_t others = lay_out(&other, sphere).end;
+    return own > others ? own : others;
+}
+
+/* A copy of `count` reals that keeps only what the mask does, if there is one. */
+static spi_combination masked_copy(int64_t count, const uint8_t *mask, const analysis_job *job) {
+    return (spi_combination){
+        .count = count, .keep = mask, .keep_count = mask ? job->mask_count : 1};
 }
 
 geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphere,
-                           const void *plan, const void *map, const uint8_t *mask,
-                           void *coefficients, const spi_call *call) {
-    const spi_sht_problem *problem = job->problem;
+                           const void *plan, const void *input, const uint8_t *mask, void *output,
+                           const spi_call *call) {
+    const geodet_dtype given = job->problem->precision;
     const layout at = lay_out(job, sphere);
-    const bool widened = at.precision != problem->precision;
+    const int64_t backend = analysis_workspace_bytes(job, sphere);
+    const bool widened = at.precision != given;
     char *residual = call->workspace;
-    void *sum = widened ? residual + at.wide_sum : coefficients;
+    void *sum = widened ? residual + at.wide_sum : output;
     progress_step step;
     spi_call inner = call_step(call, 0, 2 * (double)job->iterations + 1, &step);
-    if (at.backend > 0)
-        inner.workspace = residual + at.backend;
+    if (backend > 0)
+        inner.workspace = residual + backend;
 
-    spi_combination kept = {.count = job->batch * problem->pixels,
-                            .x = map,
-                            .keep = mask,
-                            .keep_count = mask ? job->mask_count : problem->pixels,
-                            .output = residual,
-                            .x_precision = problem->precision,
-                            .precision = at.precision};
-    spi_transform weigh = {job->batch, at.precision, map, sum, true};
-    if (mask || widened) {
-        SPI_TRY(sphere->combine(&kept, &inner));
-        weigh.input = residual;
+    spi_transformer *forward = job->gradient ? sphere->synthesis : sphere->adjoint;
+    spi_transformer *backward = job->gradient ? sphere->adjoint : sphere->synthesis;
+    spi_transform estimate = {job->batch, at.precision, input, sum, true, job->gradient ? 0.5 : 1};
+    const spi_transform model = {job->batch, at.precision, sum,
+                                 residual,   false,        job->gradient ? 2 : 1};
+
+    spi_combination read = masked_copy(at.input_reals, job->gradient ? NULL : mask, job);
+    read.x = input;
+    read.x_precision = given;
+    read.output = residual;
+    read.precision = at.precision;
+    if (read.keep || widened) {
+        SPI_TRY(sphere->combine(&read, &inner));
+        estimate.input = residual;
     }
-    SPI_TRY(sphere->adjoint(plan, &weigh, &inner));
-    if (job->iterations == 0)
-        return GEODET_OK;
+    SPI_TRY(forward(plan, &estimate, &inner));
 
-    const spi_transform model = {job->batch, at.precision, sum, residual, false};
-    kept.y = residual;
-    kept.y_factor = -1;
-    weigh.input = residual;
-    weigh.output = residual + at.correction;
-    spi_combination add = {.count = job->batch * 2 * problem->modes.count,
-                           .x = sum,
-                           .keep_count = 1,
-                           .y = weigh.output,
-                           .y_factor = 1,
-                           .output = sum,
-                           .x_precision = at.precision,
-                           .precision = at.precision};
     for (int64_t iteration = 0; iteration < job->iterations; iteration++) {
         step.index++;
-        SPI_TRY(sphere->synthesis(plan, &model, &inner));
-        SPI_TRY(sphere->combine(&kept, &inner));
+        SPI_TRY(backward(plan, &model, &inner));
+        read.y = residual;
+        read.y_factor = -1;
+        SPI_TRY(sphere->combine(&read, &inner));
         step.index++;
-        SPI_TRY(sphere->adjoint(plan, &weigh, &inner));
+        estimate.input = residual;
+        estimate.output = residual + at.correction;
+        SPI_TRY(forward(plan, &estimate, &inner));
+        spi_combination add = masked_copy(at.output_reals, NULL, job);
+        add.x = add.output = sum;
+        add.x_precision = add.precision = at.precision;
+        add.y = estimate.output;
+        add.y_factor = 1;
         SPI_TRY(sphere->combine(&add, &inner));
     }
-    if (!widened)
-        return GEODET_OK;
-    add.y = NULL;
-    add.output = coefficients;
-    add.precision = problem->precision;
-    return sphere->combine(&add, &inner);
+
+    spi_combination write = masked_copy(at.output_reals, job->gradient ? mask : NULL, job);
+    write.x = sum;
+    write.x_precision = at.precision;
+    write.output = output;
+    write.precision = given;
+    return write.keep || widened ? sphere->combine(&write, &inner) : GEODET_OK;
 }

@@ -1,4 +1,4 @@
-/* Analysis, composed of a back end's transforms and sums. */
+/* Analysis and its gradient, composed of a back end's transforms and sums. */
 #ifndef GEODET_SRC_SPHERE_ANALYSIS_H
 #define GEODET_SRC_SPHERE_ANALYSIS_H
 
@@ -9,13 +9,14 @@ typedef struct analysis_job {
     int64_t batch;
     int64_t iterations;
     int64_t mask_count; /* 0 without a mask */
+    bool gradient;
 } analysis_job;
 
-/* What it needs in front of the back end's own workspace. */
+/* What it needs in front of the back end's own workspace; the same for the gradient. */
 int64_t analysis_workspace_bytes(const analysis_job *job, const spi_sphere_table *sphere);
 
 geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphere,
-                           const void *plan, const void *map, const uint8_t *mask,
-                           void *coefficients, const spi_call *call);
+                           const void *plan, const void *input, const uint8_t *mask, void *output,
+                           const spi_call *call);
 
 #endif

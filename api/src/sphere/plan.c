@@ -42,6 +42,10 @@ static geodet_status state_problem(const geodet_grid *grid, const geodet_sht_opt
     if (options->table_bytes < 0)
         return FAIL_ARGUMENT(error, "table_bytes is %" PRId64 ", expected 0 or more",
                              options->table_bytes);
+    if (options->phase != GEODET_PHASE_CONDON_SHORTLEY && options->phase != GEODET_PHASE_NONE)
+        return FAIL_ARGUMENT(error, "phase is %d, expected a geodet_phase", (int)options->phase);
+    if (options->reserved != 0)
+        return FAIL_ARGUMENT(error, "reserved is %d, expected 0", options->reserved);
     if (options->spin < 0)
         return FAIL_ARGUMENT(error, "spin is %d, expected 0 or more", options->spin);
     if (options->spin != 0)
@@ -53,7 +57,8 @@ static geodet_status state_problem(const geodet_grid *grid, const geodet_sht_opt
     *problem = (spi_sht_problem){.pair_count = grid_pair_count(grid),
                                  .pixels = geodet_grid_pixels(grid),
                                  .precision = options->precision,
-                                 .table_bytes = options->table_bytes};
+                                 .table_bytes = options->table_bytes,
+                                 .plain_phase = options->phase == GEODET_PHASE_NONE};
     const int64_t lmax = options->lmax == -1 ? 3 * grid->nside - 1 : options->lmax;
     return modes_choose(lmax, options->mmax, options->layout, &problem->modes, error);
 }

@@ -1,4 +1,4 @@
-/* Synthesis, its adjoint and analysis, as operations. */
+/* Synthesis, its adjoint, analysis and their gradients, as operations. */
 #include "analysis.h"
 #include "modes.h"
 #include "operation.h"
@@ -16,7 +16,6 @@ typedef struct transform {
 } transform;
 
 static const geodet_analysis_options default_options = {.iterations = 3};
-static const geodet_analysis_options plain = {0};
 
 void geodet_analysis_options_init(geodet_analysis_options *options, size_t size) {
     sized_init(options, size, &default_options, sizeof default_options);
@@ -40,6 +39,10 @@ static int64_t workspace_bytes(const analysis_job *job, const engine *on,
            sphere_of(on)->workspace_bytes(backend_plan, job->batch);
 }
 
+static bool gives_maps(geodet_operation kind, bool gradient) {
+    return (kind == GEODET_OPERATION_SYNTHESIS) != gradient;
+}
+
 static geodet_status run(const operation *op, const runner *on, void *const *data,
                          const spi_call *call) {
     const analysis_job *job = &((const transform *)op->arguments)->job;
@@ -47,10 +50,12 @@ static geodet_status run(const operation *op, const runner *on, void *const *dat
     if (op->kind == GEODET_OPERATION_ANALYSIS)
         return analysis_run(job, sphere, on->plan, data[SOURCE],
                             job->mask_count ? data[MASK] : NULL, data[OUTPUT], call);
-    const spi_transform single = {job->batch, job->problem->precision, data[SOURCE], data[OUTPUT],
-                                  false};
-    return op->kind == GEODET_OPERATION_SYNTHESIS ? sphere->synthesis(on->plan, &single, call)
-                                                  : sphere->adjoint(on->plan, &single, call);
+    /* A stored m above 0 also stands for -m, so synthesis counts it twice. */
+    const bool synthesis = gives_maps(op->kind, job->gradient);
+    const double order_factor = !job->gradient ? 1 : synthesis ? 0.5 : 2;
+    const spi_transform single = {
+        job->batch, job->problem->precision, data[SOURCE], data[OUTPUT], false, order_factor};
+    return (synthesis ? sphere->synthesis : sphere->adjoint)(on->plan, &single, call);
 }
 
 static geodet_status prepare_reference(const operation *op, runner *reference, spi_error *error) {
@@ -79,15 +84,16 @@ static long double map_square(const analysis_job *job, void *const *data, int64_
 static long double norm_floor(const operation *op, void *const *data, int64_t item) {
     const analysis_job *job = &((const transform *)op->arguments)->job;
     const spi_sht_problem *problem = job->problem;
+    long double square = 0;
+    if (gives_maps(op->kind, job->gradient)) {
+        for (int64_t l = 0; l <= problem->modes.lmax; l++)
+            square +=
+                modes_degree_square(&problem->modes, data[SOURCE], problem->precision, item, l);
+    } else {
+        square = map_square(job, data, item);
+    }
     const long double gain = problem->pixels / (4 * M_PIl);
-    if (op->kind == GEODET_OPERATION_ANALYSIS)
-        return sqrtl(map_square(job, data, item) / gain);
-    if (op->kind == GEODET_OPERATION_ADJOINT)
-        return sqrtl(map_square(job, data, item) * gain);
-    long double sum = 0;
-    for (int64_t l = 0; l <= problem->modes.lmax; l++)
-        sum += modes_degree_square(&problem->modes, data[SOURCE], problem->precision, item, l);
-    return sqrtl(sum * gain);
+    return sqrtl(op->kind == GEODET_OPERATION_ANALYSIS ? square / gain : square * gain);
 }
 
 static const operation_methods methods = {run, prepare_reference, norm_floor};
@@ -102,13 +108,22 @@ static geodet_status add_mask(operation *op, const geodet_array *mask, const sha
     return GEODET_OK;
 }
 
-static geodet_status execute(geodet_operation kind, const geodet_sht *plan, const geodet_array *map,
-                             const geodet_array *coefficients,
-                             const geodet_analysis_options *options, const geodet_call *call,
+static geodet_status execute(geodet_operation kind, bool gradient, const geodet_sht *plan,
+                             const geodet_array *input, const geodet_array *output,
+                             const geodet_analysis_options *given, const geodet_call *call,
                              spi_error *error) {
     REQUIRE(plan);
+    geodet_analysis_options options = {0};
+    if (kind == GEODET_OPERATION_ANALYSIS)
+        SPI_TRY(read_options(given, &options, error));
+    else if (kind != GEODET_OPERATION_SYNTHESIS && kind != GEODET_OPERATION_ADJOINT)
+        return FAIL_ARGUMENT(error, "operation is %d, expected synthesis, the adjoint or analysis",
+                             (int)kind);
+    else if (given)
+        return FAIL_ARGUMENT(error, "options were given, expected null: only analysis has them");
     const spi_sht_problem *problem = &plan->problem;
-    transform it = {plan, {.problem = problem, .iterations = options->iterations}};
+    transform it = {plan,
+                    {.problem = problem, .iterations = options.iterations, .gradient = gradient}};
     operation op = {.methods = &methods,
                     .arguments = &it,
                     .context = plan->context,
@@ -116,11 +131,11 @@ static geodet_status execute(geodet_operation kind, const geodet_sht *plan, cons
                     .device = plan->device,
                     .kind = kind,
                     .extent = problem->modes.lmax};
-    if (kind == GEODET_OPERATION_SYNTHESIS)
-        SPI_TRY(operation_add(&op, "map", map, error));
-    SPI_TRY(operation_add(&op, "coefficients", coefficients, error));
-    if (kind != GEODET_OPERATION_SYNTHESIS)
-        SPI_TRY(operation_add(&op, "map", map, error));
+    const bool to_maps = gives_maps(kind, gradient);
+    const geodet_array *map = to_maps ? output : input;
+    const geodet_array *coefficients = to_maps ? input : output;
+    SPI_TRY(operation_add(&op, to_maps ? "map" : "coefficients", output, error));
+    SPI_TRY(operation_add(&op, to_maps ? "coefficients" : "map", input, error));
 
     const shape batch = array_leading(map, 1);
     const shape maps = shape_with(batch, problem->pixels);
@@ -130,8 +145,8 @@ static geodet_status execute(geodet_operation kind, const geodet_sht *plan, cons
     SPI_TRY(
         array_expect_dtype(coefficients, "coefficients", dtype_complex(problem->precision), error));
     SPI_TRY(array_expect_shape(coefficients, "coefficients", &sets, error));
-    if (options->mask)
-        SPI_TRY(add_mask(&op, options->mask, &maps, &it.job, error));
+    if (options.mask)
+        SPI_TRY(add_mask(&op, options.mask, &maps, &it.job, error));
 
     op.items = it.job.batch = shape_count(&batch);
     SPI_TRY(plan_expect_room(plan, op.items, error));
@@ -143,7 +158,7 @@ geodet_status geodet_sht_synthesis(const geodet_sht *plan, const geodet_array *c
                                    const geodet_array *map, const geodet_call *call) {
     spi_error error;
     const geodet_status status =
-        execute(GEODET_OPERATION_SYNTHESIS, plan, map, coefficients, &plain, call, &error);
+        execute(GEODET_OPERATION_SYNTHESIS, false, plan, coefficients, map, NULL, call, &error);
     return error_publish(__func__, status, &error);
 }
 
@@ -151,7 +166,7 @@ geodet_status geodet_sht_adjoint(const geodet_sht *plan, const geodet_array *map
                                  const geodet_array *coefficients, const geodet_call *call) {
     spi_error error;
     const geodet_status status =
-        execute(GEODET_OPERATION_ADJOINT, plan, map, coefficients, &plain, call, &error);
+        execute(GEODET_OPERATION_ADJOINT, false, plan, map, coefficients, NULL, call, &error);
     return error_publish(__func__, status, &error);
 }
 
@@ -159,10 +174,18 @@ geodet_status geodet_sht_analysis(const geodet_sht *plan, const geodet_array *ma
                                   const geodet_array *coefficients,
                                   const geodet_analysis_options *options, const geodet_call *call) {
     spi_error error;
-    geodet_analysis_options chosen;
-    geodet_status status = read_options(options, &chosen, &error);
-    if (status == GEODET_OK)
-        status = execute(GEODET_OPERATION_ANALYSIS, plan, map, coefficients, &chosen, call, &error);
+    const geodet_status status =
+        execute(GEODET_OPERATION_ANALYSIS, false, plan, map, coefficients, options, call, &error);
+    return error_publish(__func__, status, &error);
+}
+
+geodet_status geodet_sht_gradient(const geodet_sht *plan, geodet_operation kind,
+                                  const geodet_array *output_gradient,
+                                  const geodet_array *input_gradient,
+                                  const geodet_analysis_options *options, const geodet_call *call) {
+    spi_error error;
+    const geodet_status status =
+        execute(kind, true, plan, output_gradient, input_gradient, options, call, &error);
     return error_publish(__func__, status, &error);
 }
 
@@ -173,12 +196,11 @@ static geodet_status size_workspace(const geodet_sht *plan, int64_t batch,
     REQUIRE(bytes);
     if (batch < 0)
         return FAIL_ARGUMENT(error, "batch is %" PRId64 ", expected 0 or more", batch);
-    geodet_analysis_options options = plain;
-    if (given)
-        SPI_TRY(read_options(given, &options, error));
+    geodet_analysis_options options;
+    SPI_TRY(read_options(given, &options, error));
     SPI_TRY(plan_expect_room(plan, batch, error));
     const analysis_job job = {&plan->problem, batch, options.iterations,
-                              options.mask ? plan->problem.pixels : 0};
+                              options.mask ? plan->problem.pixels : 0, false};
     *bytes = plan->engine.device == plan->device
                  ? workspace_with_slack(workspace_bytes(&job, &plan->engine, plan->backend_plan))
                  : 0;

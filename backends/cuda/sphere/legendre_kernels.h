@@ -63,6 +63,7 @@ typedef struct legendre_job {
     int32_t copies;
     int32_t tile_maps; /* 0 for the scalar kernels; 4, 8 or 16 on tensor cores */
     bool is_double;
+    double order_factor; /* on coefficients with m > 0 */
     void *coefficients;
     double *mixed;
     void *spectra;

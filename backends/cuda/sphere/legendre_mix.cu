@@ -69,10 +69,11 @@ struct Tile {
         if (m <= job.modes.mmax && k >= 0) {
             const legendre_order order = job.orders[m];
             const int l = m + 2 * k;
+            const double factor = m > 0 ? job.order_factor : 1;
             const int pairs = job.pair_count - order.first_pair;
-            const double h = k < order.rows ? job.scales[order.row + k] : 0;
+            const double h = k < order.rows ? factor * job.scales[order.row + k] : 0;
             const double previous_h =
-                !to_mix && k > 0 && k <= order.rows ? job.scales[order.row + k - 1] : 0;
+                !to_mix && k > 0 && k <= order.rows ? factor * job.scales[order.row + k - 1] : 0;
             link.row = order.row + k;
             link.copies = min((pairs + job.group_pairs - 1) / job.group_pairs, job.copies);
             link.even = h * eps(l + 1, m);

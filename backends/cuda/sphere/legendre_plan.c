@@ -69,7 +69,7 @@ int64_t legendre_describe(const spi_sht_problem *problem, const ring_pair *rings
         const double seed = (double)sqrtl(norm_squared * (long double)(2 * m + 3));
         const int64_t rows = round_up((problem->modes.lmax - m) / 2 + 1, LEGENDRE_CHUNK);
         orders[m] = (legendre_order){.row = row,
-                                     .seed = m % 2 ? -seed : seed,
+                                     .seed = m % 2 && !problem->plain_phase ? -seed : seed,
                                      .rows = (int32_t)rows,
                                      .first_pair = first_pair};
         row += rows;
@@ -78,29 +78,38 @@ int64_t legendre_describe(const spi_sht_problem *problem, const ring_pair *rings
     return row;
 }
 
-void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t most_copies) {
-    const int64_t orders = job->modes.mmax + 1;
-    int64_t warps = orders * job->maps; /* of the adjoint, with one copy */
-    int64_t wanted_warps = 0; /* three times what the device holds, so that few idle at the end */
-    /* Below three maps, a tile of four wastes more than the tensor cores gain. */
-    if (hardware->tensor_cores && job->maps >= 3) {
-        job->tile_maps =
-            (int32_t)smaller((int64_t)1 << log2_up(larger(job->maps, 4)), LEGENDRE_WIDEST_TILE);
+/* Below three maps, a tile of four wastes more than the tensor cores gain. */
+static bool uses_tensor_cores(const legendre_job *job, const cuda_hardware *hardware) {
+    return hardware->tensor_cores && job->maps >= 3;
+}
+
+/* Three times the warps that the device holds, so that few of them idle at the end. */
+static int64_t wanted_warps(const legendre_job *job, const cuda_hardware *hardware) {
+    return (int64_t)hardware->multiprocessors * (uses_tensor_cores(job, hardware) ? 24 : 36);
+}
+
+int64_t legendre_spare_maps(const legendre_job *job, const cuda_hardware *hardware) {
+    const int64_t maps_per_warp = uses_tensor_cores(job, hardware) ? LEGENDRE_TENSOR_MAPS : 1;
+    return wanted_warps(job, hardware) * maps_per_warp / (job->modes.mmax + 1);
+}
+
+void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t room_maps) {
+    if (uses_tensor_cores(job, hardware)) {
+        job->tile_maps = (int32_t)smaller((int64_t)1 << log2_up(job->maps), LEGENDRE_WIDEST_TILE);
         job->group_pairs = LEGENDRE_TENSOR_PAIRS;
-        warps = orders * divide_up(job->maps, LEGENDRE_TENSOR_MAPS);
-        wanted_warps = 24 * (int64_t)hardware->multiprocessors;
     } else {
         /* Large groups spread each step's fixed cost, and small ones fill the device. */
-        wanted_warps = 36 * (int64_t)hardware->multiprocessors;
+        const int64_t warps_per_group = (job->modes.mmax + 1) * job->maps;
         job->tile_maps = 0;
         job->group_pairs = 256;
         while (job->group_pairs > 64 &&
                (job->group_pairs >= 2 * job->pair_count ||
-                warps * divide_up(job->pair_count, job->group_pairs) < wanted_warps / 2))
+                warps_per_group * divide_up(job->pair_count, job->group_pairs) <
+                    wanted_warps(job, hardware) / 2))
             job->group_pairs /= 2;
     }
-    const int64_t groups = divide_up(job->pair_count, job->group_pairs);
-    job->copies = (int32_t)smaller(smaller(divide_up(wanted_warps, warps), groups), most_copies);
+    job->copies =
+        (int32_t)smaller(room_maps / job->maps, divide_up(job->pair_count, job->group_pairs));
 }
 
 cudaError_t legendre_run(const legendre_job *job, bool adjoint, cudaStream_t stream) {

@@ -16,8 +16,13 @@ int32_t legendre_m_limit(const spi_sht_problem *problem, const spi_ring_pair *pa
 int64_t legendre_describe(const spi_sht_problem *problem, const ring_pair *rings,
                           legendre_pair *pairs, legendre_order *orders);
 
-/* Sets the job's group_pairs, tile_maps and copies for its number of maps. */
-void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t most_copies);
+/* How many more maps' worth of mixed coefficients the adjoint could use for copies, to fill the
+ * device. It never falls as the job's maps grow. */
+int64_t legendre_spare_maps(const legendre_job *job, const cuda_hardware *hardware);
+
+/* Sets the job's group_pairs, tile_maps and copies, given room for so many maps' mixed
+ * coefficients. */
+void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t room_maps);
 
 cudaError_t legendre_run(const legendre_job *job, bool adjoint, cudaStream_t stream);
 

@@ -7,6 +7,8 @@
 /* A large batch goes in rounds, which bounds the workspace and every count of blocks. */
 enum { ROUND_BYTES = 1 << 30, MOST_ROUND_MAPS = 1 << 15 };
 
+enum { ALIGNMENT_MARGIN = 4 * SPI_WORKSPACE_ALIGNMENT };
+
 typedef struct schedule {
     int64_t round_maps;
     legendre_job legendre; /* with the kernel chosen */
@@ -39,12 +41,14 @@ static schedule make_schedule(const sht_plan *plan, int64_t batch) {
      * for the arrays of an iterated analysis. */
     const int64_t array_bytes =
         (plan->ring.pixels / 2 + plan->legendre.modes.count) * sht_value_bytes(plan);
-    const int64_t copy_bytes = made.round_maps * mixed_bytes;
-    const int64_t most_copies = (3 * made.round_maps * array_bytes - made.bytes) / copy_bytes;
     made.legendre.maps = (int32_t)made.round_maps;
-    legendre_choose_kernel(&made.legendre, &plan->hardware, larger(most_copies, 1));
-    made.mixed = add_part(&made.bytes, made.legendre.copies * copy_bytes);
-    made.bytes = larger(made.bytes, ring_end);
+    const int64_t wanted = made.round_maps + legendre_spare_maps(&made.legendre, &plan->hardware);
+    const int64_t allowed = 3 * made.round_maps * array_bytes - made.bytes - ALIGNMENT_MARGIN;
+    const int64_t room =
+        larger(made.round_maps * mixed_bytes, smaller(wanted * mixed_bytes, allowed));
+    legendre_choose_kernel(&made.legendre, &plan->hardware, room / mixed_bytes);
+    made.mixed = made.bytes;
+    made.bytes = larger(made.bytes + room, ring_end);
     return made;
 }
 
@@ -72,10 +76,24 @@ static geodet_status legendre_stage(const schedule *parts, legendre_job job, boo
                        call->error);
 }
 
-static geodet_status run_rounds(const sht_plan *plan, const spi_transform *job, bool adjoint,
-                                const spi_call *call) {
+static geodet_status run_round(const sht_plan *plan, const schedule *parts, const ring_job *ring,
+                               const legendre_job *legendre, bool adjoint, const spi_call *call) {
+    cuda_scope scope;
+    SPI_TRY(cuda_enter(plan->device, &scope, call->error));
+    geodet_status status = adjoint ? ring_stage(plan, parts, *ring, true, call) : GEODET_OK;
+    if (status == GEODET_OK)
+        status = legendre_stage(parts, *legendre, adjoint, call);
+    if (status == GEODET_OK && !adjoint)
+        status = ring_stage(plan, parts, *ring, false, call);
+    cuda_leave(&scope);
+    return status;
+}
+
+static geodet_status run(const sht_plan *plan, const spi_transform *job, bool adjoint,
+                         const spi_call *call) {
     const schedule parts = make_schedule(plan, job->batch);
     legendre_job legendre = parts.legendre;
+    legendre.order_factor = job->order_factor;
     ring_job ring = plan->ring;
     ring.weighted = job->weighted;
 
@@ -87,25 +105,12 @@ static geodet_status run_rounds(const sht_plan *plan, const spi_transform *job, 
         ring.maps = legendre.maps = (int32_t)smaller(parts.round_maps, job->batch - done);
         ring.map = map + done * ring.pixels * (value_bytes / 2);
         legendre.coefficients = coefficients + done * legendre.modes.count * value_bytes;
-        if (adjoint)
-            SPI_TRY(ring_stage(plan, &parts, ring, true, call));
-        SPI_TRY(legendre_stage(&parts, legendre, adjoint, call));
-        if (!adjoint)
-            SPI_TRY(ring_stage(plan, &parts, ring, false, call));
+        SPI_TRY(run_round(plan, &parts, &ring, &legendre, adjoint, call));
         done += ring.maps;
         if (call->progress)
             call->progress(call->progress_user, (double)done / (double)job->batch);
     }
     return GEODET_OK;
-}
-
-static geodet_status run(const sht_plan *plan, const spi_transform *job, bool adjoint,
-                         const spi_call *call) {
-    cuda_scope scope;
-    SPI_TRY(cuda_enter(plan->device, &scope, call->error));
-    const geodet_status status = run_rounds(plan, job, adjoint, call);
-    cuda_leave(&scope);
-    return status;
 }
 
 geodet_status sht_synthesis(const void *plan, const spi_transform *job, const spi_call *call) {

@@ -127,7 +127,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
     static const int values[] = {[cudaDevAttrComputeCapabilityMajor] = 9,
                                  [cudaDevAttrComputeCapabilityMinor] = 0,
                                  [cudaDevAttrMaxSharedMemoryPerBlockOptin] = STANDIN_SHARED_BYTES,
-                                 [cudaDevAttrMultiProcessorCount] = 8,
+                                 [cudaDevAttrMultiProcessorCount] = 132,
                                  [cudaDevAttrSingleToDoublePrecisionPerfRatio] = 2};
     *value = values[attribute];
     return exists(device) ? cudaSuccess : cudaErrorInvalidDevice;
