@@ -15,7 +15,11 @@ set(exports "${CMAKE_CURRENT_SOURCE_DIR}/geodet.map")
 target_link_options(geodet PRIVATE
   "LINKER:--version-script=${exports}" LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(geodet PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
+  SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
+# A wheel holds no links, so each further name would be another copy.
+if(NOT SKBUILD)
+  set_target_properties(geodet PROPERTIES VERSION ${PROJECT_VERSION})
+endif()
 geodet_warnings(geodet)
 
 include(${PROJECT_SOURCE_DIR}/cmake/GeodetInstall.cmake)
