@@ -1,0 +1,36 @@
+"""Geometry operators for NumPy, PyTorch and CuPy arrays, each checked against a CPU reference."""
+
+from geodet import sphere
+from geodet._context import Backend, backends
+from geodet._errors import (
+    ArgumentError,
+    BackendError,
+    CaptureError,
+    DeviceError,
+    Error,
+    MismatchError,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+from geodet._library import library
+from geodet._plans import clear_plans, set_plan_limits
+
+__version__: str = library.geodet_version().decode()
+
+del library
+
+__all__ = [
+    "ArgumentError",
+    "Backend",
+    "BackendError",
+    "CaptureError",
+    "DeviceError",
+    "Error",
+    "MismatchError",
+    "OutOfMemoryError",
+    "UnsupportedError",
+    "backends",
+    "clear_plans",
+    "set_plan_limits",
+    "sphere",
+]

@@ -1,0 +1,158 @@
+"""What the library needs from an array framework, and that for NumPy and CuPy."""
+
+import contextlib
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from geodet._errors import ArgumentError
+from geodet._library import HOST, pack_array
+
+Array: TypeAlias = Any
+"""A NumPy array, a PyTorch tensor or a CuPy array."""
+
+
+class Framework(ABC):
+    @abstractmethod
+    def dtype(self, array: Array) -> str:
+        """NumPy's name for it."""
+
+    @abstractmethod
+    def device(self, array: Array) -> int: ...
+
+    @abstractmethod
+    def pointer(self, array: Array) -> int: ...
+
+    @abstractmethod
+    def contiguous(self, array: Array, dtype: str) -> Array:
+        """The array itself if the library can read it as `dtype`; otherwise a copy."""
+
+    @abstractmethod
+    def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
+        """From the framework's allocator, on the device of `like`."""
+
+    @abstractmethod
+    def stream(self, device: int) -> int: ...
+
+    @abstractmethod
+    def is_capturing(self, device: int) -> bool: ...
+
+    def describe(self, array: Array, shape: Sequence[int]) -> bytes:
+        return pack_array(self.pointer(array), self.dtype(array), self.device(array), shape)
+
+
+class NumPy(Framework):
+    def dtype(self, array: Array) -> str:
+        return str(array.dtype.name)
+
+    def device(self, array: Array) -> int:
+        return HOST
+
+    def pointer(self, array: Array) -> int:
+        return int(array.__array_interface__["data"][0])
+
+    def contiguous(self, array: Array, dtype: str) -> Array:
+        return np.require(array, dtype, ("C", "A"))  # also mends FITS's big-endian arrays
+
+    def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
+        return np.empty(shape, dtype)
+
+    def stream(self, device: int) -> int:
+        return 0
+
+    def is_capturing(self, device: int) -> bool:
+        return False
+
+
+class CuPy(NumPy):
+    def device(self, array: Array) -> int:
+        return int(array.device.id)
+
+    def pointer(self, array: Array) -> int:
+        return int(array.data.ptr)
+
+    def contiguous(self, array: Array, dtype: str) -> Array:
+        if array.flags.c_contiguous and array.dtype == dtype:
+            return array
+        with self._on(array.device.id):
+            return array.astype(dtype, order="C")
+
+    def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
+        with self._on(like.device.id):
+            return sys.modules["cupy"].empty(tuple(shape), dtype)
+
+    def stream(self, device: int) -> int:
+        return int(sys.modules["cupy"].cuda.get_current_stream(device).ptr)
+
+    def is_capturing(self, device: int) -> bool:
+        return bool(sys.modules["cupy"].cuda.get_current_stream(device).is_capturing())
+
+    @staticmethod
+    def _on(device: int) -> AbstractContextManager[object]:
+        cuda = sys.modules["cupy"].cuda
+        scope: AbstractContextManager[object] = (
+            contextlib.nullcontext() if cuda.runtime.getDevice() == device else cuda.Device(device)
+        )
+        return scope
+
+
+_NUMPY = NumPy()
+_CUPY = CuPy()
+
+
+def is_tensor(array: Array) -> bool:
+    """Without importing PyTorch: a caller who has a tensor has done so."""
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(array, torch.Tensor)
+
+
+def adopt(**arrays: Array) -> tuple[Framework, list[Array]]:
+    """The framework of the first array, and all of them as its arrays. None stays None."""
+    cupy = sys.modules.get("cupy")
+    kinds = {
+        name: "PyTorch"
+        if is_tensor(a)
+        else "CuPy"
+        if cupy and isinstance(a, cupy.ndarray)
+        else "NumPy"
+        for name, a in arrays.items()
+        if a is not None
+    }
+    first = next(iter(arrays))
+    if first not in kinds:
+        raise ArgumentError(f"{first} is None, expected an array")
+    for name, kind in kinds.items():
+        if kind != kinds[first]:
+            raise ArgumentError(f"{name} is a {kind} array, but {first} is a {kinds[first]} one")
+        if np.ma.is_masked(arrays[name]):
+            raise ArgumentError(
+                f"{name} is a masked array, whose mask would be lost; pass its .filled(0) instead"
+            )
+    if kinds[first] == "CuPy":
+        return _CUPY, list(arrays.values())
+    return _NUMPY, [None if array is None else np.asarray(array) for array in arrays.values()]
+
+
+_WORKING_DTYPES = {
+    "real": {
+        "float16": "float32",
+        "bfloat16": "float32",
+        "float32": "float32",
+        "float64": "float64",
+    },
+    "complex": {"complex32": "complex64", "complex64": "complex64", "complex128": "complex128"},
+    "bool": {"bool": "bool"},
+}
+
+
+def working_dtype(name: str, dtype: str, kind: str) -> str:
+    """What an array of `kind` is computed in: 16-bit values become 32-bit ones."""
+    dtypes = _WORKING_DTYPES[kind]
+    if dtype not in dtypes:
+        expected = " or ".join(dict.fromkeys(dtypes.values()))
+        raise ArgumentError(f"{name} has dtype {dtype}, expected {expected}")
+    return dtypes[dtype]

@@ -1,0 +1,150 @@
+"""The sphere's PyTorch operators."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from geodet._arrays import working_dtype
+from geodet.sphere import _spectrum, _transform
+from geodet.sphere._modes import Modes, modes_of
+from geodet.sphere._transform import REAL, Transform
+from geodet.torch._operators import batch_first, register
+from geodet.torch._tensors import DTYPES, TORCH, expect_tensor_beside
+
+
+class _TransformRules:
+    """A transform is linear: its derivative is itself, and its gradient's gradient too."""
+
+    schema = (
+        "sphere_transform(Tensor source, Tensor? mask, str operation, bool gradient, int nside, "
+        "int lmax, int mmax, str layout, bool condon_shortley, str weights, int iterations, "
+        "str? backend) -> Tensor"
+    )
+
+    def kernel(self, *arguments: Any) -> Any:
+        return _transform.run(TORCH, Transform._make(arguments[2:]), arguments[0], arguments[1])
+
+    def fake(self, *arguments: Any) -> Any:
+        source, it = arguments[0], Transform._make(arguments[2:])
+        source_item, result_item = it.item_shapes()
+        shape = (*source.shape[: -len(source_item)], *result_item)
+        return TORCH.empty(shape, it.dtypes(TORCH.dtype(source))[1], source)
+
+    def setup_context(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+        ctx.fields = inputs[2:]
+        if inputs[1] is not None:
+            ctx.save_for_backward(inputs[1])
+            ctx.save_for_forward(inputs[1])
+
+    def backward(self, ctx: Any, *gradients: Any) -> Any:
+        operation, gradient, *rest = ctx.fields
+        result = _apply_transform(gradients[0], self._mask(ctx), operation, not gradient, *rest)
+        return result, None, *(None for _ in ctx.fields)
+
+    def jvp(self, ctx: Any, *tangents: Any) -> Any:
+        return _apply_transform(tangents[0], self._mask(ctx), *ctx.fields)
+
+    def vmap(self, info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> Any:
+        source, mask, *fields = arguments
+        source = batch_first(source, in_dims[0], info.batch_size)
+        if mask is not None and (in_dims[1] is not None or mask.ndim > 1):
+            batch = source.shape[: -len(Transform._make(fields).item_shapes()[0])]
+            mask = batch_first(mask, in_dims[1], info.batch_size)
+            if mask.ndim == 2:
+                mask = mask.reshape(-1, *(1 for _ in batch[1:]), mask.shape[-1]).expand(*batch, -1)
+        return _apply_transform(source, mask, *fields), 0
+
+    @staticmethod
+    def _mask(ctx: Any) -> Tensor | None:
+        saved = ctx.saved_tensors
+        return saved[0] if saved else None
+
+
+def _spectrum_gradient(gradient: Tensor, other: Tensor, modes: Modes) -> Tensor:
+    """With respect to one set of coefficients, given the other."""
+    device = gradient.device
+    other = other.resolve_conj()
+    if modes.layout == "dense":
+        degree = torch.arange(modes.lmax + 1, device=device)[:, None]
+        order = torch.arange(modes.mmax + 1, device=device)
+    else:
+        order, degree = torch.triu_indices(modes.mmax + 1, modes.lmax + 1, device=device)
+    factor = gradient[..., degree] / (2 * degree + 1)
+    # Selected before the product, since what is never read may be NaN.
+    real = torch.where(order <= degree, other.real, 0) * torch.where(order > 0, 2, 1)
+    imaginary = torch.where((order <= degree) & (order > 0), other.imag, 0) * 2
+    return torch.complex(factor * real, factor * imaginary)
+
+
+class _SpectrumRules:
+    schema = (
+        "sphere_spectrum(Tensor a, Tensor b, int lmax, int mmax, str layout, str? backend) "
+        "-> Tensor"
+    )
+
+    def kernel(self, *arguments: Any) -> Any:
+        a, b, lmax, mmax, layout, backend = arguments
+        return _spectrum.run(TORCH, Modes(lmax, mmax, layout), a, b, backend)
+
+    def fake(self, *arguments: Any) -> Any:
+        a, modes = arguments[0], Modes._make(arguments[2:5])
+        dtype = REAL[working_dtype("a", TORCH.dtype(a), "complex")]
+        return TORCH.empty((*a.shape[: -len(modes.shape)], modes.lmax + 1), dtype, a)
+
+    def setup_context(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+        ctx.fields = inputs[2:]
+        ctx.save_for_backward(*inputs[:2])
+        ctx.save_for_forward(*inputs[:2])
+
+    def backward(self, ctx: Any, *gradients: Any) -> Any:
+        modes = Modes._make(ctx.fields[:3])
+        results = (
+            _spectrum_gradient(gradients[0], other, modes) if needed else None
+            for other, needed in zip(
+                reversed(ctx.saved_tensors), ctx.needs_input_grad, strict=False
+            )
+        )
+        return *results, *(None for _ in ctx.fields)
+
+    def jvp(self, ctx: Any, *tangents: Any) -> Any:
+        a, b = ctx.saved_tensors
+        return _apply_spectrum(tangents[0], b, *ctx.fields) + _apply_spectrum(
+            a, tangents[1], *ctx.fields
+        )
+
+    def vmap(self, info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> Any:
+        a, b = (batch_first(arguments[i], in_dims[i], info.batch_size) for i in (0, 1))
+        return _apply_spectrum(a, b, *arguments[2:]), 0
+
+
+_apply_transform = register(_TransformRules())
+_apply_spectrum = register(_SpectrumRules())
+
+
+def _widened(tensor: Tensor, name: str, kind: str) -> Tensor:
+    """Outside the operator, so that autograd narrows the gradient again."""
+    dtype = DTYPES[working_dtype(name, TORCH.dtype(tensor), kind)]
+    return tensor if tensor.dtype is dtype else tensor.to(dtype)
+
+
+# Dynamo cannot trace a Function with a jvp. It puts these in the graph whole, and the next stage
+# of the compiler traces through them to the operators.
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
+def transform(source: Tensor, mask: Tensor | None, operation: str, *options: Any) -> Any:
+    if mask is not None:
+        expect_tensor_beside("mask", mask, source)
+    fields = _transform.complete(source.shape, operation, *options)
+    name, kind = ("coefficients", "complex") if operation == "synthesis" else ("maps", "real")
+    return _apply_transform(_widened(source, name, kind), mask, *fields)
+
+
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
+def spectrum(
+    a: Tensor, b: Tensor, lmax: int | None, mmax: int | None, layout: str, backend: str | None
+) -> Any:
+    expect_tensor_beside("b", b, a)
+    modes = modes_of(a.shape, lmax, mmax, layout)
+    return _apply_spectrum(
+        _widened(a, "a", "complex"), _widened(b, "b", "complex"), *modes, backend
+    )

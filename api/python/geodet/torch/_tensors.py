@@ -1,0 +1,63 @@
+"""PyTorch as an array framework."""
+
+from collections.abc import Sequence
+
+import torch
+
+from geodet._arrays import Array, Framework
+from geodet._errors import ArgumentError
+from geodet._library import HOST
+
+_NAMES = {
+    dtype: str(dtype).removeprefix("torch.")
+    for dtype in vars(torch).values()
+    if isinstance(dtype, torch.dtype)
+}
+DTYPES = {name: dtype for dtype, name in _NAMES.items()}
+
+
+def _public_stream(device: int) -> int:
+    return int(torch.cuda.current_stream(device).cuda_stream)
+
+
+# What Triton uses: it saves making a Stream object, which is a tenth of a small transform's time.
+_raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", _public_stream)
+
+
+class Torch(Framework):
+    def dtype(self, array: Array) -> str:
+        return _NAMES[array.dtype]
+
+    def device(self, array: Array) -> int:
+        return int(array.get_device())
+
+    def pointer(self, array: Array) -> int:
+        return int(array.data_ptr())
+
+    def contiguous(self, array: Array, dtype: str) -> Array:
+        if array.dtype is not DTYPES[dtype]:
+            array = array.to(DTYPES[dtype])
+        return array.contiguous()
+
+    def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
+        return like.new_empty(shape, dtype=DTYPES[dtype])
+
+    def stream(self, device: int) -> int:
+        return 0 if device == HOST else int(_raw_stream(device))
+
+    def is_capturing(self, device: int) -> bool:
+        # The default stream cannot be captured.
+        if self.stream(device) == 0:
+            return False
+        with torch.cuda.device(device):
+            return bool(torch.cuda.is_current_stream_capturing())
+
+
+TORCH = Torch()
+
+
+def expect_tensor_beside(name: str, value: object, first: torch.Tensor) -> None:
+    if not isinstance(value, torch.Tensor):
+        raise ArgumentError(f"{name} is a {type(value).__name__}, expected a tensor like the input")
+    if value.device != first.device:
+        raise ArgumentError(f"{name} is on {value.device}, expected {first.device} like the input")
