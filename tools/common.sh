@@ -1,12 +1,14 @@
 # shellcheck shell=bash
-# What the scripts in this folder share: installing packages and building.
+# What the scripts in this folder share: installing packages, building, and finding Python.
 #
 #   GEODET_BUILD_DIR    where to build (default: build, in the repository)
 #   GEODET_CMAKE_ARGS   more arguments for CMake, split at spaces
 #   GEODET_NO_INSTALL   if set, name the missing packages and install none
+#   GEODET_PYTHON       an interpreter that has the Python packages (default: one made in the build)
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${GEODET_BUILD_DIR:-$root/build}")
+venv=$build/venv
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 script=$0
 
@@ -47,7 +49,8 @@ have_package() {
     libcfitsio-dev) have_header fitsio.h || have_header cfitsio/fitsio.h ;;
     libxml2-utils) have xmllint ;;
     binutils) have readelf ;;
-    lib*-dev | python3-venv) [[ $(dpkg-query -W -f '${Status}' "$1" 2>/dev/null) == *' installed' ]] ;;
+    python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
+    lib*-dev) [[ $(dpkg-query -W -f '${Status}' "$1" 2>/dev/null) == *' installed' ]] ;;
     *) have "$1" ;;
     esac
 }
@@ -119,3 +122,38 @@ configure() {
 }
 
 compile() { cmake --build "$build" --parallel "$jobs"; }
+
+# Installs one of pyproject.toml's extras, without geodet itself, into the build's environment.
+install_extra() {
+    local wanted stamp=$venv/$1.installed
+    mapfile -t wanted < <(grep "^$1 = \[" "$root/pyproject.toml" | grep -o '"[^"]*"' | tr -d '"')
+    [[ ! -f $stamp || $(<"$stamp") != "${wanted[*]}" ]] || return 0
+    if [[ -n ${GEODET_NO_INSTALL:-} ]]; then
+        say "set GEODET_PYTHON to an interpreter that has ${wanted[*]}"
+        return 1
+    fi
+    if [[ ! -x $venv/bin/pip ]]; then
+        install_packages python3-venv || { say "run: $(install_command)" && return 1; }
+        python3 -m venv "$venv" || return 1
+    fi
+    say "installing ${wanted[*]} in $venv"
+    # Most of PyTorch is never imported, so compiling it all to bytecode would waste time.
+    "$venv/bin/pip" install --quiet --no-compile "${wanted[@]}" >&2 || return 1
+    echo "${wanted[*]}" >"$stamp"
+}
+
+# find_python EXTRA...: exports GEODET_PYTHON as the absolute path of an interpreter with those.
+find_python() {
+    local extra
+    if [[ -n ${GEODET_PYTHON:-} ]]; then
+        have "$GEODET_PYTHON" || die "GEODET_PYTHON is '$GEODET_PYTHON', which is no program"
+        # Following the link would leave a virtual environment.
+        GEODET_PYTHON=$(realpath --no-symlinks "$(command -v "$GEODET_PYTHON")")
+    else
+        for extra; do
+            install_extra "$extra" || return 1
+        done
+        GEODET_PYTHON=$venv/bin/python
+    fi
+    export GEODET_PYTHON
+}

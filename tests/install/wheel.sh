@@ -1,0 +1,30 @@
+# A wheel works in a clean environment. It is built from the sdist, which shows that to be complete.
+source "$(dirname "$0")/lib.sh"
+
+copy_checkout source
+enter_environment builder
+succeeds pip install build
+mkdir -p source/venv source/api/python/geodet/__pycache__
+touch source/{map.fits,venv/stray,api/python/geodet/__pycache__/stray.pyc}
+succeeds python -m build --outdir dist source
+rm -r source builder
+
+succeeds tar -tf "dist/geodet-$VERSION.tar.gz"
+expected=(CMakeLists.txt LICENSE PKG-INFO README.md api backends cmake docs examples pyproject.toml
+    reference tests tools)
+equal "$(cut -d/ -f2 "$out" | sort -u | xargs)" "${expected[*]}"
+holds "$out" 'backends/cuda/.*\.cu$'
+equal "$(grep -c stray "$out")" 0
+
+enter_environment user
+succeeds pip install "dist/geodet-$VERSION-py3-none-linux_$(uname -m).whl"
+installation_works
+
+package=$(python -c 'import geodet; print(geodet.__path__[0])')
+succeeds test -f "$package/py.typed"
+# A C program can use the same installation.
+printf '#include <geodet/geodet.h>\nint puts(const char *);\n%s\n' \
+    'int main(void) { return puts(geodet_version()) < 0; }' >version.c
+succeeds "${CC:-cc}" version.c -I"$package/_native/include" -L"$package/_native/lib" -lgeodet \
+    -Wl,-rpath,"$package/_native/lib" -o version
+equal "$(./version)" "$VERSION"
