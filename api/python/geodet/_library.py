@@ -4,7 +4,7 @@ import ctypes
 import operator
 import os
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, SupportsIndex
 
@@ -68,11 +68,18 @@ def choose(name: str, value: str, choices: Mapping[str, int]) -> int:
 
 # The structs of every call are packed as bytes, which is several times faster than a Structure.
 _ARRAYS = [struct.Struct(f"Piiq{ndim}q{8 * (MAX_DIMS - ndim)}x") for ndim in range(MAX_DIMS + 1)]
+_POINTER = struct.Struct("P")
 _CALL = struct.Struct("NPPq")
 
 
 def pack_array(pointer: int, dtype: str, device: int, shape: Sequence[int]) -> bytes:
     return _ARRAYS[len(shape)].pack(pointer, DTYPES[dtype], device, len(shape), *shape)
+
+
+def array_packer(dtype: str, device: int, shape: Sequence[int]) -> Callable[[int], bytes]:
+    """`pack_array` for many pointers."""
+    rest = pack_array(0, dtype, device, shape)[_POINTER.size :]
+    return lambda pointer: _POINTER.pack(pointer) + rest
 
 
 def pack_call(stream: int, workspace: int = 0, workspace_bytes: int = 0) -> bytes:

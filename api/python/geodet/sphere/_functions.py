@@ -21,9 +21,9 @@ def _apply(
 ) -> Array:
     nside = grid.nside if isinstance(grid, Healpix) else grid
     if is_tensor(source):
-        from geodet.torch import _sphere_ops
+        import geodet.torch._sphere_ops as operators
 
-        return _sphere_ops.transform(source, mask, operation, nside, *options)
+        return operators.transform(source, mask, operation, nside, *options)
     name = "coefficients" if operation == "synthesis" else "maps"
     framework, (source, mask) = adopt(**{name: source}, mask=mask)
     transform = _transform.complete(source.shape, operation, nside, *options)
@@ -166,8 +166,8 @@ def spectrum(
     """The power spectrum `[..., lmax + 1]` of `a`, or its cross spectrum with `b`."""
     b = a if b is None else b
     if is_tensor(a):
-        from geodet.torch import _sphere_ops
+        import geodet.torch._sphere_ops as operators
 
-        return _sphere_ops.spectrum(a, b, lmax, mmax, layout, backend)
+        return operators.spectrum(a, b, lmax, mmax, layout, backend)
     framework, (a, b) = adopt(a=a, b=b)
     return _spectrum.run(framework, modes_of(a.shape, lmax, mmax, layout), a, b, backend)

@@ -1,6 +1,7 @@
 """A transform's arguments, and running it on any framework's arrays."""
 
 import ctypes
+import functools
 import math
 import operator
 import struct
@@ -10,7 +11,17 @@ from typing import NamedTuple
 from geodet._arrays import Array, Framework, working_dtype
 from geodet._context import Context, context_for
 from geodet._errors import ArgumentError
-from geodet._library import DTYPES, HOST, address, check, choose, declare, pack_call, whole_number
+from geodet._library import (
+    DTYPES,
+    HOST,
+    address,
+    array_packer,
+    check,
+    choose,
+    declare,
+    pack_call,
+    whole_number,
+)
 from geodet._plans import cache
 from geodet.sphere._grids import WEIGHTS, c_grid, nside_of
 from geodet.sphere._modes import LAYOUTS, Modes, make_modes, modes_of
@@ -152,15 +163,20 @@ class _Plan:
         info = _Info(ctypes.sizeof(_Info))
         check(_describe(self.handle, ctypes.byref(info)))
         self.bytes: int = info.plan_bytes
+        self._latest_workspace = ((-1, 0, False), 0)
 
     def __del__(self) -> None:
         if hasattr(self, "_destroy"):
             self._destroy(self.handle)
 
-    def workspace_bytes(self, batch: int, options: bytes) -> int:
-        size = ctypes.c_int64()
-        check(_workspace_bytes(self.handle, batch, options, ctypes.byref(size)))
-        return size.value
+    def workspace_bytes(self, work: tuple[int, int, bool], options: bytes) -> int:
+        """`work` is the batch, and what matters of the options."""
+        latest = self._latest_workspace
+        if latest[0] != work:
+            size = ctypes.c_int64()
+            check(_workspace_bytes(self.handle, work[0], options, ctypes.byref(size)))
+            self._latest_workspace = latest = (work, size.value)
+        return latest[1]
 
 
 def _flat_mask_shape(mask: Sequence[int], batch: tuple[int, ...], pixels: int) -> tuple[int, ...]:
@@ -171,52 +187,73 @@ def _flat_mask_shape(mask: Sequence[int], batch: tuple[int, ...], pixels: int) -
     raise ArgumentError(f"mask has shape {tuple(mask)}, expected {(pixels,)} or {(*batch, pixels)}")
 
 
+class _Recipe:
+    """All of a call that follows from its settings and shapes, so that a repeat costs little."""
+
+    def __init__(self, it: Transform, shape: tuple[int, ...], dtype: str, device: int) -> None:
+        self.source_dtype, self.result_dtype = it.dtypes(dtype)
+        source_item, result_item = it.item_shapes()
+        self.batch = tuple(shape[: -len(source_item)])
+        if self.batch + source_item != shape:
+            raise ArgumentError(
+                f"the input has shape {tuple(shape)}, expected it to end in {source_item}"
+            )
+        self.count = math.prod(self.batch)
+        self.result_shape = self.batch + result_item
+        self.source = array_packer(self.source_dtype, device, (self.count, *source_item))
+        self.result = array_packer(self.result_dtype, device, (self.count, *result_item))
+        self.precision = self.result_dtype if it.gives_maps else self.source_dtype
+        self.operation = choose("operation", it.operation, OPERATIONS)
+        self.unmasked = _ANALYSIS_OPTIONS.pack(_ANALYSIS_OPTIONS.size, it.iterations, 0)
+        self.plan_key = (
+            self.precision,
+            it.nside,
+            it.lmax,
+            it.mmax,
+            it.layout,
+            it.condon_shortley,
+            it.weights,
+        )
+
+
+_recipe = functools.lru_cache(256)(_Recipe)
+
+
 def run(framework: Framework, it: Transform, source: Array, mask: Array) -> Array:
-    source_dtype, result_dtype = it.dtypes(framework.dtype(source))
-    source_item, result_item = it.item_shapes()
-    shape = tuple(source.shape)
-    batch = shape[: -len(source_item)]
-    if batch + source_item != shape:
-        raise ArgumentError(f"the input has shape {shape}, expected one that ends in {source_item}")
-    count = math.prod(batch)
     device = framework.device(source)
-    described_mask = None
+    recipe = _recipe(it, source.shape, framework.dtype(source), device)
+    options = recipe.unmasked
     if mask is not None:
-        mask_shape = _flat_mask_shape(mask.shape, batch, 12 * it.nside * it.nside)
+        mask_shape = _flat_mask_shape(mask.shape, recipe.batch, 12 * it.nside * it.nside)
         mask = framework.contiguous(mask, working_dtype("mask", framework.dtype(mask), "bool"))
-        described_mask = framework.describe(mask, mask_shape)
-    options = _ANALYSIS_OPTIONS.pack(
-        _ANALYSIS_OPTIONS.size, it.iterations, address(described_mask) if described_mask else 0
-    )
+        described = framework.describe(mask, mask_shape)
+        options = _ANALYSIS_OPTIONS.pack(_ANALYSIS_OPTIONS.size, it.iterations, address(described))
 
     context = context_for(it.backend)
     stream = framework.stream(device)
-    precision = result_dtype if it.gives_maps else source_dtype
     plan = cache.get(
         device,
-        (context, precision, it.nside, it.lmax, it.mmax, it.layout, it.condon_shortley, it.weights),
-        lambda: _Plan(context, it, precision, device, stream),
-        framework.is_capturing(device),
+        (context, recipe.plan_key),
+        lambda: _Plan(context, it, recipe.precision, device, stream),
+        stream != 0 and framework.is_capturing(device),  # the default stream cannot be captured
     )
-    size = plan.workspace_bytes(count, options)  # also refuses a batch that cannot fit
-    source = framework.contiguous(source, source_dtype)
-    result = framework.empty(batch + result_item, result_dtype, source)
+    # This also refuses a batch that cannot fit.
+    size = plan.workspace_bytes((recipe.count, it.iterations, mask is None), options)
+    source = framework.contiguous(source, recipe.source_dtype)
+    result = framework.empty(recipe.result_shape, recipe.result_dtype, source)
     if device == HOST or size == 0:
         call = pack_call(stream)
     else:
         workspace = framework.empty((size,), "uint8", source)
         call = pack_call(stream, framework.pointer(workspace), size)
 
-    arrays = (
-        framework.describe(source, (count, *source_item)),
-        framework.describe(result, (count, *result_item)),
-    )
-    operation = choose("operation", it.operation, OPERATIONS)
+    read = recipe.source(framework.pointer(source))
+    written = recipe.result(framework.pointer(result))
     if it.gradient:
         given = options if it.operation == "analysis" else None
-        check(_gradient(plan.handle, operation, *arrays, given, call))
+        check(_gradient(plan.handle, recipe.operation, read, written, given, call))
     elif it.operation == "analysis":
-        check(_analysis(plan.handle, *arrays, options, call))
+        check(_analysis(plan.handle, read, written, options, call))
     else:
-        check((_synthesis if it.gives_maps else _adjoint)(plan.handle, *arrays, call))
+        check((_synthesis if it.gives_maps else _adjoint)(plan.handle, read, written, call))
     return result

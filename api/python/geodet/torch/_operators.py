@@ -2,49 +2,95 @@
 
 An operator's registered gradient serves torch.export and direct calls, but has no forward mode and
 does not work under torch.func. An autograd.Function has both. So each set of rules is used twice.
+The dispatcher and a Function each cost about as much as a small transform, so a call goes through
+them only if it needs to.
 """
 
 from collections.abc import Callable
 from typing import Any, Protocol
 
 import torch
+from torch.autograd import forward_ad
 
-_LIBRARY = torch.library.Library("geodet", "DEF")  # type: ignore[no-untyped-call]
-_under_torch_func: Callable[[], bool] = getattr(
-    torch._C, "_are_functorch_transforms_active", lambda: True
-)
+_LIBRARY: Any = torch.library.Library("geodet", "DEF")  # type: ignore[no-untyped-call]
+_C: Any = torch._C
 
 
 class Rules(Protocol):
-    """As in autograd.Function. `fake` gives an output of the right shape, dtype and device."""
+    """As in autograd.Function. The arguments are `tensors` tensors, then one `settings` tuple.
+
+    In the schema, the tuple's fields follow the tensors. `backward` gives one gradient for each
+    tensor. `fake` gives an output of the right shape, dtype and device.
+    """
 
     schema: str
+    tensors: int
+    settings: Any
 
     def kernel(self, *arguments: Any) -> Any: ...
     def fake(self, *arguments: Any) -> Any: ...
     def setup_context(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None: ...
-    def backward(self, ctx: Any, *gradients: Any) -> Any: ...
+    def backward(self, ctx: Any, *gradients: Any) -> tuple[Any, ...]: ...
     def jvp(self, ctx: Any, *tangents: Any) -> Any: ...
     def vmap(self, info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> Any: ...
 
 
+def _are_plain(tensors: tuple[Any, ...]) -> bool:
+    """Whether the dispatcher would only call the kernel: ordinary memory, and nobody tracing."""
+    for it in tensors:
+        if it is not None and not (
+            type(it) in (torch.Tensor, torch.nn.Parameter)
+            and (it.is_cuda or it.is_cpu)
+            and _C._has_storage(it)
+            and not (it.is_conj() or it.is_neg() or it._is_zerotensor())
+        ):
+            return False
+    return not (
+        _C._len_torch_dispatch_stack() or _C._len_torch_function_stack() or _C._is_tracing()
+    )
+
+
+def _need_derivatives(tensors: tuple[Any, ...]) -> bool:
+    if forward_ad._current_level >= 0:
+        return True
+    return torch.is_grad_enabled() and any(it is not None and it.requires_grad for it in tensors)
+
+
+def _define_operator(rules: Rules) -> Callable[..., Any]:
+    name = rules.schema.partition("(")[0]
+    qualified = f"geodet::{name}"
+    no_gradients = (None,) * len(rules.settings._fields)
+
+    def grouped(flat: tuple[Any, ...]) -> tuple[Any, ...]:
+        return *flat[: rules.tensors], rules.settings._make(flat[rules.tensors :])
+
+    _LIBRARY.define(rules.schema, tags=(torch.Tag.pt2_compliant_tag,))
+    for key in ("CPU", "CUDA"):
+        _LIBRARY.impl(name, lambda *flat: rules.kernel(*grouped(flat)), key)
+    torch.library.register_fake(qualified, lambda *flat: rules.fake(*grouped(flat)), lib=_LIBRARY)
+    torch.library.register_autograd(
+        qualified,
+        lambda ctx, *gradients: rules.backward(ctx, *gradients) + no_gradients,
+        setup_context=lambda ctx, inputs, output: rules.setup_context(ctx, grouped(inputs), output),
+        lib=_LIBRARY,
+    )
+    torch.library.register_vmap(
+        qualified, lambda info, dims, *flat: rules.vmap(info, dims, *grouped(flat)), lib=_LIBRARY
+    )
+    operator: Callable[..., Any] = getattr(torch.ops.geodet, name).default
+    return operator
+
+
 def register(rules: Rules) -> Callable[..., Any]:
     """Gives the operator as a function that is differentiable in every mode."""
-    name = rules.schema.partition("(")[0]
-    _LIBRARY.define(rules.schema, tags=(torch.Tag.pt2_compliant_tag,))  # type: ignore[no-untyped-call]
-    for key in ("CPU", "CUDA"):
-        _LIBRARY.impl(name, rules.kernel, key)  # type: ignore[no-untyped-call]
-    qualified = f"geodet::{name}"
-    torch.library.register_fake(qualified, rules.fake, lib=_LIBRARY)
-    torch.library.register_autograd(
-        qualified, rules.backward, setup_context=rules.setup_context, lib=_LIBRARY
-    )
-    torch.library.register_vmap(qualified, rules.vmap, lib=_LIBRARY)
-    operator = getattr(torch.ops.geodet, name).default
+    operator = _define_operator(rules)
+
+    def dispatch(*arguments: Any) -> Any:
+        with _C._AutoDispatchBelowAutograd():
+            return operator(*arguments[:-1], *arguments[-1])
 
     def forward(*arguments: Any) -> Any:
-        with torch._C._AutoDispatchBelowAutograd():
-            return operator(*arguments)
+        return (rules.kernel if _are_plain(arguments[:-1]) else dispatch)(*arguments)
 
     def forward_and_set_up(ctx: Any, *arguments: Any) -> Any:
         output = forward(*arguments)
@@ -52,16 +98,23 @@ def register(rules: Rules) -> Callable[..., Any]:
         return output
 
     def function(**methods: Callable[..., Any]) -> Any:
-        methods.update(backward=rules.backward, jvp=rules.jvp)
+        methods["backward"] = lambda ctx, *gradients: (*rules.backward(ctx, *gradients), None)
+        methods["jvp"] = rules.jvp
         body = {key: staticmethod(method) for key, method in methods.items()}
-        return type(name, (torch.autograd.Function,), body)
+        return type(rules.schema.partition("(")[0], (torch.autograd.Function,), body)
 
     # torch.func needs a separate setup_context, which makes every call inspect a signature.
-    general = function(forward=forward, setup_context=rules.setup_context, vmap=rules.vmap)
+    general = function(forward=dispatch, setup_context=rules.setup_context, vmap=rules.vmap)
     quick = function(forward=forward_and_set_up)
 
     def apply(*arguments: Any) -> Any:
-        return (general if _under_torch_func() else quick).apply(*arguments)
+        if _C._are_functorch_transforms_active():
+            return general.apply(*arguments)
+        if _need_derivatives(arguments[:-1]):
+            return quick.apply(*arguments)
+        if _are_plain(arguments[:-1]):
+            return rules.kernel(*arguments)
+        return operator(*arguments[:-1], *arguments[-1])
 
     return apply
 

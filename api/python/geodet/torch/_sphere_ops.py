@@ -1,6 +1,7 @@
 """The sphere's PyTorch operators."""
 
-from typing import Any
+import functools
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -22,38 +23,41 @@ class _TransformRules:
         "str? backend) -> Tensor"
     )
 
+    tensors = 2
+    settings: Any = Transform
+
     def kernel(self, *arguments: Any) -> Any:
-        return _transform.run(TORCH, Transform._make(arguments[2:]), arguments[0], arguments[1])
+        source, mask, it = arguments
+        return _transform.run(TORCH, it, source, mask)
 
     def fake(self, *arguments: Any) -> Any:
-        source, it = arguments[0], Transform._make(arguments[2:])
+        source, _, it = arguments
         source_item, result_item = it.item_shapes()
         shape = (*source.shape[: -len(source_item)], *result_item)
         return TORCH.empty(shape, it.dtypes(TORCH.dtype(source))[1], source)
 
     def setup_context(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-        ctx.fields = inputs[2:]
+        ctx.settings = inputs[2]
         if inputs[1] is not None:
             ctx.save_for_backward(inputs[1])
             ctx.save_for_forward(inputs[1])
 
-    def backward(self, ctx: Any, *gradients: Any) -> Any:
-        operation, gradient, *rest = ctx.fields
-        result = _apply_transform(gradients[0], self._mask(ctx), operation, not gradient, *rest)
-        return result, None, *(None for _ in ctx.fields)
+    def backward(self, ctx: Any, *gradients: Any) -> tuple[Any, ...]:
+        transposed = ctx.settings._replace(gradient=not ctx.settings.gradient)
+        return _apply_transform(gradients[0], self._mask(ctx), transposed), None
 
     def jvp(self, ctx: Any, *tangents: Any) -> Any:
-        return _apply_transform(tangents[0], self._mask(ctx), *ctx.fields)
+        return _apply_transform(tangents[0], self._mask(ctx), ctx.settings)
 
     def vmap(self, info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> Any:
-        source, mask, *fields = arguments
+        source, mask, it = arguments
         source = batch_first(source, in_dims[0], info.batch_size)
         if mask is not None and (in_dims[1] is not None or mask.ndim > 1):
-            batch = source.shape[: -len(Transform._make(fields).item_shapes()[0])]
+            batch = source.shape[: -len(it.item_shapes()[0])]
             mask = batch_first(mask, in_dims[1], info.batch_size)
             if mask.ndim == 2:
                 mask = mask.reshape(-1, *(1 for _ in batch[1:]), mask.shape[-1]).expand(*batch, -1)
-        return _apply_transform(source, mask, *fields), 0
+        return _apply_transform(source, mask, it), 0
 
     @staticmethod
     def _mask(ctx: Any) -> Tensor | None:
@@ -77,49 +81,60 @@ def _spectrum_gradient(gradient: Tensor, other: Tensor, modes: Modes) -> Tensor:
     return torch.complex(factor * real, factor * imaginary)
 
 
+class _SpectrumSettings(NamedTuple):
+    lmax: int
+    mmax: int
+    layout: str
+    backend: str | None
+
+
 class _SpectrumRules:
     schema = (
         "sphere_spectrum(Tensor a, Tensor b, int lmax, int mmax, str layout, str? backend) "
         "-> Tensor"
     )
 
+    tensors = 2
+    settings: Any = _SpectrumSettings
+
     def kernel(self, *arguments: Any) -> Any:
-        a, b, lmax, mmax, layout, backend = arguments
-        return _spectrum.run(TORCH, Modes(lmax, mmax, layout), a, b, backend)
+        a, b, it = arguments
+        return _spectrum.run(TORCH, Modes._make(it[:3]), a, b, it.backend)
 
     def fake(self, *arguments: Any) -> Any:
-        a, modes = arguments[0], Modes._make(arguments[2:5])
+        a, modes = arguments[0], Modes._make(arguments[2][:3])
         dtype = REAL[working_dtype("a", TORCH.dtype(a), "complex")]
         return TORCH.empty((*a.shape[: -len(modes.shape)], modes.lmax + 1), dtype, a)
 
     def setup_context(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-        ctx.fields = inputs[2:]
+        ctx.settings = inputs[2]
         ctx.save_for_backward(*inputs[:2])
         ctx.save_for_forward(*inputs[:2])
 
-    def backward(self, ctx: Any, *gradients: Any) -> Any:
-        modes = Modes._make(ctx.fields[:3])
+    def backward(self, ctx: Any, *gradients: Any) -> tuple[Any, ...]:
+        modes = Modes._make(ctx.settings[:3])
         results = (
             _spectrum_gradient(gradients[0], other, modes) if needed else None
             for other, needed in zip(
                 reversed(ctx.saved_tensors), ctx.needs_input_grad, strict=False
             )
         )
-        return *results, *(None for _ in ctx.fields)
+        return tuple(results)
 
     def jvp(self, ctx: Any, *tangents: Any) -> Any:
         a, b = ctx.saved_tensors
-        return _apply_spectrum(tangents[0], b, *ctx.fields) + _apply_spectrum(
-            a, tangents[1], *ctx.fields
+        return _apply_spectrum(tangents[0], b, ctx.settings) + _apply_spectrum(
+            a, tangents[1], ctx.settings
         )
 
     def vmap(self, info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> Any:
         a, b = (batch_first(arguments[i], in_dims[i], info.batch_size) for i in (0, 1))
-        return _apply_spectrum(a, b, *arguments[2:]), 0
+        return _apply_spectrum(a, b, arguments[2]), 0
 
 
 _apply_transform = register(_TransformRules())
 _apply_spectrum = register(_SpectrumRules())
+_remembered_transform = functools.lru_cache(256, typed=True)(_transform.complete)
 
 
 def _widened(tensor: Tensor, name: str, kind: str) -> Tensor:
@@ -134,9 +149,12 @@ def _widened(tensor: Tensor, name: str, kind: str) -> Tensor:
 def transform(source: Tensor, mask: Tensor | None, operation: str, *options: Any) -> Any:
     if mask is not None:
         expect_tensor_beside("mask", mask, source)
-    fields = _transform.complete(source.shape, operation, *options)
+    try:
+        it = _remembered_transform(source.shape, operation, *options)
+    except TypeError:  # a symbolic shape has no hash
+        it = _transform.complete(source.shape, operation, *options)
     name, kind = ("coefficients", "complex") if operation == "synthesis" else ("maps", "real")
-    return _apply_transform(_widened(source, name, kind), mask, *fields)
+    return _apply_transform(_widened(source, name, kind), mask, it)
 
 
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
@@ -146,5 +164,5 @@ def spectrum(
     expect_tensor_beside("b", b, a)
     modes = modes_of(a.shape, lmax, mmax, layout)
     return _apply_spectrum(
-        _widened(a, "a", "complex"), _widened(b, "b", "complex"), *modes, backend
+        _widened(a, "a", "complex"), _widened(b, "b", "complex"), _SpectrumSettings(*modes, backend)
     )

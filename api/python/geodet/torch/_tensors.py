@@ -46,9 +46,8 @@ class Torch(Framework):
         return 0 if device == HOST else int(_raw_stream(device))
 
     def is_capturing(self, device: int) -> bool:
-        # The default stream cannot be captured.
-        if self.stream(device) == 0:
-            return False
+        if device == torch.cuda.current_device():
+            return bool(torch.cuda.is_current_stream_capturing())
         with torch.cuda.device(device):
             return bool(torch.cuda.is_current_stream_capturing())
 
