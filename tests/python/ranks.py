@@ -75,14 +75,11 @@ def open_store():
     """Left to rank 0, the store would listen on every interface, at a port that may be taken."""
     listener = socket.create_server((LOOPBACK["MASTER_ADDR"], 0))
     host, port = listener.getsockname()
-    return dist.TCPStore(
-        host,
-        port,
-        is_master=True,
-        wait_for_workers=False,
-        master_listen_fd=listener.detach(),
-        use_libuv=False,  # in PyTorch 2.5, only the older server takes a socket
-    )
+    options = {"is_master": True, "wait_for_workers": False, "master_listen_fd": listener.detach()}
+    try:
+        return dist.TCPStore(host, port, **options)
+    except NotImplementedError:  # in PyTorch 2.5, only the older server takes a socket
+        return dist.TCPStore(host, port, **options, use_libuv=False)
 
 
 def wait_for(processes, timeout):
