@@ -14,6 +14,8 @@ _destroy = declare("geodet_context_destroy", "p", "")
 _count = declare("geodet_backend_count", "", "l")
 _describe = declare("geodet_backend_describe", "lp")
 _OPTIONS = struct.Struct("NPq")
+# The dict behind os.environ, which itself takes microseconds to say that a name is unset.
+_variable = getattr(os.environb, "_data", os.environb).get
 
 
 class Context:
@@ -33,14 +35,13 @@ class Context:
 
 
 @functools.lru_cache(maxsize=64)
-def _cached_context(backend: str | None, *variables: str | None) -> Context:
+def _cached_context(backend: str | None, *variables: bytes | None) -> Context:
     return Context(backend)
 
 
 def context_for(backend: str | None) -> Context:
     """The library reads its variables when a context is made, so a change needs a new one."""
-    environ = os.environ
-    return _cached_context(backend, environ.get("GEODET_BACKEND"), environ.get("GEODET_CHECK"))
+    return _cached_context(backend, _variable(b"GEODET_BACKEND"), _variable(b"GEODET_CHECK"))
 
 
 @dataclass(frozen=True)

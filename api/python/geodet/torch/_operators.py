@@ -14,6 +14,7 @@ from torch.autograd import forward_ad
 
 _LIBRARY: Any = torch.library.Library("geodet", "DEF")  # type: ignore[no-untyped-call]
 _C: Any = torch._C
+_PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
 
 
 class Rules(Protocol):
@@ -39,7 +40,7 @@ def _are_plain(tensors: tuple[Any, ...]) -> bool:
     """Whether the dispatcher would only call the kernel: ordinary memory, and nobody tracing."""
     for it in tensors:
         if it is not None and not (
-            type(it) in (torch.Tensor, torch.nn.Parameter)
+            type(it) in _PLAIN_TYPES
             and (it.is_cuda or it.is_cpu)
             and _C._has_storage(it)
             and not (it.is_conj() or it.is_neg() or it._is_zerotensor())
@@ -53,7 +54,10 @@ def _are_plain(tensors: tuple[Any, ...]) -> bool:
 def _need_derivatives(tensors: tuple[Any, ...]) -> bool:
     if forward_ad._current_level >= 0:
         return True
-    return torch.is_grad_enabled() and any(it is not None and it.requires_grad for it in tensors)
+    for it in tensors:
+        if it is not None and it.requires_grad:
+            return torch.is_grad_enabled()
+    return False
 
 
 def _define_operator(rules: Rules) -> Callable[..., Any]:

@@ -137,10 +137,12 @@ _apply_spectrum = register(_SpectrumRules())
 _remembered_transform = functools.lru_cache(256, typed=True)(_transform.complete)
 
 
-def _widened(tensor: Tensor, name: str, kind: str) -> Tensor:
-    """Outside the operator, so that autograd narrows the gradient again."""
-    dtype = DTYPES[working_dtype(name, TORCH.dtype(tensor), kind)]
-    return tensor if tensor.dtype is dtype else tensor.to(dtype)
+# Narrower types are widened outside the operators, so that autograd narrows their gradients again.
+_WIDE = (torch.float32, torch.complex64, torch.float64, torch.complex128)
+
+
+def _widened(tensor: Tensor, name: str) -> Tensor:
+    return tensor.to(DTYPES[working_dtype(name, TORCH.dtype(tensor), "complex")])
 
 
 # Dynamo cannot trace a Function with a jvp. It puts these in the graph whole, and the next stage
@@ -153,8 +155,9 @@ def transform(source: Tensor, mask: Tensor | None, operation: str, *options: Any
         it = _remembered_transform(source.shape, operation, *options)
     except TypeError:  # a symbolic shape has no hash
         it = _transform.complete(source.shape, operation, *options)
-    name, kind = ("coefficients", "complex") if operation == "synthesis" else ("maps", "real")
-    return _apply_transform(_widened(source, name, kind), mask, it)
+    if source.dtype not in _WIDE:
+        source = source.to(DTYPES[it.dtypes(TORCH.dtype(source))[0]])
+    return _apply_transform(source, mask, it)
 
 
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
@@ -163,6 +166,4 @@ def spectrum(
 ) -> Any:
     expect_tensor_beside("b", b, a)
     modes = modes_of(a.shape, lmax, mmax, layout)
-    return _apply_spectrum(
-        _widened(a, "a", "complex"), _widened(b, "b", "complex"), _SpectrumSettings(*modes, backend)
-    )
+    return _apply_spectrum(_widened(a, "a"), _widened(b, "b"), _SpectrumSettings(*modes, backend))

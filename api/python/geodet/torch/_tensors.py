@@ -29,10 +29,12 @@ class Torch(Framework):
         return _NAMES[array.dtype]
 
     def device(self, array: Array) -> int:
-        return int(array.get_device())
+        device: int = array.get_device()
+        return device
 
     def pointer(self, array: Array) -> int:
-        return int(array.data_ptr())
+        pointer: int = array.data_ptr()
+        return pointer
 
     def contiguous(self, array: Array, dtype: str) -> Array:
         if array.dtype is not DTYPES[dtype]:
@@ -40,7 +42,7 @@ class Torch(Framework):
         return array.contiguous()
 
     def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
-        return like.new_empty(shape, dtype=DTYPES[dtype])
+        return like.new_empty(size=shape, dtype=DTYPES[dtype])  # the keyword parses faster
 
     def stream(self, device: int) -> int:
         return 0 if device == HOST else int(_raw_stream(device))
