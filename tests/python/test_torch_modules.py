@@ -13,8 +13,10 @@ import geodet.torch
 from geodet import sphere
 from geodet.compat import cuhpx
 
-# Inductor runs complex arithmetic eagerly, and says so.
-pytestmark = pytest.mark.filterwarnings("ignore:Torchinductor does not support code generation")
+# Inductor says that it runs complex arithmetic eagerly, and advises TF32 for the linear layer.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Torchinductor does not support code generation", "ignore:TensorFloat32 tensor cores"
+)
 
 
 class Model(torch.nn.Module):
