@@ -4,6 +4,7 @@ import ctypes
 import operator
 import os
 import struct
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, SupportsIndex
@@ -16,7 +17,9 @@ DTYPES = {"float32": 1, "float64": 2, "complex64": 3, "complex128": 4, "bool": 5
 
 
 def _load() -> ctypes.CDLL:
-    bundled = Path(__file__).parent / "_native" / "lib" / "libgeodet.so.0"
+    # An editable install has the sources in one folder and the library in another.
+    places = [Path(it, "_native/lib/libgeodet.so.0") for it in sys.modules["geodet"].__path__]
+    bundled = next(filter(Path.exists, places), places[0])
     path = os.path.abspath(os.environ.get("GEODET_LIBRARY") or bundled)
     try:
         return ctypes.CDLL(path)
