@@ -2,8 +2,11 @@ add_library(geodet SHARED
   src/array.c src/call.c src/check.c src/compare.c src/context.c src/contract.c src/device.c
   src/error.c src/guarded.c src/host.c src/operation.c src/place.c src/plugin.c src/sized.c
   src/staging.c src/version.c
+  src/ranks/agree.c src/ranks/comm.c src/ranks/custom.c src/ranks/exchange.c src/ranks/gather.c
+  src/ranks/threads.c src/ranks/transports.c
   src/sphere/analysis.c src/sphere/grid.c src/sphere/healpix.c src/sphere/modes.c
-  src/sphere/plan.c src/sphere/ring_weights.c src/sphere/spectrum.c src/sphere/transform.c)
+  src/sphere/plan.c src/sphere/ring_weights.c src/sphere/share.c src/sphere/spectrum.c
+  src/sphere/spread.c src/sphere/transform.c)
 add_library(geodet::geodet ALIAS geodet)
 target_include_directories(geodet
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -9,24 +9,34 @@ function(geodet_warnings target)
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GEODET_WERROR}>>:-Werror=all-warnings>")
 endfunction()
 
-# geodet_add_plugin(target NAME name [DIRECTORY dir] SOURCES ...)
-# Without DIRECTORY, the plug-in lies beside the core library and is installed with it.
-function(geodet_add_plugin target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;DIRECTORY" "SOURCES")
+# The file FOLDER/NAME.so, which exports what cmake/MAP lists.
+function(geodet_add_module target folder map)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "NAME;DIRECTORY" "SOURCES")
   add_library(${target} MODULE ${arg_SOURCES})
   if(NOT arg_DIRECTORY)
     set(arg_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
-    install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/geodet")
+    install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/${folder}")
   endif()
-  set(exports "${PROJECT_SOURCE_DIR}/cmake/plugin.map")
+  set(exports "${PROJECT_SOURCE_DIR}/cmake/${map}")
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${arg_NAME} LINK_DEPENDS "${exports}"
-    LIBRARY_OUTPUT_DIRECTORY "${arg_DIRECTORY}/geodet")
+    LIBRARY_OUTPUT_DIRECTORY "${arg_DIRECTORY}/${folder}")
   target_link_libraries(${target} PRIVATE geodet_spi m)
   # Static libraries stay private, so that another copy in the process cannot replace them.
   target_link_options(${target} PRIVATE
     "LINKER:--version-script=${exports}" LINKER:--exclude-libs,ALL LINKER:--no-undefined)
   geodet_warnings(${target})
+endfunction()
+
+# geodet_add_plugin(target NAME name [DIRECTORY dir] SOURCES ...)
+# Without DIRECTORY, the plug-in lies beside the core library and is installed with it.
+function(geodet_add_plugin target)
+  geodet_add_module(${target} geodet plugin.map ${ARGN})
+endfunction()
+
+# geodet_add_transport(target NAME name [DIRECTORY dir] SOURCES ...), likewise.
+function(geodet_add_transport target)
+  geodet_add_module(${target} geodet/transport transport.map ${ARGN})
 endfunction()
 
 # The core loads plug-ins from beside itself, so a test plug-in needs a copy of the core and the

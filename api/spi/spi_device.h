@@ -30,10 +30,14 @@ typedef struct spi_device_table {
     /* Between any two places, after the stream's work. Waits for the copy. */
     geodet_status (*copy)(void *destination, const void *source, int64_t bytes,
                           const spi_call *call);
+    /* Within the device, in stream order: it does not wait, and a graph can capture it. */
+    geodet_status (*copy_queued)(void *destination, const void *source, int64_t bytes,
+                                 const spi_call *call);
 
     geodet_status (*stream_create)(void **stream, const spi_call *call);
     void (*stream_destroy)(const spi_call *call);
     geodet_status (*synchronize)(const spi_call *call);
+    geodet_status (*is_idle)(bool *idle, const spi_call *call); /* without waiting */
     geodet_status (*is_capturing)(bool *capturing, const spi_call *call);
 } spi_device_table;
 

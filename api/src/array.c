@@ -12,6 +12,14 @@ const char *geodet_dtype_name(geodet_dtype dtype) {
         return "complex128";
     case GEODET_BOOL:
         return "bool";
+    case GEODET_FLOAT16:
+        return "float16";
+    case GEODET_BFLOAT16:
+        return "bfloat16";
+    case GEODET_INT32:
+        return "int32";
+    case GEODET_INT64:
+        return "int64";
     }
     return "unknown";
 }
@@ -20,8 +28,13 @@ int64_t geodet_dtype_bytes(geodet_dtype dtype) {
     switch (dtype) {
     case GEODET_BOOL:
         return 1;
+    case GEODET_FLOAT16:
+    case GEODET_BFLOAT16:
+        return 2;
     case GEODET_FLOAT32:
+    case GEODET_INT32:
         return 4;
+    case GEODET_INT64:
     case GEODET_FLOAT64:
     case GEODET_COMPLEX64:
         return 8;

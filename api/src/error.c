@@ -49,6 +49,10 @@ const char *geodet_status_name(geodet_status status) {
         return "GEODET_ERROR_CAPTURE";
     case GEODET_ERROR_MISMATCH:
         return "GEODET_ERROR_MISMATCH";
+    case GEODET_ERROR_TRANSPORT:
+        return "GEODET_ERROR_TRANSPORT";
+    case GEODET_ERROR_TIMEOUT:
+        return "GEODET_ERROR_TIMEOUT";
     }
     return "unknown";
 }

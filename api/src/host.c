@@ -103,6 +103,12 @@ static geodet_status synchronize(const spi_call *call) {
     return GEODET_OK;
 }
 
+static geodet_status is_idle(bool *idle, const spi_call *call) {
+    (void)call;
+    *idle = true;
+    return GEODET_OK;
+}
+
 static geodet_status is_capturing(bool *capturing, const spi_call *call) {
     (void)call;
     *capturing = false;
@@ -119,8 +125,10 @@ const spi_device_table host_device = {
     .allocate_queued = allocate,
     .release_queued = release,
     .copy = copy,
+    .copy_queued = copy,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .synchronize = synchronize,
+    .is_idle = is_idle,
     .is_capturing = is_capturing,
 };

@@ -21,14 +21,27 @@ geodet_status place_open(int32_t device, void *stream, place *opened, spi_error 
     return GEODET_OK;
 }
 
-geodet_status place_allocate(const place *at, int64_t bytes, const char *purpose, void **data) {
+static geodet_status allocate(const place *at, int64_t bytes, const char *purpose, bool queued,
+                              void **data) {
     *data = NULL;
-    const geodet_status status = bytes ? at->table->allocate(bytes, data, &at->call) : GEODET_OK;
+    if (bytes == 0)
+        return GEODET_OK;
+    const geodet_status status =
+        (queued ? at->table->allocate_queued : at->table->allocate)(bytes, data, &at->call);
     if (status != GEODET_OK) {
         *data = NULL;
         error_prefix(at->call.error, purpose);
     }
     return status;
+}
+
+geodet_status place_allocate(const place *at, int64_t bytes, const char *purpose, void **data) {
+    return allocate(at, bytes, purpose, false, data);
+}
+
+geodet_status place_allocate_queued(const place *at, int64_t bytes, const char *purpose,
+                                    void **data) {
+    return allocate(at, bytes, purpose, true, data);
 }
 
 geodet_status place_check_pointer(const place *at, const void *data, const char *name) {
@@ -38,14 +51,22 @@ geodet_status place_check_pointer(const place *at, const void *data, const char 
     return status;
 }
 
-void place_release(const place *at, void *data) {
+static void release(const place *at, void *data, bool queued) {
     if (!data)
         return;
     /* Memory is also released on the way out of a failure, whose message must survive. */
     spi_error ignored;
     spi_call call = at->call;
     call.error = &ignored;
-    at->table->release(data, &call);
+    (queued ? at->table->release_queued : at->table->release)(data, &call);
+}
+
+void place_release(const place *at, void *data) {
+    release(at, data, false);
+}
+
+void place_release_queued(const place *at, void *data) {
+    release(at, data, true);
 }
 
 geodet_status place_copy(const place *to, void *destination, const place *from, const void *source,

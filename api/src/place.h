@@ -22,6 +22,11 @@ geodet_status place_check_pointer(const place *at, const void *data, const char 
 /* Null is allowed. */
 void place_release(const place *at, void *data);
 
+/* The same in stream order. This release never waits, so it is safe behind a stuck exchange. */
+geodet_status place_allocate_queued(const place *at, int64_t bytes, const char *purpose,
+                                    void **data);
+void place_release_queued(const place *at, void *data);
+
 /* Follows the work on the source's stream if that is a GPU's, else on the destination's. Waits. */
 geodet_status place_copy(const place *to, void *destination, const place *from, const void *source,
                          int64_t bytes);

@@ -65,7 +65,8 @@ static void discover(void) {
     free(entries);
 }
 
-static const spi_backend *load(const char *name, spi_error *problem) {
+void *plugin_load_symbol(const char *name, const char *symbol, const char *if_absent,
+                         spi_error *problem) {
     if (!directory[0]) {
         error_append(problem, "the library cannot find its own directory");
         return NULL;
@@ -73,24 +74,31 @@ static const spi_backend *load(const char *name, spi_error *problem) {
     char path[PATH_MAX + PLUGIN_NAME_BYTES + sizeof "/.so"];
     (void)snprintf(path, sizeof path, "%s/%s.so", directory, name);
     if (access(path, F_OK) != 0 && errno == ENOENT) {
-        if (strcmp(name, "cuda") == 0)
-            error_append(problem, "geodet was built without a CUDA toolkit");
+        if (if_absent)
+            error_append(problem, "%s", if_absent);
         else
             error_append(problem, "%s is missing", path);
         return NULL;
     }
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    void *symbol = library ? dlsym(library, "geodet_backend_entry") : NULL;
-    if (!symbol) {
+    void *found = library ? dlsym(library, symbol) : NULL;
+    if (!found)
         error_append(problem, "it did not load: %s", dlerror());
+    return found;
+}
+
+static const spi_backend *load(const char *name, spi_error *problem) {
+    const char *if_absent =
+        strcmp(name, "cuda") == 0 ? "geodet was built without a CUDA toolkit" : NULL;
+    void *symbol = plugin_load_symbol(name, "geodet_backend_entry", if_absent, problem);
+    if (!symbol)
         return NULL;
-    }
     const spi_backend *(*entry)(void) = NULL;
     memcpy(&entry, &symbol, sizeof entry);
     const spi_backend *backend = entry();
     if (backend && backend->version == SPI_VERSION)
         return backend;
-    error_append(problem, "%s has interface version %d, expected %d", path,
+    error_append(problem, "%s/%s.so has interface version %d, expected %d", directory, name,
                  backend ? backend->version : 0, SPI_VERSION);
     return NULL;
 }

@@ -23,6 +23,11 @@ typedef struct plugin {
  * that lists them all. */
 geodet_status plugin_find(const char *name, const plugin **found, spi_error *error);
 
+/* A symbol of the file geodet/NAME.so, which stays loaded. Null, with the cause added to `problem`,
+ * if there is none. `if_absent`, which may be null, explains a missing file. */
+void *plugin_load_symbol(const char *name, const char *symbol, const char *if_absent,
+                         spi_error *problem);
+
 /* Fails unless the back end sees that GPU. */
 geodet_status plugin_expect_device(const plugin *gpus, int32_t device, spi_error *error);
 

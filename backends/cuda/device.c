@@ -103,6 +103,13 @@ static geodet_status copy(void *destination, const void *source, int64_t bytes,
                           copy_and_wait(destination, source, (size_t)bytes, call->stream));
 }
 
+static geodet_status copy_queued(void *destination, const void *source, int64_t bytes,
+                                 const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(
+        call, "copying",
+        cudaMemcpyAsync(destination, source, (size_t)bytes, cudaMemcpyDefault, call->stream));
+}
+
 static geodet_status stream_create(void **stream, const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "making a stream",
                           cudaStreamCreateWithFlags((cudaStream_t *)stream, cudaStreamNonBlocking));
@@ -120,6 +127,16 @@ static geodet_status synchronize(const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "waiting for the stream", cudaStreamSynchronize(call->stream));
 }
 
+static cudaError_t query_stream(bool *idle, cudaStream_t stream) {
+    const cudaError_t result = cudaStreamQuery(stream);
+    *idle = result == cudaSuccess;
+    return result == cudaErrorNotReady ? cudaSuccess : result;
+}
+
+static geodet_status is_idle(bool *idle, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "polling the stream", query_stream(idle, call->stream));
+}
+
 const spi_device_table cuda_device_table = {
     .count = cuda_count_devices,
     .describe = describe,
@@ -130,8 +147,10 @@ const spi_device_table cuda_device_table = {
     .allocate_queued = allocate_queued,
     .release_queued = release_queued,
     .copy = copy,
+    .copy_queued = copy_queued,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .synchronize = synchronize,
+    .is_idle = is_idle,
     .is_capturing = is_capturing,
 };

@@ -32,7 +32,9 @@ typedef enum geodet_status {
     GEODET_ERROR_MEMORY = 4,      /* it does not fit; smaller work can still run */
     GEODET_ERROR_DEVICE = 5,      /* CUDA or cuFFT failed */
     GEODET_ERROR_CAPTURE = 6,     /* the call must synchronise, and its stream is being captured */
-    GEODET_ERROR_MISMATCH = 7     /* a checked call broke its contract (see check.h) */
+    GEODET_ERROR_MISMATCH = 7,    /* a checked call broke its contract (see check.h) */
+    GEODET_ERROR_TRANSPORT = 8,   /* a rank or a transport failed; the communicator is aborted */
+    GEODET_ERROR_TIMEOUT = 9      /* other ranks did not answer in time; likewise */
 } geodet_status;
 
 /* The enumerator's name, such as "GEODET_ERROR_MEMORY". */
@@ -46,7 +48,11 @@ typedef enum geodet_dtype {
     GEODET_FLOAT64 = 2,
     GEODET_COMPLEX64 = 3,  /* two float32: real, imaginary */
     GEODET_COMPLEX128 = 4, /* two float64 */
-    GEODET_BOOL = 5        /* one byte; anything but 0 is true */
+    GEODET_BOOL = 5,       /* one byte; anything but 0 is true */
+    GEODET_FLOAT16 = 6,
+    GEODET_BFLOAT16 = 7,
+    GEODET_INT32 = 8,
+    GEODET_INT64 = 9
 } geodet_dtype;
 
 /* NumPy's name for it, such as "float32"; "unknown" for any other value. */

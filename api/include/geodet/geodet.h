@@ -3,8 +3,10 @@
 #define GEODET_GEODET_H
 
 #include <geodet/check.h>
+#include <geodet/comm.h>
 #include <geodet/core.h>
 #include <geodet/device.h>
+#include <geodet/ranks.h>
 #include <geodet/sphere.h>
 
 #endif

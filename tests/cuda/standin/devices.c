@@ -15,6 +15,7 @@ struct standin_context {
 struct standin_stream {
     int device;
     bool capturing;
+    atomic_bool stuck;
 };
 
 static struct standin_context contexts[STANDIN_DEVICES];
@@ -39,6 +40,10 @@ long standin_launches(int device) {
 
 void standin_set_capturing(cudaStream_t stream, bool capturing) {
     stream->capturing = capturing;
+}
+
+void standin_set_stuck(cudaStream_t stream, bool stuck) {
+    stream->stuck = stuck;
 }
 
 void standin_set_driver_version(int version) {
@@ -158,7 +163,14 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     standin_stream_device(stream);
     standin_require(!stream || !stream->capturing, "nothing waits for a stream during a capture");
+    standin_require(!stream || !stream->stuck, "nothing waits for a stream that is stuck");
     return cudaSuccess;
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    standin_stream_device(stream);
+    standin_require(!stream || !stream->capturing, "nothing polls a stream during a capture");
+    return stream && stream->stuck ? cudaErrorNotReady : cudaSuccess;
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {

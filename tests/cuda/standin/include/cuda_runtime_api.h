@@ -18,6 +18,7 @@ typedef enum {
     cudaErrorMemoryAllocation,
     cudaErrorNoDevice,
     cudaErrorNoKernelImageForDevice,
+    cudaErrorNotReady,
     cudaErrorStreamCaptureImplicit,
     cudaErrorStreamCaptureUnsupported
 } cudaError_t;
@@ -56,6 +57,7 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamQuery(cudaStream_t stream);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
 
 cudaError_t cudaMemGetInfo(size_t *available, size_t *total);

@@ -19,6 +19,8 @@ long standin_launches(int device);
 long standin_allocations(void); /* live ones */
 long standin_allocations_made(void);
 void standin_set_capturing(cudaStream_t stream, bool capturing);
+/* As behind an exchange with a dead rank: the stream is never idle, and a wait for it aborts. */
+void standin_set_stuck(cudaStream_t stream, bool stuck);
 void standin_set_driver_version(int version);
 
 /* For the parts of the stand-in. */
