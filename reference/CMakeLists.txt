@@ -11,7 +11,7 @@ endif()
 
 geodet_add_plugin(geodet_reference NAME reference SOURCES
   backend.c threads.c
-  sphere/combine.c sphere/fft.c sphere/fourier.c sphere/legendre.c sphere/plan.c
+  sphere/between.c sphere/combine.c sphere/fft.c sphere/fourier.c sphere/legendre.c sphere/plan.c
   sphere/recurrence.c sphere/spectrum.c sphere/transform.c)
 target_include_directories(geodet_reference PRIVATE .)
 target_include_directories(geodet_reference SYSTEM PRIVATE "${GEODET_FFTW_INCLUDE_DIR}")

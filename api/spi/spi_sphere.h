@@ -21,22 +21,51 @@ typedef struct spi_ring_pair {
     bool shifted;   /* the first pixel is at phi = pi / length, not at 0 */
 } spi_ring_pair;
 
+/* A set holds the orders m = first_order + i * order_step, for i below `orders`: all up to mmax,
+ * unless it is a rank's share. */
 typedef struct spi_modes {
     int64_t lmax;
     int64_t mmax;
     int64_t count; /* complex numbers in one set */
     geodet_layout layout;
+    int32_t orders;
+    int32_t first_order;
+    int32_t order_step;
 } spi_modes;
 
+/* Rank r has the orders m with m % ranks = r, and the pairs from first_pairs[r] up to first_pairs[r
+ * + 1]. A transform on one rank is the case ranks = 1. */
+typedef struct spi_spread {
+    int32_t rank;
+    int32_t ranks;
+    const int64_t *first_pairs; /* lasts as long as the plan */
+} spi_spread;
+
+/* The pixel counts and indices, and the modes, are those of the rank's share. */
 typedef struct spi_sht_problem {
     const spi_ring_pair *pairs; /* pole to equator; lasts as long as the plan */
     int64_t pair_count;
     int64_t pixels;
+    int64_t whole_pixels;
+    spi_spread spread;
     spi_modes modes;
     geodet_dtype precision;
     int64_t table_bytes;
     bool plain_phase; /* without the Condon-Shortley factor (-1)^m */
 } spi_sht_problem;
+
+/* Rank r's part is from bounds[r] up to bounds[r + 1], in units. */
+typedef struct spi_parts {
+    void *data;
+    const int64_t *bounds;
+} spi_parts;
+
+/* Sends every rank its part and receives theirs, in stream order. All ranks must call it equally
+ * often, so a batch is cut into rounds by sizes that they all know. */
+typedef struct spi_exchanger {
+    geodet_status (*exchange)(const struct spi_exchanger *exchanger, spi_parts sent,
+                              spi_parts received, int64_t unit_bytes, const spi_call *call);
+} spi_exchanger;
 
 typedef struct spi_transform {
     int64_t batch;
@@ -46,6 +75,7 @@ typedef struct spi_transform {
     void *output;
     bool weighted;       /* each pixel, read or written, is multiplied by its ring's weight */
     double order_factor; /* on each coefficient with m > 0, read or written */
+    const spi_exchanger *exchanger; /* for use between the two stages, if there are several ranks */
 } spi_transform;
 
 /* output[i] = (keep[i % keep_count] ? x[i] : 0) + y_factor * y[i], over real numbers. */
@@ -83,6 +113,10 @@ typedef struct spi_sphere_table {
     int64_t (*plan_bytes)(const void *plan);
     /* Enough for either transform of this batch. It never falls as the batch grows. */
     int64_t (*workspace_bytes)(const void *plan, int64_t batch);
+
+    /* A number that ranks compare, if the exchange's layout depends on more than the problem; else
+     * null. */
+    int64_t (*exchange_size)(const void *plan);
 
     spi_transformer *synthesis;
     spi_transformer *adjoint;

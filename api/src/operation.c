@@ -103,19 +103,28 @@ geodet_status operation_run_at(const operation *op, const runner *on, void *cons
     return status;
 }
 
-static geodet_status dispatch(const operation *op, const geodet_call *call, route *via) {
-    void *data[MOST_OPERANDS];
+/* Everything that can be refused before the work starts. */
+static geodet_status admit(const operation *op, const geodet_call *options, geodet_call *call,
+                           route *via, spi_error *error) {
+    SPI_TRY(call_read(options, call, error));
+    SPI_TRY(find_route(op, call->stream, via, error));
+    SPI_TRY(check_overlap(op, call, error));
+    if (op->operands[OUTPUT].bytes == 0)
+        return GEODET_OK;
     for (int i = 0; i < op->count; i++) {
         const operand *it = &op->operands[i];
-        data[i] = it->array->data;
         if (it->bytes > 0)
-            SPI_TRY(place_check_pointer(route_to(via, it), data[i], it->name));
+            SPI_TRY(place_check_pointer(route_to(via, it), it->array->data, it->name));
     }
-    const bool staged = needs_copies(op);
-    if (!staged)
-        SPI_TRY(accept_workspace(op, call, &via->work));
-    const bool checked = context_check_is_due(op->context) || call->report;
-    if (!staged && !checked)
+    return needs_copies(op) ? GEODET_OK : accept_workspace(op, call, &via->work);
+}
+
+static geodet_status dispatch(const operation *op, const geodet_call *call, const route *via,
+                              bool checked) {
+    void *data[MOST_OPERANDS];
+    for (int i = 0; i < op->count; i++)
+        data[i] = op->operands[i].array->data;
+    if (!needs_copies(op) && !checked)
         return operation_run_at(op, &op->runner, data, &via->work);
 
     SPI_TRY(place_refuse_capture(&via->home, checked ? "a checked call"
@@ -127,16 +136,22 @@ static geodet_status dispatch(const operation *op, const geodet_call *call, rout
 geodet_status operation_run(const operation *op, const geodet_call *options, spi_error *error) {
     geodet_call call;
     route via;
-    SPI_TRY(call_read(options, &call, error));
-    SPI_TRY(find_route(op, call.stream, &via, error));
-    SPI_TRY(check_overlap(op, &call, error));
+    geodet_status status = admit(op, options, &call, &via, error);
+    const bool has_work = status == GEODET_OK && op->operands[OUTPUT].bytes > 0;
+    const bool checked = has_work && (context_check_is_due(op->context) || call.report);
+    if (op->methods->agree) {
+        const geodet_status agreed =
+            op->methods->agree(op, status, checked, checked || needs_copies(op), error);
+        status = agreed == GEODET_OK ? status : agreed;
+    }
+    SPI_TRY(status);
     progress_meter meter = {call.progress, call.progress_user, -1};
     if (call.progress) {
         via.work.call.progress = progress_meter_tell;
         via.work.call.progress_user = &meter;
     }
-    if (op->operands[OUTPUT].bytes > 0)
-        SPI_TRY(dispatch(op, &call, &via));
+    if (has_work)
+        SPI_TRY(dispatch(op, &call, &via, checked));
     else if (call.report)
         sized_write(call.report, &blank_report, sizeof blank_report);
     progress_meter_tell(&meter, 1);

@@ -38,6 +38,10 @@ typedef struct operation_methods {
     geodet_status (*prepare_reference)(const operation *op, runner *reference, spi_error *error);
     /* The least that an item's norm counts as (see geodet_contract). The data is on the host. */
     long double (*norm_floor)(const operation *op, void *const *data, int64_t item);
+    /* For a collective call, else null. Takes the status of this rank's checks, and gives that of
+     * all. `waits` says that the run will be followed by a synchronisation. */
+    geodet_status (*agree)(const operation *op, geodet_status own, bool checked, bool waits,
+                           spi_error *error);
 } operation_methods;
 
 struct operation {

@@ -1,10 +1,11 @@
 set(host_sources
   backend.c batched_fft.c device.c hardware.c runtime.c
-  sphere/legendre_plan.c sphere/plan.c sphere/ring_plan.c sphere/sphere.c sphere/transform.c)
+  sphere/legendre_plan.c sphere/plan.c sphere/ring_plan.c sphere/sphere.c sphere/spread_plan.c
+  sphere/transform.c)
 set(kernel_sources
   sphere/combine.cu sphere/legendre_mix.cu sphere/legendre_scalar.cu sphere/legendre_tables.cu
   sphere/legendre_tensor.cu sphere/ring_chunk.cu sphere/ring_shared.cu sphere/ring_tables.cu
-  sphere/spectrum.cu)
+  sphere/spectrum.cu sphere/spread.cu)
 list(TRANSFORM host_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 list(TRANSFORM kernel_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 # The tests build the same sources against a stand-in for CUDA.

@@ -17,7 +17,7 @@ typedef struct buffers {
 } buffers;
 
 int64_t fourier_scratch_bytes(const map_group *group) {
-    const spi_sht_problem *problem = &group->plan->problem;
+    const spi_sht_problem *problem = &group->plan->band;
     return (problem->modes.mmax + 1 + 2 * longest_ring(problem)) * (int64_t)sizeof(complex_number);
 }
 
@@ -48,7 +48,7 @@ static void fill_shifts(const spi_ring_pair *ring, int64_t mmax, complex_number 
 }
 
 static buffers prepare(const map_group *group, const spi_ring_pair *ring, complex_number *scratch) {
-    const spi_sht_problem *problem = &group->plan->problem;
+    const spi_sht_problem *problem = &group->plan->band;
     const int64_t mmax = problem->modes.mmax;
     fill_shifts(ring, mmax, scratch);
     for (int64_t m = 1; m <= mmax; m++) {
@@ -70,7 +70,7 @@ static void add_pair(complex_number north, complex_number south, complex_number 
 
 void fourier_synthesis(const void *shared, int64_t pair, void *scratch) {
     const map_group *group = shared;
-    const spi_sht_problem *problem = &group->plan->problem;
+    const spi_sht_problem *problem = &group->plan->band;
     const spi_ring_pair *ring = &problem->pairs[pair];
     const spi_transform *job = group->job;
     const buffers at = prepare(group, ring, scratch);
@@ -78,7 +78,7 @@ void fourier_synthesis(const void *shared, int64_t pair, void *scratch) {
     for (int map = 0; map < group->count; map++) {
         memset(at.input, 0, (size_t)ring->length * sizeof *at.input);
         for (int64_t m = 0; m <= problem->modes.mmax; m++) {
-            const pair_modes *f = group_modes(group, map, m, pair);
+            const pair_modes *f = fourier_modes(group, map, m, pair);
             const complex_number north = times(f->north, at.shifts[m]);
             const complex_number south = times(f->south, at.shifts[m]);
             /* The transform has the sign of the adjoint, so order m goes to frequency -m. */
@@ -101,7 +101,7 @@ void fourier_synthesis(const void *shared, int64_t pair, void *scratch) {
 
 void fourier_adjoint(const void *shared, int64_t pair, void *scratch) {
     const map_group *group = shared;
-    const spi_sht_problem *problem = &group->plan->problem;
+    const spi_sht_problem *problem = &group->plan->band;
     const spi_ring_pair *ring = &problem->pairs[pair];
     const spi_transform *job = group->job;
     const buffers at = prepare(group, ring, scratch);
@@ -122,7 +122,7 @@ void fourier_adjoint(const void *shared, int64_t pair, void *scratch) {
             const complex_number minus = conjugate(at.output[opposite(k, ring->length)]);
             const complex_number north = {half * (plus.re + minus.re), half * (plus.im + minus.im)};
             const complex_number south = {half * (plus.im - minus.im), half * (minus.re - plus.re)};
-            pair_modes *f = group_modes(group, map, m, pair);
+            pair_modes *f = fourier_modes(group, map, m, pair);
             f->north = times(north, conjugate(at.shifts[m]));
             f->south =
                 ring->south < 0 ? (complex_number){0, 0} : times(south, conjugate(at.shifts[m]));

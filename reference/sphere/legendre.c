@@ -60,33 +60,32 @@ static void sum_over_degrees(const tile *restrict values, int degrees,
     }
 }
 
-static void read_column(const map_group *group, int map, int64_t m, complex_number *column) {
+static void read_column(const map_group *group, int map, int64_t order, complex_number *column) {
     const spi_modes *modes = &group->plan->problem.modes;
     const spi_transform *job = group->job;
+    const int64_t m = order_m(modes, order);
     for (int64_t l = m; l <= modes->lmax; l++) {
-        const int64_t at = coefficient_index(modes, group->first + map, l, m);
+        const int64_t at = coefficient_index(modes, group->first + map, l, order);
         column[l - m].re = load_real(job->input, job->precision, at);
         column[l - m].im = m == 0 ? 0 : load_real(job->input, job->precision, at + 1);
     }
 }
 
-static void join_parities(const block_sums *sums, int count, pair_modes *pairs) {
-    for (int lane = 0; lane < count; lane++) {
-        const complex_number even = {sums->re[EVEN][lane], sums->im[EVEN][lane]};
-        const complex_number odd = {sums->re[ODD][lane], sums->im[ODD][lane]};
-        pairs[lane].north = (complex_number){even.re + odd.re, even.im + odd.im};
-        pairs[lane].south = (complex_number){even.re - odd.re, even.im - odd.im};
-    }
+static pair_modes join_parities(const block_sums *sums, int lane) {
+    const complex_number even = {sums->re[EVEN][lane], sums->im[EVEN][lane]};
+    const complex_number odd = {sums->re[ODD][lane], sums->im[ODD][lane]};
+    return (pair_modes){{even.re + odd.re, even.im + odd.im}, {even.re - odd.re, even.im - odd.im}};
 }
 
-void legendre_synthesis(const void *shared, int64_t m, void *scratch) {
+void legendre_synthesis(const void *shared, int64_t order, void *scratch) {
     const map_group *group = shared;
     const sphere_plan *plan = group->plan;
+    const int64_t m = order_m(&plan->problem.modes, order);
     const int64_t length = plan->problem.modes.lmax - m + 1;
     const recurrence_step *steps = make_steps(group, m, scratch);
     complex_number *columns = scratch;
     for (int map = 0; map < group->count; map++)
-        read_column(group, map, m, columns + map * length);
+        read_column(group, map, order, columns + map * length);
 
     for (const ring_block *block = plan->blocks; block < plan->blocks + plan->block_count;
          block++) {
@@ -103,18 +102,17 @@ void legendre_synthesis(const void *shared, int64_t m, void *scratch) {
                 sum_over_degrees(&values, degrees, columns + map * length + done, &sums[map]);
         }
         for (int map = 0; map < group->count; map++)
-            join_parities(&sums[map], block->count, group_modes(group, map, m, block->first));
+            for (int lane = 0; lane < block->count; lane++)
+                *legendre_modes(group, map, order, block->first + lane) =
+                    join_parities(&sums[map], lane);
     }
 }
 
-static void split_parities(const pair_modes *pairs, int count, block_sums *sums) {
-    memset(sums, 0, sizeof *sums);
-    for (int lane = 0; lane < count; lane++) {
-        sums->re[EVEN][lane] = pairs[lane].north.re + pairs[lane].south.re;
-        sums->im[EVEN][lane] = pairs[lane].north.im + pairs[lane].south.im;
-        sums->re[ODD][lane] = pairs[lane].north.re - pairs[lane].south.re;
-        sums->im[ODD][lane] = pairs[lane].north.im - pairs[lane].south.im;
-    }
+static void split_parities(const pair_modes *pair, int lane, block_sums *sums) {
+    sums->re[EVEN][lane] = pair->north.re + pair->south.re;
+    sums->im[EVEN][lane] = pair->north.im + pair->south.im;
+    sums->re[ODD][lane] = pair->north.re - pair->south.re;
+    sums->im[ODD][lane] = pair->north.im - pair->south.im;
 }
 
 static inline double four_products(const double *a, const double *b, int part) {
@@ -136,24 +134,27 @@ static void sum_over_rings(const tile *restrict values, int degrees, const block
     }
 }
 
-static void write_column(const map_group *group, int map, int64_t m, const partial_sums *column) {
+static void write_column(const map_group *group, int map, int64_t order,
+                         const partial_sums *column) {
     const spi_modes *modes = &group->plan->problem.modes;
     const spi_transform *job = group->job;
+    const int64_t m = order_m(modes, order);
     for (int64_t l = modes->layout == GEODET_LAYOUT_DENSE ? 0 : m; l <= modes->lmax; l++) {
         complex_number a = {0, 0};
         for (int part = 0; l >= m && part < PARTS; part++) {
             a.re += column[l - m].re[part];
             a.im += column[l - m].im[part];
         }
-        const int64_t at = coefficient_index(modes, group->first + map, l, m);
+        const int64_t at = coefficient_index(modes, group->first + map, l, order);
         store_real(job->output, job->precision, at, a.re);
         store_real(job->output, job->precision, at + 1, m == 0 ? 0 : a.im);
     }
 }
 
-void legendre_adjoint(const void *shared, int64_t m, void *scratch) {
+void legendre_adjoint(const void *shared, int64_t order, void *scratch) {
     const map_group *group = shared;
     const sphere_plan *plan = group->plan;
+    const int64_t m = order_m(&plan->problem.modes, order);
     const int64_t length = plan->problem.modes.lmax - m + 1;
     const recurrence_step *steps = make_steps(group, m, scratch);
     partial_sums *columns = scratch;
@@ -162,8 +163,11 @@ void legendre_adjoint(const void *shared, int64_t m, void *scratch) {
     for (const ring_block *block = plan->blocks; block < plan->blocks + plan->block_count;
          block++) {
         block_sums f[LARGEST_GROUP];
+        memset(f, 0, (size_t)group->count * sizeof *f);
         for (int map = 0; map < group->count; map++)
-            split_parities(group_modes(group, map, m, block->first), block->count, &f[map]);
+            for (int lane = 0; lane < block->count; lane++)
+                split_parities(legendre_modes(group, map, order, block->first + lane), lane,
+                               &f[map]);
         recurrence lambda;
         recurrence_start(&lambda, block, m, plan->sectoral[m], steps);
         for (int64_t done = 0; done < length; done += TILE) {
@@ -176,5 +180,5 @@ void legendre_adjoint(const void *shared, int64_t m, void *scratch) {
         }
     }
     for (int map = 0; map < group->count; map++)
-        write_column(group, map, m, columns + map * length);
+        write_column(group, map, order, columns + map * length);
 }

@@ -21,11 +21,19 @@ geodet_status sphere_adjoint(const void *plan, const spi_transform *job, const s
 geodet_status sphere_combine(const spi_combination *job, const spi_call *call);
 geodet_status sphere_spectrum(const spi_spectrum *job, const spi_call *call);
 
-/* Where a(l, m) of one set of a batch is, in real numbers. */
-static inline int64_t coefficient_index(const spi_modes *modes, int64_t set, int64_t l, int64_t m) {
+/* The m of a set's `order`-th order. */
+static inline int64_t order_m(const spi_modes *modes, int64_t order) {
+    return modes->first_order + order * modes->order_step;
+}
+
+/* Where degree l of that order is in one set of a batch, in real numbers. */
+static inline int64_t coefficient_index(const spi_modes *modes, int64_t set, int64_t l,
+                                        int64_t order) {
+    const int64_t m = order_m(modes, order);
+    const int64_t earlier_m_sum = order * (modes->first_order + m - modes->order_step) / 2;
     const int64_t within = modes->layout == GEODET_LAYOUT_DENSE
-                               ? l * (modes->mmax + 1) + m
-                               : m * (2 * modes->lmax + 1 - m) / 2 + l;
+                               ? l * modes->orders + order
+                               : order * (modes->lmax + 1) - earlier_m_sum + l - m;
     return 2 * (set * modes->count + within);
 }
 

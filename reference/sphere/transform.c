@@ -5,8 +5,10 @@
 /* A group shrinks, down to one map, until its workspace is no larger. */
 enum { GROUP_BYTES = 256 << 20 };
 
+/* The mean over ranks, so that all choose the same groups. */
 static int64_t bytes_per_map(const spi_sht_problem *problem) {
-    return (problem->modes.mmax + 1) * problem->pair_count * (int64_t)sizeof(pair_modes);
+    return (problem->modes.mmax + 1) * problem->pair_count * (int64_t)sizeof(pair_modes) /
+           problem->spread.ranks;
 }
 
 static int group_size(const spi_sht_problem *problem, int64_t maps) {
@@ -17,8 +19,10 @@ static int group_size(const spi_sht_problem *problem, int64_t maps) {
 }
 
 int64_t sphere_workspace_bytes(const void *plan, int64_t batch) {
-    const spi_sht_problem *problem = &((const sphere_plan *)plan)->problem;
-    return group_size(problem, batch) * bytes_per_map(problem);
+    const sphere_plan *it = plan;
+    const int32_t ranks = it->problem.spread.ranks;
+    const int64_t modes = it->legendre_bounds[ranks] + (ranks > 1 ? it->fourier_bounds[ranks] : 0);
+    return group_size(&it->problem, batch) * modes * (int64_t)sizeof(pair_modes);
 }
 
 static geodet_status run_group(const map_group *group, bool synthesis, const spi_call *call) {
@@ -26,12 +30,12 @@ static geodet_status run_group(const map_group *group, bool synthesis, const spi
     const double pairs = (double)(group->count * problem->pair_count);
     task_loop legendre = {.task = synthesis ? legendre_synthesis : legendre_adjoint,
                           .shared = group,
-                          .count = problem->modes.mmax + 1,
+                          .count = problem->modes.orders,
                           .scratch_bytes = legendre_scratch_bytes(group),
                           .operations = 2 * pairs * (double)problem->modes.count};
     task_loop fourier = {.task = synthesis ? fourier_synthesis : fourier_adjoint,
                          .shared = group,
-                         .count = problem->pair_count,
+                         .count = group->plan->band.pair_count,
                          .scratch_bytes = fourier_scratch_bytes(group),
                          .operations = 100 * (group->count * (double)problem->pixels +
                                               pairs * (double)legendre.count)};
@@ -44,14 +48,18 @@ static geodet_status run_group(const map_group *group, bool synthesis, const spi
     second->progress_from = first->progress_to;
     second->progress_to = (double)(group->first + group->count) / batch;
     SPI_TRY(run_tasks(first, call));
+    SPI_TRY(between_exchange(group, synthesis, call));
     return run_tasks(second, call);
 }
 
 static geodet_status run(const sphere_plan *plan, const spi_transform *job, bool synthesis,
                          const spi_call *call) {
-    map_group group = {.plan = plan, .job = job, .modes = call->workspace};
+    map_group group = {.plan = plan, .job = job, .legendre = call->workspace};
+    const int32_t ranks = plan->problem.spread.ranks;
     for (; group.first < job->batch; group.first += group.count) {
         group.count = group_size(&plan->problem, job->batch - group.first);
+        group.fourier =
+            group.legendre + (ranks > 1 ? group.count * plan->legendre_bounds[ranks] : 0);
         SPI_TRY(run_group(&group, synthesis, call));
     }
     return GEODET_OK;

@@ -12,6 +12,9 @@ geodet_add_test(standin.threads SOURCES threads.c workload.c ENVIRONMENT ${stand
 geodet_add_test(standin.memory SOURCES memory_bound.c workload.c ENVIRONMENT ${standin})
 target_compile_definitions(test_standin_memory PRIVATE LARGEST_NSIDE=64)
 
+geodet_add_test(standin.spread SOURCES ../core/spread.c
+  ENVIRONMENT ${standin} GEODET_TEST_ON_CUDA=1 GEODET_CUDA_TENSOR_CORES=0)
+
 # The kernels themselves, emulated: those that the stand-in picks, and the others.
 function(add_standin_diff name variables)
   add_test(NAME standin.diff-${name} COMMAND geodet_program diff --backend cuda --require ${ARGN})
@@ -35,3 +38,4 @@ geodet_add_test(gpu.graphs-cufft SOURCES graphs.c workload.c LABELS gpu
   LIBRARIES CUDA::cudart_static ENVIRONMENT ${through_cufft})
 geodet_add_test(gpu.memory SOURCES memory_bound.c workload.c LABELS gpu)
 target_compile_definitions(test_gpu_memory PRIVATE LARGEST_NSIDE=2048)
+geodet_add_test(gpu.spread SOURCES ../core/spread.c LABELS gpu ENVIRONMENT GEODET_TEST_ON_CUDA=1)

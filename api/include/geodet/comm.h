@@ -103,6 +103,10 @@ GEODET_API geodet_status geodet_comm_create(const geodet_transport *transport,
  * graph that captured one must be destroyed first. Null is allowed. */
 GEODET_API void geodet_comm_destroy(geodet_comm *comm);
 
+/* In place of a collective call whose arguments this rank could not even form: the others' call
+ * fails with `reason`, and so does this. The timeout is in seconds; -1 is the communicator's. */
+GEODET_API geodet_status geodet_comm_refuse(geodet_comm *comm, const char *reason, double timeout);
+
 /* For a rank that cannot go on. It may be called from any thread, also during a call. */
 GEODET_API void geodet_comm_abort(geodet_comm *comm);
 

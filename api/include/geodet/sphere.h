@@ -11,7 +11,7 @@
 #define GEODET_SPHERE_H
 
 #include <geodet/check.h>
-#include <geodet/core.h>
+#include <geodet/comm.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -107,6 +107,40 @@ typedef struct geodet_sht_info {
 GEODET_API void geodet_sht_info_init(geodet_sht_info *info, size_t size);
 
 GEODET_API geodet_status geodet_sht_describe(const geodet_sht *plan, geodet_sht_info *info);
+
+/* What one rank holds of a transform that is spread over ranks.
+ *
+ * Its maps are two runs of the whole map's pixels, end to end: a band of northern rings, then their
+ * mirror images. Its coefficients are the orders m = first_order + i * order_step, for i below
+ * `orders`: packed one order after another, or dense as [lmax + 1, orders]. */
+typedef struct geodet_sht_share {
+    size_t size;
+    int64_t north_first;
+    int64_t north_pixels;
+    int64_t south_first;
+    int64_t south_pixels;
+    int64_t first_order;
+    int64_t order_step;
+    int64_t orders;
+    int64_t coefficients; /* complex numbers in one set */
+} geodet_sht_share;
+
+GEODET_API void geodet_sht_share_init(geodet_sht_share *share, size_t size);
+
+/* Any rank's share, with no plan or communicator. There can be at most mmax + 1 ranks, and at most
+ * as many as there are rings from a pole to the equator. */
+GEODET_API geodet_status geodet_sht_share_describe(const geodet_grid *grid,
+                                                   const geodet_sht_options *options, int32_t rank,
+                                                   int32_t ranks, geodet_sht_share *share);
+
+/* A plan whose transforms are collective calls (see comm.h) on each rank's share of the maps, masks
+ * and coefficients; geodet_sht_describe gives the share's sizes. Making it is collective too, and
+ * all ranks use one kind of back end. A call that is being captured does not agree on its batch and
+ * options, so make the same call once before. */
+GEODET_API geodet_status geodet_sht_create_spread(geodet_context *context, geodet_comm *comm,
+                                                  const geodet_grid *grid, int32_t device,
+                                                  const geodet_sht_options *options,
+                                                  const geodet_call *call, geodet_sht **plan);
 
 typedef struct geodet_analysis_options {
     size_t size;

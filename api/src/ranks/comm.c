@@ -147,6 +147,21 @@ geodet_status geodet_comm_wait(geodet_comm *comm, void *stream, double timeout) 
     return error_publish(__func__, wait_for(comm, stream, timeout, &error), &error);
 }
 
+static geodet_status refuse(geodet_comm *comm, const char *reason, double timeout,
+                            spi_error *error) {
+    REQUIRE(comm);
+    REQUIRE(reason);
+    SPI_TRY(comm_check_timeout(timeout, error));
+    const proposal own = {"refusing", FAIL_ARGUMENT(error, "%s", reason), NULL, 0,
+                          comm_deadline(comm, timeout)};
+    return comm_agree(comm, &own, error);
+}
+
+geodet_status geodet_comm_refuse(geodet_comm *comm, const char *reason, double timeout) {
+    spi_error error;
+    return error_publish(__func__, refuse(comm, reason, timeout, &error), &error);
+}
+
 void geodet_comm_info_init(geodet_comm_info *info, size_t size) {
     static const geodet_comm_info blank = {.transport = ""};
     sized_init(info, size, &blank, sizeof blank);

@@ -52,8 +52,8 @@ static spi_combination masked_copy(int64_t count, const uint8_t *mask, const ana
 }
 
 geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphere,
-                           const void *plan, const void *input, const uint8_t *mask, void *output,
-                           const spi_call *call) {
+                           const spi_exchanger *exchanger, const void *plan, const void *input,
+                           const uint8_t *mask, void *output, const spi_call *call) {
     const geodet_dtype given = job->problem->precision;
     const layout at = lay_out(job, sphere);
     const int64_t backend = analysis_workspace_bytes(job, sphere);
@@ -67,9 +67,10 @@ geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphe
 
     spi_transformer *forward = job->gradient ? sphere->synthesis : sphere->adjoint;
     spi_transformer *backward = job->gradient ? sphere->adjoint : sphere->synthesis;
-    spi_transform estimate = {job->batch, at.precision, input, sum, true, job->gradient ? 0.5 : 1};
-    const spi_transform model = {job->batch, at.precision, sum,
-                                 residual,   false,        job->gradient ? 2 : 1};
+    spi_transform estimate = {job->batch, at.precision, input, sum, true, job->gradient ? 0.5 : 1,
+                              exchanger};
+    const spi_transform model = {job->batch, at.precision,          sum,      residual,
+                                 false,      job->gradient ? 2 : 1, exchanger};
 
     spi_combination read = masked_copy(at.input_reals, job->gradient ? NULL : mask, job);
     read.x = input;

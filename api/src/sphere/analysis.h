@@ -16,7 +16,7 @@ typedef struct analysis_job {
 int64_t analysis_workspace_bytes(const analysis_job *job, const spi_sphere_table *sphere);
 
 geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphere,
-                           const void *plan, const void *input, const uint8_t *mask, void *output,
-                           const spi_call *call);
+                           const spi_exchanger *exchanger, const void *plan, const void *input,
+                           const uint8_t *mask, void *output, const spi_call *call);
 
 #endif

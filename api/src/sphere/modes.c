@@ -26,23 +26,27 @@ geodet_status modes_choose(int64_t lmax, int64_t mmax, geodet_layout layout, spi
                         "lmax is %" PRId64 ", but no more than %d can fit", lmax, LARGEST_LMAX);
     if (mmax == -1)
         mmax = lmax;
-    *modes = (spi_modes){lmax, mmax, geodet_coefficient_count(lmax, mmax, layout), layout};
+    *modes = (spi_modes){
+        lmax, mmax, geodet_coefficient_count(lmax, mmax, layout), layout, (int32_t)mmax + 1, 0, 1};
     return GEODET_OK;
 }
 
 shape modes_shape(const spi_modes *modes, shape batch) {
     if (modes->layout == GEODET_LAYOUT_PACKED)
         return shape_with(batch, modes->count);
-    return shape_with(shape_with(batch, modes->lmax + 1), modes->mmax + 1);
+    return shape_with(shape_with(batch, modes->lmax + 1), modes->orders);
 }
 
 long double modes_degree_square(const spi_modes *modes, const void *sets, geodet_dtype precision,
                                 int64_t item, int64_t l) {
     long double sum = 0;
-    for (int64_t m = 0; m <= l && m <= modes->mmax; m++) {
-        const int64_t index = item * modes->count + (modes->layout == GEODET_LAYOUT_DENSE
-                                                         ? l * (modes->mmax + 1) + m
-                                                         : m * (2 * modes->lmax + 1 - m) / 2 + l);
+    int64_t column = 0; /* where the order starts, if packed */
+    for (int64_t order = 0, m = modes->first_order; m <= l && order < modes->orders;
+         order++, m += modes->order_step) {
+        const int64_t index =
+            item * modes->count +
+            (modes->layout == GEODET_LAYOUT_DENSE ? l * modes->orders + order : column + l - m);
+        column += modes->lmax + 1 - m;
         for (int part = 0; part < (m == 0 ? 1 : 2); part++) {
             const double value = real_at(sets, precision, 2 * index + part);
             if (isfinite(value))

@@ -4,7 +4,10 @@
 #include "grid.h"
 #include "modes.h"
 #include "place.h"
+#include "ranks/comm.h"
+#include "share.h"
 #include "sized.h"
+#include "spread.h"
 
 #include <stdlib.h>
 
@@ -56,6 +59,7 @@ static geodet_status state_problem(const geodet_grid *grid, const geodet_sht_opt
                         "the grid is in NEST order, but the back ends transform only RING order");
     *problem = (spi_sht_problem){.pair_count = grid_pair_count(grid),
                                  .pixels = geodet_grid_pixels(grid),
+                                 .whole_pixels = geodet_grid_pixels(grid),
                                  .precision = options->precision,
                                  .table_bytes = options->table_bytes,
                                  .plain_phase = options->phase == GEODET_PHASE_NONE};
@@ -81,12 +85,20 @@ static geodet_status choose_engine(geodet_sht *plan, spi_error *error) {
 static geodet_status build(geodet_sht *plan, const geodet_grid *grid,
                            const geodet_sht_options *options, spi_error *error) {
     SPI_TRY(state_problem(grid, options, &plan->problem, error));
+    const int32_t ranks = plan->comm ? comm_ranks(plan->comm) : 1;
+    plan->first_pairs = malloc(((size_t)ranks + 1) * sizeof *plan->first_pairs);
+    if (!plan->first_pairs)
+        return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for a plan");
+    geodet_sht_share share;
+    SPI_TRY(share_problem(grid, plan->comm ? comm_rank(plan->comm) : 0, ranks, &plan->problem,
+                          plan->first_pairs, &share, error));
     SPI_TRY(choose_engine(plan, error));
     SPI_TRY(plan_expect_room(plan, 1, error));
     const place host = place_host(error);
     SPI_TRY(place_allocate(&host, plan->problem.pair_count * (int64_t)sizeof(spi_ring_pair),
                            "rings", &plan->pairs));
     SPI_TRY(grid_describe_pairs(grid, options->weights, plan->pairs, error));
+    share_pairs(&plan->problem, &share, plan->pairs);
     plan->problem.pairs = plan->pairs;
     const spi_call call = {.device = plan->engine.device, .error = error};
     void *made = NULL;
@@ -95,9 +107,10 @@ static geodet_status build(geodet_sht *plan, const geodet_grid *grid,
     return GEODET_OK;
 }
 
-static geodet_status create(geodet_context *context, const geodet_grid *grid, int32_t device,
-                            const geodet_sht_options *given, const geodet_call *given_call,
-                            geodet_sht **plan, spi_error *error) {
+/* Leaves what it has made in `plan`, also on failure. */
+static geodet_status create(geodet_context *context, geodet_comm *comm, const geodet_grid *grid,
+                            int32_t device, const geodet_sht_options *given,
+                            const geodet_call *given_call, geodet_sht **plan, spi_error *error) {
     REQUIRE(plan);
     *plan = NULL;
     REQUIRE(context);
@@ -118,20 +131,72 @@ static geodet_status create(geodet_context *context, const geodet_grid *grid, in
         return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for a plan");
     }
     pthread_mutex_init(&twin->lock, NULL);
-    *made = (geodet_sht){.context = context_retain(context), .device = device, .twin = twin};
-    const geodet_status status = build(made, grid, &options, error);
-    if (status == GEODET_OK)
-        *plan = made;
-    else
-        geodet_sht_destroy(made);
-    return status;
+    *made = (geodet_sht){.context = context_retain(context),
+                         .comm = comm ? comm_retain(comm) : NULL,
+                         .device = device,
+                         .options = options,
+                         .twin = twin};
+    *plan = made;
+    return build(made, grid, &options, error);
+}
+
+static geodet_status finish(const char *function, geodet_status status, geodet_sht **plan,
+                            const spi_error *error) {
+    if (status != GEODET_OK && plan) {
+        geodet_sht_destroy(*plan);
+        *plan = NULL;
+    }
+    return error_publish(function, status, error);
 }
 
 geodet_status geodet_sht_create(geodet_context *context, const geodet_grid *grid, int32_t device,
                                 const geodet_sht_options *options, const geodet_call *call,
                                 geodet_sht **plan) {
     spi_error error;
-    return error_publish(__func__, create(context, grid, device, options, call, plan, &error),
+    return finish(__func__, create(context, NULL, grid, device, options, call, plan, &error), plan,
+                  &error);
+}
+
+geodet_status geodet_sht_create_spread(geodet_context *context, geodet_comm *comm,
+                                       const geodet_grid *grid, int32_t device,
+                                       const geodet_sht_options *options, const geodet_call *call,
+                                       geodet_sht **plan) {
+    spi_error error;
+    if (!comm) {
+        if (plan)
+            *plan = NULL;
+        return error_publish(__func__, FAIL_ARGUMENT(&error, "comm is null"), &error);
+    }
+    geodet_status status = create(context, comm, grid, device, options, call, plan, &error);
+    if (status != GEODET_ERROR_CAPTURE)
+        status = spread_agree_on_plan(comm, status == GEODET_OK ? *plan : NULL, status, &error);
+    return finish(__func__, status, plan, &error);
+}
+
+void geodet_sht_share_init(geodet_sht_share *share, size_t size) {
+    static const geodet_sht_share blank = {0};
+    sized_init(share, size, &blank, sizeof blank);
+}
+
+static geodet_status describe_share(const geodet_grid *grid, const geodet_sht_options *given,
+                                    int32_t rank, int32_t ranks, geodet_sht_share *share,
+                                    spi_error *error) {
+    REQUIRE(grid);
+    SPI_TRY(sized_check(share, "share", error));
+    geodet_sht_options options = default_options;
+    SPI_TRY(sized_read(&options, sizeof options, given, "options", error));
+    spi_sht_problem problem;
+    SPI_TRY(state_problem(grid, &options, &problem, error));
+    geodet_sht_share ours;
+    SPI_TRY(share_problem(grid, rank, ranks, &problem, NULL, &ours, error));
+    sized_write(share, &ours, sizeof ours);
+    return GEODET_OK;
+}
+
+geodet_status geodet_sht_share_describe(const geodet_grid *grid, const geodet_sht_options *options,
+                                        int32_t rank, int32_t ranks, geodet_sht_share *share) {
+    spi_error error;
+    return error_publish(__func__, describe_share(grid, options, rank, ranks, share, &error),
                          &error);
 }
 
@@ -146,6 +211,8 @@ void geodet_sht_destroy(geodet_sht *plan) {
     free(plan->twin);
     const place host = place_host(NULL);
     place_release(&host, plan->pairs);
+    free(plan->first_pairs);
+    geodet_comm_destroy(plan->comm);
     geodet_context_destroy(plan->context);
     free(plan);
 }

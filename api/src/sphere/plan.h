@@ -18,7 +18,10 @@ struct geodet_sht {
     engine engine;
     int32_t device; /* of the arrays */
     spi_sht_problem problem;
-    void *pairs; /* owns problem.pairs */
+    void *pairs;          /* owns problem.pairs */
+    int64_t *first_pairs; /* owns problem.spread.first_pairs */
+    geodet_comm *comm;    /* null unless it is spread */
+    geodet_sht_options options;
     void *backend_plan;
     plan_twin *twin;
     int64_t capacity; /* bytes of memory where the back end runs */

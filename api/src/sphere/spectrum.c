@@ -39,7 +39,7 @@ static long double norm_floor(const operation *op, void *const *data, int64_t it
     return sqrtl(sum);
 }
 
-static const operation_methods methods = {.run = run, .norm_floor = norm_floor};
+static const operation_methods methods = {.run = run, .norm_floor = norm_floor, NULL};
 
 static geodet_status add_input(operation *op, const char *name, const geodet_array *input,
                                const shape *sets, spi_error *error) {

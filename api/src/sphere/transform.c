@@ -4,15 +4,27 @@
 #include "operation.h"
 #include "plan.h"
 #include "sized.h"
+#include "spread.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SOURCE = FIRST_INPUT, MASK };
+
+/* What a spread transform learns as it goes. */
+typedef struct collective {
+    void *stream;
+    bool offered; /* its terms to the other ranks */
+    bool agreed;
+    bool waits;
+    long double *squares; /* of each whole input, once a check has summed them over the ranks */
+} collective;
 
 /* Synthesis and the adjoint leave `job` without iterations or a mask. */
 typedef struct transform {
     const geodet_sht *plan;
     analysis_job job;
+    collective *ranks;
 } transform;
 
 static const geodet_analysis_options default_options = {.iterations = 3};
@@ -43,21 +55,6 @@ static bool gives_maps(geodet_operation kind, bool gradient) {
     return (kind == GEODET_OPERATION_SYNTHESIS) != gradient;
 }
 
-static geodet_status run(const operation *op, const runner *on, void *const *data,
-                         const spi_call *call) {
-    const analysis_job *job = &((const transform *)op->arguments)->job;
-    const spi_sphere_table *sphere = sphere_of(&on->engine);
-    if (op->kind == GEODET_OPERATION_ANALYSIS)
-        return analysis_run(job, sphere, on->plan, data[SOURCE],
-                            job->mask_count ? data[MASK] : NULL, data[OUTPUT], call);
-    /* A stored m above 0 also stands for -m, so synthesis counts it twice. */
-    const bool synthesis = gives_maps(op->kind, job->gradient);
-    const double order_factor = !job->gradient ? 1 : synthesis ? 0.5 : 2;
-    const spi_transform single = {
-        job->batch, job->problem->precision, data[SOURCE], data[OUTPUT], false, order_factor};
-    return (synthesis ? sphere->synthesis : sphere->adjoint)(on->plan, &single, call);
-}
-
 static geodet_status prepare_reference(const operation *op, runner *reference, spi_error *error) {
     const transform *it = op->arguments;
     SPI_TRY(plan_on_reference(it->plan, &reference->engine, &reference->plan, error));
@@ -79,24 +76,72 @@ static long double map_square(const analysis_job *job, void *const *data, int64_
     return sum;
 }
 
+static long double input_square(const operation *op, void *const *data, int64_t item) {
+    const analysis_job *job = &((const transform *)op->arguments)->job;
+    const spi_sht_problem *problem = job->problem;
+    if (!gives_maps(op->kind, job->gradient))
+        return map_square(job, data, item);
+    long double square = 0;
+    for (int64_t l = 0; l <= problem->modes.lmax; l++)
+        square += modes_degree_square(&problem->modes, data[SOURCE], problem->precision, item, l);
+    return square;
+}
+
 /* The harmonics are orthonormal, so synthesis and its adjoint have a norm of about
  * sqrt(pixels / 4 pi), and analysis has the inverse. */
 static long double norm_floor(const operation *op, void *const *data, int64_t item) {
-    const analysis_job *job = &((const transform *)op->arguments)->job;
-    const spi_sht_problem *problem = job->problem;
-    long double square = 0;
-    if (gives_maps(op->kind, job->gradient)) {
-        for (int64_t l = 0; l <= problem->modes.lmax; l++)
-            square +=
-                modes_degree_square(&problem->modes, data[SOURCE], problem->precision, item, l);
-    } else {
-        square = map_square(job, data, item);
-    }
-    const long double gain = problem->pixels / (4 * M_PIl);
+    const transform *it = op->arguments;
+    const long double square =
+        it->ranks->squares ? it->ranks->squares[item] : input_square(op, data, item);
+    const long double gain = it->job.problem->whole_pixels / (4 * M_PIl);
     return sqrtl(op->kind == GEODET_OPERATION_ANALYSIS ? square / gain : square * gain);
 }
 
-static const operation_methods methods = {run, prepare_reference, norm_floor};
+/* A share's rounding errors come from every rank's input. */
+static geodet_status sum_input_squares(const operation *op, void *const *data, spi_error *error) {
+    const transform *it = op->arguments;
+    long double *squares = it->ranks->squares = calloc((size_t)op->items, sizeof *squares);
+    if (!squares)
+        return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for the norms");
+    for (int64_t item = 0; item < op->items; item++)
+        squares[item] = input_square(op, data, item);
+    return spread_sum(it->plan->comm, squares, op->items, error);
+}
+
+static geodet_status run(const operation *op, const runner *on, void *const *data,
+                         const spi_call *call) {
+    const transform *it = op->arguments;
+    const analysis_job *job = &it->job;
+    const spi_sphere_table *sphere = sphere_of(&on->engine);
+    const spread_link link = spread_link_for(it->plan->comm, &on->engine, it->ranks->waits);
+    const bool is_checking = on != &op->runner;
+    if (it->plan->comm && is_checking)
+        SPI_TRY(sum_input_squares(op, data, call->error));
+    if (op->kind == GEODET_OPERATION_ANALYSIS)
+        return analysis_run(job, sphere, &link.exchanger, on->plan, data[SOURCE],
+                            job->mask_count ? data[MASK] : NULL, data[OUTPUT], call);
+    /* A stored m above 0 also stands for -m, so synthesis counts it twice. */
+    const bool synthesis = gives_maps(op->kind, job->gradient);
+    const double order_factor = !job->gradient ? 1 : synthesis ? 0.5 : 2;
+    const spi_transform single = {
+        job->batch,   job->problem->precision, data[SOURCE], data[OUTPUT], false,
+        order_factor, &link.exchanger};
+    return (synthesis ? sphere->synthesis : sphere->adjoint)(on->plan, &single, call);
+}
+
+static geodet_status agree(const operation *op, geodet_status own, bool checked, bool waits,
+                           spi_error *error) {
+    const transform *it = op->arguments;
+    const geodet_status status =
+        spread_agree_on_call(it->plan, op->kind, &it->job, checked, it->ranks->stream, own, error);
+    it->ranks->offered = true;
+    it->ranks->agreed = status == GEODET_OK;
+    it->ranks->waits = waits;
+    return status;
+}
+
+static const operation_methods alone = {run, prepare_reference, norm_floor, NULL};
+static const operation_methods spread = {run, prepare_reference, norm_floor, agree};
 
 static geodet_status add_mask(operation *op, const geodet_array *mask, const shape *maps,
                               analysis_job *job, spi_error *error) {
@@ -108,11 +153,10 @@ static geodet_status add_mask(operation *op, const geodet_array *mask, const sha
     return GEODET_OK;
 }
 
-static geodet_status execute(geodet_operation kind, bool gradient, const geodet_sht *plan,
-                             const geodet_array *input, const geodet_array *output,
-                             const geodet_analysis_options *given, const geodet_call *call,
-                             spi_error *error) {
-    REQUIRE(plan);
+static geodet_status check_and_run(geodet_operation kind, bool gradient, collective *ranks,
+                                   const geodet_sht *plan, const geodet_array *input,
+                                   const geodet_array *output, const geodet_analysis_options *given,
+                                   const geodet_call *call, spi_error *error) {
     geodet_analysis_options options = {0};
     if (kind == GEODET_OPERATION_ANALYSIS)
         SPI_TRY(read_options(given, &options, error));
@@ -122,9 +166,9 @@ static geodet_status execute(geodet_operation kind, bool gradient, const geodet_
     else if (given)
         return FAIL_ARGUMENT(error, "options were given, expected null: only analysis has them");
     const spi_sht_problem *problem = &plan->problem;
-    transform it = {plan,
-                    {.problem = problem, .iterations = options.iterations, .gradient = gradient}};
-    operation op = {.methods = &methods,
+    transform it = {
+        plan, {.problem = problem, .iterations = options.iterations, .gradient = gradient}, ranks};
+    operation op = {.methods = plan->comm ? &spread : &alone,
                     .arguments = &it,
                     .context = plan->context,
                     .runner = {.engine = plan->engine, .plan = plan->backend_plan},
@@ -152,6 +196,27 @@ static geodet_status execute(geodet_operation kind, bool gradient, const geodet_
     SPI_TRY(plan_expect_room(plan, op.items, error));
     op.runner.workspace_bytes = workspace_bytes(&it.job, &plan->engine, plan->backend_plan);
     return operation_run(&op, call, error);
+}
+
+static geodet_status execute(geodet_operation kind, bool gradient, const geodet_sht *plan,
+                             const geodet_array *input, const geodet_array *output,
+                             const geodet_analysis_options *options, const geodet_call *call,
+                             spi_error *error) {
+    REQUIRE(plan);
+    const bool has_stream = call && call->size >= offsetof(geodet_call, workspace);
+    collective ranks = {.stream = has_stream ? call->stream : NULL};
+    const geodet_status status =
+        check_and_run(kind, gradient, &ranks, plan, input, output, options, call, error);
+    free(ranks.squares);
+    if (!plan->comm || status == GEODET_OK)
+        return status;
+    if (!ranks.offered)
+        return spread_agree_on_call(plan, kind, &(analysis_job){0}, false, ranks.stream, status,
+                                    error);
+    /* After a mismatch or a refused capture, no other rank is left waiting. */
+    if (ranks.agreed && status != GEODET_ERROR_MISMATCH && status != GEODET_ERROR_CAPTURE)
+        geodet_comm_abort(plan->comm);
+    return status;
 }
 
 geodet_status geodet_sht_synthesis(const geodet_sht *plan, const geodet_array *coefficients,

@@ -48,10 +48,11 @@ class Recurrence {
   public:
     double p[COUNT];
 
-    DEVICE_INLINE Recurrence(const legendre_job &job, const legendre_order &order, int m, int first,
+    DEVICE_INLINE Recurrence(const legendre_job &job, const legendre_order &order, int first,
                              double2 *window)
         : steps_(reinterpret_cast<const double2 *>(job.steps + order.row), 1, order.rows, window) {
         steps_.start(0);
+        const int m = order.m;
         // Near the pole, x^2 rounds away theta. There a x^2 + b is taken as (a + b) - a sin^2.
         const int middle = (max(first, order.first_pair) + first + COUNT * WARP - 1) / 2;
         polar_ = job.pairs[max(middle, 0)].sine_squared < 0.5;
@@ -171,15 +172,17 @@ class Recurrence {
     bool lifted_;
 };
 
-// The entries at m and -m in the spectrum of north + i south, for one pair and its first map.
+// The entries at m and -m in the spectrum of north + i south, for one pair and the rank's
+// `column`-th order.
 template <typename Real>
 class PairSpectrum {
   public:
-    DEVICE_INLINE PairSpectrum(const legendre_job &job, int pair, int m)
+    DEVICE_INLINE PairSpectrum(const legendre_job &job, int pair, int column)
         : cosine_(job.pairs[pair].cosine) {
         auto *spectra = static_cast<Complex<Real> *>(job.spectra);
-        positive_ = spectra + (job.pairs[pair].centre + m) * job.maps;
-        negative_ = spectra + (job.pairs[pair].centre - m) * job.maps;
+        positive_ = spectra + (job.pairs[pair].centre + column) * job.maps;
+        negative_ =
+            spectra + (job.pairs[pair].centre - column - int(job.modes.first_order > 0)) * job.maps;
     }
 
     DEVICE_INLINE void store(int map, Complex<double> even, Complex<double> odd) const {

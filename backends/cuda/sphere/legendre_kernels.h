@@ -10,7 +10,8 @@
  *
  * A "row" is one (m, k). Mixed coefficients are doubles at [row][map][re, im][even, odd].
  * Spectra are complex, of the plan's precision, at [pair's centre + m][map] for |m| <= m_limit:
- * the Fourier coefficients of north + i south. */
+ * the Fourier coefficients of north + i south. A rank that has only some orders holds its i-th at
+ * centre + i, and the negative of that at centre - i, or one lower if it lacks m = 0. */
 #ifndef GEODET_CUDA_LEGENDRE_KERNELS_H
 #define GEODET_CUDA_LEGENDRE_KERNELS_H
 
@@ -39,6 +40,7 @@ typedef struct legendre_pair {
 typedef struct legendre_order {
     int64_t row;
     double seed; /* p[0] / sin(theta)^m */
+    int32_t m;
     int32_t rows;
     int32_t first_pair; /* nearer the pole, this m is negligible */
 } legendre_order;

@@ -44,30 +44,33 @@ struct Tile {
     const legendre_job &job;
     Storage &shared;
     int first_map;
-    int first_m;
+    int first_column; // among the orders that the rank has
     int first_l;
 
     DEVICE_INLINE Tile(const MixJob &mix_job, Storage &storage)
         : job(mix_job.legendre), shared(storage) {
         BlockIndex block;
         first_map = block.take(mix_job.map_tiles) * MAPS;
-        first_m = block.take(mix_job.order_tiles) * ORDERS;
+        first_column = block.take(mix_job.order_tiles) * ORDERS;
         first_l = block.rest() * DEGREES;
     }
 
     DEVICE_INLINE bool dense() const { return job.modes.layout == GEODET_LAYOUT_DENSE; }
-    DEVICE_INLINE bool below_diagonal() const { return first_l + DEGREES <= first_m; }
+    DEVICE_INLINE bool below_diagonal() const { return first_l + DEGREES <= m_of(0); }
+    DEVICE_INLINE int m_of(int order) const {
+        return job.modes.first_order + (first_column + order) * job.modes.order_step;
+    }
 
     // Step s of order m is the row whose even degree is first_l + 2s, or one more.
     DEVICE_INLINE void find_links(bool to_mix) const {
         const int index = int(threadIdx.x);
         if (index >= ORDERS * STEPS)
             return;
-        const int m = first_m + index / STEPS;
+        const int m = m_of(index / STEPS);
         const int k = first_l / 2 + index % STEPS - m / 2;
         Link link = {};
         if (m <= job.modes.mmax && k >= 0) {
-            const legendre_order order = job.orders[m];
+            const legendre_order order = job.orders[first_column + index / STEPS];
             const int l = m + 2 * k;
             const double factor = m > 0 ? job.order_factor : 1;
             const int pairs = job.pair_count - order.first_pair;
@@ -84,9 +87,8 @@ struct Tile {
         shared.links[index] = link;
     }
 
-    // Calls visit(the caller's coefficient, the tile's, whether the former exists, whether l >= m)
-    // for
-    // `COUNT` degrees, in the caller's order.
+    // For `COUNT` degrees, in the caller's order: visit(the caller's coefficient, the tile's,
+    // whether the former exists, whether l >= m).
     template <int COUNT, typename Visit>
     DEVICE_INLINE void for_each_coefficient(Visit visit) const {
         auto *coefficients = static_cast<Complex<Real> *>(job.coefficients);
@@ -94,11 +96,15 @@ struct Tile {
         for (int index = int(threadIdx.x); index < ORDERS * COUNT; index += THREADS) {
             const int order = dense() ? index % ORDERS : index / COUNT;
             const int degree = dense() ? index / ORDERS : index % COUNT;
-            const int m = first_m + order;
+            const int m = m_of(order);
+            const int64_t column = first_column + order;
             const int l = first_l + degree;
             const bool stored = m <= modes.mmax && l <= modes.lmax && (dense() || l >= m);
             const int64_t at =
-                dense() ? l * (modes.mmax + 1) + m : m * (2 * modes.lmax + 1 - m) / 2 + l;
+                dense()
+                    ? int64_t(l) * modes.orders + column
+                    : column * (2 * modes.lmax + 2 - modes.first_order - m + modes.order_step) / 2 +
+                          l - m;
 #pragma unroll
             for (int map = 0; map < MAPS; map++) {
                 const bool exists = stored && first_map + map < job.maps;
@@ -108,9 +114,8 @@ struct Tile {
         }
     }
 
-    // Calls visit(turn, link, mixed cell, one part of the tile's values from degree first_l + 2s,
-    // m)
-    // in the mixed order. Odd threads have the imaginary parts.
+    // In the mixed order: visit(turn, link, mixed cell, one part of the tile's values from degree
+    // first_l + 2s, m). Odd threads have the imaginary parts.
     template <typename Visit>
     DEVICE_INLINE void for_each_cell(Visit visit) const {
         const int part = int(threadIdx.x) % 2;
@@ -126,7 +131,7 @@ struct Tile {
             visit(turn, link,
                   reinterpret_cast<double2 *>(job.mixed) +
                       2 * (link.row * job.maps + first_map + map) + part,
-                  reinterpret_cast<Real *>(values) + part, first_m + order);
+                  reinterpret_cast<Real *>(values) + part, m_of(order));
         }
     }
 };
@@ -195,7 +200,7 @@ __global__ __launch_bounds__(THREADS) void unmix(const __grid_constant__ MixJob 
 
 template <typename Real, int MAPS>
 cudaError_t launch_tiles(const legendre_job &job, bool adjoint, cudaStream_t stream) {
-    const MixJob mix_job = {job, int(divide_up(job.modes.mmax + 1, ORDERS)),
+    const MixJob mix_job = {job, int(divide_up(job.modes.orders, ORDERS)),
                             int(divide_up(job.maps, MAPS))};
     // Mixing also zeroes the rows that pad each m.
     const int64_t degrees = job.modes.lmax + 1 + (adjoint ? 0 : 2 * LEGENDRE_CHUNK);

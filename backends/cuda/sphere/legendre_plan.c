@@ -28,7 +28,7 @@ geodet_status legendre_check_band(const spi_sht_problem *problem, spi_error *err
                     highest, problem->modes.lmax);
 }
 
-int32_t legendre_m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair) {
+static int32_t m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair) {
     /* exp(-40) is 4e-18 and exp(-21) is 8e-10: far below one rounding of the result. */
     const double negligible = problem->precision == GEODET_FLOAT64 ? 40 : 21;
     int64_t kept = 0;
@@ -43,7 +43,13 @@ int32_t legendre_m_limit(const spi_sht_problem *problem, const spi_ring_pair *pa
     return (int32_t)kept;
 }
 
-static legendre_pair describe_pair(const spi_ring_pair *pair, int64_t centre) {
+void legendre_m_limits(const spi_sht_problem *problem, int32_t *m_limits) {
+    for (int64_t i = 0; i < problem->pair_count; i++)
+        m_limits[i] =
+            (int32_t)larger(m_limit(problem, &problem->pairs[i]), i ? m_limits[i - 1] : 0);
+}
+
+static legendre_pair describe_pair(const spi_ring_pair *pair) {
     const long double cosine = pair->cosine;
     const long double versine = pair->versine;
     const long double sine_squared = versine * (2 - versine);
@@ -51,28 +57,30 @@ static legendre_pair describe_pair(const spi_ring_pair *pair, int64_t centre) {
     const long double log_squared = cosine < 0.7L ? log1pl(-cosine * cosine) : logl(sine_squared);
     return (legendre_pair){.cosine = pair->cosine,
                            .sine_squared = (double)sine_squared,
-                           .log2_sine = (double)(log_squared / (2 * M_LN2l)),
-                           .centre = centre};
+                           .log2_sine = (double)(log_squared / (2 * M_LN2l))};
 }
 
-int64_t legendre_describe(const spi_sht_problem *problem, const ring_pair *rings,
+int64_t legendre_describe(const spi_sht_problem *problem, const int32_t *m_limits,
                           legendre_pair *pairs, legendre_order *orders) {
     for (int64_t i = 0; i < problem->pair_count; i++)
-        pairs[i] = describe_pair(&problem->pairs[i], rings[i].centre);
+        pairs[i] = describe_pair(&problem->pairs[i]);
 
     int64_t row = 0;
     int32_t first_pair = 0;
     long double norm_squared = 1 / (4 * M_PIl); /* of lambda(m, m) / sin(theta)^m */
     for (int64_t m = 0; m <= problem->modes.mmax; m++) {
-        while (first_pair < problem->pair_count && rings[first_pair].m_limit < m)
+        while (first_pair < problem->pair_count && m_limits[first_pair] < m)
             first_pair++;
         const double seed = (double)sqrtl(norm_squared * (long double)(2 * m + 3));
         const int64_t rows = round_up((problem->modes.lmax - m) / 2 + 1, LEGENDRE_CHUNK);
-        orders[m] = (legendre_order){.row = row,
-                                     .seed = m % 2 && !problem->plain_phase ? -seed : seed,
-                                     .rows = (int32_t)rows,
-                                     .first_pair = first_pair};
-        row += rows;
+        if (m % problem->modes.order_step == problem->modes.first_order) {
+            *orders++ = (legendre_order){.row = row,
+                                         .seed = m % 2 && !problem->plain_phase ? -seed : seed,
+                                         .m = (int32_t)m,
+                                         .rows = (int32_t)rows,
+                                         .first_pair = first_pair};
+            row += rows;
+        }
         norm_squared *= (long double)(2 * m + 3) / (long double)(2 * m + 2);
     }
     return row;
@@ -90,7 +98,7 @@ static int64_t wanted_warps(const legendre_job *job, const cuda_hardware *hardwa
 
 int64_t legendre_spare_maps(const legendre_job *job, const cuda_hardware *hardware) {
     const int64_t maps_per_warp = uses_tensor_cores(job, hardware) ? LEGENDRE_TENSOR_MAPS : 1;
-    return wanted_warps(job, hardware) * maps_per_warp / (job->modes.mmax + 1);
+    return wanted_warps(job, hardware) * maps_per_warp / job->modes.orders;
 }
 
 void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t room_maps) {
@@ -99,7 +107,7 @@ void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, in
         job->group_pairs = LEGENDRE_TENSOR_PAIRS;
     } else {
         /* Large groups spread each step's fixed cost, and small ones fill the device. */
-        const int64_t warps_per_group = (job->modes.mmax + 1) * job->maps;
+        const int64_t warps_per_group = (int64_t)job->modes.orders * job->maps;
         job->tile_maps = 0;
         job->group_pairs = 256;
         while (job->group_pairs > 64 &&

@@ -4,16 +4,15 @@
 
 #include "../hardware.h"
 #include "legendre_kernels.h"
-#include "ring_kernels.h"
 
 /* Refuses a band on which the recurrence would break the contract. */
 geodet_status legendre_check_band(const spi_sht_problem *problem, spi_error *error);
 
-/* The highest m that matters on a pair. It does not fall toward the equator. */
-int32_t legendre_m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair);
+/* The highest m that matters on each pair. It does not fall toward the equator. */
+void legendre_m_limits(const spi_sht_problem *problem, int32_t *m_limits);
 
-/* Fills `pairs` and `orders`, and gives the number of rows. */
-int64_t legendre_describe(const spi_sht_problem *problem, const ring_pair *rings,
+/* Fills `orders`, and `pairs` but for their centres. Gives the number of rows. */
+int64_t legendre_describe(const spi_sht_problem *problem, const int32_t *m_limits,
                           legendre_pair *pairs, legendre_order *orders);
 
 /* How many more maps' worth of mixed coefficients the adjoint could use for copies, to fill the

@@ -11,10 +11,11 @@ DEVICE_INLINE double eps_squared(double l, double m) {
 }
 
 __global__ void build_legendre_tables(legendre_job job) {
-    const int m = int(blockIdx.x * blockDim.x + threadIdx.x);
-    if (m > job.modes.mmax)
+    const int column = int(blockIdx.x * blockDim.x + threadIdx.x);
+    if (column >= job.modes.orders)
         return;
-    const legendre_order order = job.orders[m];
+    const legendre_order order = job.orders[column];
+    const int m = order.m;
     double h = 1;
     double carried = 0; // h[k - 1] times the link between degrees l - 2 and l
     for (int k = 0; k < order.rows; k++) {
@@ -34,5 +35,5 @@ __global__ void build_legendre_tables(legendre_job job) {
 } // namespace
 
 cudaError_t legendre_build_tables(const legendre_job *job, cudaStream_t stream) {
-    return launch(build_legendre_tables, divide_up(job->modes.mmax + 1, WARP), WARP, stream, *job);
+    return launch(build_legendre_tables, divide_up(job->modes.orders, WARP), WARP, stream, *job);
 }

@@ -30,22 +30,22 @@ __global__ __launch_bounds__(GROUP,
     BlockIndex block;
     const int first_map = block.take(tensor_job.map_tiles) * QUADS * QUAD;
     const int first = job.pair_count - (block.take(tensor_job.groups) + 1) * GROUP + warp * WARP;
-    const int m = block.rest();
-    const legendre_order order = job.orders[m];
+    const int column = block.rest();
+    const legendre_order order = job.orders[column];
     if (first + WARP <= order.first_pair)
         return;
 
-    Recurrence<Real, 1> recurrence(job, order, m, first, windows[warp]);
+    Recurrence<Real, 1> recurrence(job, order, first, windows[warp]);
     const int start = recurrence.skip_negligible(order.rows);
     const int64_t row_stride = 2 * int64_t(job.maps);
     const double2 *mixed = reinterpret_cast<double2 *>(job.mixed) +
                            (order.row + start + t) * row_stride + (2 * first_map + g);
     double2 numbers[QUADS][2] = {};
     const auto fetch = [&](int quad, int k) {
-        const int column = 2 * QUAD * quad;
+        const int offset = 2 * QUAD * quad;
         if (k < order.rows && first_map + quad * QUAD + g / 2 < job.maps) {
-            numbers[quad][0] = mixed[column];
-            numbers[quad][1] = mixed[column + 4 * row_stride];
+            numbers[quad][0] = mixed[offset];
+            numbers[quad][1] = mixed[offset + 4 * row_stride];
         }
     };
 #pragma unroll
@@ -85,7 +85,7 @@ __global__ __launch_bounds__(GROUP,
         const int pair = first + i / 2 * 16 + 2 * g + i % 2;
         if (pair < order.first_pair)
             continue;
-        const PairSpectrum<Real> spectrum(job, pair, m);
+        const PairSpectrum<Real> spectrum(job, pair, column);
         const int re = i % 2 * 2;
 #pragma unroll
         for (int quad = 0; quad < QUADS; quad++) {
@@ -102,7 +102,7 @@ constexpr int SLICES = GROUP / 8;
 // Row g of A is one part of map g / 2, even; row g + 8 is the same, odd. Within a slice of 8 pairs,
 // columns t and t + 4 are pairs 2t and 2t + 1.
 template <typename Real>
-DEVICE_INLINE void load_group(const legendre_job &job, const legendre_order &order, int m,
+DEVICE_INLINE void load_group(const legendre_job &job, const legendre_order &order, int column,
                               int first, int map, double (&spectra)[SLICES][4]) {
     const int t = int(threadIdx.x) % 4;
     const bool imaginary = threadIdx.x & 4;
@@ -113,11 +113,11 @@ DEVICE_INLINE void load_group(const legendre_job &job, const legendre_order &ord
             // What lies outside is read from inside instead, so that no branch holds the loads
             // back.
             const int pair = first + 8 * slice + 2 * t + i;
-            const double2 parts = PairSpectrum<Real>(job, max(pair, order.first_pair), m)
+            const double2 parts = PairSpectrum<Real>(job, max(pair, order.first_pair), column)
                                       .load(min(map, job.maps - 1), imaginary);
-            const int column = 2 * i;
-            spectra[slice][column] = parts.x;
-            spectra[slice][column + 1] = parts.y;
+            const int slot = 2 * i;
+            spectra[slice][slot] = parts.x;
+            spectra[slice][slot + 1] = parts.y;
         }
     }
 }
@@ -138,8 +138,8 @@ __global__ __launch_bounds__(WARPS *WARP, 8 / WARPS) void tensor_adjoint(TensorJ
     BlockIndex block;
     const int map = (block.take(tensor_job.map_tiles) * WARPS + warp) * QUAD + g / 2;
     const int copy = block.take(job.copies);
-    const int m = block.rest();
-    const legendre_order order = job.orders[m];
+    const int column = block.rest();
+    const legendre_order order = job.orders[column];
     const int64_t row_stride = 2 * int64_t(job.maps);
     double2 *mixed = reinterpret_cast<double2 *>(job.mixed) +
                      (copy * job.rows + order.row + 2 * int64_t(t)) * row_stride +
@@ -151,8 +151,8 @@ __global__ __launch_bounds__(WARPS *WARP, 8 / WARPS) void tensor_adjoint(TensorJ
     for (int first = job.pair_count - (copy + 1) * GROUP; first + GROUP > order.first_pair;
          first -= job.copies * GROUP, fresh = false) {
         double spectra[SLICES][4];
-        load_group<Real>(job, order, m, first, map, spectra);
-        Recurrence<Real, COUNT> recurrence(job, order, m, first + own_pairs, windows[warp]);
+        load_group<Real>(job, order, column, first, map, spectra);
+        Recurrence<Real, COUNT> recurrence(job, order, first + own_pairs, windows[warp]);
         bool matters = false;
         for (int k = 0; k < order.rows; k += LEGENDRE_CHUNK, buffer ^= 1) {
             double2 *rows = mixed + k * row_stride;
@@ -206,6 +206,6 @@ cudaError_t legendre_tensor(const legendre_job *job, bool adjoint, cudaStream_t 
     const TensorKernel kernel = job->is_double ? choose_kernel<double>(job->tile_maps, adjoint)
                                                : choose_kernel<float>(job->tile_maps, adjoint);
     const int threads = adjoint ? job->tile_maps / QUAD * WARP : GROUP;
-    return launch(kernel, (job->modes.mmax + 1) * groups * map_tiles, unsigned(threads), stream,
-                  TensorJob{*job, groups, map_tiles});
+    return launch(kernel, int64_t(job->modes.orders) * groups * map_tiles, unsigned(threads),
+                  stream, TensorJob{*job, groups, map_tiles});
 }

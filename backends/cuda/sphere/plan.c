@@ -3,6 +3,7 @@
 #include "../device.h"
 #include "../runtime.h"
 #include "../sizes.h"
+#include "spread_plan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,6 +13,8 @@ typedef struct small_tables {
     int64_t rings;
     int64_t pairs;
     int64_t orders;
+    int64_t centres;
+    int64_t m_limits;
     int64_t bytes;
 } small_tables;
 
@@ -54,6 +57,7 @@ static geodet_status fill_device(sht_plan *plan, const void *host, const small_t
 
     char *memory = plan->memory;
     plan->ring.pairs = (const ring_pair *)(memory + small->rings);
+    plan->centres = (const int64_t *)(memory + small->centres);
     plan->ring.roots = memory + roots;
     plan->legendre.pairs = (const legendre_pair *)(memory + small->pairs);
     plan->legendre.orders = (const legendre_order *)(memory + small->orders);
@@ -67,29 +71,43 @@ static geodet_status fill_device(sht_plan *plan, const void *host, const small_t
     return cuda_device_table.synchronize(call);
 }
 
+static geodet_status fill_host(const spi_sht_problem *problem, sht_plan *plan, char *host,
+                               const small_tables *small, spi_error *error) {
+    int32_t *m_limits = (int32_t *)(host + small->m_limits);
+    legendre_pair *pairs = (legendre_pair *)(host + small->pairs);
+    legendre_m_limits(problem, m_limits);
+    for (int64_t i = 0; i < problem->pair_count; i++)
+        plan->whole_spectrum += 2 * (int64_t)m_limits[i] + 1;
+    plan->legendre.rows =
+        legendre_describe(problem, m_limits, pairs, (legendre_order *)(host + small->orders));
+    plan->ring_bounds = plan->legendre_bounds + plan->ranks + 1;
+    spread_lay_out(problem, m_limits, pairs, (int64_t *)(host + small->centres),
+                   plan->legendre_bounds, plan->ring_bounds);
+    return ring_plan_create(problem, m_limits, &plan->hardware, (ring_pair *)(host + small->rings),
+                            &plan->rings, error);
+}
+
 static geodet_status build(const spi_sht_problem *problem, sht_plan *plan, const spi_call *call) {
     SPI_TRY(legendre_check_band(problem, call->error));
     SPI_TRY(cuda_read_hardware(plan->device, &plan->hardware, call->error));
 
     small_tables small = {0};
-    small.rings = add_part(&small.bytes, problem->pair_count * (int64_t)sizeof(ring_pair));
+    const int64_t own_pairs = plan->ring.pair_count;
+    small.rings = add_part(&small.bytes, own_pairs * (int64_t)sizeof(ring_pair));
     small.pairs = add_part(&small.bytes, problem->pair_count * (int64_t)sizeof(legendre_pair));
-    small.orders =
-        add_part(&small.bytes, (problem->modes.mmax + 1) * (int64_t)sizeof(legendre_order));
+    small.orders = add_part(&small.bytes, problem->modes.orders * (int64_t)sizeof(legendre_order));
+    small.centres = add_part(&small.bytes, own_pairs * plan->ranks * (int64_t)sizeof(int64_t));
+    small.m_limits = add_part(&small.bytes, problem->pair_count * (int64_t)sizeof(int32_t));
     char *host = calloc(1, (size_t)small.bytes);
-    if (!host)
+    plan->legendre_bounds = calloc(2 * ((size_t)plan->ranks + 1), sizeof(int64_t));
+    if (!host || !plan->legendre_bounds) {
+        free(host);
         return SPI_FAIL(call->error, GEODET_ERROR_MEMORY,
                         "no host memory for %" PRId64 " bytes of tables", small.bytes);
-
-    ring_pair *rings = (ring_pair *)(host + small.rings);
-    geodet_status status =
-        ring_plan_create(problem, &plan->hardware, rings, &plan->rings, call->error);
-    if (status == GEODET_OK) {
-        plan->legendre.rows =
-            legendre_describe(problem, rings, (legendre_pair *)(host + small.pairs),
-                              (legendre_order *)(host + small.orders));
-        status = fill_device(plan, host, &small, problem->table_bytes, call);
     }
+    geodet_status status = fill_host(problem, plan, host, &small, call->error);
+    if (status == GEODET_OK)
+        status = fill_device(plan, host, &small, problem->table_bytes, call);
     free(host);
     return status;
 }
@@ -115,9 +133,13 @@ geodet_status sht_plan_create(const spi_sht_problem *problem, void **plan, const
         return SPI_FAIL(call->error, GEODET_ERROR_MEMORY, "no host memory for a plan");
     const bool is_double = problem->precision == GEODET_FLOAT64;
     const int32_t pair_count = (int32_t)problem->pair_count;
+    const int64_t *own = problem->spread.first_pairs + problem->spread.rank;
     *made = (sht_plan){
         .device = call->device,
-        .ring = {.pair_count = pair_count, .pixels = problem->pixels, .is_double = is_double},
+        .ranks = problem->spread.ranks,
+        .ring = {.pair_count = (int32_t)(own[1] - own[0]),
+                 .pixels = problem->pixels,
+                 .is_double = is_double},
         .legendre = {.modes = problem->modes, .pair_count = pair_count, .is_double = is_double}};
     const geodet_status status = build_on_own_stream(problem, made, call->error);
     if (status == GEODET_OK)
@@ -137,7 +159,12 @@ void sht_plan_destroy(void *opaque) {
         ring_plan_destroy(&plan->rings);
         cuda_leave(&scope);
     }
+    free(plan->legendre_bounds);
     free(plan);
+}
+
+int64_t sht_exchange_size(const void *plan) {
+    return ((const sht_plan *)plan)->whole_spectrum;
 }
 
 int64_t sht_plan_bytes(const void *plan) {

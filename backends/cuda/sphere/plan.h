@@ -13,6 +13,12 @@ typedef struct sht_plan {
      * builds it in its workspace. */
     ring_job ring;
     legendre_job legendre;
+    int32_t ranks;
+    /* Of each rank's part of the spectra, as spread_plan.h gives them. One allocation. */
+    int64_t *legendre_bounds;
+    int64_t *ring_bounds;
+    const int64_t *centres; /* on the device */
+    int64_t whole_spectrum; /* complex values of one map, over all ranks */
     void *memory;
     int64_t memory_bytes;
 } sht_plan;
@@ -20,6 +26,7 @@ typedef struct sht_plan {
 geodet_status sht_plan_create(const spi_sht_problem *problem, void **plan, const spi_call *call);
 void sht_plan_destroy(void *opaque);
 int64_t sht_plan_bytes(const void *plan);
+int64_t sht_exchange_size(const void *plan);
 
 /* Of a complex number in the plan's precision. */
 int64_t sht_value_bytes(const sht_plan *plan);

@@ -2,7 +2,6 @@
 
 #include "../runtime.h"
 #include "../sizes.h"
-#include "legendre_plan.h"
 
 #include <inttypes.h>
 
@@ -35,19 +34,20 @@ static void assign_table(ring_pair *pairs, int64_t index, ring_plan *plan) {
     plan->table_values += pair->length == r ? 4 * r : 5 * r + pair->length;
 }
 
-static geodet_status describe_pairs(const spi_sht_problem *problem, ring_pair *pairs,
-                                    ring_plan *plan, spi_error *error) {
+static geodet_status describe_pairs(const spi_sht_problem *problem, const int32_t *m_limits,
+                                    ring_pair *pairs, ring_plan *plan, spi_error *error) {
     const bool is_double = problem->precision == GEODET_FLOAT64;
     const int64_t longest = problem->pairs[problem->pair_count - 1].length;
-    int32_t m_limit = 0;
-    for (int64_t i = 0; i < problem->pair_count; i++) {
-        const spi_ring_pair *given = &problem->pairs[i];
+    const int64_t *own = problem->spread.first_pairs + problem->spread.rank;
+    plan->pair_count = (int32_t)(own[1] - own[0]);
+    for (int64_t i = 0; i < plan->pair_count; i++) {
+        const spi_ring_pair *given = &problem->pairs[own[0] + i];
         if (given->length % 4 != 0 || given->length > LONGEST_RING)
             return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
                             "a ring has %" PRId64 " pixels; expected a multiple of 4 up to %d",
                             given->length, LONGEST_RING);
         const int64_t quarter = given->length / 4;
-        m_limit = (int32_t)larger(m_limit, legendre_m_limit(problem, given));
+        const int32_t m_limit = m_limits[own[0] + i];
         pairs[i] = (ring_pair){
             .north = given->north,
             .south = given->south,
@@ -87,17 +87,18 @@ static ring_run find_run(const ring_pair *pairs, int32_t first, int64_t count) {
     return run;
 }
 
-geodet_status ring_plan_create(const spi_sht_problem *problem, const cuda_hardware *hardware,
-                               ring_pair *pairs, ring_plan *plan, spi_error *error) {
+geodet_status ring_plan_create(const spi_sht_problem *problem, const int32_t *m_limits,
+                               const cuda_hardware *hardware, ring_pair *pairs, ring_plan *plan,
+                               spi_error *error) {
     const bool is_double = problem->precision == GEODET_FLOAT64;
     plan->shared_bytes = hardware->shared_bytes;
     plan->longest_shared = RING_SHORTEST;
-    SPI_TRY(describe_pairs(problem, pairs, plan, error));
-    for (int32_t first = 0; first < problem->pair_count;) {
+    SPI_TRY(describe_pairs(problem, m_limits, pairs, plan, error));
+    for (int32_t first = 0; first < plan->pair_count;) {
         if (plan->shared_count + plan->long_count == RING_MOST_RUNS)
             return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
                             "the rings do not grow from the pole to the equator");
-        const ring_run run = find_run(pairs, first, problem->pair_count);
+        const ring_run run = find_run(pairs, first, plan->pair_count);
         first += run.pair_count;
         if (ring_shared_fits(run.length, is_double, plan->shared_bytes)) {
             plan->shared_runs[plan->shared_count++] = run;

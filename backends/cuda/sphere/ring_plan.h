@@ -19,6 +19,7 @@ typedef struct ring_long_run {
 typedef struct ring_plan {
     ring_run shared_runs[RING_MOST_RUNS];
     ring_long_run long_runs[RING_MOST_RUNS];
+    int32_t pair_count;
     int shared_count;
     int long_count;
     int shared_bytes;
@@ -29,9 +30,11 @@ typedef struct ring_plan {
     int64_t work_bytes;   /* for cuFFT */
 } ring_plan;
 
-/* Fills `pairs` and a zeroed plan. The device must be current. Destroy the plan even on failure. */
-geodet_status ring_plan_create(const spi_sht_problem *problem, const cuda_hardware *hardware,
-                               ring_pair *pairs, ring_plan *plan, spi_error *error);
+/* Fills a zeroed plan, and `pairs` with the rank's own. The device must be current. Destroy the
+ * plan even on failure. */
+geodet_status ring_plan_create(const spi_sht_problem *problem, const int32_t *m_limits,
+                               const cuda_hardware *hardware, ring_pair *pairs, ring_plan *plan,
+                               spi_error *error);
 void ring_plan_destroy(ring_plan *plan);
 
 /* `scratch` has buffer_bytes + work_bytes. */

@@ -19,6 +19,7 @@ const spi_sphere_table cuda_sphere_table = {
     .destroy = sht_plan_destroy,
     .plan_bytes = sht_plan_bytes,
     .workspace_bytes = sht_workspace_bytes,
+    .exchange_size = sht_exchange_size,
     .synthesis = sht_synthesis,
     .adjoint = sht_adjoint,
     .combine = combine,

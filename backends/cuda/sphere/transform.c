@@ -3,17 +3,19 @@
 #include "../runtime.h"
 #include "../sizes.h"
 #include "plan.h"
+#include "spread_kernels.h"
 
 /* A large batch goes in rounds, which bounds the workspace and every count of blocks. */
 enum { ROUND_BYTES = 1 << 30, MOST_ROUND_MAPS = 1 << 15 };
 
-enum { ALIGNMENT_MARGIN = 4 * SPI_WORKSPACE_ALIGNMENT };
+enum { ROW_BYTES = 4 * sizeof(double), ALIGNMENT_MARGIN = 4 * SPI_WORKSPACE_ALIGNMENT };
 
 typedef struct schedule {
     int64_t round_maps;
     legendre_job legendre; /* with the kernel chosen */
-    /* Offsets in the workspace, which starts with the spectra. The two stages take turns, so
-     * they share the rest. */
+    /* Offsets in the workspace, which starts with the spectra. The two stages and the exchange take
+     * turns, so they share the rest. */
+    int64_t exchanged;
     int64_t ring_table;
     int64_t scratch;
     int64_t legendre_table;
@@ -21,19 +23,31 @@ typedef struct schedule {
     int64_t bytes;
 } schedule;
 
+/* From sizes that all ranks know, since each round has an exchange. */
+static int64_t most_round_maps(const sht_plan *plan) {
+    const spi_modes *modes = &plan->legendre.modes;
+    const int64_t rows = (modes->mmax + 1) * ((2 * modes->lmax - modes->mmax) / 4 + LEGENDRE_CHUNK);
+    const int64_t map_bytes = plan->whole_spectrum * sht_value_bytes(plan) + rows * ROW_BYTES;
+    const int64_t fitting =
+        smaller(ROUND_BYTES / divide_up(map_bytes, plan->ranks), MOST_ROUND_MAPS);
+    return larger(fitting / LEGENDRE_WIDEST_TILE, 1) * LEGENDRE_WIDEST_TILE;
+}
+
 static schedule make_schedule(const sht_plan *plan, int64_t batch) {
-    const int64_t spectra_bytes = plan->rings.spectrum_values * sht_value_bytes(plan);
-    const int64_t mixed_bytes = plan->legendre.rows * 4 * (int64_t)sizeof(double);
-    const int64_t fitting = smaller(ROUND_BYTES / (spectra_bytes + mixed_bytes), MOST_ROUND_MAPS);
+    const int64_t ring_bytes = plan->rings.spectrum_values * sht_value_bytes(plan);
+    const int64_t spectra_bytes =
+        larger(ring_bytes, plan->legendre_bounds[plan->ranks] * sht_value_bytes(plan));
+    const int64_t mixed_bytes = plan->legendre.rows * ROW_BYTES;
     schedule made = {.legendre = plan->legendre};
-    made.round_maps =
-        smaller(batch, larger(fitting / LEGENDRE_WIDEST_TILE, 1) * LEGENDRE_WIDEST_TILE);
+    made.round_maps = smaller(batch, most_round_maps(plan));
 
     int64_t ring_end = 0;
     (void)add_part(&ring_end, made.round_maps * spectra_bytes);
-    made.bytes = ring_end;
+    made.bytes = made.exchanged = ring_end;
     made.ring_table = add_part(&ring_end, plan->ring.tables ? 0 : sht_ring_table_bytes(plan));
     made.scratch = add_part(&ring_end, plan->rings.buffer_bytes + plan->rings.work_bytes);
+    if (plan->ranks > 1)
+        ring_end = larger(ring_end, made.exchanged + made.round_maps * ring_bytes);
     made.legendre_table =
         add_part(&made.bytes, plan->legendre.steps ? 0 : sht_legendre_table_bytes(plan));
 
@@ -76,15 +90,40 @@ static geodet_status legendre_stage(const schedule *parts, legendre_job job, boo
                        call->error);
 }
 
-static geodet_status run_round(const sht_plan *plan, const schedule *parts, const ring_job *ring,
+static geodet_status regroup(const spread_job *job, const spi_call *call) {
+    return cuda_status(spread_regroup(job, call->stream), "launching the regrouping", call->error);
+}
+
+static geodet_status exchange(const sht_plan *plan, const schedule *parts,
+                              const spi_exchanger *exchanger, const ring_job *ring, bool adjoint,
+                              const spi_call *call) {
+    if (plan->ranks == 1)
+        return GEODET_OK;
+    spread_job job = {*ring, (char *)call->workspace + parts->exchanged, plan->centres, plan->ranks,
+                      adjoint};
+    job.ring.spectra = call->workspace;
+    const spi_parts by_order = {call->workspace, plan->legendre_bounds};
+    const spi_parts by_ring = {job.exchanged, plan->ring_bounds};
+    if (adjoint)
+        SPI_TRY(regroup(&job, call));
+    SPI_TRY(exchanger->exchange(exchanger, adjoint ? by_ring : by_order,
+                                adjoint ? by_order : by_ring, ring->maps * sht_value_bytes(plan),
+                                call));
+    return adjoint ? GEODET_OK : regroup(&job, call);
+}
+
+static geodet_status run_round(const sht_plan *plan, const schedule *parts,
+                               const spi_exchanger *exchanger, const ring_job *ring,
                                const legendre_job *legendre, bool adjoint, const spi_call *call) {
     cuda_scope scope;
     SPI_TRY(cuda_enter(plan->device, &scope, call->error));
-    geodet_status status = adjoint ? ring_stage(plan, parts, *ring, true, call) : GEODET_OK;
+    geodet_status status = adjoint ? ring_stage(plan, parts, *ring, true, call)
+                                   : legendre_stage(parts, *legendre, false, call);
     if (status == GEODET_OK)
-        status = legendre_stage(parts, *legendre, adjoint, call);
-    if (status == GEODET_OK && !adjoint)
-        status = ring_stage(plan, parts, *ring, false, call);
+        status = exchange(plan, parts, exchanger, ring, adjoint, call);
+    if (status == GEODET_OK)
+        status = adjoint ? legendre_stage(parts, *legendre, true, call)
+                         : ring_stage(plan, parts, *ring, false, call);
     cuda_leave(&scope);
     return status;
 }
@@ -105,7 +144,7 @@ static geodet_status run(const sht_plan *plan, const spi_transform *job, bool ad
         ring.maps = legendre.maps = (int32_t)smaller(parts.round_maps, job->batch - done);
         ring.map = map + done * ring.pixels * (value_bytes / 2);
         legendre.coefficients = coefficients + done * legendre.modes.count * value_bytes;
-        SPI_TRY(run_round(plan, &parts, &ring, &legendre, adjoint, call));
+        SPI_TRY(run_round(plan, &parts, job->exchanger, &ring, &legendre, adjoint, call));
         done += ring.maps;
         if (call->progress)
             call->progress(call->progress_user, (double)done / (double)job->batch);

@@ -1,0 +1,2 @@
+geodet_add_transport(geodet_nccl NAME nccl SOURCES library.c link.c transport.c)
+target_link_libraries(geodet_nccl PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

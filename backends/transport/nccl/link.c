@@ -1,0 +1,129 @@
+#include "link.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* An abort takes NCCL a second or so, and can hang. */
+static const double abort_seconds = 5;
+
+/* Most waits are short, and ranks may outnumber cores. */
+static void pause_since(double start) {
+    if (spi_seconds() - start < 2e-3)
+        sched_yield();
+    else
+        usleep(100);
+}
+
+geodet_status link_create(int device, nccl_link **link, spi_error *error) {
+    void *context = NULL;
+    int result = driver.init(0);
+    if (result == DRIVER_SUCCESS)
+        result = driver.retain(&context, device);
+    SPI_TRY(driver_status(result, "starting the device", error));
+    *link = malloc(sizeof **link);
+    if (!*link) {
+        (void)driver.release(device);
+        return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for a communicator");
+    }
+    **link = (nccl_link){
+        .context = context, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER, .owners = 1};
+    return GEODET_OK;
+}
+
+void link_release(nccl_link *link) {
+    if (--link->owners > 0)
+        return;
+    (void)driver.release(link->device);
+    pthread_mutex_destroy(&link->lock);
+    free(link);
+}
+
+static geodet_status was_aborted(spi_error *error) {
+    return SPI_FAIL(error, GEODET_ERROR_TRANSPORT, "the communicator was aborted");
+}
+
+geodet_status link_enter(nccl_link *link, spi_error *error) {
+    pthread_mutex_lock(&link->lock);
+    const geodet_status status =
+        link->aborted ? was_aborted(error)
+                      : driver_status(driver.push(link->context), "using the device", error);
+    if (status != GEODET_OK)
+        pthread_mutex_unlock(&link->lock);
+    return status;
+}
+
+void link_leave(nccl_link *link) {
+    void *popped = NULL;
+    (void)driver.pop(&popped);
+    pthread_mutex_unlock(&link->lock);
+}
+
+geodet_status link_await(const nccl_link *link, void *comm, int result, void *const *stream,
+                         double deadline, const char *action, spi_error *error) {
+    if (result != NCCL_IN_PROGRESS)
+        SPI_TRY(nccl_status(result, action, error));
+    for (const double start = spi_seconds();; pause_since(start)) {
+        /* The stream is read first: a kernel that ends on an error leaves it idle too. */
+        const int work = stream ? driver.query(*stream) : DRIVER_SUCCESS;
+        SPI_TRY(nccl_status(nccl.state(comm, &result), action, error));
+        if (result != NCCL_IN_PROGRESS) {
+            SPI_TRY(nccl_status(result, action, error));
+            if (work != DRIVER_NOT_READY)
+                return driver_status(work, action, error);
+        }
+        if (link->aborted)
+            return was_aborted(error);
+        if (spi_seconds() > deadline)
+            return SPI_FAIL(error, GEODET_ERROR_TIMEOUT,
+                            "%s: the other ranks did not answer in time", action);
+    }
+}
+
+static void *end_communicator(void *state) {
+    nccl_link *link = state;
+    spi_error ignored;
+    void *popped = NULL;
+    (void)driver.push(link->context);
+    if (!link->aborted && link_await(link, link->comm, nccl.finalize(link->comm), NULL,
+                                     link->end_by, "", &ignored) == GEODET_OK)
+        (void)nccl.destroy(link->comm);
+    else
+        (void)nccl.abort(link->comm);
+    (void)driver.pop(&popped);
+    link->ended = true;
+    link_release(link);
+    return NULL;
+}
+
+/* On a thread of its own, so that the caller's wait is bounded whatever NCCL does. */
+static void end(nccl_link *link, double seconds) {
+    const double start = spi_seconds();
+    pthread_mutex_lock(&link->lock);
+    if (link->comm && !link->ending) {
+        pthread_t thread;
+        link->end_by = start + seconds / 2; /* the rest is for an abort, if a clean end fails */
+        link->owners++;
+        link->ending = pthread_create(&thread, NULL, end_communicator, link) == 0;
+        if (link->ending)
+            pthread_detach(thread);
+        else
+            link->owners--;
+    }
+    const bool ending = link->ending;
+    pthread_mutex_unlock(&link->lock);
+    while (ending && !link->ended && spi_seconds() - start < seconds)
+        pause_since(start);
+}
+
+void link_abort(void *state) {
+    nccl_link *link = state;
+    link->aborted = true;
+    end(link, abort_seconds);
+}
+
+void link_destroy(void *state, double timeout) {
+    nccl_link *link = state;
+    end(link, link->aborted && timeout > abort_seconds ? abort_seconds : timeout);
+    link_release(link);
+}

@@ -1,0 +1,39 @@
+/* One rank's NCCL communicator. It is non-blocking, which is what makes an abort safe. */
+#ifndef GEODET_NCCL_LINK_H
+#define GEODET_NCCL_LINK_H
+
+#include "library.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct nccl_link {
+    void *comm;
+    void *context; /* the device's primary one */
+    int device;
+    pthread_mutex_t lock; /* held while `comm` is used, since ending it frees it */
+    atomic_bool aborted;
+    atomic_bool ended;
+    atomic_int owners; /* the core, and the thread that ends the communicator */
+    bool ending;
+    double end_by;
+} nccl_link;
+
+/* Neither frees anything of NCCL's. */
+geodet_status link_create(int device, nccl_link **link, spi_error *error);
+void link_release(nccl_link *link);
+
+/* Makes the link's device current and takes its lock. Fails if it is aborted. */
+geodet_status link_enter(nccl_link *link, spi_error *error);
+void link_leave(nccl_link *link);
+
+/* Polls until `comm` has finished what a call that gave `result` began, and then, if `stream` is
+ * not null, until the stream that it points to is idle. */
+geodet_status link_await(const nccl_link *link, void *comm, int result, void *const *stream,
+                         double deadline, const char *action, spi_error *error);
+
+/* As in spi_link_table. */
+void link_abort(void *state);
+void link_destroy(void *state, double timeout);
+
+#endif
