@@ -4,6 +4,7 @@ add_library(geodet SHARED
   src/staging.c src/version.c
   src/ranks/agree.c src/ranks/comm.c src/ranks/custom.c src/ranks/exchange.c src/ranks/gather.c
   src/ranks/threads.c src/ranks/transports.c
+  src/testing/fill.c src/testing/verdict.c
   src/sphere/analysis.c src/sphere/grid.c src/sphere/healpix.c src/sphere/modes.c
   src/sphere/plan.c src/sphere/ring_weights.c src/sphere/share.c src/sphere/spectrum.c
   src/sphere/spread.c src/sphere/transform.c)

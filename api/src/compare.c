@@ -31,6 +31,7 @@ typedef struct item_view {
     bool is_complex;
     int64_t first;
     int64_t end;
+    uint8_t *marks;
 } item_view;
 
 /* Squares are long double, which no double's square overflows or underflows. */
@@ -80,11 +81,17 @@ static double ratio(long double error_squared, long double scale_squared) {
     return error_squared == 0 ? 0 : (double)sqrtl(error_squared / scale_squared);
 }
 
-static void keep_largest(double value, int64_t at, double *largest, int64_t *largest_at) {
+void keep_largest(double value, int64_t at, double *largest, int64_t *largest_at) {
     if (value > *largest) {
         *largest = value;
         *largest_at = at;
     }
+}
+
+static void note_mismatch(const item_view *item, int64_t at, geodet_report *report) {
+    report->mismatches++;
+    if (item->marks)
+        item->marks[at] = 1;
 }
 
 /* Adds the item to the report, and returns its largest error over its peak. */
@@ -101,7 +108,7 @@ static double compare_item(const item_view *item, item_scale scale, double eleme
             /* How far a NaN spreads depends on the terms that a back end skips as negligible. */
             if (scale.both_not_finite)
                 continue;
-            report->mismatches++;
+            note_mismatch(item, i, report);
             keep_largest(INFINITY, i, &report->largest_absolute, &report->largest_absolute_at);
             keep_largest(INFINITY, i, &report->largest_relative, &report->largest_relative_at);
             report->norm_error = INFINITY;
@@ -111,7 +118,8 @@ static double compare_item(const item_view *item, item_scale scale, double eleme
                                           (long double)actual.imaginary - expected.imaginary);
         const long double size = squared(expected.real, expected.imaginary);
         sum += error;
-        report->mismatches += error > allowed;
+        if (error > allowed)
+            note_mismatch(item, i, report);
         if (error > worst) {
             worst = error;
             keep_largest(ratio(error, 1), i, &report->largest_absolute,
@@ -127,20 +135,19 @@ static double compare_item(const item_view *item, item_scale scale, double eleme
     return ratio(worst, scale.peak_squared);
 }
 
-geodet_report compare_output(const operation *op, void *const *expected, const void *actual) {
-    const operand *output = &op->operands[OUTPUT];
-    const geodet_dtype precision = dtype_real(output->array->dtype);
-    const geodet_contract contract = contract_of(op->kind, precision, op->extent);
+geodet_report compare_bounded(const result_pair *pair, geodet_contract contract) {
+    const geodet_dtype precision = dtype_real(pair->dtype);
     geodet_report report = blank_report;
-    report.elements = output->bytes / geodet_dtype_bytes(output->array->dtype);
+    report.elements = pair->elements;
     report.norm_bound = contract.norm_bound;
-    const int64_t length = report.elements / op->items;
-    item_view item = {expected[OUTPUT], actual, precision, precision != output->array->dtype, 0, 0};
+    const int64_t length = report.elements / pair->items;
+    item_view item = {pair->expected, pair->actual, precision, precision != pair->dtype,
+                      .marks = pair->marks};
     double element_error = 0;
-    for (int64_t index = 0; index < op->items; index++) {
+    for (int64_t index = 0; index < pair->items; index++) {
         item.first = index * length;
         item.end = item.first + length;
-        const item_scale scale = measure_scale(&item, op->methods->norm_floor(op, expected, index));
+        const item_scale scale = measure_scale(&item, pair->norm_floor(pair->user, index));
         element_error =
             fmax(element_error, compare_item(&item, scale, contract.element_bound, &report));
     }
@@ -151,4 +158,28 @@ geodet_report compare_output(const operation *op, void *const *expected, const v
     report.verdict = fmax(report.norm_error, element_error) <= lost_digits ? GEODET_VERDICT_ROUNDING
                                                                            : GEODET_VERDICT_GROSS;
     return report;
+}
+
+typedef struct operation_inputs {
+    const operation *op;
+    void *const *data;
+} operation_inputs;
+
+static long double operation_floor(const void *user, int64_t item) {
+    const operation_inputs *inputs = user;
+    return inputs->op->methods->norm_floor(inputs->op, inputs->data, item);
+}
+
+geodet_report compare_output(const operation *op, void *const *expected, const void *actual) {
+    const operand *output = &op->operands[OUTPUT];
+    const geodet_dtype dtype = output->array->dtype;
+    const operation_inputs inputs = {op, expected};
+    const result_pair pair = {.expected = expected[OUTPUT],
+                              .actual = actual,
+                              .dtype = dtype,
+                              .elements = output->bytes / geodet_dtype_bytes(dtype),
+                              .items = op->items,
+                              .norm_floor = operation_floor,
+                              .user = &inputs};
+    return compare_bounded(&pair, contract_of(op->kind, dtype_real(dtype), op->extent));
 }

@@ -8,7 +8,7 @@
 #ifndef GEODET_CHECK_H
 #define GEODET_CHECK_H
 
-#include <geodet/core.h>
+#include <geodet/ranks.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -69,6 +69,52 @@ typedef struct geodet_report {
 } geodet_report;
 
 GEODET_API void geodet_report_init(geodet_report *report, size_t size);
+
+/* The rest is for checking what no single call can: a collective, or a kernel of your own. */
+
+typedef enum geodet_fill {
+    /* Real numbers in [-1, 1) and integers of any value, which differ by name, rank and position
+     * and are the same on every machine. */
+    GEODET_FILL_SEEDED = 0,
+    /* The same, but half are zeros of either sign, subnormals, extremes, infinities or NaNs. */
+    GEODET_FILL_SPECIAL = 1,
+    GEODET_FILL_RANK = 2, /* the rank's number */
+    /* For an output before its first run and its second: NaNs that no arithmetic gives. */
+    GEODET_FILL_FIRST_POISON = 3,
+    GEODET_FILL_SECOND_POISON = 4
+} geodet_fill;
+
+/* Fills a host array of any dtype but bool. */
+GEODET_API geodet_status geodet_array_fill(const geodet_array *array, geodet_fill fill,
+                                           const char *name, int32_t rank);
+
+/* Its arrays are on the host, with one dtype and shape unless they say otherwise. */
+typedef struct geodet_comparison {
+    size_t size;
+    const geodet_array *expected;
+    const geodet_array *first_run;
+    /* Default null. It shows an unstable result and, if it was written over
+     * GEODET_FILL_SECOND_POISON, an unwritten one. */
+    const geodet_array *second_run;
+    /* For float32, float64 and complex results, whose first axis is then the batch. Default null:
+     * the same bits. */
+    const geodet_contract *contract;
+    const double *norm_floors; /* one for each item of the batch; default null: 0 */
+    /* For a reduction, in place of a contract: its inputs, stacked along a new first axis. A
+     * difference that their order explains is rounding, and in the fast mode a pass. Default null.
+     */
+    const geodet_array *terms;
+    geodet_reduction reduction; /* default GEODET_REDUCTION_SUM */
+    geodet_mode mode;           /* default GEODET_MODE_EXACT */
+    /* Bool. Receives true where either run mismatches. Default null. */
+    const geodet_array *mismatches;
+} geodet_comparison;
+
+GEODET_API void geodet_comparison_init(geodet_comparison *comparison, size_t size);
+
+/* Succeeds whatever the verdict, which is pass, unstable, rounding, gross or unwritten. The numbers
+ * are those of the worse run, or of the first if neither is worse. */
+GEODET_API geodet_status geodet_compare(const geodet_comparison *comparison, geodet_report *report);
 
 #ifdef __cplusplus
 }
