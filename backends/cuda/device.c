@@ -11,6 +11,7 @@ static geodet_status describe(int32_t device, geodet_device_info *info, spi_erro
     info->memory_bytes = (int64_t)properties.totalGlobalMem;
     info->compute_major = properties.major;
     info->compute_minor = properties.minor;
+    info->multicast = cuda_has_multicast(device);
     return GEODET_OK;
 }
 

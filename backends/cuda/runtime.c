@@ -10,6 +10,7 @@ static struct {
     __typeof__(cuCtxSetCurrent) *set_context;
     __typeof__(cuCtxGetDevice) *context_device;
     __typeof__(cuPointerGetAttributes) *pointer_attributes;
+    __typeof__(cuDeviceGetAttribute) *device_attribute;
     bool loaded;
 } driver;
 
@@ -21,8 +22,9 @@ static void load_driver(void) {
     *(void **)&driver.set_context = dlsym(library, "cuCtxSetCurrent");
     *(void **)&driver.context_device = dlsym(library, "cuCtxGetDevice");
     *(void **)&driver.pointer_attributes = dlsym(library, "cuPointerGetAttributes");
+    *(void **)&driver.device_attribute = dlsym(library, "cuDeviceGetAttribute");
     driver.loaded = driver.get_context && driver.set_context && driver.context_device &&
-                    driver.pointer_attributes;
+                    driver.pointer_attributes && driver.device_attribute;
 }
 
 static bool has_driver(void) {
@@ -86,6 +88,13 @@ geodet_status cuda_count_devices(int32_t *count, spi_error *error) {
 int32_t cuda_current_device(void) {
     CUdevice device = 0;
     return has_driver() && driver.context_device(&device) == CUDA_SUCCESS ? device : 0;
+}
+
+bool cuda_has_multicast(int32_t device) {
+    int value = 0;
+    if (has_driver())
+        (void)driver.device_attribute(&value, CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED, device);
+    return value != 0;
 }
 
 int32_t cuda_pointer_device(const void *data) {

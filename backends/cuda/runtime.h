@@ -6,6 +6,7 @@
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <stdbool.h>
 
 /* GEODET_OK for cudaSuccess; otherwise says that `action` failed, and why. */
 geodet_status cuda_status(cudaError_t result, const char *action, spi_error *error);
@@ -15,6 +16,9 @@ geodet_status cuda_count_devices(int32_t *count, spi_error *error);
 
 /* The device of the thread's context; 0 if it has none. */
 int32_t cuda_current_device(void);
+
+/* False too if the driver is too old to know. Creates no context. */
+bool cuda_has_multicast(int32_t device);
 
 /* Where the driver knows `data` to be: a device, GEODET_HOST, or anywhere (pinned or managed). */
 enum { CUDA_ANYWHERE = -2 };

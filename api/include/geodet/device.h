@@ -34,6 +34,8 @@ typedef struct geodet_device_info {
     int64_t memory_bytes;
     int32_t compute_major; /* 0 on the host */
     int32_t compute_minor;
+    int32_t multicast; /* 1 if it has NVLink multicast; SHARP needs that, and a second GPU */
+    int32_t reserved;
 } geodet_device_info;
 
 GEODET_API void geodet_device_info_init(geodet_device_info *info, size_t size);

@@ -90,6 +90,12 @@ CUresult cuCtxGetDevice(CUdevice *device) {
     return CUDA_SUCCESS;
 }
 
+/* Only the second device has it, so that a test sees both answers. */
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+    *value = attribute == CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED && device == 1;
+    return CUDA_SUCCESS;
+}
+
 static bool exists(int device) {
     return device >= 0 && device < STANDIN_DEVICES;
 }

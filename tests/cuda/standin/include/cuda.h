@@ -13,11 +13,13 @@ typedef enum {
     CU_POINTER_ATTRIBUTE_IS_MANAGED,
     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL
 } CUpointer_attribute;
+typedef enum { CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED } CUdevice_attribute;
 enum { CU_MEMORYTYPE_HOST = 1, CU_MEMORYTYPE_DEVICE };
 
 CUresult cuCtxGetCurrent(CUcontext *context);
 CUresult cuCtxSetCurrent(CUcontext context);
 CUresult cuCtxGetDevice(CUdevice *device);
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device);
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *keys, void **values,
                                 CUdeviceptr pointer);
 
