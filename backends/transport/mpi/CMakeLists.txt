@@ -1,0 +1,16 @@
+set(GEODET_MPI AUTO CACHE STRING "Build the MPI transport: ON, OFF, or AUTO if MPI is found")
+if(NOT GEODET_MPI)
+  return()
+endif()
+find_package(MPI 3.0 QUIET COMPONENTS C)
+if(NOT MPI_C_FOUND AND GEODET_MPI STREQUAL "AUTO")
+  message(STATUS "Building without the MPI transport: MPI was not found")
+  return()
+elseif(NOT MPI_C_FOUND)
+  message(FATAL_ERROR "GEODET_MPI is on, but MPI 3 or later (libopenmpi-dev) was not found")
+endif()
+
+geodet_add_transport(geodet_mpi NAME mpi SOURCES link.c transfer.c wait.c)
+target_link_libraries(geodet_mpi PRIVATE MPI::MPI_C Threads::Threads)
+# A cluster's MPI is seldom on the loader's path.
+set_target_properties(geodet_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
