@@ -156,10 +156,20 @@ def process_group(device):
     dist.destroy_process_group()
 
 
+def report(result):
+    Path(sys.argv[1], os.environ["RANK"]).write_bytes(pickle.dumps(result))
+
+
+def vanish(result):
+    """On a rank under `run`: end at once, with no clean-up, as if killed."""
+    report(result)
+    os._exit(0)
+
+
 def serve(folder):
     faulthandler.register(signal.SIGUSR1, chain=True)
     function, device = pickle.loads((folder / "call").read_bytes())
-    (folder / os.environ["RANK"]).write_bytes(pickle.dumps(function(device)))
+    report(function(device))
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ def test_eviction_does_not_disturb_running_calls(one_plan):
 
 def test_clear_plans_frees_them():
     def count():
-        return sum(type(item).__name__ == "_Plan" for item in gc.get_objects())
+        return sum(type(item) is sphere._transform.Plan for item in gc.get_objects())
 
     geodet.clear_plans()
     before = count()

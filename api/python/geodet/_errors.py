@@ -33,6 +33,14 @@ class MismatchError(Error, RuntimeError):
     """A checked call broke its contract."""
 
 
+class TransportError(Error, RuntimeError):
+    """A rank or a transport failed, and the communicator is aborted."""
+
+
+class DeadlineError(TransportError, TimeoutError):
+    """Other ranks did not answer in time."""
+
+
 BY_STATUS: dict[int, type[Error]] = {
     1: ArgumentError,
     2: BackendError,
@@ -41,4 +49,6 @@ BY_STATUS: dict[int, type[Error]] = {
     5: DeviceError,
     6: CaptureError,
     7: MismatchError,
+    8: TransportError,
+    9: DeadlineError,
 }

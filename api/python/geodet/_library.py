@@ -13,7 +13,17 @@ from geodet._errors import BY_STATUS, ArgumentError, Error
 
 HOST = -1
 MAX_DIMS = 6
-DTYPES = {"float32": 1, "float64": 2, "complex64": 3, "complex128": 4, "bool": 5}
+DTYPES = {
+    "float32": 1,
+    "float64": 2,
+    "complex64": 3,
+    "complex128": 4,
+    "bool": 5,
+    "float16": 6,
+    "bfloat16": 7,
+    "int32": 8,
+    "int64": 9,
+}
 
 
 def _load() -> ctypes.CDLL:
@@ -34,11 +44,11 @@ library = _load()
 library.geodet_version.restype = ctypes.c_char_p
 library.geodet_last_error.restype = ctypes.c_char_p
 
-_CTYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int32, "l": ctypes.c_int64}
+_CTYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int32, "l": ctypes.c_int64, "d": ctypes.c_double}
 
 
 def declare(name: str, arguments: str, result: str = "i") -> Any:
-    """Gives a C function its types: p is a pointer, i an int32 or status, l an int64."""
+    """Types a C function: p is a pointer, i an int32 or status, l an int64, d a double."""
     function = getattr(library, name)
     function.argtypes = [_CTYPES[code] for code in arguments]
     function.restype = _CTYPES.get(result)

@@ -5,7 +5,7 @@ import functools
 import math
 import operator
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from geodet._arrays import Array, Framework, working_dtype
@@ -32,6 +32,7 @@ REAL = {"complex64": "float32", "complex128": "float64"}
 
 _options_init = declare("geodet_sht_options_init", "pl", "")
 _create = declare("geodet_sht_create", "ppippp")
+_create_spread = declare("geodet_sht_create_spread", "pppippp")
 _destroy = declare("geodet_sht_destroy", "p", "")
 _describe = declare("geodet_sht_describe", "pp")
 _workspace_bytes = declare("geodet_sht_workspace_bytes", "plpp")
@@ -60,11 +61,15 @@ class Transform(NamedTuple):
     def gives_maps(self) -> bool:
         return (self.operation == "synthesis") != self.gradient
 
-    def item_shapes(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    def item_shapes(
+        self, share: tuple[int, tuple[int, ...]] | None = None
+    ) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """Of the input and of the output, after the batch."""
-        pixels = (12 * self.nside * self.nside,)
-        modes = Modes(self.lmax, self.mmax, self.layout).shape
-        return (modes, pixels) if self.gives_maps else (pixels, modes)
+        pixels, modes = share or (
+            12 * self.nside**2,
+            Modes(self.lmax, self.mmax, self.layout).shape,
+        )
+        return (modes, (pixels,)) if self.gives_maps else ((pixels,), modes)
 
     def dtypes(self, given: str) -> tuple[str, str]:
         """That the input is computed in, and that of the output."""
@@ -134,31 +139,39 @@ class _Info(ctypes.Structure):
     )
 
 
-class _Plan:
+def c_options(it: Transform, precision: str) -> _Options:
+    options = _Options()
+    _options_init(ctypes.byref(options), ctypes.sizeof(options))
+    options.lmax = it.lmax
+    options.mmax = it.mmax
+    options.precision = DTYPES[precision]
+    options.layout = choose("layout", it.layout, LAYOUTS)
+    options.weights = choose("weights", it.weights, WEIGHTS)
+    options.phase = 0 if it.condon_shortley else 1
+    return options
+
+
+class Plan:
+    """Spread over the ranks of `comm`, if there is one."""
+
     def __init__(
-        self, context: Context, it: Transform, precision: str, device: int, stream: int
+        self,
+        context: Context,
+        it: Transform,
+        precision: str,
+        device: int,
+        stream: int,
+        comm: ctypes.c_void_p | None = None,
     ) -> None:
-        options = _Options()
-        _options_init(ctypes.byref(options), ctypes.sizeof(options))
-        options.lmax = it.lmax
-        options.mmax = it.mmax
-        options.precision = DTYPES[precision]
-        options.layout = choose("layout", it.layout, LAYOUTS)
-        options.weights = choose("weights", it.weights, WEIGHTS)
-        options.phase = 0 if it.condon_shortley else 1
         self.handle = ctypes.c_void_p()
         self._destroy = _destroy  # the module may be gone when this is
+        options = ctypes.byref(c_options(it, precision))
         with c_grid(it.nside) as grid:
-            call = pack_call(stream)
+            rest = grid, device, options, pack_call(stream), ctypes.byref(self.handle)
             check(
-                _create(
-                    context.handle,
-                    grid,
-                    device,
-                    ctypes.byref(options),
-                    call,
-                    ctypes.byref(self.handle),
-                )
+                _create_spread(context.handle, comm, *rest)
+                if comm
+                else _create(context.handle, *rest)
             )
         info = _Info(ctypes.sizeof(_Info))
         check(_describe(self.handle, ctypes.byref(info)))
@@ -187,12 +200,22 @@ def _flat_mask_shape(mask: Sequence[int], batch: tuple[int, ...], pixels: int) -
     raise ArgumentError(f"mask has shape {tuple(mask)}, expected {(pixels,)} or {(*batch, pixels)}")
 
 
-class _Recipe:
+class Recipe:
     """All of a call that follows from its settings and shapes, so that a repeat costs little."""
 
-    def __init__(self, it: Transform, shape: tuple[int, ...], dtype: str, device: int) -> None:
+    def __init__(
+        self,
+        it: Transform,
+        shape: tuple[int, ...],
+        dtype: str,
+        device: int,
+        share: tuple[int, tuple[int, ...]] | None = None,
+    ) -> None:
+        """`share` is a rank's pixels and shape of coefficients, if it has only some."""
+        self.device = device
         self.source_dtype, self.result_dtype = it.dtypes(dtype)
-        source_item, result_item = it.item_shapes()
+        source_item, result_item = it.item_shapes(share)
+        self.pixels = (result_item if it.gives_maps else source_item)[0]
         self.batch = tuple(shape[: -len(source_item)])
         if self.batch + source_item != shape:
             raise ArgumentError(
@@ -216,44 +239,63 @@ class _Recipe:
         )
 
 
-_recipe = functools.lru_cache(256)(_Recipe)
+_recipe = functools.lru_cache(256)(Recipe)
+
+
+def prepare(
+    framework: Framework,
+    it: Transform,
+    recipe: Recipe,
+    plan: Plan,
+    source: Array,
+    mask: Array,
+    stream: int,
+) -> Callable[[], Array]:
+    """Does all that can fail before the C call, and gives a function that makes it."""
+    options = recipe.unmasked
+    described = None
+    if mask is not None:
+        mask_shape = _flat_mask_shape(mask.shape, recipe.batch, recipe.pixels)
+        mask = framework.contiguous(mask, working_dtype("mask", framework.dtype(mask), "bool"))
+        described = framework.describe(mask, mask_shape)
+        options = _ANALYSIS_OPTIONS.pack(_ANALYSIS_OPTIONS.size, it.iterations, address(described))
+    # This also refuses a batch that cannot fit.
+    size = plan.workspace_bytes((recipe.count, it.iterations, mask is None), options)
+    source = framework.contiguous(source, recipe.source_dtype)
+    result = framework.empty(recipe.result_shape, recipe.result_dtype, source)
+    workspace = (
+        None if recipe.device == HOST or size == 0 else framework.empty((size,), "uint8", source)
+    )
+
+    def launch(_alive: object = (mask, described)) -> Array:
+        call = (
+            pack_call(stream)
+            if workspace is None
+            else pack_call(stream, framework.pointer(workspace), size)
+        )
+        read = recipe.source(framework.pointer(source))
+        written = recipe.result(framework.pointer(result))
+        if it.gradient:
+            given = options if it.operation == "analysis" else None
+            check(_gradient(plan.handle, recipe.operation, read, written, given, call))
+        elif it.operation == "analysis":
+            check(_analysis(plan.handle, read, written, options, call))
+        else:
+            check((_synthesis if it.gives_maps else _adjoint)(plan.handle, read, written, call))
+        return result
+
+    return launch
 
 
 def run(framework: Framework, it: Transform, source: Array, mask: Array) -> Array:
     device = framework.device(source)
     recipe = _recipe(it, source.shape, framework.dtype(source), device)
-    options = recipe.unmasked
-    if mask is not None:
-        mask_shape = _flat_mask_shape(mask.shape, recipe.batch, 12 * it.nside * it.nside)
-        mask = framework.contiguous(mask, working_dtype("mask", framework.dtype(mask), "bool"))
-        described = framework.describe(mask, mask_shape)
-        options = _ANALYSIS_OPTIONS.pack(_ANALYSIS_OPTIONS.size, it.iterations, address(described))
-
     context = context_for(it.backend)
     stream = framework.stream(device)
     plan = cache.get(
         device,
         (context, recipe.plan_key),
-        lambda: _Plan(context, it, recipe.precision, device, stream),
+        lambda: Plan(context, it, recipe.precision, device, stream),
         stream != 0 and framework.is_capturing(device),  # the default stream cannot be captured
     )
-    # This also refuses a batch that cannot fit.
-    size = plan.workspace_bytes((recipe.count, it.iterations, mask is None), options)
-    source = framework.contiguous(source, recipe.source_dtype)
-    result = framework.empty(recipe.result_shape, recipe.result_dtype, source)
-    if device == HOST or size == 0:
-        call = pack_call(stream)
-    else:
-        workspace = framework.empty((size,), "uint8", source)
-        call = pack_call(stream, framework.pointer(workspace), size)
-
-    read = recipe.source(framework.pointer(source))
-    written = recipe.result(framework.pointer(result))
-    if it.gradient:
-        given = options if it.operation == "analysis" else None
-        check(_gradient(plan.handle, recipe.operation, read, written, given, call))
-    elif it.operation == "analysis":
-        check(_analysis(plan.handle, read, written, options, call))
-    else:
-        check((_synthesis if it.gives_maps else _adjoint)(plan.handle, read, written, call))
-    return result
+    return prepare(framework, it, recipe, plan, source, mask, stream)()

@@ -1,0 +1,129 @@
+"""The library's communicator for each torch.distributed group."""
+
+import contextlib
+import ctypes
+import os
+import weakref
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import torch
+import torch.distributed as dist
+
+from geodet._errors import ArgumentError, BackendError
+from geodet._library import check, declare
+from geodet.ranks._host_transport import host_transport
+from geodet.torch._tensors import TORCH
+
+Group: TypeAlias = Any
+"""A torch.distributed.ProcessGroup, or None for the default one."""
+
+_create = declare("geodet_comm_create", "ppp")
+_create_nccl = declare("geodet_comm_create_nccl", "piiipp")
+_nccl_id = declare("geodet_nccl_id_create", "p")
+_destroy = declare("geodet_comm_destroy", "p", "")
+_refuse = declare("geodet_comm_refuse", "ppd")
+_wait = declare("geodet_comm_wait", "ppd")
+
+
+def _destroy_in(process: int, handle: ctypes.c_void_p, transport: object) -> None:
+    if os.getpid() == process:  # a forked worker must not end its parent's
+        _destroy(handle)
+
+
+class Communicator:
+    """Over NCCL it is a communicator of our own, which can be aborted without harming the group."""
+
+    def __init__(self, group: Group, like: object) -> None:
+        self.rank: int = group.rank()
+        self.ranks: int = group.size()
+        self.handle = ctypes.c_void_p()
+        self.gpu: int | None = None
+        transport = None
+        if "nccl" in dist.get_backend(group) and torch.cuda.is_available():
+            on_gpu = isinstance(like, torch.Tensor) and like.is_cuda
+            self.gpu = TORCH.device(like) if on_gpu else torch.cuda.current_device()
+            self._join_over_nccl(group)
+        else:
+            transport = host_transport(group)
+            check(_create(ctypes.byref(transport), None, ctypes.byref(self.handle)))
+        weakref.finalize(self, _destroy_in, os.getpid(), self.handle, transport)
+
+    def _join_over_nccl(self, group: Group) -> None:
+        name = torch.zeros(128, dtype=torch.uint8, device="cpu")
+        status = _nccl_id(name.data_ptr()) if self.rank == 0 else 0
+        shared = name.to(f"cuda:{self.gpu}")
+        dist.broadcast(shared, dist.get_global_rank(group, 0), group)
+        check(status)  # after the broadcast, which the others are in
+        name = shared.cpu()
+        if not name.any():
+            raise BackendError("rank 0 could not make an NCCL id")
+        check(
+            _create_nccl(
+                name.data_ptr(), self.rank, self.ranks, self.gpu, None, ctypes.byref(self.handle)
+            )
+        )
+
+    @contextlib.contextmanager
+    def sharing_errors(self, timeout: float = -1) -> Iterator[None]:
+        """Around a rank's steps before a collective call. If they fail, the others' call does."""
+        try:
+            yield
+        except Exception as error:
+            reason = str(error).replace("\0", "").encode(errors="replace")
+            try:
+                check(_refuse(self.handle, reason, timeout))
+            except ArgumentError as shared:
+                raise shared from error
+            raise
+
+    def wait(self, timeout: float) -> None:
+        check(_wait(self.handle, 0 if self.gpu is None else TORCH.stream(self.gpu), timeout))
+
+
+_communicators: "weakref.WeakKeyDictionary[Group, Communicator]" = weakref.WeakKeyDictionary()
+
+
+def resolve(group: Group) -> Group:
+    if not dist.is_initialized():
+        raise ArgumentError("there is no process group; call init_process_group first")
+    if group is None:
+        return dist.group.WORLD
+    if not isinstance(group, dist.ProcessGroup):
+        raise ArgumentError(f"group is {group!r}, expected a process group that has this rank")
+    return group
+
+
+def communicator_for(group: Group, like: object) -> Communicator:
+    """The first call on a group is collective. `like` is a tensor on the device to use."""
+    group = resolve(group)
+    if group not in _communicators:
+        _communicators[group] = Communicator(group, like)
+    return _communicators[group]
+
+
+def seconds(timeout: float | None) -> float:
+    """As the C library takes it."""
+    if timeout is None:
+        return -1
+    if not isinstance(timeout, int | float) or not timeout > 0:
+        raise ArgumentError(f"timeout is {timeout!r}, expected seconds above 0, or None")
+    return timeout
+
+
+def wait(group: Group = None, *, timeout: float | None = None) -> None:
+    """Waits for the current stream, and raises if a rank fails or the time runs out.
+
+    Over NCCL, a plain synchronisation would wait for a dead rank for ever.
+    """
+    communicator = _communicators.get(resolve(group))
+    if communicator is not None:
+        communicator.wait(seconds(timeout))
+
+
+def close(group: Group = None) -> None:
+    """Lets go of the group's communicator, so that its next call makes a new one.
+
+    Call it on every rank. Plans and spread transforms that were made on the old one keep it.
+    """
+    _communicators.pop(resolve(group), None)
