@@ -4,6 +4,9 @@ add_library(geodet SHARED
   src/staging.c src/version.c
   src/ranks/agree.c src/ranks/comm.c src/ranks/custom.c src/ranks/exchange.c src/ranks/gather.c
   src/ranks/threads.c src/ranks/transports.c
+  src/ranks/combine.c src/ranks/fast.c src/ranks/schedule.c src/ranks/slices.c src/ranks/task.c
+  src/ranks/task_check.c src/ranks/tile.c src/ranks/tile_plan.c src/ranks/tile_reduce.c
+  src/ranks/verdict.c
   src/testing/fill.c src/testing/verdict.c
   src/sphere/analysis.c src/sphere/grid.c src/sphere/healpix.c src/sphere/modes.c
   src/sphere/plan.c src/sphere/ring_weights.c src/sphere/share.c src/sphere/spectrum.c

@@ -1,3 +1,4 @@
+#include "ranks/ranks.h"
 #include "sphere/sphere.h"
 #include "spi_backend.h"
 
@@ -14,7 +15,9 @@ static const spi_sphere_table sphere = {
 };
 
 const spi_backend *geodet_backend_entry(void) {
-    static const spi_backend backend = {
-        .version = SPI_VERSION, .description = "FFTW and OpenMP, on the host", .sphere = &sphere};
+    static const spi_backend backend = {.version = SPI_VERSION,
+                                        .description = "FFTW and OpenMP, on the host",
+                                        .sphere = &sphere,
+                                        .ranks = &reference_ranks_table};
     return &backend;
 }

@@ -8,6 +8,16 @@
 
 #include <stdbool.h>
 
+/* `count` rows of `width` bytes. A pitch is the bytes from one row to the next. */
+typedef struct spi_rows {
+    void *destination;
+    int64_t destination_pitch;
+    const void *source;
+    int64_t source_pitch;
+    int64_t width;
+    int64_t count;
+} spi_rows;
+
 typedef struct spi_device_table {
     /* These three create no context. `count` fails, with the reason, if no device can be used. */
     geodet_status (*count)(int32_t *count, spi_error *error);
@@ -30,6 +40,7 @@ typedef struct spi_device_table {
     /* Between any two places, after the stream's work. Waits for the copy. */
     geodet_status (*copy)(void *destination, const void *source, int64_t bytes,
                           const spi_call *call);
+    geodet_status (*copy_rows)(const spi_rows *rows, const spi_call *call);
     /* Within the device, in stream order: it does not wait, and a graph can capture it. */
     geodet_status (*copy_queued)(void *destination, const void *source, int64_t bytes,
                                  const spi_call *call);

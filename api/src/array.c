@@ -54,6 +54,10 @@ geodet_dtype dtype_complex(geodet_dtype precision) {
     return precision == GEODET_FLOAT32 ? GEODET_COMPLEX64 : GEODET_COMPLEX128;
 }
 
+bool dtype_is_reducible(geodet_dtype dtype) {
+    return geodet_dtype_bytes(dtype) > 0 && dtype != GEODET_BOOL && dtype_real(dtype) == dtype;
+}
+
 geodet_status dtype_expect_precision(geodet_dtype dtype, const char *name, spi_error *error) {
     if (dtype == GEODET_FLOAT32 || dtype == GEODET_FLOAT64)
         return GEODET_OK;

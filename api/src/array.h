@@ -14,6 +14,7 @@ typedef struct shape {
 /* The real dtype that a complex one is made of; any other dtype is its own. */
 geodet_dtype dtype_real(geodet_dtype dtype);
 geodet_dtype dtype_complex(geodet_dtype precision);
+bool dtype_is_reducible(geodet_dtype dtype); /* real or integer */
 geodet_status dtype_expect_precision(geodet_dtype dtype, const char *name, spi_error *error);
 
 /* Real number `index` of host memory of that precision. */

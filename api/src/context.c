@@ -143,6 +143,10 @@ bool context_is_automatic(const geodet_context *context) {
     return !context->plugin;
 }
 
+int64_t context_check_every(const geodet_context *context) {
+    return context->check_every;
+}
+
 bool context_check_is_due(geodet_context *context) {
     return context->check_every > 0 &&
            (atomic_fetch_add(&context->calls, 1) + 1) % context->check_every == 0;

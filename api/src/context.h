@@ -20,6 +20,9 @@ geodet_status engine_reference(engine *reference, spi_error *error);
 /* Whether the choice is "auto", which never copies an array. */
 bool context_is_automatic(const geodet_context *context);
 
+/* N, if every Nth call is checked; else 0. */
+int64_t context_check_every(const geodet_context *context);
+
 /* Counts a call, and says whether it is one to check. */
 bool context_check_is_due(geodet_context *context);
 

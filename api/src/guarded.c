@@ -8,13 +8,24 @@ static int64_t least(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
 
-geodet_status guarded_allocate(const place *at, int64_t bytes, const void *like, const char *name,
-                               guarded *memory) {
+static geodet_status allocate(const place *at, int64_t bytes, const void *like, const char *name,
+                              bool queued, guarded *memory) {
     const int64_t lead = BAND_BYTES + (int64_t)((uintptr_t)like % SPI_WORKSPACE_ALIGNMENT);
     void *block = NULL;
-    SPI_TRY(place_allocate(at, lead + bytes + BAND_BYTES, name, &block));
+    SPI_TRY((queued ? place_allocate_queued : place_allocate)(at, lead + bytes + BAND_BYTES, name,
+                                                              &block));
     *memory = (guarded){block, (char *)block + lead, bytes};
     return GEODET_OK;
+}
+
+geodet_status guarded_allocate(const place *at, int64_t bytes, const void *like, const char *name,
+                               guarded *memory) {
+    return allocate(at, bytes, like, name, false, memory);
+}
+
+geodet_status guarded_allocate_queued(const place *at, int64_t bytes, const void *like,
+                                      const char *name, guarded *memory) {
+    return allocate(at, bytes, like, name, true, memory);
 }
 
 /* The poison as it lies in a band that starts `offset` bytes from the first. */

@@ -18,6 +18,10 @@ typedef uint32_t poison;
 geodet_status guarded_allocate(const place *at, int64_t bytes, const void *like, const char *name,
                                guarded *memory);
 
+/* The same in stream order; release `block` with place_release_queued. */
+geodet_status guarded_allocate_queued(const place *at, int64_t bytes, const void *like,
+                                      const char *name, guarded *memory);
+
 /* Fills the bands and all between them. */
 geodet_status guarded_poison(const place *at, const guarded *memory, poison fill);
 

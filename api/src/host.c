@@ -88,6 +88,14 @@ static geodet_status copy(void *destination, const void *source, int64_t bytes,
     return GEODET_OK;
 }
 
+static geodet_status copy_rows(const spi_rows *rows, const spi_call *call) {
+    (void)call;
+    for (int64_t row = 0; row < rows->count; row++)
+        memcpy((char *)rows->destination + row * rows->destination_pitch,
+               (const char *)rows->source + row * rows->source_pitch, (size_t)rows->width);
+    return GEODET_OK;
+}
+
 static geodet_status stream_create(void **stream, const spi_call *call) {
     (void)call;
     *stream = NULL;
@@ -125,6 +133,7 @@ const spi_device_table host_device = {
     .allocate_queued = allocate,
     .release_queued = release,
     .copy = copy,
+    .copy_rows = copy_rows,
     .copy_queued = copy,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,

@@ -1,4 +1,5 @@
 #include "device.h"
+#include "ranks/ranks.h"
 #include "sphere/sphere.h"
 #include "spi_backend.h"
 
@@ -8,6 +9,7 @@ const spi_backend *geodet_backend_entry(void) {
         .description = "CUDA " GEODET_TOOLKIT_VERSION ", cuFFT",
         .device = &cuda_device_table,
         .sphere = &cuda_sphere_table,
+        .ranks = &cuda_ranks_table,
     };
     return &backend;
 }

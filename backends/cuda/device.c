@@ -104,6 +104,25 @@ static geodet_status copy(void *destination, const void *source, int64_t bytes,
                           copy_and_wait(destination, source, (size_t)bytes, call->stream));
 }
 
+static cudaError_t copy_rows_and_wait(const spi_rows *rows, cudaStream_t stream) {
+    /* CUDA refuses a larger pitch, and few such rows fit in memory. */
+    const bool at_once = rows->destination_pitch <= INT32_MAX && rows->source_pitch <= INT32_MAX;
+    cudaError_t result = cudaSuccess;
+    if (at_once)
+        result = cudaMemcpy2DAsync(rows->destination, (size_t)rows->destination_pitch, rows->source,
+                                   (size_t)rows->source_pitch, (size_t)rows->width,
+                                   (size_t)rows->count, cudaMemcpyDefault, stream);
+    for (int64_t row = 0; !at_once && row < rows->count && result == cudaSuccess; row++)
+        result = cudaMemcpyAsync((char *)rows->destination + row * rows->destination_pitch,
+                                 (const char *)rows->source + row * rows->source_pitch,
+                                 (size_t)rows->width, cudaMemcpyDefault, stream);
+    return result == cudaSuccess ? cudaStreamSynchronize(stream) : result;
+}
+
+static geodet_status copy_rows(const spi_rows *rows, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "copying rows", copy_rows_and_wait(rows, call->stream));
+}
+
 static geodet_status copy_queued(void *destination, const void *source, int64_t bytes,
                                  const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(
@@ -148,6 +167,7 @@ const spi_device_table cuda_device_table = {
     .allocate_queued = allocate_queued,
     .release_queued = release_queued,
     .copy = copy,
+    .copy_rows = copy_rows,
     .copy_queued = copy_queued,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,

@@ -18,7 +18,11 @@ typedef enum geodet_operation {
     GEODET_OPERATION_SYNTHESIS = 1,
     GEODET_OPERATION_ADJOINT = 2,
     GEODET_OPERATION_ANALYSIS = 3,
-    GEODET_OPERATION_SPECTRUM = 4
+    GEODET_OPERATION_SPECTRUM = 4,
+    GEODET_OPERATION_TILE_REDUCTION = 5,
+    /* Its bounds are over each element's sum(|x|) for a sum, and over that divided by the ranks for
+     * a mean. Its min and max are exact. Two runs may differ. */
+    GEODET_OPERATION_FAST_TILE_REDUCTION = 6
 } geodet_operation;
 
 /* How far a result may be from the reference's, for each item of a batch. Bounds of 0 mean the same
@@ -34,8 +38,9 @@ typedef struct geodet_contract {
 
 GEODET_API void geodet_contract_init(geodet_contract *contract, size_t size);
 
-/* `precision` is GEODET_FLOAT32 or GEODET_FLOAT64. `extent` is the size that the bound grows with:
- * lmax, for the operations on the sphere. A gradient has the contract of its operation. */
+/* `extent` is the size that the bound grows with. On the sphere it is lmax, and `precision` is
+ * GEODET_FLOAT32 or GEODET_FLOAT64. For tiles it is the number of ranks, and `precision` is their
+ * dtype. A gradient has the contract of its operation. */
 GEODET_API geodet_status geodet_contract_describe(geodet_operation operation,
                                                   geodet_dtype precision, int64_t extent,
                                                   geodet_contract *contract);

@@ -34,7 +34,8 @@ typedef enum geodet_reduction {
 typedef enum geodet_mode {
     GEODET_MODE_EXACT = 0,
     /* NCCL's or MPI's own reduction, which may use SHARP, in an order of its choosing. A sum is
-     * within ranks * epsilon * sum(|x|). Other transports refuse it. */
+     * within ranks * epsilon * sum(|x|), and a mean within that over the ranks. Integers, min, max
+     * and NaNs are as in the exact mode. Other transports refuse it. */
     GEODET_MODE_FAST = 1
 } geodet_mode;
 
@@ -43,8 +44,8 @@ typedef struct geodet_tile_options {
     geodet_reduction reduction; /* default GEODET_REDUCTION_SUM */
     geodet_mode mode;           /* default GEODET_MODE_EXACT */
     double timeout;             /* seconds; default -1: the communicator's */
-    /* The workspace is about this large at most; larger tiles go in several rounds. Default 64 MiB.
-     */
+    /* The workspace is at most this large, or else the least that works: a few hundred bytes for
+     * each rank. Larger tiles go in several rounds. Default 64 MiB. */
     int64_t scratch_bytes;
 } geodet_tile_options;
 
@@ -52,8 +53,8 @@ GEODET_API void geodet_tile_options_init(geodet_tile_options *options, size_t si
 
 /* Reduces tiles[i] of every rank into `out` on rank roots[i], for i below `count`. No rank is a
  * root twice. The tiles share a dtype and a device, and may differ in shape; strides may differ
- * among ranks. On a root, `out` has its tile's shape, and either is that very tile or shares no
- * element with any tile. On other ranks it is never touched, and may be null. */
+ * among ranks. On a root, `out` has its tile's shape, and shares no element with any tile,
+ * except that it may be that very tile. On other ranks it is never touched, and may be null. */
 GEODET_API geodet_status geodet_multi_root_tile_reduce(geodet_context *context, geodet_comm *comm,
                                                        const geodet_tile *tiles,
                                                        const geodet_tile *out, const int32_t *roots,
@@ -84,7 +85,7 @@ GEODET_API geodet_status geodet_tile_plan_workspace_bytes(const geodet_tile_plan
                                                           int64_t *bytes);
 
 /* Collective, on tiles like the plan's. With no agreement to carry it, a bad argument here is a
- * later failure, and aborts the communicator. */
+ * later failure, and aborts the communicator. Give a report on all ranks or on none. */
 GEODET_API geodet_status geodet_tile_plan_run(const geodet_tile_plan *plan,
                                               const geodet_tile *tiles, const geodet_tile *out,
                                               const geodet_call *call);

@@ -1,4 +1,5 @@
 /* A communicator's life: making, aborting, waiting and destroying. */
+#include "context.h"
 #include "sized.h"
 #include "state.h"
 
@@ -119,6 +120,15 @@ geodet_status comm_check_timeout(double timeout, spi_error *error) {
 
 double comm_deadline(const geodet_comm *comm, double timeout) {
     return spi_seconds() + (timeout >= 0 ? timeout : comm->timeout);
+}
+
+bool comm_check_is_due(const geodet_comm *comm, const geodet_context *context) {
+    const int64_t period = context_check_every(context);
+    return period > 0 && (comm->calls + 1) % period == 0;
+}
+
+void comm_count_call(geodet_comm *comm) {
+    comm->calls++;
 }
 
 geodet_status comm_wait(geodet_comm *comm, const place *at, double deadline) {

@@ -22,6 +22,11 @@ geodet_status comm_check_timeout(double timeout, spi_error *error);
 /* For a timeout in seconds; -1, or one that fails that check, is the communicator's. */
 double comm_deadline(const geodet_comm *comm, double timeout);
 
+/* Whether the context checks the next collective call. The count of calls is the communicator's,
+ * since only that is the same on all ranks. Count one once its ranks have agreed. */
+bool comm_check_is_due(const geodet_comm *comm, const geodet_context *context);
+void comm_count_call(geodet_comm *comm);
+
 /* Something that must be equal on all ranks. An error shows `text` if there is one. */
 typedef struct term {
     const char *name;

@@ -1,12 +1,9 @@
 /* Sharing host memory among all ranks, in log2(ranks) steps. Over a GPU link the data passes
  * through the communicator's buffer, and all steps are queued before the one wait. */
 #include "state.h"
+#include "tile.h"
 
 #include <string.h>
-
-static int64_t least(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
 
 /* `count` blocks from `first` on, around the ring: one message, or two if they wrap. */
 static int64_t ring_messages(char *all, int64_t bytes, int64_t ranks, int64_t first, int64_t count,

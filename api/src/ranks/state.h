@@ -23,6 +23,7 @@ struct geodet_comm {
     digest *digests;          /* one for each rank */
     geodet_message *messages; /* those of one exchange that reach the link */
     int64_t message_capacity;
+    int64_t calls;
     atomic_bool aborted;
     _Atomic int64_t owners;
     _Atomic int64_t bytes_sent;

@@ -178,7 +178,8 @@ const spi_backend *geodet_backend_entry(void) {
                                             .synchronize = synchronize,
                                             .is_capturing = is_capturing};
     static spi_sphere_table sphere;
-    static const spi_backend backend = {SPI_VERSION, "mock GPUs", &device, &sphere};
+    static const spi_backend backend = {
+        .version = SPI_VERSION, .description = "mock GPUs", .device = &device, .sphere = &sphere};
     reference = load_reference();
     if (!reference)
         return NULL;

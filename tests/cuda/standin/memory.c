@@ -117,3 +117,13 @@ cudaError_t cudaMemcpyAsync(void *destination, const void *source, size_t bytes,
     memcpy(destination, source, bytes);
     return cudaSuccess;
 }
+
+cudaError_t cudaMemcpy2DAsync(void *destination, size_t destination_pitch, const void *source,
+                              size_t source_pitch, size_t width, size_t height,
+                              enum cudaMemcpyKind kind, cudaStream_t stream) {
+    standin_require(width <= destination_pitch && width <= source_pitch, "rows fit their pitch");
+    for (size_t row = 0; row < height; row++)
+        (void)cudaMemcpyAsync((char *)destination + row * destination_pitch,
+                              (const char *)source + row * source_pitch, width, kind, stream);
+    return cudaSuccess;
+}

@@ -94,6 +94,40 @@ inline int __double2hiint(double value) {
     std::memcpy(&bits, &value, sizeof bits);
     return int(bits >> 32);
 }
+
+template <typename To, typename From>
+To same_bits(From from) {
+    To to;
+    std::memcpy(&to, &from, sizeof to);
+    return to;
+}
+inline float __uint_as_float(unsigned bits) {
+    return same_bits<float>(bits);
+}
+inline unsigned __float_as_uint(float value) {
+    return same_bits<unsigned>(value);
+}
+inline double __longlong_as_double(long long bits) {
+    return same_bits<double>(bits);
+}
+inline long long __double_as_longlong(double value) {
+    return same_bits<long long>(value);
+}
+inline float __fadd_rn(float a, float b) {
+    return a + b;
+}
+inline float __fmul_rn(float a, float b) {
+    return a * b;
+}
+inline float __fdiv_rn(float a, float b) {
+    return a / b;
+}
+inline double __dadd_rn(double a, double b) {
+    return a + b;
+}
+inline double __ddiv_rn(double a, double b) {
+    return a / b;
+}
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 
 inline double rsqrt(double value) {
@@ -109,6 +143,14 @@ template <typename Job>
 cudaError_t cudaFuncSetAttribute(void (*)(Job), cudaFuncAttribute, int bytes) {
     standin_device();
     return bytes <= STANDIN_SHARED_BYTES ? cudaSuccess : cudaErrorInvalidConfiguration;
+}
+
+struct cudaFuncAttributes {};
+
+template <typename Job>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, void (*)(Job)) {
+    standin_device();
+    return cudaSuccess;
 }
 
 struct cudaLaunchConfig_t {

@@ -1,0 +1,65 @@
+/* One call on tiles, on one rank or across many: its places, workspace, copies and check mode.
+ * An `operation` does this for a few contiguous arrays; here there are many, with gaps. */
+#ifndef GEODET_SRC_RANKS_TASK_H
+#define GEODET_SRC_RANKS_TASK_H
+
+#include "call.h"
+#include "context.h"
+#include "schedule.h"
+
+typedef struct tile_task {
+    const schedule *across; /* null for geodet_tile_combine */
+    bool fast;
+    double deadline;
+    engine engine;
+    tile_kind kind;
+    geodet_reduction reduction;
+    const spi_tile *tiles;
+    int64_t count;
+    spi_tile out;    /* on a rank that is no root: empty, or what must stay untouched */
+    int64_t out_for; /* the tile that this rank is the root of, or -1; 0 on one rank */
+    bool checked;
+
+    /* Set by task_open. */
+    geodet_call call;
+    progress_meter meter;
+    place home; /* the tiles' device, with the caller's stream */
+    place work; /* where the back end runs */
+    void *own_workspace;
+} tile_task;
+
+/* The engine for tiles on `device`, which must have this family. */
+geodet_status task_choose_engine(const geodet_context *context, int32_t device, engine *chosen,
+                                 spi_error *error);
+
+/* Reads the call and finds the places, for a task that has its engine and kind. */
+geodet_status task_open(tile_task *it, const geodet_call *call, spi_error *error);
+
+/* The last checks, once it has its tiles, and the workspace. Nothing here waits. */
+geodet_status task_prepare(tile_task *it);
+
+geodet_status task_run(tile_task *it);
+
+/* Safe on a task in any state. */
+void task_close(const tile_task *it);
+
+/* For the ways to run on copies. */
+
+static inline int64_t task_workspace_bytes(const tile_task *it) {
+    return it->across ? it->across->workspace_bytes : 0;
+}
+
+/* `tiles` and `out` are at `at`, which has the workspace. */
+geodet_status task_run_on(const tile_task *it, const spi_tile *tiles, const spi_tile *out,
+                          const place *at);
+
+/* Synchronises, but never past the deadline for the sake of another rank. */
+geodet_status task_finish(const tile_task *it, const place *at);
+
+/* Memory at `work` that any stream may use, and that is released in stream order. */
+geodet_status task_allocate(const tile_task *it, int64_t bytes, const char *purpose, void **data);
+
+/* A mismatch is the same error on all ranks, and aborts nothing. */
+geodet_status task_run_checked(const tile_task *it);
+
+#endif
