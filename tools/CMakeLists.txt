@@ -1,16 +1,31 @@
 # All of the program but its FITS code, so that the tests can also link it without CFITSIO.
 add_library(geodet_commands OBJECT
-  program/bench.c program/cli.c program/diff.c program/diff_report.c program/escape.c
-  program/info.c program/main.c program/output.c program/progress.c program/target.c
+  program/bench.c program/cli.c program/copy_speed.c program/diff.c program/diff_report.c
+  program/escape.c program/info.c program/main.c program/output.c program/progress.c
+  program/target.c
   cases/buffer.c cases/cases.c cases/sphere_name.c cases/sphere_run.c cases/sphere_table.c
+  cases/arena.c cases/finding.c cases/ranks_combine.c cases/ranks_name.c cases/ranks_spread.c
+  cases/ranks_table.c cases/ranks_tile.c
+  ranks/crew.c ranks/picture.c ranks/session.c ranks/summary.c
   sphere/demo.c sphere/estimate.c sphere/nest.c sphere/plot.c sphere/sky.c sphere/spectrum.c)
 target_include_directories(geodet_commands PUBLIC .)
-target_link_libraries(geodet_commands PUBLIC geodet m)
+target_link_libraries(geodet_commands PUBLIC geodet m ${CMAKE_DL_LIBS} Threads::Threads)
 geodet_warnings(geodet_commands)
 
 add_executable(geodet_program)
 target_link_libraries(geodet_program PRIVATE geodet_commands)
 geodet_warnings(geodet_program)
+
+if(TARGET geodet_mpi)
+  find_package(MPI REQUIRED QUIET COMPONENTS C)
+  add_library(geodet_program_mpi MODULE ranks/mpi_module.c)
+  target_link_libraries(geodet_program_mpi PRIVATE MPI::MPI_C)
+  geodet_warnings(geodet_program_mpi)
+  set_target_properties(geodet_program_mpi PROPERTIES
+    PREFIX "" OUTPUT_NAME mpi INSTALL_RPATH_USE_LINK_PATH ON
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/geodet/program")
+  install(TARGETS geodet_program_mpi LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/geodet/program")
+endif()
 
 set(GEODET_FITS AUTO CACHE STRING "Read FITS files: ON, OFF, or AUTO if CFITSIO is found")
 if(GEODET_FITS)

@@ -49,6 +49,8 @@ have_package() {
     libcfitsio-dev) have_header fitsio.h || have_header cfitsio/fitsio.h ;;
     libxml2-utils) have xmllint ;;
     binutils) have readelf ;;
+    libopenmpi-dev) have mpicc ;;
+    openmpi-bin) have mpirun ;;
     python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
     lib*-dev) [[ $(dpkg-query -W -f '${Status}' "$1" 2>/dev/null) == *' installed' ]] ;;
     *) have "$1" ;;

@@ -12,6 +12,15 @@ int64_t array_bytes(const geodet_array *array) {
     return array_elements(array) * geodet_dtype_bytes(array->dtype);
 }
 
+geodet_array array_item(const geodet_array *array, int64_t index) {
+    geodet_array item = {NULL, array->dtype, array->device, array->ndim - 1, {0}};
+    for (int64_t axis = 0; axis < item.ndim; axis++)
+        item.shape[axis] = array->shape[axis + 1];
+    if (array->data)
+        item.data = (char *)array->data + index * array_bytes(&item);
+    return item;
+}
+
 int64_t dtype_parts(geodet_dtype dtype) {
     return dtype == GEODET_COMPLEX64 || dtype == GEODET_COMPLEX128 ? 2 : 1;
 }

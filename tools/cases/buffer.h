@@ -29,10 +29,18 @@ int64_t array_elements(const geodet_array *array);
 /* 0 for a zeroed array. */
 int64_t array_bytes(const geodet_array *array);
 
+/* One item along the first axis. Not a copy. */
+geodet_array array_item(const geodet_array *array, int64_t index);
+
 /* Real numbers in one element: 2 if it is complex, else 1. */
 int64_t dtype_parts(geodet_dtype dtype);
 
-/* Sets the index-th real number of a floating-point host array. */
+/* The index-th real number of a host array of float32, float64 or their complex dtypes. */
+static inline double array_get(const geodet_array *array, int64_t index) {
+    const bool single = array->dtype == GEODET_FLOAT32 || array->dtype == GEODET_COMPLEX64;
+    return single ? ((float *)array->data)[index] : ((double *)array->data)[index];
+}
+
 static inline void array_set(const geodet_array *array, int64_t index, double value) {
     if (array->dtype == GEODET_FLOAT32 || array->dtype == GEODET_COMPLEX64)
         ((float *)array->data)[index] = (float)value;

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const case_family *const families[] = {&sphere_family};
+static const case_family *const families[] = {&sphere_family, &combine_family, &tile_family,
+                                              &spread_family};
 
 static bool parse_name(const char *text, test_case *entry) {
     for (size_t i = 0; i < COUNT_OF(families); i++) {
@@ -14,6 +15,17 @@ static bool parse_name(const char *text, test_case *entry) {
             return true;
     }
     return false;
+}
+
+test_case case_named(const char *name) {
+    test_case entry;
+    if (!parse_name(name, &entry))
+        die("malformed case name: %s", name);
+    return entry;
+}
+
+static bool is_in_scope(const case_family *family, case_scope scope) {
+    return (family->check_rank != NULL) == (scope == CASES_ACROSS_RANKS);
 }
 
 static void add_once(case_list *list, const test_case *entry) {
@@ -54,17 +66,15 @@ static bool expand(const char *pattern, size_t index, char name[CASE_NAME_BYTES]
     return index == 0;
 }
 
-static case_list whole_table(bool benchmarks_only) {
+static case_list whole_table(case_scope scope) {
     case_list table = {0};
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         for (const case_row *row = families[i]->rows; row->pattern; row++) {
-            if (benchmarks_only && !row->benchmark)
+            if (!is_in_scope(families[i], scope) || (scope == CASES_TIMED && !row->benchmark))
                 continue;
             char name[CASE_NAME_BYTES];
             for (size_t index = 0; expand(row->pattern, index, name); index++) {
-                test_case entry;
-                if (!parse_name(name, &entry))
-                    die("the case table holds a malformed name: %s", name);
+                const test_case entry = case_named(name);
                 add_once(&table, &entry);
             }
         }
@@ -76,9 +86,14 @@ static bool matches(const char *filter, const char *name) {
     return strpbrk(filter, "*?[") ? fnmatch(filter, name, 0) == 0 : strstr(name, filter) != NULL;
 }
 
-static bool add_filter(case_list *list, const case_list *table, const char *filter) {
+static bool add_filter(case_list *list, const case_list *table, const char *filter,
+                       case_scope scope) {
     test_case entry;
     if (parse_name(filter, &entry)) {
+        if (!is_in_scope(entry.family, scope))
+            die_of_usage("%s runs %s", filter,
+                         entry.family->check_rank ? "only under diff --ranks"
+                                                  : "on one rank, without --ranks");
         entry.named = true;
         add_once(list, &entry);
         return true;
@@ -93,13 +108,13 @@ static bool add_filter(case_list *list, const case_list *table, const char *filt
     return found;
 }
 
-case_list cases_select(cli_operands filters, bool benchmarks_only) {
-    const case_list table = whole_table(benchmarks_only);
+case_list cases_select(cli_operands filters, case_scope scope) {
+    const case_list table = whole_table(scope);
     if (filters.count == 0)
         return table;
     case_list list = {0};
     for (int i = 0; i < filters.count; i++)
-        if (!add_filter(&list, &table, filters.words[i]))
+        if (!add_filter(&list, &table, filters.words[i], scope))
             die("no case matches '%s', and it is not a complete name such as %s; --list shows "
                 "the cases",
                 filters.words[i], table.cases[0].name);

@@ -2,6 +2,8 @@
 #ifndef GEODET_TOOLS_CASES_H
 #define GEODET_TOOLS_CASES_H
 
+#include "finding.h"
+
 #include "program/cli.h"
 #include "program/target.h"
 
@@ -26,6 +28,7 @@ typedef struct case_instance {
     int64_t plan_bytes;
     int64_t workspace_bytes;
     int64_t data_bytes; /* input plus output */
+    bool streams;       /* memory bandwidth limits it, so `bench` compares it with a copy */
     geodet_call call;   /* with the stream and the workspace */
 } case_instance;
 
@@ -43,19 +46,26 @@ struct case_family {
     geodet_status (*prepare)(const char *name, const target *where, case_instance *instance);
     geodet_status (*run)(const case_instance *instance);
     void (*release)(case_instance *instance);
+    /* For a family that runs across ranks, in place of those three. It is collective. */
+    geodet_status (*check_rank)(const char *name, rank_site *site, rank_finding *found);
 };
 
-extern const case_family sphere_family;
+extern const case_family sphere_family, combine_family, tile_family, spread_family;
 
 typedef struct case_list {
     test_case *cases;
     size_t count;
 } case_list;
 
+typedef enum case_scope { CASES_LOCAL, CASES_TIMED, CASES_ACROSS_RANKS } case_scope;
+
 /* The cases that any filter picks, or all if there is no filter. A complete name picks that problem
  * alone, in the table or not; other filters are globs or substrings. Dies if a filter picks none.
  */
-case_list cases_select(cli_operands filters, bool benchmarks_only);
+case_list cases_select(cli_operands filters, case_scope scope);
+
+/* Dies unless the name is complete. */
+test_case case_named(const char *name);
 
 /* One name to a line, bare or as a JSON array. */
 void case_list_print(const case_list *list, bool json);

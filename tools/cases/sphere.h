@@ -2,6 +2,7 @@
 #ifndef GEODET_TOOLS_CASES_SPHERE_H
 #define GEODET_TOOLS_CASES_SPHERE_H
 
+#include "buffer.h"
 #include "cases.h"
 
 typedef enum sphere_operation {
@@ -30,10 +31,24 @@ typedef struct sphere_problem {
     bool gradient;
 } sphere_problem;
 
+/* What a case_instance of the family points to. */
+typedef struct sphere_state {
+    sphere_problem problem;
+    const target *where;
+    geodet_grid *grid;
+    geodet_sht *plan;
+    geodet_analysis_options analysis;
+    case_buffer input, second_input, mask, output, workspace;
+} sphere_state;
+
 extern const case_row sphere_rows[];
 
 bool sphere_problem_parse(const char *text, sphere_problem *problem);
 
 bool sphere_case_parse(const char *text, test_case *entry);
+
+/* These two are for a transform, not a spectrum. */
+geodet_operation sphere_kind(const sphere_problem *problem);
+geodet_sht_options sphere_plan_options(const sphere_problem *problem);
 
 #endif

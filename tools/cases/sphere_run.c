@@ -1,26 +1,9 @@
-#include "buffer.h"
 #include "sphere.h"
 
 #include "program/random.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        const geodet_status status_ = (call);                                                      \
-        if (status_ != GEODET_OK)                                                                  \
-            return status_;                                                                        \
-    } while (0)
-
-typedef struct sphere_state {
-    sphere_problem problem;
-    const target *where;
-    geodet_grid *grid;
-    geodet_sht *plan;
-    geodet_analysis_options analysis;
-    case_buffer input, second_input, mask, output, workspace;
-} sphere_state;
 
 static geodet_layout layout_of(const sphere_problem *problem) {
     return problem->dense ? GEODET_LAYOUT_DENSE : GEODET_LAYOUT_PACKED;
@@ -61,13 +44,14 @@ static geodet_status allocate_arrays(sphere_state *state) {
 }
 
 /* Neighbours in a batch differ in scale, so that one leaking into another shows. */
-static void fill_random(const geodet_array *array, uint64_t seed) {
-    const int64_t reals = array_elements(array) * dtype_parts(array->dtype);
+static void fill_random(const geodet_array *array, const char *name, int32_t which) {
+    require_ok(geodet_array_fill(array, GEODET_FILL_SEEDED, name, which));
     for (int64_t item = 0; item < array->shape[0]; item++) {
-        const int64_t length = reals / array->shape[0];
+        const geodet_array values = array_item(array, item);
+        const int64_t reals = array_elements(&values) * dtype_parts(values.dtype);
         const double scale = ldexp(1, -4 * (int)(item % 3));
-        for (int64_t i = item * length; i < (item + 1) * length; i++)
-            array_set(array, i, scale * random_uniform(&seed));
+        for (int64_t i = 0; i < reals; i++)
+            array_set(&values, i, scale * array_get(&values, i));
     }
 }
 
@@ -103,31 +87,43 @@ static geodet_status fill_mask(const sphere_state *state, const geodet_array *ma
 }
 
 static geodet_status fill_input(const sphere_state *state, const case_buffer *input,
-                                uint64_t seed) {
+                                const char *name) {
     geodet_array staged;
     TRY(buffer_stage(input, &staged));
-    fill_random(&staged, seed);
+    fill_random(&staged, name, input == &state->second_input);
     if (dtype_parts(staged.dtype) == 2)
         spoil_unread_coefficients(&staged, &state->problem);
     const geodet_status masked =
-        state->analysis.mask ? fill_mask(state, &staged, ~seed) : GEODET_OK;
+        state->analysis.mask ? fill_mask(state, &staged, ~random_seed(name)) : GEODET_OK;
     TRY(buffer_upload(input, &staged, state->where->stream));
     return masked;
+}
+
+geodet_operation sphere_kind(const sphere_problem *problem) {
+    static const geodet_operation kinds[] = {[SPHERE_SYNTHESIS] = GEODET_OPERATION_SYNTHESIS,
+                                             [SPHERE_ADJOINT] = GEODET_OPERATION_ADJOINT,
+                                             [SPHERE_ANALYSIS] = GEODET_OPERATION_ANALYSIS};
+    return kinds[problem->operation];
+}
+
+geodet_sht_options sphere_plan_options(const sphere_problem *problem) {
+    geodet_sht_options options;
+    geodet_sht_options_init(&options, sizeof options);
+    options.lmax = problem->lmax;
+    options.mmax = problem->mmax;
+    options.precision = problem->precision;
+    options.layout = layout_of(problem);
+    options.weights = problem->ring_weights ? GEODET_WEIGHTS_RING : GEODET_WEIGHTS_DEFAULT;
+    options.phase = problem->plain_phase ? GEODET_PHASE_NONE : GEODET_PHASE_CONDON_SHORTLEY;
+    if (problem->table_bytes >= 0)
+        options.table_bytes = problem->table_bytes;
+    return options;
 }
 
 static geodet_status make_plan(sphere_state *state, case_instance *instance) {
     const sphere_problem *p = &state->problem;
     const target *where = state->where;
-    geodet_sht_options options;
-    geodet_sht_options_init(&options, sizeof options);
-    options.lmax = p->lmax;
-    options.mmax = p->mmax;
-    options.precision = p->precision;
-    options.layout = layout_of(p);
-    options.weights = p->ring_weights ? GEODET_WEIGHTS_RING : GEODET_WEIGHTS_DEFAULT;
-    options.phase = p->plain_phase ? GEODET_PHASE_NONE : GEODET_PHASE_CONDON_SHORTLEY;
-    if (p->table_bytes >= 0)
-        options.table_bytes = p->table_bytes;
+    const geodet_sht_options options = sphere_plan_options(p);
 
     const double start = seconds_now();
     TRY(geodet_sht_create(where->context, state->grid, where->device, &options, &instance->call,
@@ -165,9 +161,9 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     TRY(allocate_arrays(state));
     if (state->grid)
         TRY(make_plan(state, instance));
-    TRY(fill_input(state, &state->input, random_seed(name)));
+    TRY(fill_input(state, &state->input, name));
     if (state->problem.operation == SPHERE_CROSS)
-        TRY(fill_input(state, &state->second_input, ~random_seed(name)));
+        TRY(fill_input(state, &state->second_input, name));
     instance->data_bytes = array_bytes(&state->input.array) + array_bytes(&state->output.array) +
                            array_bytes(&state->second_input.array);
     return GEODET_OK;
@@ -178,14 +174,10 @@ static geodet_status run(const case_instance *instance) {
     const sphere_problem *p = &state->problem;
     const geodet_array *input = &state->input.array;
     const geodet_array *output = &state->output.array;
-    if (p->gradient) {
-        static const geodet_operation kinds[] = {[SPHERE_SYNTHESIS] = GEODET_OPERATION_SYNTHESIS,
-                                                 [SPHERE_ADJOINT] = GEODET_OPERATION_ADJOINT,
-                                                 [SPHERE_ANALYSIS] = GEODET_OPERATION_ANALYSIS};
-        return geodet_sht_gradient(state->plan, kinds[p->operation], input, output,
+    if (p->gradient)
+        return geodet_sht_gradient(state->plan, sphere_kind(p), input, output,
                                    p->operation == SPHERE_ANALYSIS ? &state->analysis : NULL,
                                    &instance->call);
-    }
     if (p->operation == SPHERE_SYNTHESIS)
         return geodet_sht_synthesis(state->plan, input, output, &instance->call);
     if (p->operation == SPHERE_ADJOINT)
@@ -212,4 +204,4 @@ static void release(case_instance *instance) {
     instance->state = NULL;
 }
 
-const case_family sphere_family = {sphere_rows, sphere_case_parse, prepare, run, release};
+const case_family sphere_family = {sphere_rows, sphere_case_parse, prepare, run, release, NULL};

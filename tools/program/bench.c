@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "copy_speed.h"
 #include "escape.h"
 #include "progress.h"
 
@@ -19,6 +20,7 @@ static const double SLOWEST_HOST_COST = 10;
 typedef struct bench_result {
     case_instance instance;
     double seconds[MOST_TIMINGS]; /* of one call, in rising order */
+    double copy_seconds;          /* for as much traffic; 0 if it was not timed */
     int timings;
     int calls;
     const char *skipped;
@@ -66,6 +68,8 @@ static geodet_status measure(const test_case *entry, const target *where, bench_
         progress_update(NULL, (i + 1.0) / result->timings);
     }
     qsort(result->seconds, (size_t)result->timings, sizeof(double), compare_doubles);
+    if (status == GEODET_OK && instance->streams && instance->data_bytes > 0)
+        status = time_copy(where, instance->data_bytes, &result->copy_seconds);
     return status;
 }
 
@@ -89,6 +93,14 @@ static double workspace_ratio(const case_instance *instance) {
                                 : 0;
 }
 
+static double median_seconds(const bench_result *result) {
+    return result->seconds[result->timings / 2];
+}
+
+static double gigabytes_a_second(const case_instance *instance, double seconds) {
+    return 1e-9 * (double)instance->data_bytes / seconds;
+}
+
 static void print_row(const test_case *entry, const bench_result *result) {
     const case_instance *instance = &result->instance;
     printf("%-*s ", NAME_WIDTH, entry->name);
@@ -96,8 +108,13 @@ static void print_row(const test_case *entry, const bench_result *result) {
         printf("skipped: %s\n", result->skipped);
     else if (*result->error)
         printf("FAILED: %s\n", result->error);
+    else if (result->copy_seconds > 0)
+        printf("%11.4f %9.1f GB/s, %.1f%% of a copy's %.1f\n", 1e3 * median_seconds(result),
+               gigabytes_a_second(instance, median_seconds(result)),
+               100 * result->copy_seconds / median_seconds(result),
+               gigabytes_a_second(instance, result->copy_seconds));
     else
-        printf("%11.4f %9.1f %9.1f %9.1f %9.2f\n", 1e3 * result->seconds[result->timings / 2],
+        printf("%11.4f %9.1f %9.1f %9.1f %9.2f\n", 1e3 * median_seconds(result),
                1e3 * instance->plan_seconds, 1e-6 * (double)instance->plan_bytes,
                1e-6 * (double)instance->workspace_bytes, workspace_ratio(instance));
 }
@@ -111,11 +128,16 @@ static void print_json_row(const test_case *entry, const bench_result *result, b
         putchar('}');
         return;
     }
+    if (result->copy_seconds > 0)
+        printf("\"gb_per_s\": %.6g, \"copy_gb_per_s\": %.6g, \"share_of_copy\": %.6g, ",
+               gigabytes_a_second(instance, median_seconds(result)),
+               gigabytes_a_second(instance, result->copy_seconds),
+               result->copy_seconds / median_seconds(result));
     printf("\"status\": \"timed\", \"ms\": %.6g, \"fastest_ms\": %.6g, \"slowest_ms\": %.6g, "
            "\"timings\": %d, \"calls\": %d, \"plan_ms\": %.6g, \"plan_bytes\": %" PRId64
            ", \"workspace_bytes\": %" PRId64 ", \"data_bytes\": %" PRId64
            ", \"workspace_ratio\": %.6g}",
-           1e3 * result->seconds[result->timings / 2], 1e3 * result->seconds[0],
+           1e3 * median_seconds(result), 1e3 * result->seconds[0],
            1e3 * result->seconds[result->timings - 1], result->timings, result->calls,
            1e3 * instance->plan_seconds, instance->plan_bytes, instance->workspace_bytes,
            instance->data_bytes, workspace_ratio(instance));
@@ -183,7 +205,7 @@ int bench_command(int argc, char **argv) {
         "sphere/synthesis/n64/l128/b256/f32, which need not be in the table.",
         options, COUNT_OF(options), INT_MAX};
     const cli_operands filters = cli_parse(&syntax, argc, argv);
-    const case_list selected = cases_select(filters, !all);
+    const case_list selected = cases_select(filters, all ? CASES_LOCAL : CASES_TIMED);
     if (list)
         case_list_print(&selected, json);
     else

@@ -8,6 +8,14 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const geodet_status status_ = (call);                                                      \
+        if (status_ != GEODET_OK)                                                                  \
+            return status_;                                                                        \
+    } while (0)
+
 enum { EXIT_USAGE = 2 };
 
 /* Exactly one of flag, text and number is set. */

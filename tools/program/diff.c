@@ -4,9 +4,14 @@
 #include "progress.h"
 
 #include "cases/cases.h"
+#include "ranks/session.h"
+#include "ranks/summary.h"
 
 #include <limits.h>
 #include <stdlib.h>
+#include <strings.h>
+
+enum { MOST_RANKS = 1024, DEFAULT_TIMEOUT = 120 };
 
 typedef struct diff_settings {
     const char *backend;
@@ -15,7 +20,18 @@ typedef struct diff_settings {
     bool require;
     bool list;
     bool json;
+    const char *transport;
+    const char *picture;
+    crew_settings crew; /* of 0 ranks without --ranks */
 } diff_settings;
+
+/* What --ranks adds to a run. */
+typedef struct rank_run {
+    rank_session *session; /* null without it */
+    output_file picture;   /* open until the first failure is drawn */
+    char launcher[32];
+    char flags[64];
+} rank_run;
 
 static case_list within_size(const case_list *list, case_size limit) {
     case_list kept = {allocate_zeroed(list->count, sizeof *list->cases), 0};
@@ -26,7 +42,6 @@ static case_list within_size(const case_list *list, case_size limit) {
 }
 
 static void check_case(const test_case *entry, const target *where, diff_result *result) {
-    const double start = seconds_now();
     geodet_report_init(&result->report, sizeof result->report);
     case_instance instance;
     geodet_status status = entry->family->prepare(entry->name, where, &instance);
@@ -44,25 +59,54 @@ static void check_case(const test_case *entry, const target *where, diff_result 
     if (status != GEODET_OK)
         snprintf(result->message, sizeof result->message, "%s", geodet_last_error());
     entry->family->release(&instance);
-    result->seconds = seconds_now() - start;
+}
+
+static void check_across_ranks(const test_case *entry, int32_t ranks, rank_run *across,
+                               diff_result *result) {
+    const rank_finding *findings = session_check(across->session, entry);
+    summarise_ranks(findings, ranks, result);
+    if (result->outcome == DIFF_FAILED && result->compared && across->picture.stream) {
+        draw_mismatches(across->picture.stream, findings, ranks, result);
+        output_commit(&across->picture);
+        across->picture.stream = NULL;
+    }
+}
+
+static void start_ranks(const diff_settings *settings, rank_run *across) {
+    const crew_settings *asked = &settings->crew;
+    if (settings->picture)
+        output_open(&across->picture, settings->picture, true);
+    if (asked->transport == CREW_MPI)
+        snprintf(across->launcher, sizeof across->launcher, "mpirun -n %d ", (int)asked->ranks);
+    snprintf(across->flags, sizeof across->flags, "--ranks %d --transport %s %s", (int)asked->ranks,
+             crew_transport_name(asked->transport), asked->share_gpu ? "--share-gpu " : "");
+    across->session = session_start(asked);
 }
 
 static void check_cases(const case_list *list, target *where, const diff_settings *settings,
-                        diff_log *log) {
+                        rank_run *across, diff_log *log) {
+    if (across->session)
+        session_open(across->session, where);
     const bool usable = !*where->problem;
-    if (usable)
+    if (usable && !across->session)
         target_start(where, CHECK_NEVER);
     for (size_t i = 0; i < list->count; i++) {
         const test_case *entry = &list->cases[i];
         diff_result *result = &log->results[log->count++];
-        *result = (diff_result){where->name, entry->name, .outcome = DIFF_SKIPPED};
+        *result = (diff_result){where->name, entry->name, .outcome = DIFF_SKIPPED,
+                                .launcher = across->launcher, .flags = across->flags};
         snprintf(result->message, sizeof result->message, "%s", where->problem);
         if (usable) {
             progress_begin("%zu/%zu %s", i + 1, list->count, entry->name);
-            check_case(entry, where, result);
+            const double start = seconds_now();
+            if (across->session)
+                check_across_ranks(entry, (int32_t)settings->crew.ranks, across, result);
+            else
+                check_case(entry, where, result);
+            result->seconds = seconds_now() - start;
             progress_end();
         }
-        if (result->outcome == DIFF_SKIPPED && settings->require)
+        if (result->outcome == DIFF_SKIPPED && settings->require && !result->inapplicable)
             result->outcome = DIFF_FAILED;
         log->totals[result->outcome]++;
         if (!settings->json && usable)
@@ -71,7 +115,7 @@ static void check_cases(const case_list *list, target *where, const diff_setting
             diff_print_absence(stdout, result, list->count);
         flush_stdout();
     }
-    if (usable)
+    if (where->context)
         target_stop(where);
 }
 
@@ -88,6 +132,9 @@ static int check_backends(const case_list *selected, const diff_settings *settin
     output_file junit = {0};
     if (settings->junit)
         output_open(&junit, settings->junit, true);
+    rank_run across = {0};
+    if (settings->crew.ranks)
+        start_ranks(settings, &across);
 
     /* The results point into these. */
     target *targets = allocate_zeroed(backends, sizeof *targets);
@@ -96,12 +143,14 @@ static int check_backends(const case_list *selected, const diff_settings *settin
     for (size_t i = 0; i < backends; i++) {
         targets[i] = target_find(only ? only : backend_at((int64_t)i).name);
         lists[i] = within_size(selected, size_limit(settings, &targets[i]));
-        check_cases(&lists[i], &targets[i], settings, &log);
+        check_cases(&lists[i], &targets[i], settings, &across, &log);
         if (!settings->size && lists[i].count < selected->count)
             fprintf(settings->json ? stderr : stdout,
                     "note  %s  %zu large cases left out; --size large runs them\n", targets[i].name,
                     selected->count - lists[i].count);
     }
+    if (across.session)
+        session_stop(across.session);
 
     if (settings->junit) {
         diff_write_junit(junit.stream, &log);
@@ -115,6 +164,8 @@ static int check_backends(const case_list *selected, const diff_settings *settin
         die("no case ran");
     for (size_t i = 0; i < backends; i++)
         free(lists[i].cases);
+    for (size_t i = 0; i < log.count; i++)
+        free(log.results[i].details);
     free(lists);
     free(targets);
     free(log.results);
@@ -131,6 +182,22 @@ static int list_cases(const case_list *selected, const diff_settings *settings) 
     return EXIT_SUCCESS;
 }
 
+static void settle_ranks(diff_settings *settings) {
+    crew_settings *asked = &settings->crew;
+    if (!asked->ranks &&
+        (settings->transport || settings->picture || asked->share_gpu || asked->timeout))
+        die_of_usage("--transport, --share-gpu, --timeout and --picture need --ranks");
+    if (settings->transport)
+        asked->transport = crew_transport_parse(settings->transport);
+    if (asked->share_gpu && asked->transport != CREW_NCCL)
+        die_of_usage("--share-gpu needs --transport nccl");
+    const char *suffix = settings->picture ? path_suffix(settings->picture) : "";
+    if (*suffix && strcasecmp(suffix, ".svg") != 0)
+        die_of_usage("--picture writes SVG, so its name cannot end in %s", suffix);
+    if (!asked->timeout)
+        asked->timeout = DEFAULT_TIMEOUT;
+}
+
 int diff_command(int argc, char **argv) {
     diff_settings settings = {0};
     const cli_option options[] = {
@@ -144,6 +211,18 @@ int diff_command(int argc, char **argv) {
         {"list", NULL, "print the cases' names and run nothing", .flag = &settings.list},
         {"junit", "FILE", "also write JUnit XML, replacing FILE", .text = &settings.junit},
         {"json", NULL, "print JSON", .flag = &settings.json},
+        {"ranks", "N", "run the cases that span ranks, on N of them",
+         .number = &settings.crew.ranks, .least = 1, .most = MOST_RANKS},
+        {"transport", "NAME",
+         "threads (default); nccl, which starts a process for\n"
+         "each rank; or mpi, when run under mpirun -n N",
+         .text = &settings.transport},
+        {"share-gpu", NULL, "put all of NCCL's ranks on one GPU, over loopback",
+         .flag = &settings.crew.share_gpu},
+        {"timeout", "SECONDS", "how long a rank waits for the others (default 120)",
+         .number = &settings.crew.timeout, .least = 1, .most = INT32_MAX / 4},
+        {"picture", "FILE", "draw the first case that mismatches as SVG, replacing FILE",
+         .text = &settings.picture},
     };
     const cli_syntax syntax = {
         "[OPTION]... [FILTER]...",
@@ -152,7 +231,10 @@ int diff_command(int argc, char **argv) {
         "A FILTER is a substring or a glob, or a complete name such as\n"
         "sphere/synthesis/n64/l128/b256/f32, which need not be in the table.",
         options, COUNT_OF(options), INT_MAX};
-    const case_list selected = cases_select(cli_parse(&syntax, argc, argv), false);
+    const cli_operands filters = cli_parse(&syntax, argc, argv);
+    settle_ranks(&settings);
+    const case_list selected =
+        cases_select(filters, settings.crew.ranks ? CASES_ACROSS_RANKS : CASES_LOCAL);
     const int status = (settings.list ? list_cases : check_backends)(&selected, &settings);
     free(selected.cases);
     return status;

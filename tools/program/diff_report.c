@@ -10,6 +10,8 @@ static const char *const outcome_marks[] = {"pass", "FAIL", "skip"};
 static const char *const outcome_names[] = {"passed", "failed", "skipped"};
 
 static const char *verdict_of(const diff_result *result) {
+    if (result->verdict)
+        return result->verdict;
     return result->compared ? geodet_verdict_name((geodet_verdict)result->report.verdict) : "error";
 }
 
@@ -18,23 +20,25 @@ static double share_of_bound(const geodet_report *report) {
 }
 
 static char *replay_command(const diff_result *result) {
-    return format_text("geodet diff --backend %s --require %s", result->backend, result->name);
+    return format_text("%sgeodet diff %s--backend %s --require %s", result->launcher, result->flags,
+                       result->backend, result->name);
 }
 
 static char *describe_failure(const diff_result *result) {
     const geodet_report *report = &result->report;
     char *findings =
-        !result->compared
-            ? format_text("%s", result->message)
-            : format_text("%" PRId64 " of %" PRId64
+        result->details ? format_text("%s", result->details)
+        : !result->compared
+            ? format_text("      %s\n", result->message)
+            : format_text("      %" PRId64 " of %" PRId64
                           " elements mismatch; L2 error %.3g, bound %.3g\n"
                           "      largest absolute difference %.3g at %" PRId64
-                          ", largest relative %.3g at %" PRId64,
+                          ", largest relative %.3g at %" PRId64 "\n",
                           report->mismatches, report->elements, report->norm_error,
                           report->norm_bound, report->largest_absolute, report->largest_absolute_at,
                           report->largest_relative, report->largest_relative_at);
     char *replay = replay_command(result);
-    char *text = format_text("      %s\n      replay: %s\n", findings, replay);
+    char *text = format_text("%s      replay: %s\n", findings, replay);
     free(findings);
     free(replay);
     return text;
@@ -42,9 +46,11 @@ static char *describe_failure(const diff_result *result) {
 
 void diff_print_result(FILE *out, const diff_result *result) {
     fprintf(out, "%s  %s  %-60s ", outcome_marks[result->outcome], result->backend, result->name);
-    if (result->outcome == DIFF_PASSED) {
+    if (result->outcome == DIFF_PASSED && !*result->message && result->report.norm_bound == 0) {
+        fputs("same bits\n", out);
+    } else if (result->outcome == DIFF_PASSED && !*result->message) {
         fprintf(out, "%6.2f%% of bound\n", 100 * share_of_bound(&result->report));
-    } else if (result->outcome == DIFF_SKIPPED) {
+    } else if (result->outcome != DIFF_FAILED) {
         fprintf(out, "%s\n", result->message);
     } else {
         char *failure = describe_failure(result);
@@ -101,6 +107,10 @@ static void put_json_result(FILE *out, const diff_result *result) {
                 ", \"mismatches\": %" PRId64 ", \"elements\": %" PRId64,
                 report->largest_absolute_at, report->largest_relative_at, report->mismatches,
                 report->elements);
+    }
+    if (result->details) {
+        fprintf(out, ", \"rank\": %" PRId32 ", \"tile\": %" PRId64, result->rank, result->tile);
+        put_text_member(out, "details", result->details);
     }
     if (result->outcome != DIFF_PASSED) {
         char *replay = replay_command(result);

@@ -17,6 +17,14 @@ typedef struct diff_result {
     geodet_report report;
     char message[512];
     double seconds;
+    /* The rest is for a case across ranks. */
+    const char *launcher; /* what a replay has before the program, and after `diff` */
+    const char *flags;
+    bool inapplicable;   /* a skip that no device would mend */
+    const char *verdict; /* of a failure */
+    char *details;       /* likewise: whole lines, which the result owns */
+    int32_t rank;        /* the one that did worst, whose report this is */
+    int64_t tile;        /* the one that it is the root of; -1 if none */
 } diff_result;
 
 typedef struct diff_log {

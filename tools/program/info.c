@@ -8,19 +8,25 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static int32_t gpu_count(void) {
-    int64_t count = 0;
-    for (int64_t i = 0; i < geodet_backend_count(); i++)
-        if (backend_at(i).devices > count)
-            count = backend_at(i).devices;
-    return (int32_t)count;
-}
+static const char *const transports[] = {"threads", "nccl", "mpi"};
 
 static geodet_device_info device_at(int32_t device) {
     geodet_device_info info;
     geodet_device_info_init(&info, sizeof info);
     require_ok(geodet_device_describe(device, &info));
     return info;
+}
+
+/* Null if the hardware has it. */
+static const char *why_no_sharp(void) {
+    int32_t capable = 0;
+    for (int32_t device = 0; device < gpu_count(); device++)
+        capable += device_at(device).multicast;
+    if (capable >= 2)
+        return NULL;
+    return gpu_count() == 0 ? "there is no GPU"
+           : capable == 0   ? "no GPU has multicast"
+                            : "it needs two GPUs with multicast, and there is one";
 }
 
 static void print_text(const target *best, const target *on_host) {
@@ -41,7 +47,17 @@ static void print_text(const target *best, const target *on_host) {
                    "\n",
                    device, info.name, gibibytes, info.compute_major, info.compute_minor);
     }
-    printf("\nauto picks %s in this program, and %s for a caller's host arrays.\n", best->name,
+    printf("\nTransports\n");
+    for (size_t i = 0; i < COUNT_OF(transports); i++) {
+        const char *text = NULL;
+        const bool usable = transport_is_usable(transports[i], &text);
+        printf("  %-10s %s: %s\n", transports[i], usable ? "usable" : "unusable", text);
+    }
+    if (why_no_sharp())
+        printf("\nNVLink SHARP: no (%s)\n", why_no_sharp());
+    else
+        printf("\nNVLink SHARP: yes\n");
+    printf("auto picks %s in this program, and %s for a caller's host arrays.\n", best->name,
            on_host->name);
     if (requested_backend(NULL))
         printf("GEODET_BACKEND asks for %s instead.\n", requested_backend(NULL));
@@ -70,10 +86,22 @@ static void print_json(const target *best, const target *on_host) {
         const geodet_device_info info = device_at(device);
         print_member(device == GEODET_HOST ? "\n    {" : ",\n    {", "name", info.name);
         printf(", \"device\": %" PRId32 ", \"memory_bytes\": %" PRId64
-               ", \"compute_major\": %" PRId32 ", \"compute_minor\": %" PRId32 "}",
-               device, info.memory_bytes, info.compute_major, info.compute_minor);
+               ", \"compute_major\": %" PRId32 ", \"compute_minor\": %" PRId32
+               ", \"multicast\": %s}",
+               device, info.memory_bytes, info.compute_major, info.compute_minor,
+               info.multicast ? "true" : "false");
     }
-    print_member("\n  ],\n  ", "auto", best->name);
+    printf("\n  ],\n  \"transports\": [");
+    for (size_t i = 0; i < COUNT_OF(transports); i++) {
+        const char *text = NULL;
+        const bool usable = transport_is_usable(transports[i], &text);
+        print_member(i ? ",\n    {" : "\n    {", "name", transports[i]);
+        print_member(", ", "version", usable ? text : NULL);
+        print_member(", ", "problem", usable ? NULL : text);
+        printf(", \"usable\": %s}", usable ? "true" : "false");
+    }
+    printf("\n  ],\n  \"sharp\": %s", why_no_sharp() ? "false" : "true");
+    print_member(",\n  ", "auto", best->name);
     print_member(",\n  ", "auto_for_host_arrays", on_host->name);
     print_member(",\n  ", "requested", requested_backend(NULL));
     printf(",\n  \"fits\": %s\n}\n", fits_supported ? "true" : "false");
@@ -82,9 +110,10 @@ static void print_json(const target *best, const target *on_host) {
 int info_command(int argc, char **argv) {
     bool json = false;
     const cli_option options[] = {{"json", NULL, "print one JSON object", .flag = &json}};
-    const cli_syntax syntax = {
-        "[--json]", "Shows the version, the back ends and why any cannot run, and the devices.",
-        options, COUNT_OF(options), 0};
+    const cli_syntax syntax = {"[--json]",
+                               "Shows the version, the devices, and the back ends and transports, "
+                               "with why any\ncannot run.",
+                               options, COUNT_OF(options), 0};
     cli_parse(&syntax, argc, argv);
     const target best = target_find("auto");
     const target on_host = target_for_host();

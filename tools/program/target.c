@@ -14,6 +14,24 @@ geodet_backend_info backend_at(int64_t index) {
     return info;
 }
 
+int32_t gpu_count(void) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < geodet_backend_count(); i++)
+        if (backend_at(i).devices > count)
+            count = backend_at(i).devices;
+    return (int32_t)count;
+}
+
+bool transport_is_usable(const char *name, const char **text) {
+    static const char preamble[] = "is unusable: ";
+    *text = "built in";
+    if (!strcmp(name, "threads") || geodet_transport_describe(name, text) == GEODET_OK)
+        return true;
+    const char *found = strstr(geodet_last_error(), preamble);
+    *text = found ? found + strlen(preamble) : geodet_last_error();
+    return false;
+}
+
 const char *requested_backend(const char *flag) {
     const char *name = flag ? flag : getenv("GEODET_BACKEND");
     return name && *name ? name : NULL;

@@ -17,6 +17,11 @@ typedef struct target {
 
 geodet_backend_info backend_at(int64_t index);
 
+int32_t gpu_count(void);
+
+/* `text` is its version if so, and else the reason, until the library next fails. */
+bool transport_is_usable(const char *name, const char **text);
+
 /* The flag if there is one, else GEODET_BACKEND, else null. */
 const char *requested_backend(const char *flag);
 

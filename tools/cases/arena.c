@@ -1,0 +1,129 @@
+#include "arena.h"
+
+#include "program/cli.h"
+
+#include <string.h>
+
+static char *mirror(const arena *it) {
+    return (char *)it->host.data + ARENA_GUARD;
+}
+
+static int64_t phase(int64_t offset) {
+    return (offset + ARENA_GUARD) % ARENA_GUARD;
+}
+
+/* Bytes from `offset` to the end of the range or of the background's period. */
+static int64_t stretch(int64_t offset, int64_t end) {
+    const int64_t period = ARENA_GUARD - phase(offset);
+    return end - offset < period ? end - offset : period;
+}
+
+static void repaint(const arena *it, int64_t offset, int64_t end) {
+    for (; offset < end; offset += stretch(offset, end))
+        memcpy(mirror(it) + offset, it->background + phase(offset), (size_t)stretch(offset, end));
+}
+
+arena_paint arena_poison(int run) {
+    return (arena_paint){GEODET_INT64, run ? GEODET_FILL_SECOND_POISON : GEODET_FILL_FIRST_POISON,
+                         0};
+}
+
+void arena_free(arena *it) {
+    if (it->host.data && it->host.data != it->device.data)
+        geodet_array_free(&it->host);
+    if (it->device.data)
+        geodet_array_free(&it->device);
+    *it = (arena){0};
+}
+
+geodet_status arena_reset(arena *it, const target *where, int64_t bytes, arena_paint paint) {
+    const int64_t total = bytes + 2 * (int64_t)ARENA_GUARD;
+    if (total > it->capacity) {
+        arena_free(it);
+        it->device = (geodet_array){NULL, GEODET_BOOL, where->device, 1, {total}};
+        TRY(geodet_array_allocate(&it->device));
+        it->host = it->device;
+        it->host.device = GEODET_HOST;
+        if (where->device != GEODET_HOST)
+            TRY(geodet_array_allocate(&it->host));
+        it->capacity = total;
+    }
+    it->host.shape[0] = it->device.shape[0] = total;
+    it->bytes = bytes;
+    it->stream = where->stream;
+    const geodet_array period = {it->background,
+                                 paint.dtype,
+                                 GEODET_HOST,
+                                 1,
+                                 {ARENA_GUARD / geodet_dtype_bytes(paint.dtype)}};
+    TRY(geodet_array_fill(&period, paint.fill, "", paint.rank));
+    repaint(it, -ARENA_GUARD, bytes + ARENA_GUARD);
+    return GEODET_OK;
+}
+
+char *arena_data(const arena *it) {
+    return (char *)it->device.data + ARENA_GUARD;
+}
+
+geodet_status arena_upload(const arena *it) {
+    if (it->device.device == GEODET_HOST)
+        return GEODET_OK;
+    return geodet_array_copy(&it->host, &it->device, it->stream);
+}
+
+geodet_status arena_download(const arena *it) {
+    if (it->device.device == GEODET_HOST)
+        return GEODET_OK;
+    return geodet_array_copy(&it->device, &it->host, it->stream);
+}
+
+void arena_paste(const arena *it, arena_window window, const void *rows) {
+    for (int64_t row = 0; row < window.rows; row++)
+        memcpy(mirror(it) + window.offset + row * window.stride,
+               (const char *)rows + row * window.row_bytes, (size_t)window.row_bytes);
+}
+
+void arena_cut(const arena *it, arena_window window, void *rows) {
+    for (int64_t row = 0; row < window.rows; row++) {
+        const int64_t offset = window.offset + row * window.stride;
+        memcpy((char *)rows + row * window.row_bytes, mirror(it) + offset,
+               (size_t)window.row_bytes);
+        repaint(it, offset, offset + window.row_bytes);
+    }
+}
+
+bool arena_cut_equals(const arena *it, arena_window window, const void *rows) {
+    bool equal = true;
+    for (int64_t row = 0; row < window.rows; row++) {
+        const int64_t offset = window.offset + row * window.stride;
+        equal = equal && !memcmp((const char *)rows + row * window.row_bytes, mirror(it) + offset,
+                                 (size_t)window.row_bytes);
+        repaint(it, offset, offset + window.row_bytes);
+    }
+    return equal;
+}
+
+bool arena_next_stray(const arena *it, int64_t *offset) {
+    const int64_t end = it->bytes + ARENA_GUARD;
+    for (; *offset < end; *offset += stretch(*offset, end)) {
+        if (!memcmp(mirror(it) + *offset, it->background + phase(*offset),
+                    (size_t)stretch(*offset, end)))
+            continue;
+        while (mirror(it)[*offset] == it->background[phase(*offset)])
+            ++*offset;
+        return true;
+    }
+    return false;
+}
+
+bool arena_is_blank(const arena *it) {
+    int64_t offset = -ARENA_GUARD;
+    return !arena_next_stray(it, &offset);
+}
+
+geodet_status arena_guards_hold(const arena *it, bool *hold) {
+    TRY(arena_download(it));
+    int64_t after = it->bytes;
+    *hold = !memcmp(it->host.data, it->background, ARENA_GUARD) && !arena_next_stray(it, &after);
+    return GEODET_OK;
+}
