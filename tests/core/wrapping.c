@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
-const spi_sphere_table *load_reference(void) {
+const spi_backend *load_reference_backend(void) {
     static const char file[] = "reference.so";
     Dl_info self;
     if (!dladdr(file, &self))
@@ -18,5 +18,10 @@ const spi_sphere_table *load_reference(void) {
         return NULL;
     const spi_backend *(*entry)(void) = NULL;
     memcpy(&entry, &symbol, sizeof entry);
-    return entry()->sphere;
+    return entry();
+}
+
+const spi_sphere_table *load_reference(void) {
+    const spi_backend *backend = load_reference_backend();
+    return backend ? backend->sphere : NULL;
 }

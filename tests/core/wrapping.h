@@ -5,6 +5,9 @@
 #include "spi_backend.h"
 
 /* The table of the reference.so beside the calling plug-in; null if it does not load. */
+const spi_backend *load_reference_backend(void);
+
+/* Its table for the sphere. */
 const spi_sphere_table *load_reference(void);
 
 #endif

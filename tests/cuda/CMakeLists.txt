@@ -22,6 +22,8 @@ function(add_standin_diff name variables)
     ENVIRONMENT "GEODET_CHECK=;${standin};${variables}")
 endfunction()
 add_standin_diff(small "" --size small)
+# Three ranks on its two devices.
+add_standin_diff(ranks OMP_NUM_THREADS=1 --ranks 3 --size small)
 add_standin_diff(fallbacks "${through_cufft};GEODET_CUDA_TENSOR_CORES=0" --size small /n5/ /n8/ /n13/)
 # Several groups of ring pairs, values that underflow, and longer transforms in shared memory.
 add_standin_diff(groups ""

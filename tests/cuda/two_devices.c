@@ -29,6 +29,7 @@ static void use_memory_and_streams(int32_t device) {
     geodet_device_info info;
     geodet_device_info_init(&info, sizeof info);
     RESTORES(EXPECT_OK(geodet_device_describe(device, &info)));
+    EXPECT(info.multicast == (device == 1));
     geodet_array host = test_random_array(GEODET_FLOAT32, GEODET_HOST, 1, 9, 1);
     geodet_array array;
     void *stream = NULL;

@@ -6,14 +6,17 @@ add_executable(geodet_without_fits "${PROJECT_SOURCE_DIR}/tools/sphere/fits_miss
 target_link_libraries(geodet_without_fits PRIVATE geodet_commands)
 geodet_warnings(geodet_without_fits)
 
+add_subdirectory(faulty_schedule)
+
 find_program(GEODET_BASH bash REQUIRED)
 
-# add_program_test(script [BACKEND name] [ARGUMENTS ...]); the back end is the first argument.
+# add_program_test(script [BACKEND name] [VARIANT ...] [ARGUMENTS ...]): the script gets all three, and
+# the first two are also in the test's name.
 function(add_program_test script)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" BACKEND ARGUMENTS)
-  string(JOIN / name program ${script} ${arg_BACKEND})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" BACKEND "VARIANT;ARGUMENTS")
+  string(JOIN / name program ${script} ${arg_BACKEND} ${arg_VARIANT})
   add_test(NAME ${name} COMMAND "${GEODET_BASH}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh"
-           ${arg_BACKEND} ${arg_ARGUMENTS})
+           ${arg_BACKEND} ${arg_VARIANT} ${arg_ARGUMENTS})
   set(changes GEODET_BACKEND=unset: GEODET_CHECK=unset:
     "PATH=path_list_prepend:$<TARGET_FILE_DIR:geodet_program>"
     "PATH=path_list_prepend:$<TARGET_FILE_DIR:write_map>")
@@ -28,7 +31,7 @@ function(add_program_test script)
   endif()
 endfunction()
 
-foreach(script bad_input cases command_line fits_forms output_files plot progress)
+foreach(script bad_input cases command_line fits_forms output_files plot progress ranks_options)
   add_program_test(${script})
 endforeach()
 foreach(script check_mode faulty reports)
@@ -40,6 +43,18 @@ foreach(backend reference cuda)
   add_program_test(spectrum_options BACKEND ${backend})
   add_program_test(wmap BACKEND ${backend})
 endforeach()
+foreach(ranks 1 2 3 4 5 8)
+  add_program_test(diff_ranks BACKEND reference VARIANT threads ${ranks})
+  add_program_test(diff_ranks BACKEND reference VARIANT mpi ${ranks})
+endforeach()
+foreach(ranks 2 3 4)
+  add_program_test(diff_ranks BACKEND cuda VARIANT nccl ${ranks})
+endforeach()
+foreach(ranks 1 5 8)
+  add_program_test(diff_ranks BACKEND cuda VARIANT threads ${ranks})
+endforeach()
+add_program_test(faulty_ranks
+  ARGUMENTS "${PROJECT_BINARY_DIR}/faulty" "${PROJECT_BINARY_DIR}/faulty_schedule")
 add_program_test(without_fits ARGUMENTS $<TARGET_FILE:geodet_without_fits>)
 add_program_test(installed
   ARGUMENTS "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" "${CMAKE_INSTALL_BINDIR}")

@@ -29,6 +29,7 @@ needs_fits() {
     [[ $(geodet info) == *'FITS files: supported'* ]] || skip "built without CFITSIO"
 }
 
+# A back end or a transport.
 needs_backend() {
     local line
     line=$(geodet info | grep "^  $1 ") || skip "there is no $1 back end"

@@ -1,4 +1,5 @@
 /* The reference with one deliberate fault, which GEODET_TEST_FAULT names afresh for each call. */
+#include "faults.h"
 #include "wrapping.h"
 
 #include <float.h>
@@ -19,11 +20,6 @@ typedef struct span {
     int64_t count;
     geodet_dtype precision;
 } span;
-
-static bool fault_is(const char *name) {
-    const char *fault = getenv("GEODET_TEST_FAULT");
-    return strcmp(fault && fault[0] ? fault : "none", name) == 0;
-}
 
 static geodet_status check_fault(spi_error *error) {
     static const char *const faults[] = {"none",          "dropped-ring", "flipped-sign",
@@ -188,8 +184,12 @@ static const spi_sphere_table sphere = {.create = create,
                                         .spectrum = spectrum};
 
 const spi_backend *geodet_backend_entry(void) {
-    static const spi_backend backend = {
+    static spi_backend backend = {
         .version = SPI_VERSION, .description = "the reference, with a fault", .sphere = &sphere};
-    reference = load_reference();
-    return reference ? &backend : NULL;
+    const spi_backend *right = load_reference_backend();
+    if (!right)
+        return NULL;
+    reference = right->sphere;
+    backend.ranks = faulty_ranks_table(right->ranks);
+    return &backend;
 }

@@ -1,0 +1,10 @@
+if(NOT TARGET geodet_mpi)
+  return()
+endif()
+find_package(MPI REQUIRED QUIET COMPONENTS C)
+add_executable(test_mpi_link link.c)
+target_link_libraries(test_mpi_link PRIVATE geodet_test_support geodet_spi MPI::MPI_C ${CMAKE_DL_LIBS})
+geodet_warnings(test_mpi_link)
+add_test(NAME mpi.link COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/launch.sh" 2
+         $<TARGET_FILE:test_mpi_link> $<TARGET_FILE:geodet_mpi>)
+set_tests_properties(mpi.link PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
