@@ -1,0 +1,56 @@
+"""The names of the case table that make sense for code other than ours."""
+
+import fnmatch
+import functools
+import re
+import subprocess
+from pathlib import Path
+from typing import Literal
+
+from geodet._errors import ArgumentError, Error
+from geodet._library import library
+
+TRANSFORM = re.compile(
+    r"sphere/(?P<operation>synthesis|adjoint|analysis|power|cross)(/n(?P<nside>\d+))?"
+    r"/l(?P<lmax>\d+)(/m(?P<mmax>\d+))?/b(?P<batch>\d+)/f(?P<bits>32|64)(?P<dense>/dense)?"
+    r"(/i(?P<iterations>\d+))?(?P<ring_weights>/ringweights)?(/(?P<mask>masks?))?"
+    r"(?P<no_phase>/nophase)?"
+)
+TILES = re.compile(
+    r"ranks/tile/(?P<op>sum|mean|min|max)/(?P<dtype>f16|bf16|f32|f64|i32|i64)"
+    r"/(?P<rows>\d+)x(?P<columns>\d+)/(?P<roots>all|half|reversed|first|last)"
+    r"(/in(?P<matrix>\d+))?(/(?P<fill>rankfill|special))?"
+)
+
+
+def parse(pattern: re.Pattern[str], case: str, example: str) -> re.Match[str]:
+    parts = pattern.fullmatch(case)
+    if not parts:
+        raise ArgumentError(f"case is {case!r}, expected a name like {example!r}; see cases()")
+    return parts
+
+
+@functools.cache
+def _table(size: str) -> list[str]:
+    """The program holds the table. It is installed with the library."""
+    folders = list(Path(library._name).resolve().parents)[:3]
+    program = next(filter(Path.exists, (it / "bin" / "geodet" for it in folders)), None)
+    if program is None:
+        raise Error(f"the geodet program, which lists the cases, is not beside {library._name}")
+    command = [str(program), "diff", "--list", "--size", size]
+    names = subprocess.check_output(command, text=True).split()
+    names += subprocess.check_output([*command, "--ranks", "1"], text=True).split()
+    return [name for name in names if TRANSFORM.fullmatch(name) or TILES.fullmatch(name)]
+
+
+def cases(pattern: str, *, size: Literal["small", "medium", "large"] = "medium") -> list[str]:
+    """The names that contain `pattern`, or match it in full if it is a glob, up to `size`.
+
+    Picking none is an error, since a test of no cases would pass.
+    """
+    if size not in ("small", "medium", "large"):
+        raise ArgumentError(f'size is {size!r}, expected "small", "medium" or "large"')
+    names = fnmatch.filter(_table(size), pattern if set(pattern) & set("*?[") else f"*{pattern}*")
+    if not names:
+        raise ArgumentError(f"no case up to size {size} matches {pattern!r}")
+    return names

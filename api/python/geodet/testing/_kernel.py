@@ -1,0 +1,181 @@
+"""Checks a kernel for one of the sphere's operations."""
+
+import ctypes
+import inspect
+import math
+import re
+import struct
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from geodet import sphere
+from geodet._arrays import Array, is_tensor
+from geodet._errors import ArgumentError
+from geodet._library import DTYPES, HOST, check, declare, pack_array
+from geodet.testing import _cases, _judge
+
+_GUARD = 256  # elements on each side of an output
+_OPERATIONS = {"synthesis": 1, "adjoint": 2, "analysis": 3, "power": 4, "cross": 4}
+_describe_contract = declare("geodet_contract_describe", "iilp")
+
+
+def _packed(array: Array) -> bytes:
+    return pack_array(array.ctypes.data, array.dtype.name, HOST, array.shape)
+
+
+def _filled(shape: tuple[int, ...], dtype: Any, how: int, name: str = "", rank: int = 0) -> Array:
+    array = np.empty(shape, dtype)
+    _judge.fill(_packed(array), how, name, rank)
+    return array
+
+
+def _copy_to_host(array: Array) -> Array:
+    if is_tensor(array):
+        array = array.detach().resolve_conj().resolve_neg().cpu().numpy()
+    elif hasattr(array, "__cuda_array_interface__"):
+        array = array.get()
+    return np.array(array, order="C")
+
+
+class _Problem:
+    """A case's inputs, and the call of geodet.sphere that it stands for."""
+
+    def __init__(self, case: str, parts: re.Match[str]) -> None:
+        self.operation = parts["operation"]
+        self.is_spectrum = self.operation in ("power", "cross")
+        for_analysis = any(parts[it] for it in ("iterations", "ring_weights", "mask"))
+        if self.is_spectrum == bool(parts["nside"]) or (
+            for_analysis and self.operation != "analysis"
+        ):
+            raise ArgumentError(f"the parts of {case!r} do not fit its operation; see cases()")
+        self.lmax, self.batch = int(parts["lmax"]), int(parts["batch"])
+        self.pixels = 12 * int(parts["nside"] or 0) ** 2
+        self.precision = f"float{parts['bits']}"
+        self.grid = [int(parts["nside"])] if parts["nside"] else []
+        self.options: dict[str, Any] = {"lmax": self.lmax}
+        for given, key, value in (
+            (parts["mmax"], "mmax", int(parts["mmax"] or 0)),
+            (parts["dense"], "layout", "dense"),
+            (self.operation == "analysis", "iterations", int(parts["iterations"] or 0)),
+            (parts["ring_weights"], "weights", "ring"),
+            (parts["no_phase"], "condon_shortley", False),
+        ):
+            if given:
+                self.options[key] = value
+        self.inputs = [self._input(case, it) for it in range(1 + (self.operation == "cross"))]
+        self.masks = {}
+        if parts["mask"]:
+            shape = (self.pixels,) if parts["mask"] == "mask" else (self.batch, self.pixels)
+            self.masks["mask"] = _filled(shape, float, _judge.SEEDED, case, 2) >= -0.5
+
+    def _degrees_and_orders(self) -> Array:
+        mmax = self.options.get("mmax", self.lmax)
+        degrees, orders = grid = np.indices((self.lmax + 1, mmax + 1))
+        return grid if "layout" in self.options else grid.T[(degrees >= orders).T].T
+
+    def _input(self, case: str, which: int) -> Array:
+        """Where `geodet diff` has NaN, to show that we never read there, this has 0."""
+        if self.operation in ("adjoint", "analysis"):
+            values = _filled((self.batch, self.pixels), self.precision, _judge.SEEDED, case)
+        else:
+            degrees, orders = self._degrees_and_orders()
+            dtype = np.result_type(self.precision, np.complex64)
+            values = _filled((self.batch, *orders.shape), dtype, _judge.SEEDED, case, which)
+            values.imag[:, orders == 0] = 0
+            values[:, orders > degrees] = 0
+        for item in range(self.batch):
+            values[item] *= 16.0 ** -(item % 3)
+        return values
+
+    def expected(self) -> Array:
+        function = getattr(sphere, "spectrum" if self.is_spectrum else self.operation)
+        return function(*self.inputs, *self.grid, **self.options, **self.masks, backend="reference")
+
+    def contract(self) -> bytes:
+        contract = ctypes.create_string_buffer(struct.pack("N", 24), 24)
+        kind = _OPERATIONS[self.operation]
+        check(_describe_contract(kind, DTYPES[self.precision], self.lmax, contract))
+        return contract.raw
+
+    def norm_floors(self) -> Array:
+        """The input's norm times the operator's, as in geodet_contract."""
+        squares = [abs(it * self.masks.get("mask", 1)).astype(float) ** 2 for it in self.inputs]
+        if self.is_spectrum:
+            degrees = self._degrees_and_orders()[0].ravel()
+            a, b = (
+                np.array([np.bincount(degrees, item.ravel()) for item in it])
+                for it in (squares[0], squares[-1])
+            )
+            weights = (2.0 * np.arange(self.lmax + 1) + 1) ** -2
+            return np.sqrt((a * b).reshape(-1, self.lmax + 1) @ weights)
+        gain = (self.pixels / (4 * math.pi)) ** (-1 if self.operation == "analysis" else 1)
+        return np.sqrt(gain * squares[0].sum(axis=tuple(range(1, squares[0].ndim))))
+
+
+def _takes_out(kernel: Callable[..., Array]) -> bool:
+    try:
+        return "out" in inspect.signature(kernel).parameters
+    except ValueError:  # a compiled function may have no signature
+        return False
+
+
+def _run(
+    kernel: Callable[..., Array],
+    problem: _Problem,
+    expected: Array,
+    poison: int,
+    convert: Callable[[Array], Array],
+) -> tuple[Array, int, bool]:
+    """Gives the result, the elements written around it, and whether an input changed."""
+    inputs = [convert(it.copy()) for it in problem.inputs]
+    masks = {name: convert(it.copy()) for name, it in problem.masks.items()}
+    strays = 0
+    if _takes_out(kernel):
+        before = _filled((expected.size + 2 * _GUARD,), expected.dtype, poison)
+        block = convert(before.copy())
+        out = block[_GUARD:-_GUARD].reshape(expected.shape)
+        kernel(*inputs, *problem.grid, **problem.options, **masks, out=out)
+        after = _copy_to_host(block)
+        result = after[_GUARD:-_GUARD].reshape(expected.shape)
+        changed = (after.view(np.uint8) != before.view(np.uint8)).reshape(after.size, -1).any(1)
+        strays = int(changed[:_GUARD].sum() + changed[-_GUARD:].sum())
+    else:
+        result = _copy_to_host(kernel(*inputs, *problem.grid, **problem.options, **masks))
+    if (result.shape, result.dtype) != (expected.shape, expected.dtype):
+        raise ArgumentError(
+            f"the kernel gave {result.dtype} of shape {result.shape}, "
+            f"expected {expected.dtype} of shape {expected.shape}"
+        )
+    pairs = zip([*inputs, *masks.values()], [*problem.inputs, *problem.masks.values()], strict=True)
+    return result, strays, any(_copy_to_host(a).tobytes() != b.tobytes() for a, b in pairs)
+
+
+def check_kernel(
+    kernel: Callable[..., Array], case: str, *, convert: Callable[[Array], Array] = np.asarray
+) -> _judge.Report:
+    """Runs `kernel` twice on a case, and raises CheckError unless it keeps the contract.
+
+    It is called as the function of geodet.sphere would be, with the nside after the input, `lmax`,
+    an analysis's `iterations`, and those other keywords that the case names. If it has a parameter
+    `out`, it writes its result there, over poison and between guard bands. `convert` turns a NumPy
+    array into the kind that it takes.
+    """
+    __tracebackhide__ = True
+    parts = _cases.parse(_cases.TRANSFORM, case, "sphere/synthesis/n8/l16/b2/f32")
+    problem = _Problem(case, parts)
+    expected = problem.expected()
+    results, strays, changed = zip(
+        *(_run(kernel, problem, expected, poison, convert) for poison in _judge.POISONS),
+        strict=True,
+    )
+    report = _judge.compare(
+        case,
+        expected.shape,
+        _packed(expected),
+        [_packed(it) for it in results],
+        contract=problem.contract(),
+        norm_floors=problem.norm_floors().tobytes(),
+    )
+    return _judge.passed(_judge.with_trespass(report, max(strays), any(changed)))
