@@ -1,0 +1,22 @@
+/* Messages between threads, sent without waiting. Under the stand-in it can carry a GPU's memory.
+ */
+#ifndef GEODET_TEST_MAILBOX_H
+#define GEODET_TEST_MAILBOX_H
+
+#include <geodet/comm.h>
+
+void mailbox_send(int32_t rank, const geodet_message *message);
+
+/* Both fail with GEODET_ERROR_TIMEOUT. */
+geodet_status mailbox_receive(int32_t rank, const geodet_message *message, double timeout);
+geodet_status mailbox_exchange(int32_t rank, const geodet_exchange *exchange);
+
+/* Drops what a failed call left. */
+void mailbox_clear(void);
+
+/* The test's transport "mpi" takes this in place of a communicator. */
+static inline int32_t mailbox_handle(int32_t rank, int32_t ranks, int32_t device) {
+    return rank | ranks << 8 | (device + 1) << 16;
+}
+
+#endif
