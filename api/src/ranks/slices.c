@@ -32,7 +32,7 @@ static int64_t choose_stretches(const schedule *it, int64_t round) {
  * within twice the tile. */
 static void share_equally(const schedule *it, int64_t ranks, int64_t total) {
     const int64_t grain = total >= 8 * ranks * GRAIN ? GRAIN : 1;
-    const int64_t own = ranks == 1 ? total : total / ranks / grain * grain;
+    const int64_t own = total / ranks / grain * grain;
     const int64_t grains = divide_up(total - own, grain);
     for (int64_t rank = 0, other = 0; rank < ranks; rank++)
         it->room[rank] = rank == it->roots[0]
@@ -50,7 +50,8 @@ static int64_t share_by_traffic(const schedule *it, int64_t ranks, int64_t total
     for (int64_t i = 0; i < it->count; i++) {
         const int64_t own = it->stretches[i].count;
         int64_t *room = &it->room[it->roots[i]];
-        *room = own <= share ? most(*room, own) : (total - own) / (ranks - 2) / grain * grain;
+        *room = own <= share || ranks == 2 ? most(*room, own)
+                                           : (total - own) / (ranks - 2) / grain * grain;
     }
     for (int64_t rank = 0; rank < ranks && total > 0; rank++)
         total -= it->room[rank];
@@ -58,7 +59,9 @@ static int64_t share_by_traffic(const schedule *it, int64_t ranks, int64_t total
 }
 
 static void share_out(const schedule *it, int64_t ranks, int64_t total) {
-    if (it->count == 1) {
+    if (ranks < 2) {
+        it->room[0] = total;
+    } else if (it->count == 1) {
         share_equally(it, ranks, total);
     } else if (share_by_traffic(it, ranks, total, GRAIN) > 0) {
         const int64_t missing = most(share_by_traffic(it, ranks, total, 1), 0);
@@ -138,7 +141,7 @@ geodet_status schedule_fit(schedule *it, int64_t scratch_bytes, spi_error *error
     for (int64_t i = 0; i < it->count; i++)
         total += tile_elements(&it->shapes[i]);
     /* The workspace is two to three times a round's elements. */
-    const int64_t smallest = LEAST_ROUND_PER_RANK * ranks;
+    const int64_t smallest = most(LEAST_ROUND_PER_RANK * ranks, GRAIN);
     int64_t elements =
         most(least(scratch_bytes / geodet_dtype_bytes(it->dtype) / 2, total), smallest);
     int64_t busiest = 0;

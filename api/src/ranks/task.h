@@ -60,6 +60,6 @@ geodet_status task_finish(const tile_task *it, const place *at);
 geodet_status task_allocate(const tile_task *it, int64_t bytes, const char *purpose, void **data);
 
 /* A mismatch is the same error on all ranks, and aborts nothing. */
-geodet_status task_run_checked(const tile_task *it);
+geodet_status task_run_checked(const tile_task *task);
 
 #endif

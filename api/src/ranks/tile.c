@@ -80,7 +80,7 @@ static bool meets_a_row(const spi_tile *tile, int64_t offset, int64_t width) {
 }
 
 static bool byte_tiles_overlap(spi_tile a, spi_tile b) {
-    if (!bytes_overlap(a.data, tile_span(&a), b.data, tile_span(&b)))
+    if (b.row_stride == 0 || !bytes_overlap(a.data, tile_span(&a), b.data, tile_span(&b)))
         return false;
     const int64_t offset = (int64_t)((uintptr_t)a.data - (uintptr_t)b.data);
     if (a.row_stride == b.row_stride) {
