@@ -10,7 +10,7 @@ if(NOT GEODET_FFTW_INCLUDE_DIR OR NOT GEODET_FFTW_LIBRARY)
 endif()
 
 geodet_add_plugin(geodet_reference NAME reference SOURCES
-  backend.c threads.c ranks/ranks.c
+  backend.c threads.c ranks/ranks.c points/farthest.c points/points.c points/search.c
   sphere/between.c sphere/combine.c sphere/fft.c sphere/fourier.c sphere/legendre.c sphere/plan.c
   sphere/recurrence.c sphere/spectrum.c sphere/transform.c)
 target_include_directories(geodet_reference PRIVATE .)

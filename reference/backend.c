@@ -1,3 +1,4 @@
+#include "points/points.h"
 #include "ranks/ranks.h"
 #include "sphere/sphere.h"
 #include "spi_backend.h"
@@ -18,6 +19,7 @@ const spi_backend *geodet_backend_entry(void) {
     static const spi_backend backend = {.version = SPI_VERSION,
                                         .description = "FFTW and OpenMP, on the host",
                                         .sphere = &sphere,
-                                        .ranks = &reference_ranks_table};
+                                        .ranks = &reference_ranks_table,
+                                        .points = &reference_points_table};
     return &backend;
 }

@@ -3,11 +3,12 @@
 #define GEODET_SPI_BACKEND_H
 
 #include "spi_device.h"
+#include "spi_points.h"
 #include "spi_ranks.h"
 #include "spi_sphere.h"
 
 /* Raised with every change to a table. The core refuses a plug-in of another version. */
-enum { SPI_VERSION = 3 };
+enum { SPI_VERSION = 4 };
 
 typedef struct spi_backend {
     int32_t version;
@@ -15,6 +16,7 @@ typedef struct spi_backend {
     const spi_device_table *device; /* null if it runs on the host */
     const spi_sphere_table *sphere; /* null if it lacks the family */
     const spi_ranks_table *ranks;   /* likewise */
+    const spi_points_table *points; /* likewise */
 } spi_backend;
 
 /* Does no work: loading a plug-in must not start a device. */

@@ -16,10 +16,11 @@ typedef struct trial {
     const route *via;
     void *host[MOST_OPERANDS];         /* the reference's output and inputs */
     void *owned[MOST_OPERANDS];        /* those of them that are not the caller's own */
-    void *results[RUNS];               /* on the host */
+    void *results[MOST_OUTPUTS][RUNS]; /* on the host */
     guarded copies[MOST_OPERANDS + 1]; /* the back end's operands, and its workspace */
     const char *changed;               /* the name of an input that was written to */
     const char *overrun;               /* the name of what was written around */
+    int worst;                         /* the output that the report is of */
 } trial;
 
 static geodet_status prepare(trial *it) {
@@ -32,16 +33,17 @@ static geodet_status prepare(trial *it) {
         const void *like = array->device == via->work.call.device ? array->data : NULL;
         SPI_TRY(guarded_allocate(&via->work, each->bytes, like, each->name, &it->copies[i]));
         it->host[i] = array->data;
-        if (i != OUTPUT && array->device == GEODET_HOST)
+        if (!operation_writes(op, i) && array->device == GEODET_HOST)
             continue;
         SPI_TRY(place_allocate(&via->host, each->bytes, each->name, &it->owned[i]));
         it->host[i] = it->owned[i];
-        if (i != OUTPUT)
+        if (!operation_writes(op, i))
             SPI_TRY(place_copy(&via->host, it->host[i], &via->home, array->data, each->bytes));
     }
-    const operand *output = &op->operands[OUTPUT];
-    for (int run = 0; run < RUNS; run++)
-        SPI_TRY(place_allocate(&via->host, output->bytes, output->name, &it->results[run]));
+    for (int i = 0; operation_writes(op, i); i++)
+        for (int run = 0; run < RUNS; run++)
+            SPI_TRY(place_allocate(&via->host, op->operands[i].bytes, op->operands[i].name,
+                                   &it->results[i][run]));
     return guarded_allocate(&via->work, op->runner.workspace_bytes, NULL, "workspace",
                             &it->copies[WORKSPACE]);
 }
@@ -49,8 +51,9 @@ static geodet_status prepare(trial *it) {
 static void release(trial *it) {
     for (int i = 0; i < MOST_OPERANDS; i++)
         place_release(&it->via->host, it->owned[i]);
-    for (int run = 0; run < RUNS; run++)
-        place_release(&it->via->host, it->results[run]);
+    for (int i = 0; i < MOST_OUTPUTS; i++)
+        for (int run = 0; run < RUNS; run++)
+            place_release(&it->via->host, it->results[i][run]);
     for (int i = 0; i <= WORKSPACE; i++)
         place_release(&it->via->work, it->copies[i].block);
 }
@@ -65,7 +68,7 @@ static geodet_status inspect_memory(trial *it, poison fill) {
         SPI_TRY(guarded_is_intact(work, &it->copies[i], fill, &good));
         if (!good)
             it->overrun = it->op->operands[i].name;
-        if (i == OUTPUT)
+        if (operation_writes(it->op, i))
             continue;
         SPI_TRY(guarded_holds(work, &it->copies[i], it->host[i], &good));
         if (!good)
@@ -82,7 +85,7 @@ static geodet_status run_backend(trial *it, int run) {
     for (int i = 0; i < op->count; i++) {
         data[i] = it->copies[i].data;
         SPI_TRY(guarded_poison(work, &it->copies[i], poisons[run]));
-        if (i != OUTPUT)
+        if (!operation_writes(op, i))
             SPI_TRY(place_copy(work, data[i], host, it->host[i], op->operands[i].bytes));
     }
     SPI_TRY(guarded_poison(work, &it->copies[WORKSPACE], poisons[run]));
@@ -90,7 +93,8 @@ static geodet_status run_backend(trial *it, int run) {
     spi_call call = call_step(&work->call, run, STEPS, &step);
     call.workspace = it->copies[WORKSPACE].data;
     SPI_TRY(op->methods->run(op, &op->runner, data, &call));
-    SPI_TRY(place_copy(host, it->results[run], work, data[OUTPUT], op->operands[OUTPUT].bytes));
+    for (int i = 0; operation_writes(op, i); i++)
+        SPI_TRY(place_copy(host, it->results[i][run], work, data[i], op->operands[i].bytes));
     return inspect_memory(it, poisons[run]);
 }
 
@@ -108,24 +112,39 @@ static geodet_status run_reference(const trial *it) {
     return operation_run_at(op, &reference, it->host, &host);
 }
 
-static bool left_poison(const trial *it) {
-    for (int64_t at = 0; at < it->op->operands[OUTPUT].bytes; at += (int64_t)sizeof(poison))
-        if (memcmp((char *)it->results[0] + at, &poisons[0], sizeof(poison)) == 0 &&
-            memcmp((char *)it->results[1] + at, &poisons[1], sizeof(poison)) == 0)
+static bool left_poison(const trial *it, int output) {
+    void *const *results = it->results[output];
+    for (int64_t at = 0; at < it->op->operands[output].bytes; at += (int64_t)sizeof(poison))
+        if (memcmp((char *)results[0] + at, &poisons[0], sizeof(poison)) == 0 &&
+            memcmp((char *)results[1] + at, &poisons[1], sizeof(poison)) == 0)
             return true;
     return false;
 }
 
-static geodet_report judge(const trial *it) {
-    geodet_report report = compare_output(it->op, it->host, it->results[0]);
-    if (memcmp(it->results[0], it->results[1], (size_t)it->op->operands[OUTPUT].bytes) != 0) {
-        const geodet_report second = compare_output(it->op, it->host, it->results[1]);
+static geodet_report judge_output(const trial *it, int output) {
+    void *const *results = it->results[output];
+    geodet_report report = compare_output(it->op, it->host, output, results[0]);
+    if (memcmp(results[0], results[1], (size_t)it->op->operands[output].bytes) != 0) {
+        const geodet_report second = compare_output(it->op, it->host, output, results[1]);
         if (second.verdict > report.verdict)
             report = second;
         if (report.verdict == GEODET_VERDICT_PASS)
             report.verdict = GEODET_VERDICT_UNSTABLE;
-        if (left_poison(it))
+        if (left_poison(it, output))
             report.verdict = GEODET_VERDICT_UNWRITTEN;
+    }
+    return report;
+}
+
+/* The report is of the output with the worst verdict. */
+static geodet_report judge(trial *it) {
+    geodet_report report = judge_output(it, OUTPUT);
+    for (int i = OUTPUT + 1; operation_writes(it->op, i); i++) {
+        const geodet_report other = judge_output(it, i);
+        if (other.verdict > report.verdict) {
+            report = other;
+            it->worst = i;
+        }
     }
     if (it->changed)
         report.verdict = GEODET_VERDICT_INPUT_CHANGED;
@@ -146,7 +165,7 @@ static void explain(const trial *it, const geodet_report *report, spi_error *err
     else if (report->verdict == GEODET_VERDICT_UNSTABLE)
         error_append(error, " (two runs gave different bits)");
     error_append(error, ": %" PRId64 " of %" PRId64 " elements of %s mismatch", report->mismatches,
-                 report->elements, it->op->operands[OUTPUT].name);
+                 report->elements, it->op->operands[it->worst].name);
     if (report->largest_absolute_at >= 0)
         error_append(error, "; largest absolute difference %.3g at %" PRId64,
                      report->largest_absolute, report->largest_absolute_at);
@@ -168,9 +187,12 @@ static geodet_status run_trial(trial *it, geodet_report *given) {
         explain(it, &report, it->via->work.call.error);
         return GEODET_ERROR_MISMATCH;
     }
-    const operand *output = &it->op->operands[OUTPUT];
-    return place_copy(route_to(it->via, output), output->array->data, &it->via->work,
-                      it->copies[OUTPUT].data, output->bytes);
+    for (int i = 0; operation_writes(it->op, i); i++) {
+        const operand *output = &it->op->operands[i];
+        SPI_TRY(place_copy(route_to(it->via, output), output->array->data, &it->via->work,
+                           it->copies[i].data, output->bytes));
+    }
+    return GEODET_OK;
 }
 
 geodet_status operation_run_checked(const operation *op, const route *via, geodet_report *report) {

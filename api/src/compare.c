@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 const geodet_report blank_report = {.largest_absolute_at = -1, .largest_relative_at = -1};
 
@@ -135,6 +136,11 @@ static double compare_item(const item_view *item, item_scale scale, double eleme
     return ratio(worst, scale.peak_squared);
 }
 
+/* A third of the digits survive arithmetic in the next lower precision. */
+static double lost_digits(geodet_dtype precision) {
+    return cbrt(precision == GEODET_FLOAT32 ? FLT_EPSILON : DBL_EPSILON);
+}
+
 geodet_report compare_bounded(const result_pair *pair, geodet_contract contract) {
     const geodet_dtype precision = dtype_real(pair->dtype);
     geodet_report report = blank_report;
@@ -153,10 +159,9 @@ geodet_report compare_bounded(const result_pair *pair, geodet_contract contract)
     }
     if (report.mismatches == 0 && report.norm_error <= contract.norm_bound)
         return report;
-    /* A third of the digits survive arithmetic in the next lower precision. */
-    const double lost_digits = cbrt(precision == GEODET_FLOAT32 ? FLT_EPSILON : DBL_EPSILON);
-    report.verdict = fmax(report.norm_error, element_error) <= lost_digits ? GEODET_VERDICT_ROUNDING
-                                                                           : GEODET_VERDICT_GROSS;
+    report.verdict = fmax(report.norm_error, element_error) <= lost_digits(precision)
+                         ? GEODET_VERDICT_ROUNDING
+                         : GEODET_VERDICT_GROSS;
     return report;
 }
 
@@ -170,11 +175,47 @@ static long double operation_floor(const void *user, int64_t item) {
     return inputs->op->methods->norm_floor(inputs->op, inputs->data, item);
 }
 
-geodet_report compare_output(const operation *op, void *const *expected, const void *actual) {
-    const operand *output = &op->operands[OUTPUT];
+static double number_at(const void *data, geodet_dtype dtype, int64_t index) {
+    if (dtype == GEODET_INT32)
+        return ((const int32_t *)data)[index];
+    return dtype == GEODET_INT64 ? (double)((const int64_t *)data)[index]
+                                 : real_at(data, dtype, index);
+}
+
+/* A wrong row is never rounding. */
+static geodet_report compare_exact(const char *expected, const char *actual,
+                                   const operand *output) {
     const geodet_dtype dtype = output->array->dtype;
+    const int64_t size = geodet_dtype_bytes(dtype);
+    geodet_report report = blank_report;
+    report.elements = output->bytes / size;
+    for (int64_t i = 0; i < report.elements; i++) {
+        if (memcmp(expected + i * size, actual + i * size, (size_t)size) == 0)
+            continue;
+        const double wanted = number_at(expected, dtype, i);
+        const double difference = fabs(number_at(actual, dtype, i) - wanted);
+        const double absolute = isnan(difference) ? INFINITY : difference;
+        report.mismatches++;
+        keep_largest(absolute, i, &report.largest_absolute, &report.largest_absolute_at);
+        keep_largest(isfinite(absolute) && wanted != 0 ? absolute / fabs(wanted) : INFINITY, i,
+                     &report.largest_relative, &report.largest_relative_at);
+    }
+    const bool rounded = dtype == GEODET_FLOAT32 || dtype == GEODET_FLOAT64;
+    if (report.mismatches > 0)
+        report.verdict = rounded && report.largest_relative <= lost_digits(dtype)
+                             ? GEODET_VERDICT_ROUNDING
+                             : GEODET_VERDICT_GROSS;
+    return report;
+}
+
+geodet_report compare_output(const operation *op, void *const *expected, int which,
+                             const void *actual) {
+    const operand *output = &op->operands[which];
+    const geodet_dtype dtype = output->array->dtype;
+    if (!op->methods->norm_floor)
+        return compare_exact(expected[which], actual, output);
     const operation_inputs inputs = {op, expected};
-    const result_pair pair = {.expected = expected[OUTPUT],
+    const result_pair pair = {.expected = expected[which],
                               .actual = actual,
                               .dtype = dtype,
                               .elements = output->bytes / geodet_dtype_bytes(dtype),

@@ -25,8 +25,9 @@ geodet_report compare_bounded(const result_pair *pair, geodet_contract contract)
 /* Keeps `value` and its position if it is the largest so far. */
 void keep_largest(double value, int64_t at, double *largest, int64_t *largest_at);
 
-/* `expected` is the reference's operands and `actual` an output, all on the host. The verdict is
- * pass, rounding or gross. */
-geodet_report compare_output(const operation *op, void *const *expected, const void *actual);
+/* `expected` is the reference's operands and `actual` output `which`, all on the host. The verdict
+ * is pass, rounding or gross. */
+geodet_report compare_output(const operation *op, void *const *expected, int which,
+                             const void *actual);
 
 #endif

@@ -139,6 +139,14 @@ geodet_status context_choose(const geodet_context *context, int32_t device, engi
     return plugin_expect_device(backend, device, error);
 }
 
+geodet_status context_choose_with(const geodet_context *context, int32_t device,
+                                  const char *on_host, engine *chosen, spi_error *error) {
+    if (context->plugin || device != GEODET_HOST)
+        return context_choose(context, device, chosen, error);
+    *chosen = (engine){.table = &host_device, .device = GEODET_HOST};
+    return plugin_find(on_host, &chosen->plugin, error);
+}
+
 bool context_is_automatic(const geodet_context *context) {
     return !context->plugin;
 }

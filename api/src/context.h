@@ -15,6 +15,10 @@ typedef struct engine {
 geodet_status context_choose(const geodet_context *context, int32_t device, engine *chosen,
                              spi_error *error);
 
+/* The same, but under "auto" host arrays go to the back end `on_host`. */
+geodet_status context_choose_with(const geodet_context *context, int32_t device,
+                                  const char *on_host, engine *chosen, spi_error *error);
+
 geodet_status engine_reference(engine *reference, spi_error *error);
 
 /* Whether the choice is "auto", which never copies an array. */

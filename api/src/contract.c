@@ -40,6 +40,8 @@ geodet_contract contract_of(geodet_operation operation, geodet_dtype precision, 
         return (geodet_contract){.norm_bound = bound, .element_bound = bound};
     }
     case GEODET_OPERATION_TILE_REDUCTION:
+    case GEODET_OPERATION_KNN:
+    case GEODET_OPERATION_FARTHEST:
         break;
     }
     return exact;
@@ -48,9 +50,10 @@ geodet_contract contract_of(geodet_operation operation, geodet_dtype precision, 
 static geodet_status describe(geodet_operation operation, geodet_dtype precision, int64_t extent,
                               geodet_contract *contract, spi_error *error) {
     SPI_TRY(sized_check(contract, "contract", error));
-    if (operation < GEODET_OPERATION_SYNTHESIS || operation > GEODET_OPERATION_FAST_TILE_REDUCTION)
+    if (operation < GEODET_OPERATION_SYNTHESIS || operation > GEODET_OPERATION_FARTHEST)
         return FAIL_ARGUMENT(error, "operation is %d, expected a geodet_operation", (int)operation);
-    if (operation < GEODET_OPERATION_TILE_REDUCTION)
+    if (operation != GEODET_OPERATION_TILE_REDUCTION &&
+        operation != GEODET_OPERATION_FAST_TILE_REDUCTION)
         SPI_TRY(dtype_expect_precision(precision, "precision", error));
     if (!dtype_is_reducible(precision))
         return FAIL_ARGUMENT(error, "precision is %s, expected a real or integer dtype",

@@ -16,12 +16,13 @@ int64_t workspace_with_slack(int64_t bytes) {
 }
 
 static geodet_status check_overlap(const operation *op, const geodet_call *call, spi_error *error) {
-    const operand *output = &op->operands[OUTPUT];
     for (int i = 0; i < op->count; i++) {
         const operand *it = &op->operands[i];
-        if (i != OUTPUT &&
-            bytes_overlap(output->array->data, output->bytes, it->array->data, it->bytes))
-            return FAIL_ARGUMENT(error, "%s overlaps %s", output->name, it->name);
+        for (int o = 0; o < i && operation_writes(op, o); o++) {
+            const operand *output = &op->operands[o];
+            if (bytes_overlap(output->array->data, output->bytes, it->array->data, it->bytes))
+                return FAIL_ARGUMENT(error, "%s overlaps %s", output->name, it->name);
+        }
         if (bytes_overlap(call->workspace, call->workspace_bytes, it->array->data, it->bytes))
             return FAIL_ARGUMENT(error, "workspace overlaps %s", it->name);
     }

@@ -10,8 +10,8 @@
 
 #include <geodet/check.h>
 
-/* The output is the first operand, and the inputs follow. */
-enum { OUTPUT = 0, FIRST_INPUT = 1, MOST_OPERANDS = 4 };
+/* The outputs are the first operands, and the inputs follow. Most operations have one. */
+enum { OUTPUT = 0, FIRST_INPUT = 1, MOST_OUTPUTS = 2, MOST_OPERANDS = 4 };
 
 typedef struct operand {
     const char *name;
@@ -36,7 +36,8 @@ typedef struct operation_methods {
     /* Completes a runner that holds only the reference's engine. Null if there is nothing to add.
      */
     geodet_status (*prepare_reference)(const operation *op, runner *reference, spi_error *error);
-    /* The least that an item's norm counts as (see geodet_contract). The data is on the host. */
+    /* The least that an item's norm counts as (see geodet_contract). The data is on the host. Null
+     * if the contract is exact. */
     long double (*norm_floor)(const operation *op, void *const *data, int64_t item);
     /* For a collective call, else null. Takes the status of this rank's checks, and gives that of
      * all. `waits` says that the run will be followed by a synchronisation. */
@@ -51,11 +52,16 @@ struct operation {
     runner runner;
     int32_t device; /* where the arrays are expected */
     int count;
+    int more_outputs; /* after the first; of its length, and only if the contract is exact */
     operand operands[MOST_OPERANDS];
     int64_t items; /* the batch; each has an equal share of the output */
     geodet_operation kind;
     int64_t extent; /* what the contract's bound grows with */
 };
+
+static inline bool operation_writes(const operation *op, int operand_index) {
+    return operand_index <= op->more_outputs;
+}
 
 /* Checks a descriptor and makes it the next operand. */
 geodet_status operation_add(operation *op, const char *name, const geodet_array *array,

@@ -10,15 +10,17 @@ static geodet_status run_on_copies(const operation *op, const route *via, void *
             continue;
         SPI_TRY(place_allocate(&via->work, it->bytes, it->name, &copies[i]));
         data[i] = copies[i];
-        if (i != OUTPUT)
+        if (!operation_writes(op, i))
             SPI_TRY(place_copy(&via->work, data[i], route_to(via, it), it->array->data, it->bytes));
     }
     SPI_TRY(operation_run_at(op, &op->runner, data, &via->work));
-    const operand *output = &op->operands[OUTPUT];
-    if (!copies[OUTPUT])
-        return via->work.table->synchronize(&via->work.call);
-    return place_copy(route_to(via, output), output->array->data, &via->work, copies[OUTPUT],
-                      output->bytes);
+    for (int i = 0; operation_writes(op, i); i++) {
+        const operand *output = &op->operands[i];
+        if (copies[i])
+            SPI_TRY(place_copy(route_to(via, output), output->array->data, &via->work, copies[i],
+                               output->bytes));
+    }
+    return via->work.table->synchronize(&via->work.call);
 }
 
 geodet_status operation_run_staged(const operation *op, const route *via) {

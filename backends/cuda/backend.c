@@ -1,4 +1,5 @@
 #include "device.h"
+#include "points/points.h"
 #include "ranks/ranks.h"
 #include "sphere/sphere.h"
 #include "spi_backend.h"
@@ -10,6 +11,7 @@ const spi_backend *geodet_backend_entry(void) {
         .device = &cuda_device_table,
         .sphere = &cuda_sphere_table,
         .ranks = &cuda_ranks_table,
+        .points = &cuda_points_table,
     };
     return &backend;
 }

@@ -22,7 +22,9 @@ typedef enum geodet_operation {
     GEODET_OPERATION_TILE_REDUCTION = 5,
     /* Its bounds are over each element's sum(|x|) for a sum, and over that divided by the ranks for
      * a mean. Its min and max are exact. Two runs may differ. */
-    GEODET_OPERATION_FAST_TILE_REDUCTION = 6
+    GEODET_OPERATION_FAST_TILE_REDUCTION = 6,
+    GEODET_OPERATION_KNN = 7,
+    GEODET_OPERATION_FARTHEST = 8
 } geodet_operation;
 
 /* How far a result may be from the reference's, for each item of a batch. Bounds of 0 mean the same

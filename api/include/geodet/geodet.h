@@ -6,6 +6,7 @@
 #include <geodet/comm.h>
 #include <geodet/core.h>
 #include <geodet/device.h>
+#include <geodet/points.h>
 #include <geodet/ranks.h>
 #include <geodet/sphere.h>
 

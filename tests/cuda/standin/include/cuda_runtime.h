@@ -18,8 +18,11 @@
 #define __forceinline__ inline
 #define __shared__ thread_local
 
+using std::fmax;
+using std::fmin;
 using std::max;
 using std::min;
+using std::sqrt;
 
 struct alignas(16) double2 {
     double x;
@@ -78,6 +81,18 @@ void __stwb(Vector *to, Vector value) {
     *to = value;
 }
 
+inline unsigned __ballot_sync(unsigned, int vote) {
+    const double *votes = standin_gather_warp(vote);
+    unsigned lanes = 0;
+    for (int lane = 0; lane < 32; lane++)
+        lanes |= unsigned(votes[lane] != 0) << lane;
+    return lanes;
+}
+
+inline int __ffs(int value) {
+    return __builtin_ffs(value);
+}
+
 inline int __clz(int value) {
     return __builtin_clz(unsigned(value));
 }
@@ -113,6 +128,15 @@ inline double __longlong_as_double(long long bits) {
 inline long long __double_as_longlong(double value) {
     return same_bits<long long>(value);
 }
+inline float __int_as_float(int bits) {
+    return __uint_as_float(unsigned(bits));
+}
+inline int __float_as_int(float value) {
+    return int(__float_as_uint(value));
+}
+inline double __dmul_rn(double a, double b) {
+    return a * b;
+}
 inline float __fadd_rn(float a, float b) {
     return a + b;
 }
@@ -129,6 +153,20 @@ inline double __ddiv_rn(double a, double b) {
     return a / b;
 }
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
+
+inline void atomicMax(unsigned long long *to, unsigned long long value) {
+    *to = max(*to, value);
+}
+
+inline cudaError_t cudaGetLastError() {
+    return cudaSuccess;
+}
+
+inline cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t stream) {
+    standin_count_launch(stream, &to, sizeof to);
+    std::memset(to, byte, bytes);
+    return cudaSuccess;
+}
 
 inline double rsqrt(double value) {
     return 1 / std::sqrt(value);

@@ -1,0 +1,86 @@
+/* Nearest neighbours and farthest point sampling, over batches of point clouds.
+ *
+ * Both are exact: every back end gives the reference's bits. The squared distance is
+ * (dx * dx + dy * dy) + dz * dz in the points' precision, with nothing fused. Rows are global, so
+ * they count from the start of the batch. */
+#ifndef GEODET_POINTS_H
+#define GEODET_POINTS_H
+
+#include <geodet/core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Clouds packed end to end. Any may be empty. */
+typedef struct geodet_clouds {
+    const geodet_array
+        *points; /* float32 or float64, [rows, 2] or [rows, 3]; fewer than 2^31 rows */
+    /* int32 or int64, [clouds + 1], rising from 0 to `rows`; null for one cloud. They are checked
+     * before any work starts. Offsets on a GPU are first copied to the host, which synchronises and
+     * is refused during a capture. */
+    const geodet_array *offsets;
+} geodet_clouds;
+
+/* Bytes of workspace that serve any call of this header on so many clouds, with `rows` points and
+ * `query_rows` separate queries in all, on `device`. It is 0 when the back end runs elsewhere. */
+GEODET_API geodet_status geodet_points_workspace_bytes(geodet_context *context, int32_t device,
+                                                       geodet_dtype precision, int64_t clouds,
+                                                       int64_t rows, int64_t query_rows,
+                                                       int64_t *bytes);
+
+typedef struct geodet_knn_options {
+    size_t size;
+    double max_distance;  /* a neighbour's returned distance is below it; default infinity */
+    int32_t include_self; /* default 1; 0 leaves out a point's own row, and needs null queries */
+    int32_t reserved;     /* 0 */
+} geodet_knn_options;
+
+GEODET_API void geodet_knn_options_init(geodet_knn_options *options, size_t size);
+
+/* For each query, the k nearest points of its cloud, in order of (squared distance, row).
+ *
+ * `queries` has as many clouds, and is null for the points themselves. `index` is int32 or int64,
+ * of shape [queries, k], which gives k. `distance` has that shape and the points' dtype, and
+ * receives correctly rounded roots. A missing neighbour is row -1 at infinite distance. A point
+ * with a coordinate that is not finite has no neighbours, and is nobody's. */
+GEODET_API geodet_status geodet_knn(geodet_context *context, const geodet_clouds *clouds,
+                                    const geodet_clouds *queries, const geodet_array *index,
+                                    const geodet_array *distance, const geodet_knn_options *options,
+                                    const geodet_call *call);
+
+/* A search structure with its own copy of the points. Immutable: any threads may search it at once,
+ * on any streams. */
+typedef struct geodet_point_index geodet_point_index;
+
+/* It allocates and synchronises, so it is refused during a capture. */
+GEODET_API geodet_status geodet_point_index_create(geodet_context *context,
+                                                   const geodet_clouds *clouds,
+                                                   const geodet_call *call,
+                                                   geodet_point_index **point_index);
+
+/* Waits for the searches that are queued. Null is allowed. */
+GEODET_API void geodet_point_index_destroy(geodet_point_index *point_index);
+
+/* geodet_knn, without building anything for the points. */
+GEODET_API geodet_status geodet_point_index_knn(
+    const geodet_point_index *point_index, const geodet_clouds *queries, const geodet_array *index,
+    const geodet_array *distance, const geodet_knn_options *options, const geodet_call *call);
+
+/* Takes from each cloud its first row, then again and again the row whose least squared distance to
+ * those taken is greatest. Ties go to the lowest row, and no row is taken twice. Points that are
+ * not finite come last.
+ *
+ * `index` is int32 or int64, of shape [samples]. `sample_offsets` divides it among the clouds as
+ * offsets divide points, and no cloud can give more than it holds. `starts` is null, or has a row
+ * of each cloud to take first; it is of the offsets' kind, with shape [clouds], and is not read for
+ * a cloud that gives nothing. */
+GEODET_API geodet_status geodet_farthest(geodet_context *context, const geodet_clouds *clouds,
+                                         const geodet_array *sample_offsets,
+                                         const geodet_array *starts, const geodet_array *index,
+                                         const geodet_call *call);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,56 @@
+/* The points family. geodet/points.h has the rules. */
+#ifndef GEODET_SPI_POINTS_H
+#define GEODET_SPI_POINTS_H
+
+#include "spi_call.h"
+
+#include <geodet/points.h>
+
+#include <stdbool.h>
+
+/* `rows` may be 0, and is below 2^31, as `count` is. */
+typedef struct spi_clouds {
+    const void *points;
+    const int64_t *offsets; /* on the host, and checked; valid only during the call */
+    int64_t count;
+    int64_t rows;
+    int32_t dims;
+    geodet_dtype precision;
+} spi_clouds;
+
+typedef struct spi_search {
+    spi_clouds clouds;
+    const void *structure;     /* as `build` left it */
+    const spi_clouds *queries; /* null for the points themselves */
+    int64_t k;
+    double max_distance;
+    double
+        squared_limit; /* the same rule: a squared distance up to this is kept; may be negative */
+    bool include_self;
+    geodet_dtype index_dtype;
+    void *index;
+    void *distance;
+} spi_search;
+
+typedef struct spi_sampling {
+    spi_clouds clouds;
+    const int64_t *sample_offsets; /* on the host, like the clouds' */
+    const int64_t *starts;         /* on the host; each cloud's first row to take */
+    geodet_dtype index_dtype;
+    void *index;
+} spi_sampling;
+
+/* Sizes read only the clouds' count, rows and precision, and never fall as the first two grow. */
+typedef struct spi_points_table {
+    /* A search structure is one aligned block of the back end's memory, which may be empty. */
+    int64_t (*structure_bytes)(const spi_clouds *clouds);
+    /* Enough for each of the three below. */
+    int64_t (*workspace_bytes)(const spi_clouds *clouds, int64_t query_rows);
+
+    geodet_status (*build)(const spi_clouds *clouds, void *structure, const spi_call *call);
+    geodet_status (*search)(const spi_search *job, const spi_call *call);
+    /* `structure` is unwritten room of structure_bytes. */
+    geodet_status (*farthest)(const spi_sampling *job, void *structure, const spi_call *call);
+} spi_points_table;
+
+#endif

@@ -1,0 +1,83 @@
+/* Each cloud is sorted along a Morton curve. Every 32 points make a leaf, every 32 leaves a box of
+ * the next level, and so on for LEVELS levels. A cloud that starts at row r and is the c-th has its
+ * boxes of a level from (r >> 5 (level + 1)) + c on, which needs no table. */
+#ifndef GEODET_CUDA_POINTS_KERNELS_H
+#define GEODET_CUDA_POINTS_KERNELS_H
+
+#include "spi_points.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { POINTS_LEVELS = 3, POINTS_FAN_BITS = 5 };
+
+/* Points in sorted order. Without keys they are in their own order, which suits small clouds. */
+typedef struct sorted_points {
+    int32_t *offsets;
+    uint64_t *keys;
+    void *entries; /* three coordinates and a row each */
+    int32_t clouds;
+    int32_t rows;
+} sorted_points;
+
+typedef struct point_tree {
+    sorted_points points;
+    uint64_t *bounds; /* six for each cloud, as ordered integers */
+    void *boxes[POINTS_LEVELS];
+    bool is_double;
+} point_tree;
+
+static inline int64_t points_box_count(int64_t rows, int64_t clouds, int level) {
+    return (rows >> POINTS_FAN_BITS * (level + 1)) + clouds;
+}
+
+/* Host numbers travel as kernel arguments, so that nothing waits and a graph keeps them. */
+cudaError_t points_upload(const int64_t *numbers, int64_t count, int32_t *destination,
+                          cudaStream_t stream);
+
+int64_t points_sort_scratch_bytes(int64_t rows);
+
+/* `sorted` has its offsets. Keys are made in the tree's bounds, which `measures` first sets. */
+cudaError_t points_sort(const spi_clouds *given, const sorted_points *sorted,
+                        const point_tree *tree, bool measures, void *scratch, cudaStream_t stream);
+cudaError_t points_build_boxes(const point_tree *tree, cudaStream_t stream);
+
+typedef struct search_job {
+    point_tree tree;
+    sorted_points queries;
+    bool own_points; /* the queries are the tree's points */
+    bool include_self;
+    bool wide_index;
+    int64_t k;
+    double squared_limit;
+    void *index;
+    void *distance;
+} search_job;
+
+cudaError_t points_search(const search_job *job, cudaStream_t stream);
+
+typedef struct sampling_job {
+    point_tree tree;
+    const int32_t *sample_offsets;
+    const int32_t *starts;
+    const void *points;
+    int32_t dims;
+    int32_t largest_cloud;
+    int32_t shared_bytes; /* the most that it may use */
+    bool wide_index;
+    void *nearest; /* a real number for each row */
+    void *leaves;  /* POINTS_LEAF_BYTES for each leaf */
+    void *index;
+} sampling_job;
+
+enum { POINTS_LEAF_BYTES = 96 };
+
+cudaError_t points_farthest(const sampling_job *job, cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,122 @@
+// One thread's k nearest so far. Each list starts full of a mark that any kept neighbour beats.
+#ifndef GEODET_CUDA_POINTS_NEAREST_CUH
+#define GEODET_CUDA_POINTS_NEAREST_CUH
+
+#include "tree.cuh"
+
+template <typename Real>
+struct Neighbour {
+    Real squared;
+    int row;
+
+    DEVICE_INLINE bool operator<(const Neighbour &other) const {
+        return squared < other.squared || (squared == other.squared && row < other.row);
+    }
+};
+
+template <typename Real>
+DEVICE_INLINE void store_neighbour(const search_job &job, int64_t at, Neighbour<Real> it) {
+    const bool missing = it.row == INT_MAX;
+    store_row(job.index, job.wide_index, at, missing ? -1 : it.row);
+    static_cast<Real *>(job.distance)[at] = missing ? Real(INFINITY) : Real(sqrt(it.squared));
+}
+
+// Sorted, in registers. For k below SLOTS, the first slots hold what nothing beats.
+template <typename Real, int SLOTS>
+class ShortList {
+  public:
+    DEVICE_INLINE ShortList(const search_job &job, int64_t) {
+#pragma unroll
+        for (int i = 0; i < SLOTS; i++)
+            slots_[i] = {i < SLOTS - job.k ? Real(-INFINITY) : Real(job.squared_limit), INT_MAX};
+    }
+
+    DEVICE_INLINE Neighbour<Real> worst() const {
+        return slots_[SLOTS - 1];
+    }
+
+    DEVICE_INLINE void insert(const search_job &, Neighbour<Real> it) {
+        bool beats_this = true;
+#pragma unroll
+        for (int i = SLOTS - 1; i > 0; i--) {
+            const bool beats_previous = it < slots_[i - 1];
+            slots_[i].squared = beats_previous ? slots_[i - 1].squared
+                                : beats_this   ? it.squared
+                                               : slots_[i].squared;
+            slots_[i].row = beats_previous ? slots_[i - 1].row
+                            : beats_this   ? it.row
+                                           : slots_[i].row;
+            beats_this = beats_previous;
+        }
+        if (beats_this)
+            slots_[0] = it;
+    }
+
+    DEVICE_INLINE void finish(const search_job &job, int64_t start) const {
+#pragma unroll
+        for (int i = 0; i < SLOTS; i++) {
+            if (i >= SLOTS - job.k)
+                store_neighbour(job, start + job.k - SLOTS + i, slots_[i]);
+        }
+    }
+
+  private:
+    Neighbour<Real> slots_[SLOTS];
+};
+
+// A heap with the worst on top, in the query's own rows of the output. `start` is -1 for no query.
+template <typename Real>
+class LongList {
+  public:
+    DEVICE_INLINE LongList(const search_job &job, int64_t start)
+        : start_(start), worst_{Real(job.squared_limit), INT_MAX} {
+        for (int64_t i = 0; start >= 0 && i < job.k; i++)
+            set(job, i, worst_);
+    }
+
+    DEVICE_INLINE Neighbour<Real> worst() const { return worst_; }
+
+    DEVICE_INLINE void insert(const search_job &job, Neighbour<Real> it) {
+        replace_top(job, it, job.k);
+        worst_ = get(job, 0);
+    }
+
+    DEVICE_INLINE void finish(const search_job &job, int64_t) {
+        for (int64_t last = job.k - 1; last >= 0; last--) {
+            const Neighbour<Real> top = get(job, 0);
+            replace_top(job, get(job, last), last);
+            store_neighbour(job, start_ + last, top);
+        }
+    }
+
+  private:
+    DEVICE_INLINE Neighbour<Real> get(const search_job &job, int64_t i) const {
+        const int64_t at = start_ + i;
+        return {static_cast<Real *>(job.distance)[at],
+                job.wide_index ? int(static_cast<int64_t *>(job.index)[at])
+                               : static_cast<int32_t *>(job.index)[at]};
+    }
+
+    DEVICE_INLINE void set(const search_job &job, int64_t i, Neighbour<Real> it) const {
+        static_cast<Real *>(job.distance)[start_ + i] = it.squared;
+        store_row(job.index, job.wide_index, start_ + i, it.row);
+    }
+
+    DEVICE_INLINE void replace_top(const search_job &job, Neighbour<Real> it, int64_t size) const {
+        int64_t hole = 0;
+        for (int64_t child = 1; child < size; hole = child, child = 2 * child + 1) {
+            Neighbour<Real> worse = get(job, child);
+            if (child + 1 < size && worse < get(job, child + 1))
+                worse = get(job, ++child);
+            if (!(it < worse))
+                break;
+            set(job, hole, worse);
+        }
+        set(job, hole, it);
+    }
+
+    int64_t start_;
+    Neighbour<Real> worst_;
+};
+
+#endif

@@ -1,0 +1,53 @@
+#include "points.h"
+#include "threads.h"
+
+#include <math.h>
+
+/* Below every distance. */
+enum { NOT_FINITE = -1, TAKEN = -2 };
+
+typedef struct sampling {
+    const spi_sampling *job;
+    double *nearest; /* each row's least squared distance to those taken */
+} sampling;
+
+static void sample_cloud(const void *shared, int64_t cloud, void *scratch) {
+    (void)scratch;
+    const spi_sampling *job = ((const sampling *)shared)->job;
+    double *nearest = ((const sampling *)shared)->nearest;
+    const spi_clouds *clouds = &job->clouds;
+    const int64_t first = clouds->offsets[cloud];
+    const int64_t end = clouds->offsets[cloud + 1];
+    for (int64_t row = first; row < end; row++) {
+        const bool finite = points_squared_distance(clouds, row, clouds, row) == 0;
+        nearest[row] = finite ? INFINITY : NOT_FINITE;
+    }
+    int64_t taken = job->starts[cloud];
+    for (int64_t at = job->sample_offsets[cloud]; at < job->sample_offsets[cloud + 1]; at++) {
+        points_store_row(job->index, job->index_dtype, at, taken);
+        nearest[taken] = TAKEN;
+        int64_t farthest = first;
+        for (int64_t row = first; row < end; row++) {
+            const double squared = points_squared_distance(clouds, row, clouds, taken);
+            if (squared < nearest[row])
+                nearest[row] = squared;
+            if (nearest[row] > nearest[farthest])
+                farthest = row;
+        }
+        taken = farthest;
+    }
+}
+
+geodet_status points_farthest(const spi_sampling *job, void *structure, const spi_call *call) {
+    (void)structure;
+    const spi_clouds *clouds = &job->clouds;
+    const sampling shared = {job, call->workspace};
+    const double samples = (double)job->sample_offsets[clouds->count];
+    const task_loop loop = {.task = sample_cloud,
+                            .shared = &shared,
+                            .count = clouds->count,
+                            .operations =
+                                10 * samples * (double)clouds->rows / (double)clouds->count,
+                            .progress_to = 1};
+    return run_tasks(&loop, call);
+}

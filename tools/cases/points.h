@@ -1,0 +1,32 @@
+/* The points family's cases. */
+#ifndef GEODET_TOOLS_CASES_POINTS_H
+#define GEODET_TOOLS_CASES_POINTS_H
+
+#include "cases.h"
+
+typedef struct points_problem {
+    bool samples; /* else it finds neighbours */
+    int shape;    /* of the clouds: an index into point_shapes */
+    int64_t clouds;
+    int64_t rows;    /* of each cloud, or of the largest if ragged */
+    int64_t k;       /* neighbours; or one point in k is sampled */
+    int64_t queries; /* separate ones for each cloud; 0 for the points themselves */
+    int64_t radius;  /* in thousandths; 0 for none */
+    geodet_dtype precision;
+    bool flat;
+    bool ragged;
+    bool others; /* leaves out the point itself; or samples from a given start */
+    bool narrow; /* int32 indices and offsets */
+    bool indexed;
+} points_problem;
+
+extern const char *const point_shapes[]; /* ends with null */
+extern const case_row points_rows[];
+
+bool points_problem_parse(const char *text, points_problem *problem);
+bool points_case_parse(const char *text, test_case *entry);
+
+/* Fills host points of shape [rows, 2 or 3]. */
+void points_fill(const geodet_array *points, int shape, uint64_t seed);
+
+#endif
