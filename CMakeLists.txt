@@ -32,6 +32,7 @@ target_include_directories(geodet_spi INTERFACE api/include api/spi)
 
 add_subdirectory(api)
 add_subdirectory(reference)
+add_subdirectory(backends/cpu)
 add_subdirectory(backends/cuda)
 add_subdirectory(backends/transport)
 add_subdirectory(tools)

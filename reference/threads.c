@@ -1,9 +1,7 @@
 #include "threads.h"
 
+#include "spi_forks.h"
 #include "spi_host.h"
-
-#include <pthread.h>
-#include <stdbool.h>
 
 /* From the OpenMP standard. Each compiler has its own omp.h, which another's analyser cannot read.
  */
@@ -12,35 +10,9 @@ int omp_get_thread_num(void);
 
 enum { FEW_OPERATIONS = 1000000, SCRATCH_ALIGNMENT = 64, PROGRESS_REPORTS = 100 };
 
-/* A forked child inherits libgomp's pool without its threads, and would wait for them for ever. */
-static bool forked;
-
-static void note_fork(void) {
-    forked = true;
-}
-
-/* The fork may have come before this plug-in was loaded. Linux remembers, until an exec. */
-static bool was_forked(void) {
-    enum { FLAGS_FIELD = 9, FORKED_WITHOUT_EXEC = 0x40 };
-    char line[1024];
-    FILE *file = fopen("/proc/self/stat", "re");
-    if (!file)
-        return false;
-    const char *field = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
-    (void)fclose(file);
-    for (int number = 2; field && number < FLAGS_FIELD; number++)
-        field = strchr(field + 1, ' ');
-    return field && (strtoul(field, NULL, 10) & FORKED_WITHOUT_EXEC);
-}
-
-__attribute__((constructor)) static void watch_for_forks(void) {
-    forked = was_forked();
-    pthread_atfork(NULL, NULL, note_fork);
-}
-
 /* All threads or one: libgomp ends the threads that a smaller team leaves idle. */
 static int thread_count(const task_loop *loop) {
-    const bool alone = forked || loop->count < 2 || loop->operations < FEW_OPERATIONS;
+    const bool alone = spi_forked || loop->count < 2 || loop->operations < FEW_OPERATIONS;
     return alone ? 1 : omp_get_max_threads();
 }
 
