@@ -35,6 +35,11 @@ one=sphere/adjoint/n7/l9/b2/f32
 succeeds geodet diff "$one"
 holds "$out" "^pass  reference  $one .*% of bound"
 holds "$out" '^(pass|skip)  cuda '
+holds "$out" '^note  cpu  1 case left out, of families that it lacks'
+fails geodet diff --backend cpu --require "$one"
+holds "$out" '"cpu" has no operations on the sphere'
+fails geodet bench --backend cpu /n32/
+holds "$out" 'skipped: the back end lacks this family'
 succeeds env GEODET_BACKEND=reference geodet diff "$one"
 equal "$(tail -n 1 "$out")" "1 passed, 0 failed, 0 skipped"
 

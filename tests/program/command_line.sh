@@ -25,6 +25,7 @@ holds "$out" '^geodet [0-9]+\.[0-9]+\.[0-9]+$'
 succeeds geodet info
 holds "$out" '^  reference +usable: .*FFTW'
 holds "$out" '^  cuda +(usable|unusable): .'
+holds "$out" '^  cpu +usable: .'
 holds "$out" '^auto picks (reference|cuda)'
 
 for command in --help info 'diff --help' 'diff --list' 'diff sphere/power/l4/b1/f64' \

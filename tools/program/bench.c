@@ -83,6 +83,10 @@ static bench_result run_case(const test_case *entry, const target *where) {
     if (entry->family->prepare(entry->name, where, &result.instance) != GEODET_OK ||
         measure(entry, where, &result) != GEODET_OK)
         snprintf(result.error, sizeof result.error, "%s", geodet_last_error());
+    if (!entry->named && target_lacks_family(where, result.error)) {
+        result.skipped = "the back end lacks this family";
+        *result.error = '\0';
+    }
     entry->family->release(&result.instance);
     progress_end();
     return result;

@@ -90,6 +90,7 @@ static void check_cases(const case_list *list, target *where, const diff_setting
     const bool usable = !*where->problem;
     if (usable && !across->session)
         target_start(where, CHECK_NEVER);
+    size_t lacking = 0;
     for (size_t i = 0; i < list->count; i++) {
         const test_case *entry = &list->cases[i];
         diff_result *result = &log->results[log->count++];
@@ -106,6 +107,13 @@ static void check_cases(const case_list *list, target *where, const diff_setting
             result->seconds = seconds_now() - start;
             progress_end();
         }
+        /* Only a back end that was asked for by name must answer for every family. */
+        if (result->outcome == DIFF_SKIPPED && !requested_backend(settings->backend) &&
+            target_lacks_family(where, result->message)) {
+            log->count--;
+            lacking++;
+            continue;
+        }
         if (result->outcome == DIFF_SKIPPED && settings->require && !result->inapplicable)
             result->outcome = DIFF_FAILED;
         log->totals[result->outcome]++;
@@ -115,6 +123,10 @@ static void check_cases(const case_list *list, target *where, const diff_setting
             diff_print_absence(stdout, result, list->count);
         flush_stdout();
     }
+    if (lacking)
+        fprintf(settings->json ? stderr : stdout,
+                "note  %s  %zu case%s left out, of families that it lacks\n", where->name, lacking,
+                lacking == 1 ? "" : "s");
     if (where->context)
         target_stop(where);
 }

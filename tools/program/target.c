@@ -119,6 +119,12 @@ target target_find(const char *name) {
     return target_for_host();
 }
 
+bool target_lacks_family(const target *where, const char *message) {
+    char refusal[sizeof where->name + 32];
+    snprintf(refusal, sizeof refusal, "back end \"%s\" has no ", where->name);
+    return strstr(message, refusal);
+}
+
 void target_start(target *where, int64_t check_every) {
     if (*where->problem)
         die("back end '%s' cannot run here: %s", where->name, where->problem);

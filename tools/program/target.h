@@ -38,4 +38,7 @@ void target_start(target *where, int64_t check_every);
 
 void target_stop(target *where);
 
+/* Whether the library's error says that the back end has no operations of that kind at all. */
+bool target_lacks_family(const target *where, const char *message);
+
 #endif

@@ -81,7 +81,7 @@ typedef struct geodet_context geodet_context;
 
 typedef struct geodet_context_options {
     size_t size;
-    /* "auto", "reference", "cuda" or "cuda:N". Default null: GEODET_BACKEND, else "auto".
+    /* "auto", "reference", "cpu", "cuda" or "cuda:N". Default null: GEODET_BACKEND, else "auto".
      * "auto" runs where the arrays are. Any other choice copies the arrays that it cannot address
      * over and back, which synchronises. Plain "cuda" takes the arrays' device, or for host arrays
      * the thread's current device. */
