@@ -1,6 +1,6 @@
 """Geometry operators for NumPy, PyTorch and CuPy arrays, each checked against a CPU reference."""
 
-from geodet import sphere
+from geodet import points, sphere
 from geodet._context import Backend, backends
 from geodet._errors import (
     ArgumentError,
@@ -35,6 +35,7 @@ __all__ = [
     "UnsupportedError",
     "backends",
     "clear_plans",
+    "points",
     "set_plan_limits",
     "sphere",
 ]

@@ -97,7 +97,7 @@ __global__ void make_keys(SortJob job) {
             key = key << 1 | (cells[2] >> bit & 1);
     }
     job.keys[point.row] = key;
-    job.rows[point.row] = point.row;
+    job.rows[point.row] = int(point.row);
 }
 
 template <typename Real>

@@ -1,15 +1,13 @@
 // A block samples one cloud. Each leaf keeps its farthest point, and a round updates only the
 // leaves that the new sample can change. Neighbouring leaves belong to different warps, which so
 // share that.
-#include "tree.cuh"
+#include "sampling.cuh"
 
 extern __shared__ double2 dynamic_shared[];
 
 namespace {
 
-constexpr int MOST_THREADS = 1024;
-constexpr int NOT_FINITE = -1;
-constexpr int TAKEN = -2;
+constexpr int MOST_THREADS = 512;
 
 template <typename Real>
 struct Candidate {
@@ -27,22 +25,7 @@ struct Leaf {
 };
 static_assert(sizeof(Leaf<double>) <= POINTS_LEAF_BYTES);
 
-// True on the one lane with the greatest `nearest`, and among those the lowest row.
-template <typename Real>
-DEVICE_INLINE bool wins(Real nearest, int row) {
-    const double wide = nearest;
-    int high = sizeof(Real) == 4 ? __float_as_int(float(nearest)) : __double2hiint(wide);
-    high = nearest < 0 ? int(nearest) : high;
-    bool best = high == warp_max(high);
-    if (sizeof(Real) == 8) {
-        const int low = best ? int(uint32_t(__double_as_longlong(wide)) ^ 0x80000000U) : INT_MIN;
-        best &= low == warp_max(low);
-    }
-    const int reversed = best ? -row : INT_MIN;
-    return reversed == warp_max(reversed);
-}
-
-template <typename Real>
+template <typename Real, bool IN_SHARED>
 class Sampler {
   public:
     DEVICE_INLINE explicit Sampler(const sampling_job &job)
@@ -54,10 +37,8 @@ class Sampler {
         const int each = cloud_.count(0) / warps_;
         const int extra = cloud_.count(0) % warps_;
         count_ = each + int(warp_ < extra);
-        const bool fits =
-            int64_t(cloud_.count(0)) * int64_t(sizeof(Leaf<Real>)) <= job.shared_bytes;
-        leaves_ = fits ? reinterpret_cast<Leaf<Real> *>(dynamic_shared)
-                       : static_cast<Leaf<Real> *>(job.leaves) + cloud_.first_box(0);
+        leaves_ = IN_SHARED ? reinterpret_cast<Leaf<Real> *>(dynamic_shared)
+                            : static_cast<Leaf<Real> *>(job.leaves) + cloud_.first_box(0);
         leaves_ += warp_ * each + min(warp_, extra);
         const Box<Real> *boxes =
             static_cast<const Box<Real> *>(job.tree.boxes[0]) + cloud_.first_box(0);
@@ -74,10 +55,10 @@ class Sampler {
         bool changed = false;
         for (int base = 0; base < count_; base += WARP) {
             const Leaf<Real> &leaf = leaves_[min(base + lane_, count_ - 1)];
-            const bool near =
-                base + lane_ < count_ &&
-                (first || leaf.farthest.row == sample.row ||
-                 squared_gap(leaf.low, leaf.high, sample.at, sample.at) < leaf.farthest.nearest);
+            const Real gap = squared_gap(leaf.low, leaf.high, sample.at, sample.at);
+            const bool touched = int(first) | int(leaf.farthest.row == sample.row) |
+                                 int(gap < leaf.farthest.nearest);
+            const bool near = int(base + lane_ < count_) & int(touched);
             unsigned left = __ballot_sync(ALL_LANES, near);
             changed |= left != 0;
             if (left)
@@ -90,34 +71,37 @@ class Sampler {
 
     // The farthest point of this warp's leaves, written by one lane.
     DEVICE_INLINE void nominate(Candidate<Real> *nominee) const {
-        Candidate<Real> best = {{0, 0, 0}, TAKEN - 1, lane_};
+        Real nearest = ABSENT;
+        int row = lane_;
+        int best = 0;
         for (int i = lane_; i < count_; i += WARP) {
             const Candidate<Real> &it = leaves_[i].farthest;
-            if (it.nearest > best.nearest || (it.nearest == best.nearest && it.row < best.row))
-                best = it;
+            const bool better =
+                int(it.nearest > nearest) | (int(it.nearest == nearest) & int(it.row < row));
+            nearest = better ? it.nearest : nearest;
+            row = better ? it.row : row;
+            best = better ? i : best;
         }
-        if (wins(best.nearest, best.row))
-            *nominee = best;
+        const bool won = row == winning_row(nearest, row);
+        if (count_ == 0 && won)
+            *nominee = {{0, 0, 0}, nearest, row};
+        else if (won && nearest != ABSENT)
+            *nominee = leaves_[best].farthest;
     }
 
   private:
     DEVICE_INLINE void update(int leaf, const Candidate<Real> &sample, bool first) const {
         const int i = (warp_ + leaf * warps_) * WARP + lane_;
-        Candidate<Real> own = {{0, 0, 0}, TAKEN - 1, lane_};
+        Candidate<Real> own = {{0, 0, 0}, ABSENT, INT_MAX};
         if (i < cloud_.rows) {
             const Entry<Real> point = entries_[i];
-            const Real before = !first             ? nearest_[i]
-                                : is_finite(point) ? Real(INFINITY)
-                                                   : Real(NOT_FINITE);
-            const Real squared = squared_distance(point.at, sample.at);
-            const Real after = point.row == sample.row ? Real(TAKEN)
-                               : squared < before      ? squared
-                                                       : before;
+            const Real before = first ? first_nearest(point) : nearest_[i];
+            const Real after = next_nearest(before, point, sample.at, sample.row);
             if (first || after != before)
                 nearest_[i] = after;
-            own = {{point.at[0], point.at[1], point.at[2]}, after, point.row};
+            own = {{point.at[0], point.at[1], point.at[2]}, after, int(point.row)};
         }
-        if (wins(own.nearest, own.row))
+        if (own.row == winning_row(own.nearest, own.row))
             leaves_[leaf].farthest = own;
         __syncwarp();
     }
@@ -132,7 +116,7 @@ class Sampler {
     Leaf<Real> *leaves_;
 };
 
-template <typename Real>
+template <typename Real, bool IN_SHARED>
 __global__ __launch_bounds__(MOST_THREADS) void farthest(const __grid_constant__ sampling_job job) {
     // Two sets, so that a round needs one barrier.
     __shared__ Candidate<Real> nominees[2][MOST_THREADS / WARP];
@@ -142,9 +126,9 @@ __global__ __launch_bounds__(MOST_THREADS) void farthest(const __grid_constant__
         return;
     const unsigned lane = threadIdx.x % WARP;
     const unsigned warp = threadIdx.x / WARP;
-    const Sampler<Real> sampler(job);
+    const Sampler<Real, IN_SHARED> sampler(job);
     const Entry<Real> start = read_point<Real>(job.points, job.dims, job.starts[blockIdx.x]);
-    Candidate<Real> sample = {{start.at[0], start.at[1], start.at[2]}, 0, start.row};
+    Candidate<Real> sample = {{start.at[0], start.at[1], start.at[2]}, 0, int(start.row)};
     bool other_set_is_stale = true;
     for (int at = first;; at++) {
         if (threadIdx.x == 0)
@@ -159,29 +143,26 @@ __global__ __launch_bounds__(MOST_THREADS) void farthest(const __grid_constant__
             set[warp] = nominees[1 - at % 2][warp];
         other_set_is_stale = changed;
         __syncthreads();
-        const bool counts = lane < blockDim.x / WARP;
+        const Candidate<Real> &nominee = set[lane % (MOST_THREADS / WARP)];
         const bool won =
-            wins(counts ? set[lane].nearest : Real(TAKEN - 2), counts ? set[lane].row : int(lane));
+            nominee.row == winning_row(nominee.nearest, nominee.row) && nominee.nearest != ABSENT;
         sample = set[__ffs(int(__ballot_sync(ALL_LANES, won))) - 1];
     }
 }
 
 template <typename Real>
-cudaError_t launch_farthest(sampling_job job, cudaStream_t stream) {
+cudaError_t launch_farthest(const sampling_job &job, cudaStream_t stream) {
     constexpr int STATIC_BYTES = 4096;
     const int64_t leaves = divide_up(job.largest_cloud, WARP);
     const int limit = int(larger(job.shared_bytes - STATIC_BYTES, 0));
     const int64_t wanted = leaves * int64_t(sizeof(Leaf<Real>));
-    job.shared_bytes = int(wanted <= limit ? wanted : 0);
-    const cudaError_t result =
-        wanted <= limit ? cudaFuncSetAttribute(farthest<Real>,
-                                               cudaFuncAttributeMaxDynamicSharedMemorySize, limit)
-                        : cudaSuccess;
-    if (result != cudaSuccess)
-        return result;
-    const int64_t threads = smaller(leaves * WARP, MOST_THREADS);
-    return launch(farthest<Real>, job.tree.points.clouds, unsigned(threads), stream, job,
-                  job.shared_bytes);
+    if (wanted > limit)
+        return launch(farthest<Real, false>, job.tree.points.clouds, MOST_THREADS, stream, job);
+    const cudaError_t result = cudaFuncSetAttribute(
+        farthest<Real, true>, cudaFuncAttributeMaxDynamicSharedMemorySize, limit);
+    return result != cudaSuccess ? result
+                                 : launch(farthest<Real, true>, job.tree.points.clouds,
+                                          MOST_THREADS, stream, job, wanted);
 }
 
 } // namespace

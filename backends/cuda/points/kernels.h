@@ -14,6 +14,9 @@ extern "C" {
 
 enum { POINTS_LEVELS = 3, POINTS_FAN_BITS = 5 };
 
+/* Up to here, looking at every point costs less than sorting them. */
+enum { POINTS_SMALL_CLOUD = 1024 };
+
 /* Points in sorted order. Without keys they are in their own order, which suits small clouds. */
 typedef struct sorted_points {
     int32_t *offsets;
@@ -76,6 +79,8 @@ typedef struct sampling_job {
 enum { POINTS_LEAF_BYTES = 96 };
 
 cudaError_t points_farthest(const sampling_job *job, cudaStream_t stream);
+/* For clouds of at most POINTS_SMALL_CLOUD. Of the tree it needs only the offsets. */
+cudaError_t points_farthest_small(const sampling_job *job, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

@@ -9,8 +9,17 @@ struct Neighbour {
     Real squared;
     int row;
 
+    // Without branches, and not for NaN. In float32 it is one comparison of 64-bit integers.
     DEVICE_INLINE bool operator<(const Neighbour &other) const {
-        return squared < other.squared || (squared == other.squared && row < other.row);
+        if constexpr (sizeof(Real) == 4)
+            return key() < other.key();
+        else
+            return int(squared < other.squared) |
+                   (int(squared == other.squared) & int(row < other.row));
+    }
+
+    DEVICE_INLINE int64_t key() const {
+        return int64_t(uint64_t(__float_as_uint(float(squared))) << 32 | uint32_t(row));
     }
 };
 

@@ -5,9 +5,6 @@
 #include "../sizes.h"
 #include "kernels.h"
 
-/* Up to here, looking at every point costs less than sorting them. */
-enum { LARGEST_UNSORTED = 1024 };
-
 /* Hands out the parts of one block in turn. With no block, it only adds up their sizes. */
 typedef struct carver {
     char *block;
@@ -63,7 +60,7 @@ static int32_t largest_cloud(const spi_clouds *clouds) {
 
 static point_tree tree_in(const void *structure, const spi_clouds *clouds) {
     point_tree tree = carve_tree(&(carver){(char *)structure, 0}, clouds);
-    if (largest_cloud(clouds) <= LARGEST_UNSORTED)
+    if (largest_cloud(clouds) <= POINTS_SMALL_CLOUD)
         tree.points.keys = NULL;
     return tree;
 }
@@ -142,12 +139,17 @@ static cudaError_t queue_farthest(const spi_sampling *given, void *structure,
     job.shared_bytes = hardware->shared_bytes;
     job.wide_index = given->index_dtype == GEODET_INT64;
     job.index = given->index;
-    cudaError_t result = queue_build(clouds, structure, call);
+    const bool small = job.largest_cloud <= POINTS_SMALL_CLOUD;
+    cudaError_t result = small ? points_upload(clouds->offsets, clouds->count + 1,
+                                               job.tree.points.offsets, call->stream)
+                               : queue_build(clouds, structure, call);
     if (result == cudaSuccess)
         result = points_upload(given->sample_offsets, clouds->count + 1, numbers[0], call->stream);
     if (result == cudaSuccess)
         result = points_upload(given->starts, clouds->count, numbers[1], call->stream);
-    return result != cudaSuccess ? result : points_farthest(&job, call->stream);
+    return result != cudaSuccess
+               ? result
+               : (small ? points_farthest_small : points_farthest)(&job, call->stream);
 }
 
 static geodet_status farthest(const spi_sampling *job, void *structure, const spi_call *call) {

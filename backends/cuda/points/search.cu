@@ -38,7 +38,7 @@ class Search {
             const Box<Real> box = boxes[child];
             // With the least row, equal points do not all have to be seen.
             const Neighbour<Real> best = {squared_gap(box.low, box.high, query_.at, query_.at),
-                                          box.least_row};
+                                          int(box.least_row)};
             if (!__any_sync(ALL_LANES, active_ && best < list_.worst()))
                 continue;
             if constexpr (LEVEL > 0)
@@ -62,14 +62,9 @@ class Search {
             return __longlong_as_double(int64_t(warp_max(__double2hiint(own))) << 32 | 0xffffffff);
     }
 
-    DEVICE_INLINE bool takes(const Entry<Real> &point, Neighbour<Real> &it) const {
-        it = {squared_distance(query_.at, point.at), point.row};
-        return it < list_.worst() && (job_.include_self || point.row != query_.row);
-    }
-
     DEVICE_INLINE void offer(const Entry<Real> &point) {
-        Neighbour<Real> it;
-        if (takes(point, it))
+        const Neighbour<Real> it = {squared_distance(query_.at, point.at), int(point.row)};
+        if (it.squared >= 0 && it < list_.worst() && (job_.include_self || point.row != query_.row))
             list_.insert(job_, it);
     }
 
@@ -80,11 +75,12 @@ class Search {
                                                      : Entry<Real>{{Real(NAN), 0, 0}, 0};
         __syncwarp();
         unsigned marked = 0;
-#pragma unroll 8
+#pragma unroll
         for (int i = 0; i < WARP; i++) {
-            const bool seen = unsigned(first - first_seen_) + unsigned(i) < unsigned(seen_count_);
-            if (!seen && squared_distance(query_.at, leaf_[i].at) <= list_.worst().squared)
-                marked |= 1U << i;
+            const bool unseen =
+                unsigned(first - first_seen_) + unsigned(i) >= unsigned(seen_count_);
+            const bool near = squared_distance(query_.at, leaf_[i].at) <= list_.worst().squared;
+            marked |= (unsigned(unseen) & unsigned(near)) << i;
         }
         for (; marked; marked &= marked - 1)
             offer(leaf_[__ffs(int(marked)) - 1]);

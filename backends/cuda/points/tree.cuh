@@ -6,20 +6,26 @@
 #include "kernels.h"
 
 #include <cmath>
+#include <type_traits>
+
+// A row as wide as a coordinate, so that these structs have no unwritten padding to load.
+template <typename Real>
+using Row = std::conditional_t<sizeof(Real) == 4, int32_t, int64_t>;
 
 // A 2-D point has z = 0, which changes no distance.
 template <typename Real>
 struct alignas(16) Entry {
     Real at[3];
-    int row;
+    Row<Real> row;
 };
 
 // Of the finite points only. With none, it is inside out and infinitely far from everything.
 template <typename Real>
 struct alignas(16) Box {
     Real low[3];
-    int least_row;
+    Row<Real> least_row;
     Real high[3];
+    Row<Real> unused;
 };
 
 DEVICE_INLINE float sum_of_squares(float x, float y, float z) {
@@ -60,13 +66,13 @@ DEVICE_INLINE Entry<Real> read_point(const void *points, int dims, int row) {
 template <typename Real>
 DEVICE_INLINE Box<Real> empty_box() {
     const auto far = Real(INFINITY);
-    return {{far, far, far}, INT_MAX, {-far, -far, -far}};
+    return {{far, far, far}, INT_MAX, {-far, -far, -far}, 0};
 }
 
 template <typename Real>
 DEVICE_INLINE Box<Real> box_of(const Entry<Real> &point) {
     const Real(&at)[3] = point.at;
-    return is_finite(point) ? Box<Real>{{at[0], at[1], at[2]}, point.row, {at[0], at[1], at[2]}}
+    return is_finite(point) ? Box<Real>{{at[0], at[1], at[2]}, point.row, {at[0], at[1], at[2]}, 0}
                             : empty_box<Real>();
 }
 
@@ -82,7 +88,8 @@ DEVICE_INLINE Box<Real> warp_box(Box<Real> box) {
             box.high[axis] =
                 fmax(box.high[axis], Real(__shfl_xor_sync(ALL_LANES, box.high[axis], mask)));
         }
-        box.least_row = min(box.least_row, int(__shfl_xor_sync(ALL_LANES, box.least_row, mask)));
+        box.least_row =
+            min(int(box.least_row), int(__shfl_xor_sync(ALL_LANES, int(box.least_row), mask)));
     }
     return box;
 }

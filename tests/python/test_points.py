@@ -1,0 +1,153 @@
+"""geodet.points on every back end and kind of array, against SciPy and known answers."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import geodet
+from geodet import points
+from sphere_cases import to_numpy
+
+gpu = pytest.mark.gpu
+PLACES = [
+    ("numpy", "reference"),
+    ("numpy", "cpu"),
+    ("torch", None),
+    pytest.param(("cuda", None), marks=gpu),
+    pytest.param(("cupy", None), marks=gpu),
+    pytest.param(("numpy", "cuda"), marks=gpu),
+]
+
+
+@pytest.fixture(params=PLACES, ids=str)
+def put(request, monkeypatch):
+    kind, backend = request.param
+    monkeypatch.setenv("GEODET_BACKEND", backend or "")
+    if kind == "cupy":
+        return pytest.importorskip("cupy").asarray
+    if kind == "numpy":
+        return np.asarray
+    return lambda array: torch.as_tensor(
+        np.asarray(array), device="cpu" if kind == "torch" else "cuda"
+    )
+
+
+def on_a_line(*xs):
+    return np.array([[x, 0, 0] for x in xs], np.float32)
+
+
+def scan(name):
+    if not os.environ.get("GEODET_TEST_DATA"):
+        pytest.skip("GEODET_TEST_DATA is unset")
+    return np.fromfile(Path(os.environ["GEODET_TEST_DATA"], "clouds", name), "<f4").reshape(-1, 3)
+
+
+@pytest.mark.parametrize("dims", [2, 3])
+def test_neighbours_equal_scipys(put, dims):
+    spatial = pytest.importorskip("scipy.spatial")
+    rng = np.random.default_rng(0)
+    cloud, queries = rng.random((3000, dims)), rng.random((90, dims))
+    offsets, query_offsets = [0, 2000, 2000, 3000], [0, 50, 60, 90]
+    options = {"queries": put(queries), "query_offsets": put(query_offsets), "max_distance": 0.1}
+    index, distance = points.knn(put(cloud), 12, offsets=put(offsets), **options)
+    assert type(index) is type(put(cloud))
+    again = points.Index(put(cloud), offsets=offsets).knn(12, index_dtype="int32", **options)
+    index, distance = to_numpy(index), to_numpy(distance)
+    assert (index.dtype, to_numpy(again[0]).dtype) == (np.int64, np.int32)
+    np.testing.assert_array_equal(to_numpy(again[0]), index)
+    assert (index[50:60] == -1).all()
+    for first, end, asked in ((0, 2000, slice(0, 50)), (2000, 3000, slice(60, 90))):
+        far, rows = spatial.cKDTree(cloud[first:end]).query(
+            queries[asked], 12, distance_upper_bound=0.1
+        )
+        np.testing.assert_array_equal(index[asked], np.where(np.isinf(far), -1, rows + first))
+        np.testing.assert_allclose(distance[asked], far, rtol=1e-15)
+
+
+def test_small_inputs_with_known_answers(put):
+    def rows(cloud, k, **options):
+        return to_numpy(points.knn(put(cloud), k, **options)[0]).tolist()
+
+    origin = put(on_a_line(0))
+    assert rows(on_a_line(*range(300)), 256, queries=origin) == [list(range(256))]
+    assert rows(on_a_line(3, 2, 1, 0), 2, queries=origin, max_distance=10) == [[3, 2]]
+    assert rows(on_a_line(0, 1, 2), 3, queries=origin, max_distance=2) == [[0, 1, -1]]
+    square = [[0.0, 0], [1, 0], [0, 1], [1, 1]]
+    assert rows(square, 1, max_distance=100, include_self=False) == [[1], [0], [0], [1]]
+    assert rows(on_a_line(0, np.nan, np.inf, 1), 3) == [[0, 3, -1], [-1] * 3, [-1] * 3, [3, 0, -1]]
+
+    def samples(cloud, count, **options):
+        return to_numpy(points.farthest(put(cloud), count, **options)).tolist()
+
+    assert samples(on_a_line(0, 0, 1, 1), 4) == [0, 2, 1, 3]
+    assert samples(on_a_line(0, np.nan, 1, 0), 4) == [0, 2, 3, 1]
+    assert samples(on_a_line(0, 1, 5, 0, 4, 9), [1, 3], offsets=[0, 3, 6], start=[1, 4]) == [
+        1,
+        4,
+        5,
+        3,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "first_six"),
+    [
+        ("room_scan1.xyz.f32", [0, 101779, 49468, 6341, 90956, 106051]),
+        ("samp11-utm.xyz.f32", [0, 38009, 34801, 7151, 16851, 30135]),
+    ],
+)
+def test_real_scans(put, name, first_six):
+    cloud = scan(name)
+    taken = to_numpy(points.farthest(put(cloud), 500))
+    assert taken[:6].tolist() == first_six
+    np.testing.assert_array_equal(taken, points.farthest(cloud, 500, backend="reference"))
+    found = points.knn(put(cloud), 16, queries=put(cloud[::100]))
+    expected = points.knn(cloud, 16, queries=cloud[::100], backend="reference")
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_array_equal(to_numpy(ours), theirs)
+
+
+def test_bad_input_is_named_and_the_next_call_works(put):
+    cloud = put(on_a_line(0, 1, 2))
+    calls = {
+        "offsets ends at 4, but points has 3 rows": lambda: points.knn(
+            cloud, 1, offsets=put([0, 4])
+        ),
+        "offsets falls from 2 to 1": lambda: points.knn(cloud, 1, offsets=[0, 2, 1, 3]),
+        "expected a leading 0": lambda: points.Index(cloud, offsets=[2, 3]),
+        "whole numbers": lambda: points.knn(cloud, 1, offsets=[0, 2.5, 3]),
+        "gives 1 clouds, but the points have 2": lambda: points.knn(
+            cloud, 1, offsets=[0, 1, 3], queries=cloud
+        ),
+        "no row of their own": lambda: points.knn(cloud, 1, queries=cloud, include_self=False),
+        "queries has shape": lambda: points.knn(cloud, 1, queries=cloud[:, :2]),
+        r"points has shape \(3,\)": lambda: points.knn(cloud[0], 1),
+        "k is -1": lambda: points.knn(cloud, -1),
+        "max_distance is nan": lambda: points.knn(cloud, 1, max_distance=np.nan),
+        "cloud 0 has 1 points, but 2 samples": lambda: points.farthest(cloud, 2, offsets=[0, 1, 3]),
+        "count is 4": lambda: points.farthest(cloud, 4),
+        "row 3, expected 0 to 2": lambda: points.farthest(cloud, 1, start=3),
+    }
+    for words, call in calls.items():
+        with pytest.raises(geodet.ArgumentError, match=words):
+            call()
+    assert to_numpy(points.farthest(cloud, 2)).tolist() == [0, 2]
+
+
+@gpu
+def test_a_graph_replays_on_new_points():
+    cloud, offsets = torch.rand(5000, 3, device="cuda"), [0, 3000, 5000]
+
+    def step():
+        return (*points.knn(cloud, 8, offsets=offsets), points.farthest(cloud, 50, offsets=offsets))
+
+    step()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        results = step()
+    cloud.uniform_()
+    graph.replay()
+    torch.testing.assert_close(results, step(), rtol=0, atol=0)
