@@ -34,6 +34,7 @@ static void load_driver(void) {
     FIND(driver.push, "cuCtxPushCurrent_v2");
     FIND(driver.pop, "cuCtxPopCurrent_v2");
     FIND(driver.query, "cuStreamQuery");
+    FIND(driver.swap_capture_mode, "cuThreadExchangeStreamCaptureMode");
 }
 
 static void load(void) {

@@ -9,6 +9,7 @@ enum { NCCL_SUCCESS = 0, NCCL_IN_PROGRESS = 7 };
 enum { NCCL_UINT8 = 1, NCCL_INT32 = 2, NCCL_INT64 = 4, NCCL_FLOAT32 = 7, NCCL_FLOAT64 = 8 };
 enum { NCCL_SUM = 0, NCCL_MAX = 2, NCCL_MIN = 3 };
 enum { DRIVER_SUCCESS = 0, DRIVER_NOT_READY = 600 };
+enum { DRIVER_CAPTURE_RELAXED = 2 };
 
 /* The first version that can split a communicator. */
 enum { NCCL_OLDEST = 21800 };
@@ -57,6 +58,7 @@ typedef struct driver_library {
     int (*push)(void *context);
     int (*pop)(void **context);
     int (*query)(void *stream);
+    int (*swap_capture_mode)(int *mode);
 } driver_library;
 
 /* Valid once nccl_load has succeeded. */

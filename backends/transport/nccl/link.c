@@ -48,13 +48,18 @@ geodet_status link_enter(nccl_link *link, spi_error *error) {
     const geodet_status status =
         link->aborted ? was_aborted(error)
                       : driver_status(driver.push(link->context), "using the device", error);
-    if (status != GEODET_OK)
+    if (status != GEODET_OK) {
         pthread_mutex_unlock(&link->lock);
-    return status;
+        return status;
+    }
+    link->callers_mode = DRIVER_CAPTURE_RELAXED;
+    (void)driver.swap_capture_mode(&link->callers_mode);
+    return GEODET_OK;
 }
 
 void link_leave(nccl_link *link) {
     void *popped = NULL;
+    (void)driver.swap_capture_mode(&link->callers_mode);
     (void)driver.pop(&popped);
     pthread_mutex_unlock(&link->lock);
 }

@@ -12,6 +12,7 @@ typedef struct nccl_link {
     void *context; /* the device's primary one */
     int device;
     pthread_mutex_t lock; /* held while `comm` is used, since ending it frees it */
+    int callers_mode;     /* the capture mode of the thread that holds the lock */
     atomic_bool aborted;
     atomic_bool ended;
     atomic_int owners; /* the core, and the thread that ends the communicator */
@@ -23,7 +24,8 @@ typedef struct nccl_link {
 geodet_status link_create(int device, nccl_link **link, spi_error *error);
 void link_release(nccl_link *link);
 
-/* Makes the link's device current and takes its lock. Fails if it is aborted. */
+/* Makes the link's device current and takes its lock. Fails if it is aborted. It also relaxes the
+ * thread's capture mode: ranks agree on a stream of their own, even while another is captured. */
 geodet_status link_enter(nccl_link *link, spi_error *error);
 void link_leave(nccl_link *link);
 
