@@ -2,6 +2,7 @@
 #include "call.h"
 #include "compare.h"
 #include "guarded.h"
+#include "ranks/comm.h"
 #include "sized.h"
 
 #include <string.h>
@@ -164,10 +165,10 @@ static geodet_status run_trial(trial *it, geodet_report *given) {
     const geodet_report report = judge(it);
     if (given)
         sized_write(given, &report, sizeof report);
-    if (report.verdict != GEODET_VERDICT_PASS) {
+    const bool passed = report.verdict == GEODET_VERDICT_PASS;
+    if (!passed)
         explain(it, &report, it->via->work.call.error);
-        return GEODET_ERROR_MISMATCH;
-    }
+    SPI_TRY(comm_share_verdict(it->op->comm, passed, NULL, it->via->work.call.error));
     const operand *output = &it->op->operands[OUTPUT];
     return place_copy(route_to(it->via, output), output->array->data, &it->via->work,
                       it->copies[OUTPUT].data, output->bytes);

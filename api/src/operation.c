@@ -2,6 +2,7 @@
 
 #include "call.h"
 #include "compare.h"
+#include "ranks/comm.h"
 #include "sized.h"
 
 geodet_status operation_add(operation *op, const char *name, const geodet_array *array,
@@ -133,12 +134,16 @@ static geodet_status dispatch(const operation *op, const geodet_call *call, cons
     return checked ? operation_run_checked(op, via, call->report) : operation_run_staged(op, via);
 }
 
+static bool check_is_due(const operation *op) {
+    return op->comm ? comm_check_is_due(op->comm, op->context) : context_check_is_due(op->context);
+}
+
 geodet_status operation_run(const operation *op, const geodet_call *options, spi_error *error) {
     geodet_call call;
     route via;
     geodet_status status = admit(op, options, &call, &via, error);
     const bool has_work = status == GEODET_OK && op->operands[OUTPUT].bytes > 0;
-    const bool checked = has_work && (context_check_is_due(op->context) || call.report);
+    const bool checked = has_work && (check_is_due(op) || call.report);
     if (op->methods->agree) {
         const geodet_status agreed =
             op->methods->agree(op, status, checked, checked || needs_copies(op), error);

@@ -48,6 +48,7 @@ struct operation {
     const operation_methods *methods;
     const void *arguments; /* the family's own */
     geodet_context *context;
+    geodet_comm *comm; /* of a collective call, else null */
     runner runner;
     int32_t device; /* where the arrays are expected */
     int count;

@@ -66,6 +66,19 @@ static void verdicts(void) {
     EXPECT(judge_sum(0, 0xFFF3, GEODET_MODE_EXACT).verdict == GEODET_VERDICT_UNWRITTEN);
 }
 
+static void a_nan_with_other_bits(geodet_mode mode, geodet_verdict verdict) {
+    uint16_t nans[] = {0x7FC0, 0xFFC1};
+    const geodet_array terms = {nans, GEODET_BFLOAT16, GEODET_HOST, 2, {2, 1}};
+    const geodet_array expected = row(&nans[0], GEODET_BFLOAT16, 1);
+    const geodet_array run = row(&nans[1], GEODET_BFLOAT16, 1);
+    const geodet_comparison comparison = {sizeof comparison, &expected, &run, .terms = &terms,
+                                          .mode = mode};
+    geodet_report report;
+    geodet_report_init(&report, sizeof report);
+    EXPECT_OK(geodet_compare(&comparison, &report));
+    EXPECT(report.verdict == verdict);
+}
+
 static void integers_and_refusals(void) {
     int64_t values[] = {INT64_MAX, INT64_MAX - 1};
     const geodet_array expected = row(values, GEODET_INT64, 1);
@@ -91,6 +104,8 @@ static void integers_and_refusals(void) {
 int main(void) {
     fills();
     verdicts();
+    a_nan_with_other_bits(GEODET_MODE_EXACT, GEODET_VERDICT_ROUNDING);
+    a_nan_with_other_bits(GEODET_MODE_FAST, GEODET_VERDICT_PASS);
     integers_and_refusals();
     return 0;
 }

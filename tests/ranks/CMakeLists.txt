@@ -49,6 +49,14 @@ file(WRITE "${directory}/geodet/transport/nccl.so" "This is not a library.\n")
 geodet_stage_core(geodet_absent_stage "${directory}")
 geodet_add_test(ranks.absent SOURCES absent.c ENVIRONMENT "LD_LIBRARY_PATH=${directory}")
 
+geodet_add_test(ranks.spread_checks SOURCES spread_checks.c LIBRARIES geodet_test_team
+  ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/faulty")
+
+set(directory "${PROJECT_SOURCE_DIR}/backends/transport/nccl")
+geodet_add_test(ranks.nccl_link SOURCES nccl_link.c "${directory}/library.c" "${directory}/link.c"
+  LIBRARIES geodet_spi Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(test_ranks_nccl_link PRIVATE "${directory}")
+
 if(TARGET geodet_cuda)
   find_package(CUDAToolkit REQUIRED)
   add_ranks_test(streams PLACES gpu LIBRARIES CUDA::cudart_static)

@@ -4,7 +4,8 @@
  * check_every = N. The back end then runs twice on copies of the inputs, with poisoned outputs and
  * workspace between guard bands, and the reference runs once. If the verdict is not a pass, the
  * call returns GEODET_ERROR_MISMATCH and leaves the caller's output untouched. A checked call
- * allocates and synchronises, so it is refused during a graph capture. */
+ * allocates and synchronises, so it is refused during a graph capture. Collective calls are counted
+ * by their communicator, and a mismatch on one rank is that error on all. */
 #ifndef GEODET_CHECK_H
 #define GEODET_CHECK_H
 
@@ -106,8 +107,8 @@ typedef struct geodet_comparison {
     const geodet_contract *contract;
     const double *norm_floors; /* one for each item of the batch; default null: 0 */
     /* For a reduction, in place of a contract: its inputs, stacked along a new first axis. A
-     * difference that their order explains is rounding, and in the fast mode a pass. Default null.
-     */
+     * difference that their order explains, or a NaN with other bits, is rounding, and in the fast
+     * mode a pass. Default null. */
     const geodet_array *terms;
     geodet_reduction reduction; /* default GEODET_REDUCTION_SUM */
     geodet_mode mode;           /* default GEODET_MODE_EXACT */

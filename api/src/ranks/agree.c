@@ -22,7 +22,7 @@ static uint64_t hash_text(const char *text) {
 
 /* The operation is term 0, and the proposal's follow. */
 static term term_at(const proposal *own, int64_t index) {
-    if (index == 0)
+    if (index < 1)
         return (term){"the operation", (int64_t)hash_text(own->operation), own->operation};
     return index <= own->term_count ? own->terms[index - 1] : (term){"the next term", 0, "absent"};
 }
@@ -125,4 +125,15 @@ geodet_status comm_agree(geodet_comm *comm, const proposal *own, spi_error *erro
         if (all[rank].hash != all[0].hash)
             return share_difference(comm, own, rank, error);
     return GEODET_OK;
+}
+
+geodet_status comm_share_verdict(geodet_comm *comm, bool passed, const double *deadline,
+                                 spi_error *error) {
+    const geodet_status status = passed ? GEODET_OK : GEODET_ERROR_MISMATCH;
+    if (!comm)
+        return status;
+    const proposal own = {.operation = "a verdict",
+                          .status = status,
+                          .deadline = deadline ? *deadline : comm_deadline(comm, -1)};
+    return comm_agree(comm, &own, error);
 }

@@ -47,6 +47,11 @@ typedef struct proposal {
  * as the transport orders it behind earlier exchanges. */
 geodet_status comm_agree(geodet_comm *comm, const proposal *own, spi_error *error);
 
+/* GEODET_ERROR_MISMATCH on all ranks unless all `passed`; one that did not has said why in `error`.
+ * A null `comm` is a rank alone, and a null `deadline` is the communicator's. */
+geodet_status comm_share_verdict(geodet_comm *comm, bool passed, const double *deadline,
+                                 spi_error *error);
+
 /* Gives every rank's `bytes` of host memory to all, in rank order. */
 geodet_status comm_gather(geodet_comm *comm, const void *own, void *all, int64_t bytes,
                           double deadline, spi_error *error);

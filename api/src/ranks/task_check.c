@@ -1,6 +1,7 @@
 /* Check mode for tiles: the back end and the schedule run twice in guarded memory. */
 #include "guarded.h"
 #include "sized.h"
+#include "testing/numbers.h"
 #include "verdict.h"
 
 #include <stdlib.h>
@@ -8,10 +9,10 @@
 
 enum { RUNS = 2, LONGEST_GAP = 64 };
 
-static const poison poisons[RUNS] = {0x7FF5A5A5, 0xFFF3C3C3};
+/* Those that geodet_compare knows, so that it finds what is unwritten. */
+static const poison poisons[RUNS] = {(poison)FIRST_POISON, (poison)SECOND_POISON};
 
-/* The lists have an entry for each tile, then one for the output; `memory` has the workspace too.
- */
+/* The lists have an entry for each tile, then the output. `memory` has the workspace too. */
 typedef struct trial {
     const tile_task *task;
     place host;
@@ -141,19 +142,8 @@ static geodet_status run_backend(trial *it, int run) {
     return GEODET_OK;
 }
 
-/* An element of two bytes may hold either half of the poison. */
-static bool is_poison(const trial *it, int run, int64_t index) {
-    const poison twice[] = {poisons[run], poisons[run]};
-    const char *element = (char *)it->results[run] + index * it->size;
-    return memcmp(element, twice, (size_t)it->size) == 0 ||
-           (it->size == 2 && memcmp(element, (const char *)twice + 2, 2) == 0);
-}
-
 static geodet_status judge(const trial *it, geodet_report *report) {
     SPI_TRY(verdict_compare(it->task, &it->expected, it->results[0], it->results[1], report));
-    for (int64_t i = 0; i < report->elements && report->verdict != GEODET_VERDICT_PASS; i++)
-        if (is_poison(it, 0, i) && is_poison(it, 1, i))
-            report->verdict = GEODET_VERDICT_UNWRITTEN;
     if (it->changed.text[0])
         report->verdict = GEODET_VERDICT_INPUT_CHANGED;
     if (it->overrun.text[0])
@@ -161,7 +151,7 @@ static geodet_status judge(const trial *it, geodet_report *report) {
     return GEODET_OK;
 }
 
-static geodet_status explain(const trial *it, const geodet_report *report, spi_error *error) {
+static void explain(const trial *it, const geodet_report *report, spi_error *error) {
     const tile_task *task = it->task;
     error->message[0] = '\0';
     error_append(error, "back end \"%s\" failed its check with verdict %s",
@@ -173,7 +163,7 @@ static geodet_status explain(const trial *it, const geodet_report *report, spi_e
     else if (it->changed.text[0])
         error_append(error, " (it wrote to %s)", it->changed.text);
     if (report->elements == 0)
-        return GEODET_ERROR_MISMATCH;
+        return;
     error_append(error, ": %" PRId64 " of %" PRId64 " elements of out mismatch", report->mismatches,
                  report->elements);
     if (task->across)
@@ -185,7 +175,6 @@ static geodet_status explain(const trial *it, const geodet_report *report, spi_e
                      report->largest_absolute_at % task->out.columns);
     if (report->largest_relative_at >= 0)
         error_append(error, "; largest relative difference %.3g", report->largest_relative);
-    return GEODET_ERROR_MISMATCH;
 }
 
 static geodet_status run_trial(trial *it, spi_error *error) {
@@ -200,11 +189,11 @@ static geodet_status run_trial(trial *it, spi_error *error) {
     SPI_TRY(judge(it, &report));
     if (task->call.report)
         sized_write(task->call.report, &report, sizeof report);
-    const proposal own = {
-        .operation = "a verdict",
-        .status = report.verdict == GEODET_VERDICT_PASS ? GEODET_OK : explain(it, &report, error),
-        .deadline = task->deadline};
-    SPI_TRY(task->across ? comm_agree(task->across->comm, &own, error) : own.status);
+    const bool passed = report.verdict == GEODET_VERDICT_PASS;
+    if (!passed)
+        explain(it, &report, error);
+    geodet_comm *comm = task->across ? task->across->comm : NULL;
+    SPI_TRY(comm_share_verdict(comm, passed, &task->deadline, error));
     if (task->out_for < 0)
         return GEODET_OK;
     return tile_copy(&task->home, &task->out, &task->work, &it->copies[it->result], it->size);

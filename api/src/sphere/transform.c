@@ -3,6 +3,7 @@
 #include "modes.h"
 #include "operation.h"
 #include "plan.h"
+#include "ranks/comm.h"
 #include "sized.h"
 #include "spread.h"
 
@@ -137,6 +138,8 @@ static geodet_status agree(const operation *op, geodet_status own, bool checked,
     it->ranks->offered = true;
     it->ranks->agreed = status == GEODET_OK;
     it->ranks->waits = waits;
+    if (status == GEODET_OK && op->items > 0)
+        comm_count_call(op->comm);
     return status;
 }
 
@@ -171,6 +174,7 @@ static geodet_status check_and_run(geodet_operation kind, bool gradient, collect
     operation op = {.methods = plan->comm ? &spread : &alone,
                     .arguments = &it,
                     .context = plan->context,
+                    .comm = plan->comm,
                     .runner = {.engine = plan->engine, .plan = plan->backend_plan},
                     .device = plan->device,
                     .kind = kind,

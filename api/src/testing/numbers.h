@@ -58,8 +58,11 @@ static inline long double value_of(uint64_t bits, number_format format) {
 }
 
 /* Each repeats its 16 bits, so that it is a NaN in every floating-point dtype. */
+#define FIRST_POISON 0x7FF57FF57FF57FF5U
+#define SECOND_POISON 0xFFF3FFF3FFF3FFF3U
+
 static inline uint64_t poison_bits(bool second, number_format format) {
-    return (second ? 0xFFF3FFF3FFF3FFF3U : 0x7FF57FF57FF57FF5U) >> (64 - format.bits);
+    return (second ? SECOND_POISON : FIRST_POISON) >> (64 - format.bits);
 }
 
 /* Checks an array of numbers on the host, and counts its real numbers or integers. */

@@ -22,9 +22,9 @@ typedef struct span {
 } span;
 
 static geodet_status check_fault(spi_error *error) {
-    static const char *const faults[] = {"none",          "dropped-ring", "flipped-sign",
-                                         "unwritten",     "overrun",      "rounding",
-                                         "input-changed", "unstable",     "workspace-overrun"};
+    static const char *const faults[] = {
+        "none",     "dropped-ring",  "flipped-sign", "unwritten",         "overrun",
+        "rounding", "input-changed", "unstable",     "workspace-overrun", "last-rank"};
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         if (fault_is(faults[i]))
             return GEODET_OK;
@@ -106,6 +106,9 @@ static geodet_status synthesis(const void *plan, const spi_transform *job, const
     SPI_TRY(reference->synthesis(it->inner, job, call));
     if (fault_is("dropped-ring"))
         drop_ring(&it->problem, maps);
+    const spi_spread *spread = &it->problem.spread;
+    if (fault_is("last-rank") && spread->rank > 0 && spread->rank == spread->ranks - 1)
+        multiply(maps, -1);
     spoil(sets, maps, &last);
     spoil_workspace(plan, job, call);
     return GEODET_OK;
