@@ -164,6 +164,15 @@ static long allocations_made(void) {
     return made;
 }
 
+static void expect_no_spread_plan(const hand *it, geodet_comm *comm) {
+    geodet_grid *grid = NULL;
+    geodet_sht *plan = NULL;
+    EXPECT_OK(geodet_grid_create_healpix(4, GEODET_ORDER_RING, &grid));
+    EXPECT_ERROR(geodet_sht_create_spread(it->context, comm, grid, 1, NULL, &it->call, &plan),
+                 GEODET_ERROR_CAPTURE, "rank 1: making a plan");
+    geodet_grid_destroy(grid);
+}
+
 /* The stand-in aborts if anything waits for a stream that is being captured. */
 static void capture(member *self) {
     hand it;
@@ -172,6 +181,7 @@ static void capture(member *self) {
     standin_set_capturing(it.call.stream, self->rank == 1);
     EXPECT_ERROR(hand_reduce(&it, self->comm), GEODET_ERROR_CAPTURE, "rank 1: agreeing");
     EXPECT_ERROR(hand_plan(&it, self->comm, &plan), GEODET_ERROR_CAPTURE, "being captured");
+    expect_no_spread_plan(&it, self->comm);
     standin_set_capturing(it.call.stream, false);
     EXPECT_OK(hand_plan(&it, self->comm, &plan));
     EXPECT_OK(geodet_tile_plan_workspace_bytes(plan, &it.call.workspace_bytes));

@@ -168,8 +168,7 @@ geodet_status geodet_sht_create_spread(geodet_context *context, geodet_comm *com
         return error_publish(__func__, FAIL_ARGUMENT(&error, "comm is null"), &error);
     }
     geodet_status status = create(context, comm, grid, device, options, call, plan, &error);
-    if (status != GEODET_ERROR_CAPTURE)
-        status = spread_agree_on_plan(comm, status == GEODET_OK ? *plan : NULL, status, &error);
+    status = spread_agree_on_plan(comm, status == GEODET_OK ? *plan : NULL, status, &error);
     return finish(__func__, status, plan, &error);
 }
 
