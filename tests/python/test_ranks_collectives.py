@@ -94,6 +94,9 @@ def check_gradients(own, rank):
 def check_errors(own, rank):
     tile, out = matrix(rank).to(own), torch.zeros(12, 20, device=own)
     odd = rank == 1
+    leaf = tile.clone().requires_grad_()
+    with torch.inference_mode():
+        frozen = torch.zeros_like(out)
     calls = {
         "disagree": lambda: tile_reduce(tile.reshape(20, 12) if odd else tile, out, 0),
         "float64": lambda: tile_reduce(tile.double() if odd else tile, out, 0),
@@ -102,6 +105,9 @@ def check_errors(own, rank):
         "rank 1: op is 'prod'": lambda: tile_reduce(tile, out, 0, op="prod" if odd else "sum"),
         "rank 1: tile 0 is a str": lambda: tile_reduce("tile" if odd else tile, out, 0),
         "rank 0: out": lambda: tile_reduce(tile, out[1:], 0),
+        "rank 0: out is a leaf": lambda: tile_reduce(leaf[1:], leaf[1:], 0),
+        "rank 0: out is an inference": lambda: tile_reduce(leaf, frozen, 0),
+        "rank 0: tiles is a Tensor": lambda: multi_root_tile_reduce(leaf[None], None, [0]),
     }
     for words, call in calls.items():
         with pytest.raises(geodet.ArgumentError, match=words):

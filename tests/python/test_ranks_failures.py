@@ -39,6 +39,16 @@ def lose_a_rank(device):
         plan([tile])
         geodet.ranks.wait(second, timeout=60)
 
+        # Rank 1 never calls. A spread transform has no timeout but its communicator's.
+        pair = dist.new_group([0, 1], backend="gloo")
+        if rank < 2:
+            geodet.ranks.connect(pair, timeout=TIMEOUT)
+        if rank == 0:
+            transform = geodet.ranks.SpreadTransform(2, pair)
+            expect_failure(lambda: transform.adjoint(torch.ones(len(transform.pixels()))))
+            store.set("alone", "")
+        store.wait(["alone"])
+
         def call():
             geodet.ranks.tile_reduce(tile, None, 0, first, timeout=TIMEOUT)
 

@@ -4,10 +4,18 @@ Every rank of the group makes the same calls in the same order. A bad argument o
 disagreement among them, raises on all of them, with nothing written.
 """
 
-from geodet.ranks._communicators import close, wait
+from geodet.ranks._communicators import close, connect, wait
 from geodet.ranks._spread import SpreadTransform
 from geodet.ranks._tiles import TilePlan, multi_root_tile_reduce, tile_reduce
 
 SpreadTransform.__module__ = __name__  # pickles name the public module
 
-__all__ = ["SpreadTransform", "TilePlan", "close", "multi_root_tile_reduce", "tile_reduce", "wait"]
+__all__ = [
+    "SpreadTransform",
+    "TilePlan",
+    "close",
+    "connect",
+    "multi_root_tile_reduce",
+    "tile_reduce",
+    "wait",
+]

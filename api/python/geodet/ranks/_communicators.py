@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import struct
 import weakref
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -24,6 +25,7 @@ _nccl_id = declare("geodet_nccl_id_create", "p")
 _destroy = declare("geodet_comm_destroy", "p", "")
 _refuse = declare("geodet_comm_refuse", "ppd")
 _wait = declare("geodet_comm_wait", "ppd")
+_OPTIONS = struct.Struct("Nd")
 
 
 def _destroy_in(process: int, handle: ctypes.c_void_p, transport: object) -> None:
@@ -34,22 +36,23 @@ def _destroy_in(process: int, handle: ctypes.c_void_p, transport: object) -> Non
 class Communicator:
     """Over NCCL it is a communicator of our own, which can be aborted without harming the group."""
 
-    def __init__(self, group: Group, like: object) -> None:
+    def __init__(self, group: Group, like: object, timeout: float = -1) -> None:
         self.rank: int = group.rank()
         self.ranks: int = group.size()
         self.handle = ctypes.c_void_p()
         self.gpu: int | None = None
         transport = None
+        options = None if timeout < 0 else _OPTIONS.pack(_OPTIONS.size, timeout)
         if "nccl" in dist.get_backend(group) and torch.cuda.is_available():
             on_gpu = isinstance(like, torch.Tensor) and like.is_cuda
             self.gpu = TORCH.device(like) if on_gpu else torch.cuda.current_device()
-            self._join_over_nccl(group)
+            self._join_over_nccl(group, options)
         else:
             transport = host_transport(group)
-            check(_create(ctypes.byref(transport), None, ctypes.byref(self.handle)))
+            check(_create(ctypes.byref(transport), options, ctypes.byref(self.handle)))
         weakref.finalize(self, _destroy_in, os.getpid(), self.handle, transport)
 
-    def _join_over_nccl(self, group: Group) -> None:
+    def _join_over_nccl(self, group: Group, options: bytes | None) -> None:
         name = torch.zeros(128, dtype=torch.uint8, device="cpu")
         status = _nccl_id(name.data_ptr()) if self.rank == 0 else 0
         shared = name.to(f"cuda:{self.gpu}")
@@ -58,11 +61,8 @@ class Communicator:
         name = shared.cpu()
         if not name.any():
             raise BackendError("rank 0 could not make an NCCL id")
-        check(
-            _create_nccl(
-                name.data_ptr(), self.rank, self.ranks, self.gpu, None, ctypes.byref(self.handle)
-            )
-        )
+        handle = ctypes.byref(self.handle)
+        check(_create_nccl(name.data_ptr(), self.rank, self.ranks, self.gpu, options, handle))
 
     @contextlib.contextmanager
     def sharing_errors(self, timeout: float = -1) -> Iterator[None]:
@@ -109,6 +109,16 @@ def seconds(timeout: float | None) -> float:
     if not isinstance(timeout, int | float) or not timeout > 0:
         raise ArgumentError(f"timeout is {timeout!r}, expected seconds above 0, or None")
     return timeout
+
+
+def connect(group: Group = None, *, timeout: float | None = None) -> None:
+    """Gives the group a new communicator, on the current GPU, as its first call would.
+
+    Call it on every rank. `timeout`, 600 s by default, then serves spread transforms and every
+    call that gives none.
+    """
+    group = resolve(group)
+    _communicators[group] = Communicator(group, None, seconds(timeout))
 
 
 def wait(group: Group = None, *, timeout: float | None = None) -> None:

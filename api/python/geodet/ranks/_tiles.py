@@ -61,6 +61,8 @@ class _Arguments:
     def __init__(
         self, tiles: Sequence[Tensor], out: Tensor | None, roots: Sequence[int], on: Communicator
     ) -> None:
+        if not isinstance(tiles, Sequence):
+            raise ArgumentError(f"tiles is a {type(tiles).__name__}, expected a list or tuple")
         self.roots = [whole_number("a root", root) for root in roots]
         if len(tiles) != len(self.roots) or not self.roots:
             raise ArgumentError(
@@ -189,6 +191,15 @@ class _Reduce(torch.autograd.Function):
         return None, None, None, *results
 
 
+def _expect_writable_with_gradients(out: Tensor) -> None:
+    """PyTorch would refuse these only after the reduction, and only on the root."""
+    base = out if out._base is None else out._base
+    if base.is_leaf and base.requires_grad:
+        raise ArgumentError("out is a leaf that requires a gradient, or a view of one")
+    if out.is_inference():
+        raise ArgumentError("out is an inference tensor, but a tile requires a gradient")
+
+
 def multi_root_tile_reduce(
     tiles: Sequence[Tensor],
     out: Tensor | None,
@@ -220,6 +231,7 @@ def multi_root_tile_reduce(
             given, expected = ((tuple(x.shape), x.dtype, x.device) for x in (it.out, own))
             if given != expected:
                 raise ArgumentError(f"out is {given}, expected {expected} like its tile")
+            _expect_writable_with_gradients(it.out)
     result: Tensor = _Reduce.apply(resolve(group), roots, (op, mode, timeout), *tiles)
     return result if out is None or it.out is None else out.copy_(result)
 
