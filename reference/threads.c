@@ -5,8 +5,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* From the OpenMP standard. Each compiler has its own omp.h, which another's analyser cannot read.
- */
+/* From the OpenMP standard. One compiler's analyser cannot read another's omp.h. */
 int omp_get_max_threads(void);
 int omp_get_thread_num(void);
 

@@ -52,8 +52,7 @@ static inline double spi_host_lower_by_group(double limit, const char *controlle
     return limit;
 }
 
-/* The machine's memory, or the limit of the container, the batch job or the process if that is
- * lower. */
+/* The machine's memory, or a lower limit of the container, the batch job or the process. */
 static inline double spi_host_capacity(void) {
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     bytes = spi_host_lower_by_group(bytes, "0::", "/sys/fs/cgroup", "memory.max");

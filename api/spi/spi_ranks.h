@@ -52,8 +52,7 @@ static inline bool spi_is_sum(geodet_reduction reduction) {
 /* What the fast mode hands to a transport's own reduction. 16-bit types widen to float32.
  *
  * NCCL and MPI may drop a NaN from a min or max, so there a float travels as an integer of the same
- * order: its bits, with all but the sign inverted if it is negative. A NaN is the integer that
- * wins. */
+ * order: its bits, with all but the sign inverted if it is negative. A NaN always wins. */
 static inline geodet_dtype spi_wire_dtype(geodet_dtype dtype, geodet_reduction reduction) {
     const bool wide = spi_element_bytes(dtype) == 8;
     if (spi_is_integer(dtype) || !spi_is_sum(reduction))

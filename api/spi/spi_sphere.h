@@ -114,8 +114,7 @@ typedef struct spi_sphere_table {
     /* Enough for either transform of this batch. It never falls as the batch grows. */
     int64_t (*workspace_bytes)(const void *plan, int64_t batch);
 
-    /* A number that ranks compare, if the exchange's layout depends on more than the problem; else
-     * null. */
+    /* A number for ranks to compare. Null if the problem alone fixes the exchange's layout. */
     int64_t (*exchange_size)(const void *plan);
 
     spi_transformer *synthesis;

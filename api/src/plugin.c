@@ -19,8 +19,7 @@ static int plugin_count;
 static pthread_once_t discovery = PTHREAD_ONCE_INIT;
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 
-/* At load time, because the loader's path may be relative to a directory that the program leaves.
- */
+/* At load time: the loader's path may be relative to a directory that the program leaves. */
 __attribute__((constructor)) static void locate_directory(void) {
     Dl_info self;
     char path[PATH_MAX];

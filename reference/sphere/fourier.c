@@ -1,8 +1,7 @@
 /* The sums along a ring and its mirror image.
  *
  * Both are real, so one complex transform of z = north + i south serves the two. On a ring of n
- * pixels, exp(i m phi) is frequency m mod n, which folds the orders that the ring is too short for.
- */
+ * pixels, exp(i m phi) is frequency m mod n, which folds the orders that it is too short for. */
 #include "real.h"
 #include "stages.h"
 

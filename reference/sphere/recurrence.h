@@ -7,8 +7,7 @@
 
 #include "spi_sphere.h"
 
-/* A copy of the function for each width of vector. No sum is reordered, so all give the same bits.
- */
+/* A copy of the function for each width of vector. No sum is reordered, so the bits agree. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(GEODET_NO_CLONES)
 #define FOR_EACH_VECTOR_WIDTH __attribute__((target_clones("avx512f", "avx2", "default")))
 #else

@@ -1,5 +1,4 @@
-/* Messages between threads, sent without waiting. Under the stand-in it can carry a GPU's memory.
- */
+/* Messages between threads, sent without waiting. Under the stand-in, GPU memory too. */
 #ifndef GEODET_TEST_MAILBOX_H
 #define GEODET_TEST_MAILBOX_H
 

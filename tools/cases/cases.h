@@ -60,8 +60,7 @@ typedef struct case_list {
 typedef enum case_scope { CASES_LOCAL, CASES_TIMED, CASES_ACROSS_RANKS } case_scope;
 
 /* The cases that any filter picks, or all if there is no filter. A complete name picks that problem
- * alone, in the table or not; other filters are globs or substrings. Dies if a filter picks none.
- */
+ * alone, in the table or not; other filters are globs or substrings. Dies if one picks none. */
 case_list cases_select(cli_operands filters, case_scope scope);
 
 /* Dies unless the name is complete. */

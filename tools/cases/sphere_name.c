@@ -21,8 +21,8 @@ static bool read_digits(const char **text, int64_t *number) {
     return true;
 }
 
-/* Reads a part such as "l128" into a field that is still absent. `nside` is 0 where "n" is not
- * allowed. */
+/* Reads a part such as "l128" into a field that is still absent.
+ * `nside` is 0 where "n" is not allowed. */
 static bool read_number(const char *part, const char *prefix, int64_t nside, int64_t *field) {
     if (*field != ABSENT || strncmp(part, prefix, strlen(prefix)) != 0)
         return false;

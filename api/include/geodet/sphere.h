@@ -89,8 +89,8 @@ GEODET_API geodet_status geodet_sht_create(geodet_context *context, const geodet
                                            int32_t device, const geodet_sht_options *options,
                                            const geodet_call *call, geodet_sht **plan);
 
-/* Waits for the plan's queued work. A graph that captured the plan must not run again. Null is
- * allowed. */
+/* Waits for the plan's queued work. A graph that captured the plan must not run again.
+ * Null is allowed. */
 GEODET_API void geodet_sht_destroy(geodet_sht *plan);
 
 typedef struct geodet_sht_info {

@@ -1,5 +1,4 @@
-/* Cutting tiles into rounds and slices, so that scratch memory and each rank's traffic are bounded.
- */
+/* Cutting tiles into rounds and slices, to bound scratch memory and each rank's traffic. */
 #include "operation.h"
 #include "schedule.h"
 

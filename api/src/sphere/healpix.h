@@ -1,5 +1,4 @@
-/* HEALPix's rings (Gorski et al., 2005), numbered from 1 at the pole to 2 * nside at the equator.
- */
+/* HEALPix's rings (Gorski et al., 2005), from 1 at the pole to 2 * nside at the equator. */
 #ifndef GEODET_SRC_SPHERE_HEALPIX_H
 #define GEODET_SRC_SPHERE_HEALPIX_H
 

@@ -79,8 +79,7 @@ geodet_status mpi_exchange(mpi_link *link, const geodet_exchange *exchange, spi_
             SPI_TRY(end_piece(link, exchange, link->finished[i], &link->statuses[i], error));
             SPI_TRY(start_piece(link, exchange, link->finished[i], error));
         }
-        /* An abort elsewhere must not fail an exchange that is nearly done, so only idling looks.
-         */
+        /* Only idling looks: an abort elsewhere must not fail an exchange that is nearly done. */
         if (finished > 0 && !atomic_load(&link->aborted))
             wait.idle_since = spi_seconds();
         else
