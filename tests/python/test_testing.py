@@ -3,6 +3,7 @@
 import functools
 import itertools
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -155,6 +156,7 @@ def check_collectives(device):
         ours = [PYTORCH, *testing.cases("/tile/mean/"), *testing.cases("/sum/f32/0x8")]
         verdicts = {check(geodet.ranks.multi_root_tile_reduce, case).verdict for case in ours}
         geodet.ranks.close()
+    assert "geodet.torch" not in sys.modules, "it doubles the time that a rank takes to start"
     return reports, verdicts
 
 

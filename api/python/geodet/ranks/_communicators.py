@@ -13,8 +13,8 @@ import torch.distributed as dist
 
 from geodet._errors import ArgumentError, BackendError
 from geodet._library import check, declare
+from geodet._tensors import TORCH
 from geodet.ranks._host_transport import host_transport
-from geodet.torch._tensors import TORCH
 
 Group: TypeAlias = Any
 """A torch.distributed.ProcessGroup, or None for the default one."""

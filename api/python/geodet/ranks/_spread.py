@@ -9,13 +9,13 @@ from torch import Tensor
 from geodet._context import context_for
 from geodet._errors import ArgumentError
 from geodet._library import check, declare, whole_number
+from geodet._tensors import DTYPES, TORCH, expect_tensor_beside
 from geodet.ranks._communicators import Communicator, Group, communicator_for, resolve
 from geodet.sphere import Healpix, _transform
 from geodet.sphere._functions import Layout, Weights
 from geodet.sphere._grids import c_grid
 from geodet.sphere._modes import Modes, coefficient_index
 from geodet.sphere._transform import Plan, Recipe, Transform
-from geodet.torch._tensors import DTYPES, TORCH, expect_tensor_beside
 
 _describe_share = declare("geodet_sht_share_describe", "ppiip")
 

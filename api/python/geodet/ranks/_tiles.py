@@ -14,8 +14,8 @@ from torch import Tensor
 from geodet._context import context_for
 from geodet._errors import ArgumentError
 from geodet._library import HOST, check, choose, declare, pack_array, pack_call, whole_number
+from geodet._tensors import TORCH
 from geodet.ranks._communicators import Communicator, Group, communicator_for, resolve, seconds
-from geodet.torch._tensors import TORCH
 
 Reduction = Literal["sum", "mean", "min", "max"]
 Mode = Literal["exact", "fast"]

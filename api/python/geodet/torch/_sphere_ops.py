@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 
 from geodet._arrays import working_dtype
+from geodet._tensors import DTYPES, TORCH, expect_tensor_beside
 from geodet.sphere import _spectrum, _transform
 from geodet.sphere._modes import Modes, modes_of
 from geodet.sphere._transform import REAL, Transform
 from geodet.torch._operators import batch_first, register
-from geodet.torch._tensors import DTYPES, TORCH, expect_tensor_beside
 
 
 class _TransformRules:

@@ -1,4 +1,4 @@
-"""PyTorch as an array framework."""
+"""PyTorch as an array framework. It is outside geodet.torch, which loads PyTorch's compiler."""
 
 from collections.abc import Sequence
 
