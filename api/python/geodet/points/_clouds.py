@@ -36,7 +36,7 @@ def _framework_of(name: str, points: Array) -> tuple[Framework, Array]:
     if not is_tensor(points):
         framework, (points,) = adopt(**{name: points})
         return framework, points
-    from geodet.torch._tensors import TORCH
+    from geodet._tensors import TORCH
 
     if not (points.is_cpu or points.is_cuda):
         raise ArgumentError(f"{name} is on {points.device}, expected the CPU or a CUDA device")
