@@ -74,11 +74,23 @@ static void store(const spi_search *job, int64_t query, const nearest *found) {
     }
 }
 
+/* In the tree's order, a query's results land far from the last one's. */
+static inline __attribute__((always_inline)) void prefetch_results(const spi_search *job,
+                                                                   int64_t query) {
+    const int64_t index_bytes = job->index_dtype == GEODET_INT32 ? 4 : 8;
+    const int64_t ends[] = {query * job->k, (query + 1) * job->k - 1};
+    for (int i = 0; i < 2; i++) {
+        __builtin_prefetch((char *)job->index + ends[i] * index_bytes, 1);
+        __builtin_prefetch((real *)job->distance + ends[i], 1);
+    }
+}
+
 static void search_leaf(const spi_search *job, int64_t cloud, const leaf *queries, ranking *ranks) {
     const tree it = tree_of(&job->clouds, job->structure, cloud);
     const bool can_find = *it.finite_points > 0 && job->squared_limit >= 0;
     for (int slot = 0; slot < LEAF_POINTS && queries->rows[slot] != NO_ROW; slot++) {
         const point query = point_of_leaf(queries, slot);
+        prefetch_results(job, query.row);
         nearest found = {ranks, job->k, 0, ranking_of((real)job->squared_limit, INT32_MAX)};
         if (can_find && is_finite(&query))
             walk(&it, &query, job->include_self ? NO_ROW : query.row, &found);
