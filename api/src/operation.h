@@ -33,8 +33,7 @@ typedef struct operation_methods {
     /* The data is on the runner's device. */
     geodet_status (*run)(const operation *op, const runner *on, void *const *data,
                          const spi_call *call);
-    /* Completes a runner that holds only the reference's engine. Null if there is nothing to add.
-     */
+    /* Completes a runner that holds only the reference's engine. It may be null. */
     geodet_status (*prepare_reference)(const operation *op, runner *reference, spi_error *error);
     /* The least that an item's norm counts as (see geodet_contract). The data is on the host. Null
      * if the contract is exact. */
