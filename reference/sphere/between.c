@@ -31,7 +31,7 @@ pair_modes *legendre_modes(const map_group *group, int map, int64_t order, int64
     const spi_sht_problem *problem = &group->plan->problem;
     const int32_t owner = group->plan->owners[pair];
     pair_modes *block = group->legendre + group->count * group->plan->legendre_bounds[owner];
-    return block + (map * problem->modes.orders + order) * pairs_of(problem, owner) +
+    return block + ((int64_t)map * problem->modes.orders + order) * pairs_of(problem, owner) +
            (pair - problem->spread.first_pairs[owner]);
 }
 

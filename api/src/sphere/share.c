@@ -44,13 +44,14 @@ static void share_orders(int32_t rank, int32_t ranks, spi_modes *modes) {
 geodet_status share_problem(const geodet_grid *grid, int32_t rank, int32_t ranks,
                             spi_sht_problem *problem, int64_t *first_pairs, geodet_sht_share *share,
                             spi_error *error) {
-    if (rank < 0 || rank >= ranks)
+    if (ranks < 1 || rank < 0 || rank >= ranks)
         return FAIL_ARGUMENT(error, "rank is %d, expected 0 or more, and below %d", rank, ranks);
     if (ranks > problem->pair_count || ranks > problem->modes.mmax + 1)
         return FAIL_ARGUMENT(error,
                              "there are %d ranks, but only %" PRId64 " ring pairs and %" PRId64
                              " orders to share out",
                              ranks, problem->pair_count, problem->modes.mmax + 1);
+    share_orders(rank, ranks, &problem->modes);
     int64_t band[2] = {0};
     int64_t start = 0;
     for (int32_t other = 0; other <= ranks; other++) {
@@ -62,7 +63,7 @@ geodet_status share_problem(const geodet_grid *grid, int32_t rank, int32_t ranks
     }
     const int64_t first = pixels_before(grid, band[0]);
     const int64_t mirrored_end = pixels_before(grid, band[1] - (rank == ranks - 1));
-    share_orders(rank, ranks, &problem->modes);
+
     *share = (geodet_sht_share){.north_first = first,
                                 .north_pixels = pixels_before(grid, band[1]) - first,
                                 .south_first = geodet_grid_pixels(grid) - mirrored_end,
