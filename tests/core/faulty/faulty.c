@@ -194,5 +194,6 @@ const spi_backend *geodet_backend_entry(void) {
         return NULL;
     reference = right->sphere;
     backend.ranks = faulty_ranks_table(right->ranks);
+    backend.points = faulty_points_table(right->points);
     return &backend;
 }
