@@ -152,6 +152,9 @@ def process_group(device):
         own = torch.device("cpu")
     dist.init_process_group("nccl" if device == "cuda" else "gloo")
     yield own
+    # PyTorch 2.5 joins gloo's threads while it holds the GIL, which one of them may still need to
+    # free the last collective's tensors. Nothing waits for that, so give it time.
+    time.sleep(0.3)
     # Not after an error: that could wait for the other ranks, and hide the traceback.
     dist.destroy_process_group()
 
