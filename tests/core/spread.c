@@ -24,6 +24,7 @@ static int64_t nside;
 static geodet_sht_options options;
 static test_problem whole;
 static geodet_array whole_mask;
+static pthread_barrier_t all_ranks;
 
 static void *start(void *argument) {
     member *self = argument;
@@ -44,6 +45,7 @@ static int64_t on_ranks(int32_t ranks, void (*body)(member *)) {
     geodet_comm *comms[MOST_RANKS];
     member members[MOST_RANKS];
     pthread_t threads[MOST_RANKS];
+    EXPECT(pthread_barrier_init(&all_ranks, NULL, (unsigned)ranks) == 0);
     EXPECT_OK(geodet_comm_create_threads(
         ranks, &(geodet_comm_options){sizeof(geodet_comm_options), 60}, comms));
     for (int32_t rank = 0; rank < ranks; rank++) {
@@ -55,6 +57,7 @@ static int64_t on_ranks(int32_t ranks, void (*body)(member *)) {
         EXPECT(pthread_join(threads[rank], NULL) == 0);
         most = members[rank].memory > most ? members[rank].memory : most;
     }
+    pthread_barrier_destroy(&all_ranks);
     return most;
 }
 
@@ -178,6 +181,8 @@ static void errors_reach_every_rank(member *self) {
     EXPECT(test_same_bits(&sets, &before));
     EXPECT_OK(geodet_sht_adjoint(plan, &map, &sets, NULL));
 
+    /* An abort also fails a call that another rank has yet to finish. */
+    pthread_barrier_wait(&all_ranks);
     if (odd_one)
         geodet_comm_abort(self->comm);
     EXPECT_ERROR(geodet_sht_adjoint(plan, &map, &sets, NULL), GEODET_ERROR_TRANSPORT, "");
