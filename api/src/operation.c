@@ -12,6 +12,10 @@ geodet_status operation_add(operation *op, const char *name, const geodet_array 
     return array_check(array, name, &added->bytes, error);
 }
 
+int64_t workspace_part(int64_t bytes) {
+    return (bytes + SPI_WORKSPACE_ALIGNMENT - 1) & -(int64_t)SPI_WORKSPACE_ALIGNMENT;
+}
+
 int64_t workspace_with_slack(int64_t bytes) {
     return bytes ? bytes + SPI_WORKSPACE_ALIGNMENT - 1 : 0;
 }

@@ -69,6 +69,9 @@ geodet_status operation_add(operation *op, const char *name, const geodet_array 
 
 geodet_status operation_run(const operation *op, const geodet_call *options, spi_error *error);
 
+/* Rounds up, so that the next part of a workspace is aligned too. */
+int64_t workspace_part(int64_t bytes);
+
 /* What to ask the caller for, so that `bytes` fit at any alignment. */
 int64_t workspace_with_slack(int64_t bytes);
 

@@ -116,8 +116,7 @@ geodet_status points_choose(const geodet_context *context, int32_t device, engin
 }
 
 int64_t points_structure_bytes(const engine *on, const spi_clouds *clouds) {
-    const int64_t bytes = points_of(on)->structure_bytes(clouds);
-    return (bytes + SPI_WORKSPACE_ALIGNMENT - 1) & -(int64_t)SPI_WORKSPACE_ALIGNMENT;
+    return workspace_part(points_of(on)->structure_bytes(clouds));
 }
 
 spi_call points_after_structure(const engine *on, const spi_clouds *clouds, const spi_call *call) {

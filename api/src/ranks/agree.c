@@ -1,4 +1,5 @@
 /* Every rank learns every digest. Only if they differ do the details travel, from two ranks. */
+#include "hash.h"
 #include "state.h"
 
 #include <string.h>
@@ -11,13 +12,6 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
     x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9U;
     x = (x ^ x >> 27) * 0x94D049BB133111EBU;
     return x ^ x >> 31;
-}
-
-static uint64_t hash_text(const char *text) {
-    uint64_t hash = 0xCBF29CE484222325U;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001B3U;
-    return hash;
 }
 
 /* The operation is term 0, and the proposal's follow. */

@@ -4,6 +4,7 @@
 #include "analysis.h"
 
 #include "call.h"
+#include "operation.h"
 
 /* Offsets in the workspace, where the residual comes first. The back end's part is last, so that in
  * check mode a guard band follows it. */
@@ -16,10 +17,6 @@ typedef struct layout {
     int64_t end;
 } layout;
 
-static int64_t aligned(int64_t bytes) {
-    return (bytes + SPI_WORKSPACE_ALIGNMENT - 1) & -(int64_t)SPI_WORKSPACE_ALIGNMENT;
-}
-
 static layout lay_out(const analysis_job *job, const spi_sphere_table *sphere) {
     const spi_sht_problem *problem = job->problem;
     const bool iterates = job->iterations > 0;
@@ -29,9 +26,9 @@ static layout lay_out(const analysis_job *job, const spi_sphere_table *sphere) {
                  .input_reals = job->gradient ? sets : maps,
                  .output_reals = job->gradient ? maps : sets};
     const int64_t unit = geodet_dtype_bytes(it.precision);
-    const int64_t output = aligned(unit * it.output_reals);
+    const int64_t output = workspace_part(unit * it.output_reals);
     const bool masks_input = job->mask_count && !job->gradient;
-    it.correction = iterates || masks_input ? aligned(unit * it.input_reals) : 0;
+    it.correction = iterates || masks_input ? workspace_part(unit * it.input_reals) : 0;
     it.wide_sum = it.correction + (iterates ? output : 0);
     it.end = it.wide_sum + (it.precision != problem->precision ? output : 0);
     return it;

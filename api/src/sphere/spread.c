@@ -1,16 +1,10 @@
 #include "spread.h"
 
+#include "hash.h"
 #include "ranks/comm.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static int64_t name_number(const char *name) {
-    uint32_t number = 0;
-    while (*name)
-        number = 131 * number + (unsigned char)*name++;
-    return number;
-}
 
 enum { PLAN_TERMS = 9, CALL_TERMS = 5 };
 
@@ -19,7 +13,7 @@ static void list_plan_terms(const geodet_sht *plan, term *terms) {
     const spi_sphere_table *sphere = sphere_of(&plan->engine);
     const char *backend = plan->engine.plugin->name;
     const term own[PLAN_TERMS] = {
-        {"back end", name_number(backend), backend},
+        {"back end", (int64_t)hash_text(backend), backend},
         {"pixels", problem->whole_pixels, NULL},
         {"lmax", problem->modes.lmax, NULL},
         {"mmax", problem->modes.mmax, NULL},

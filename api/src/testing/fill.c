@@ -1,4 +1,5 @@
 /* Inputs for differential tests. */
+#include "hash.h"
 #include "numbers.h"
 
 #include <geodet/check.h>
@@ -13,10 +14,7 @@ static uint64_t mix(uint64_t bits) {
 }
 
 static uint64_t seed_of(const char *name, int32_t rank) {
-    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
-    for (; *name; name++)
-        hash = (hash ^ (unsigned char)*name) * 0x100000001b3U;
-    return hash ^ mix((uint64_t)rank);
+    return hash_text(name) ^ mix((uint64_t)rank);
 }
 
 /* Truncates, and flushes what would be subnormal. The value must not overflow. */
