@@ -1,7 +1,8 @@
-add_library(geodet SHARED
+file(GLOB families CONFIGURE_DEPENDS src/grouping/*.c src/graph/*.c src/segments/*.c src/polygons/*.c src/pairs*.c)
+add_library(geodet SHARED ${families}
   src/array.c src/call.c src/check.c src/compare.c src/context.c src/contract.c src/device.c
-  src/error.c src/guarded.c src/host.c src/operation.c src/place.c src/plugin.c src/sized.c
-  src/staging.c src/version.c
+  src/error.c src/faults.c src/guarded.c src/host.c src/operation.c src/place.c src/plugin.c
+  src/number_lists.c src/sized.c src/staging.c src/version.c
   src/points/clouds.c src/points/farthest.c src/points/index.c src/points/knn.c
   src/ranks/agree.c src/ranks/comm.c src/ranks/custom.c src/ranks/exchange.c src/ranks/gather.c
   src/ranks/threads.c src/ranks/transports.c

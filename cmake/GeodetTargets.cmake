@@ -40,13 +40,13 @@ function(geodet_add_transport target)
 endfunction()
 
 # The core loads plug-ins from beside itself, so a test plug-in needs a copy of the core and the
-# reference. A test then runs with LD_LIBRARY_PATH set to `directory`.
+# host's back ends. A test then runs with LD_LIBRARY_PATH set to `directory`.
 function(geodet_stage_core target directory)
   add_custom_target(${target} ALL
     COMMAND ${CMAKE_COMMAND} -E make_directory "${directory}/geodet"
     COMMAND ${CMAKE_COMMAND} -E copy_if_different
             $<TARGET_FILE:geodet> "${directory}/$<TARGET_SONAME_FILE_NAME:geodet>"
     COMMAND ${CMAKE_COMMAND} -E copy_if_different
-            $<TARGET_FILE:geodet_reference> "${directory}/geodet/"
-    DEPENDS geodet geodet_reference VERBATIM)
+            $<TARGET_FILE:geodet_reference> $<TARGET_FILE:geodet_cpu> "${directory}/geodet/"
+    DEPENDS geodet geodet_reference geodet_cpu VERBATIM)
 endfunction()

@@ -9,7 +9,8 @@ if(NOT GEODET_FFTW_INCLUDE_DIR OR NOT GEODET_FFTW_LIBRARY)
     "  export CMAKE_PREFIX_PATH=$HOME/fftw")
 endif()
 
-geodet_add_plugin(geodet_reference NAME reference SOURCES
+file(GLOB families RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS grouping/*.c graph/*.c segments/*.c polygons/*.c pairs*.c)
+geodet_add_plugin(geodet_reference NAME reference SOURCES ${families}
   backend.c threads.c ranks/ranks.c points/farthest.c points/points.c points/search.c
   sphere/between.c sphere/combine.c sphere/fft.c sphere/fourier.c sphere/legendre.c sphere/plan.c
   sphere/recurrence.c sphere/spectrum.c sphere/transform.c)

@@ -1,5 +1,9 @@
+#include "graph/graph.h"
+#include "grouping/grouping.h"
 #include "points/points.h"
+#include "polygons/polygons.h"
 #include "ranks/ranks.h"
+#include "segments/segments.h"
 #include "sphere/sphere.h"
 #include "spi_backend.h"
 
@@ -20,6 +24,10 @@ const spi_backend *geodet_backend_entry(void) {
                                         .description = "FFTW and OpenMP, on the host",
                                         .sphere = &sphere,
                                         .ranks = &reference_ranks_table,
-                                        .points = &reference_points_table};
+                                        .points = &reference_points_table,
+                                        .graph = &reference_graph_table,
+                                        .grouping = &reference_grouping_table,
+                                        .polygons = &reference_polygons_table,
+                                        .segments = &reference_segments_table};
     return &backend;
 }

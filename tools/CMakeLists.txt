@@ -1,5 +1,6 @@
 # All of the program but its FITS code, so that the tests can also link it without CFITSIO.
-add_library(geodet_commands OBJECT
+file(GLOB families CONFIGURE_DEPENDS cases/grouping*.c cases/graph*.c cases/segments*.c cases/polygons*.c cases/quadtree*.c)
+add_library(geodet_commands OBJECT ${families}
   program/bench.c program/cli.c program/copy_speed.c program/diff.c program/diff_report.c
   program/escape.c program/info.c program/main.c program/output.c program/progress.c
   program/target.c

@@ -3,12 +3,15 @@
 #define GEODET_SPI_BACKEND_H
 
 #include "spi_device.h"
+#include "spi_grouping.h"
 #include "spi_points.h"
+#include "spi_polygons.h"
 #include "spi_ranks.h"
+#include "spi_segments.h"
 #include "spi_sphere.h"
 
 /* Raised with every change to a table. The core refuses a plug-in of another version. */
-enum { SPI_VERSION = 4 };
+enum { SPI_VERSION = 5 };
 
 typedef struct spi_backend {
     int32_t version;
@@ -16,7 +19,11 @@ typedef struct spi_backend {
     const spi_device_table *device; /* null if it runs on the host */
     const spi_sphere_table *sphere; /* null if it lacks the family */
     const spi_ranks_table *ranks;   /* likewise */
-    const spi_points_table *points; /* likewise */
+    const spi_points_table *points; /* likewise, and so on */
+    const spi_grouping_table *grouping;
+    const spi_graph_table *graph;
+    const spi_segments_table *segments;
+    const spi_polygons_table *polygons;
 } spi_backend;
 
 /* Does no work: loading a plug-in must not start a device. */

@@ -3,6 +3,7 @@
 #define GEODET_SPI_CALL_H
 
 #include "spi_error.h"
+#include "spi_faults.h"
 
 enum { SPI_WORKSPACE_ALIGNMENT = 256 };
 
@@ -14,6 +15,7 @@ typedef struct spi_call {
     geodet_progress *progress; /* may be null; call it from the calling thread only */
     void *progress_user;
     spi_error *error;
+    spi_fault *faults; /* one of each kind; set on a GPU, for an operation that can record one */
 } spi_call;
 
 #endif

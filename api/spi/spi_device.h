@@ -37,6 +37,10 @@ typedef struct spi_device_table {
     geodet_status (*allocate_queued)(int64_t bytes, void **data, const spi_call *call);
     void (*release_queued)(void *data, const spi_call *call);
 
+    /* Host memory that the kernels of every device can write. The release waits as above. */
+    geodet_status (*allocate_pinned)(int64_t bytes, void **data, const spi_call *call);
+    void (*release_pinned)(void *data, const spi_call *call);
+
     /* Between any two places, after the stream's work. Waits for the copy. */
     geodet_status (*copy)(void *destination, const void *source, int64_t bytes,
                           const spi_call *call);

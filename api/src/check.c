@@ -94,6 +94,7 @@ static geodet_status run_backend(trial *it, int run) {
     spi_call call = call_step(&work->call, run, STEPS, &step);
     call.workspace = it->copies[WORKSPACE].data;
     SPI_TRY(op->methods->run(op, &op->runner, data, &call));
+    SPI_TRY(operation_report_faults(op, work));
     for (int i = 0; operation_writes(op, i); i++)
         SPI_TRY(place_copy(host, it->results[i][run], work, data[i], op->operands[i].bytes));
     return inspect_memory(it, poisons[run]);

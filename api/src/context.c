@@ -16,6 +16,7 @@ struct geodet_context {
     int64_t check_every;
     _Atomic int64_t calls;
     _Atomic int64_t owners;
+    fault_log faults;
 };
 
 static const geodet_context_options default_options = {.check_every = -1};
@@ -90,7 +91,8 @@ static geodet_status create(const geodet_context_options *given, geodet_context 
     *context = NULL;
     geodet_context_options options = default_options;
     SPI_TRY(sized_read(&options, sizeof options, given, "options", error));
-    geodet_context chosen = {.ordinal = NO_ORDINAL, .owners = 1};
+    geodet_context chosen = {
+        .ordinal = NO_ORDINAL, .owners = 1, .faults.lock = PTHREAD_MUTEX_INITIALIZER};
     SPI_TRY(choose_period(options.check_every, &chosen.check_every, error));
     SPI_TRY(choose_backend(options.backend, &chosen, error));
     *context = malloc(sizeof chosen);
@@ -112,8 +114,22 @@ geodet_context *context_retain(geodet_context *context) {
 }
 
 void geodet_context_destroy(geodet_context *context) {
-    if (context && atomic_fetch_sub(&context->owners, 1) == 1)
-        free(context);
+    if (!context || atomic_fetch_sub(&context->owners, 1) != 1)
+        return;
+    fault_log_free(&context->faults);
+    free(context);
+}
+
+fault_log *context_faults(geodet_context *context) {
+    return &context->faults;
+}
+
+geodet_status engine_expect_family(const engine *on, const void *table, const char *family,
+                                   spi_error *error) {
+    if (table)
+        return GEODET_OK;
+    return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED, "back end \"%s\" has no operations on %s",
+                    on->plugin->name, family);
 }
 
 geodet_status engine_reference(engine *reference, spi_error *error) {

@@ -2,6 +2,7 @@
 #ifndef GEODET_SRC_CONTEXT_H
 #define GEODET_SRC_CONTEXT_H
 
+#include "faults.h"
 #include "plugin.h"
 
 /* A back end on the device where it runs. */
@@ -19,6 +20,10 @@ geodet_status context_choose(const geodet_context *context, int32_t device, engi
 geodet_status context_choose_with(const geodet_context *context, int32_t device,
                                   const char *on_host, engine *chosen, spi_error *error);
 
+/* Fails, in the words that callers look for, if the engine's `table` for a family is null. */
+geodet_status engine_expect_family(const engine *on, const void *table, const char *family,
+                                   spi_error *error);
+
 geodet_status engine_reference(engine *reference, spi_error *error);
 
 /* Whether the choice is "auto", which never copies an array. */
@@ -29,6 +34,8 @@ int64_t context_check_every(const geodet_context *context);
 
 /* Counts a call, and says whether it is one to check. */
 bool context_check_is_due(geodet_context *context);
+
+fault_log *context_faults(geodet_context *context);
 
 /* Keeps the context until one more geodet_context_destroy. */
 geodet_context *context_retain(geodet_context *context);

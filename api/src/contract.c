@@ -42,6 +42,10 @@ geodet_contract contract_of(geodet_operation operation, geodet_dtype precision, 
     case GEODET_OPERATION_TILE_REDUCTION:
     case GEODET_OPERATION_KNN:
     case GEODET_OPERATION_FARTHEST:
+    case GEODET_OPERATION_GROUPING:
+    case GEODET_OPERATION_SEGMENTS:
+    case GEODET_OPERATION_POLYGONS:
+    case GEODET_OPERATION_QUADTREE:
         break;
     }
     return exact;
@@ -50,10 +54,11 @@ geodet_contract contract_of(geodet_operation operation, geodet_dtype precision, 
 static geodet_status describe(geodet_operation operation, geodet_dtype precision, int64_t extent,
                               geodet_contract *contract, spi_error *error) {
     SPI_TRY(sized_check(contract, "contract", error));
-    if (operation < GEODET_OPERATION_SYNTHESIS || operation > GEODET_OPERATION_FARTHEST)
+    if (operation < GEODET_OPERATION_SYNTHESIS || operation > GEODET_OPERATION_QUADTREE)
         return FAIL_ARGUMENT(error, "operation is %d, expected a geodet_operation", (int)operation);
     if (operation != GEODET_OPERATION_TILE_REDUCTION &&
-        operation != GEODET_OPERATION_FAST_TILE_REDUCTION)
+        operation != GEODET_OPERATION_FAST_TILE_REDUCTION &&
+        operation != GEODET_OPERATION_GROUPING && operation != GEODET_OPERATION_SEGMENTS)
         SPI_TRY(dtype_expect_precision(precision, "precision", error));
     if (!dtype_is_reducible(precision))
         return FAIL_ARGUMENT(error, "precision is %s, expected a real or integer dtype",

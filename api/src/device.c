@@ -1,5 +1,6 @@
 /* The public functions for devices, memory and streams. */
 #include "array.h"
+#include "context.h"
 #include "place.h"
 #include "sized.h"
 
@@ -99,6 +100,18 @@ static geodet_status synchronize(int32_t device, void *stream, spi_error *error)
 geodet_status geodet_stream_synchronize(int32_t device, void *stream) {
     spi_error error;
     return error_publish(__func__, synchronize(device, stream, &error), &error);
+}
+
+static geodet_status collect_faults(geodet_context *context, int32_t device, void *stream,
+                                    spi_error *error) {
+    REQUIRE(context);
+    SPI_TRY(synchronize(device, stream, error));
+    return fault_log_report(context_faults(context), error);
+}
+
+geodet_status geodet_context_synchronize(geodet_context *context, int32_t device, void *stream) {
+    spi_error error;
+    return error_publish(__func__, collect_faults(context, device, stream, &error), &error);
 }
 
 void geodet_stream_destroy(int32_t device, void *stream) {

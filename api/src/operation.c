@@ -34,6 +34,13 @@ static geodet_status check_overlap(const operation *op, const geodet_call *call,
     return GEODET_OK;
 }
 
+geodet_status operation_report_faults(const operation *op, const place *work) {
+    if (!op->records_faults)
+        return GEODET_OK;
+    SPI_TRY(work->table->synchronize(&work->call));
+    return fault_log_report(context_faults(op->context), work->call.error);
+}
+
 /* The device that the caller's stream belongs to. */
 static geodet_status find_home(const operation *op, int32_t *home, spi_error *error) {
     *home = GEODET_HOST;
@@ -115,6 +122,10 @@ static geodet_status admit(const operation *op, const geodet_call *options, geod
     SPI_TRY(call_read(options, call, error));
     SPI_TRY(find_route(op, call->stream, via, error));
     SPI_TRY(check_overlap(op, call, error));
+    if (op->records_faults) {
+        SPI_TRY(fault_log_report(context_faults(op->context), error));
+        SPI_TRY(fault_log_attach(context_faults(op->context), &via->work));
+    }
     if (op->operands[OUTPUT].bytes == 0)
         return GEODET_OK;
     for (int i = 0; i < op->count; i++) {

@@ -11,7 +11,7 @@
 #include <geodet/check.h>
 
 /* The outputs are the first operands, and the inputs follow. Most operations have one. */
-enum { OUTPUT = 0, FIRST_INPUT = 1, MOST_OUTPUTS = 2, MOST_OPERANDS = 4 };
+enum { OUTPUT = 0, FIRST_INPUT = 1, MOST_OUTPUTS = 3, MOST_OPERANDS = 6 };
 
 typedef struct operand {
     const char *name;
@@ -52,7 +52,8 @@ struct operation {
     runner runner;
     int32_t device; /* where the arrays are expected */
     int count;
-    int more_outputs; /* after the first; of its length, and only if the contract is exact */
+    int more_outputs;    /* after the first; empty if it is, and only if the contract is exact */
+    bool records_faults; /* its kernels read indices or offsets that the core cannot see */
     operand operands[MOST_OPERANDS];
     int64_t items; /* the batch; each has an equal share of the output */
     geodet_operation kind;
@@ -89,6 +90,9 @@ static inline const place *route_to(const route *via, const operand *it) {
 /* Runs on operands that are all at `work`, and allocates the workspace if `work` has none. */
 geodet_status operation_run_at(const operation *op, const runner *on, void *const *data,
                                const place *work);
+
+/* Waits for the work, and fails if a kernel has met a bad value. */
+geodet_status operation_report_faults(const operation *op, const place *work);
 
 /* The two ways to run on copies. The caller's stream is idle. `report` may be null. */
 geodet_status operation_run_staged(const operation *op, const route *via);

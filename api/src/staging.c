@@ -14,6 +14,7 @@ static geodet_status run_on_copies(const operation *op, const route *via, void *
             SPI_TRY(place_copy(&via->work, data[i], route_to(via, it), it->array->data, it->bytes));
     }
     SPI_TRY(operation_run_at(op, &op->runner, data, &via->work));
+    SPI_TRY(operation_report_faults(op, &via->work));
     for (int i = 0; operation_writes(op, i); i++) {
         const operand *output = &op->operands[i];
         if (copies[i])

@@ -4,6 +4,11 @@ geodet_add_plugin(geodet_cpu NAME cpu SOURCES backend.c team.c points/points.c)
 target_include_directories(geodet_cpu PRIVATE .)
 target_link_libraries(geodet_cpu PRIVATE OpenMP::OpenMP_C Threads::Threads)
 
+include(grouping/sources.cmake)
+include(graph/sources.cmake)
+include(segments/sources.cmake)
+include(polygons/sources.cmake)
+
 # One source, compiled for each precision: see points/real.h.
 foreach(bits 32 64)
   set(target geodet_cpu_float${bits})

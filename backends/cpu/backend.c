@@ -1,9 +1,17 @@
+#include "graph/graph.h"
+#include "grouping/grouping.h"
 #include "points/points.h"
+#include "polygons/polygons.h"
+#include "segments/segments.h"
 #include "spi_backend.h"
 
 const spi_backend *geodet_backend_entry(void) {
     static const spi_backend backend = {.version = SPI_VERSION,
-                                        .description = "k-d trees and OpenMP, on the host",
-                                        .points = &cpu_points_table};
+                                        .description = "search structures and OpenMP, on the host",
+                                        .points = &cpu_points_table,
+                                        .graph = &cpu_graph_table,
+                                        .grouping = &cpu_grouping_table,
+                                        .polygons = &cpu_polygons_table,
+                                        .segments = &cpu_segments_table};
     return &backend;
 }

@@ -1,5 +1,6 @@
 set(host_sources
   backend.c batched_fft.c device.c hardware.c runtime.c points/points.c ranks/ranks.c
+  graph/graph.c grouping/grouping.c polygons/polygons.c segments/segments.c
   sphere/legendre_plan.c sphere/plan.c sphere/ring_plan.c sphere/sphere.c sphere/spread_plan.c
   sphere/transform.c)
 set(kernel_sources

@@ -1,6 +1,10 @@
 #include "device.h"
+#include "graph/graph.h"
+#include "grouping/grouping.h"
 #include "points/points.h"
+#include "polygons/polygons.h"
 #include "ranks/ranks.h"
+#include "segments/segments.h"
 #include "sphere/sphere.h"
 #include "spi_backend.h"
 
@@ -12,6 +16,10 @@ const spi_backend *geodet_backend_entry(void) {
         .sphere = &cuda_sphere_table,
         .ranks = &cuda_ranks_table,
         .points = &cuda_points_table,
+        .graph = &cuda_graph_table,
+        .grouping = &cuda_grouping_table,
+        .polygons = &cuda_polygons_table,
+        .segments = &cuda_segments_table,
     };
     return &backend;
 }

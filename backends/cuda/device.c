@@ -91,6 +91,21 @@ static void release_queued(void *data, const spi_call *call) {
     cuda_leave(&scope);
 }
 
+static geodet_status allocate_pinned(int64_t bytes, void **data, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(
+        call, "allocating pinned memory",
+        cudaHostAlloc(data, (size_t)bytes, cudaHostAllocPortable | cudaHostAllocMapped));
+}
+
+static void release_pinned(void *data, const spi_call *call) {
+    cuda_scope scope;
+    if (!enter_quietly(call, &scope))
+        return;
+    (void)cudaDeviceSynchronize();
+    (void)cudaFreeHost(data);
+    cuda_leave(&scope);
+}
+
 static cudaError_t copy_and_wait(void *destination, const void *source, size_t bytes,
                                  cudaStream_t stream) {
     const cudaError_t result =
@@ -166,6 +181,8 @@ const spi_device_table cuda_device_table = {
     .release = release,
     .allocate_queued = allocate_queued,
     .release_queued = release_queued,
+    .allocate_pinned = allocate_pinned,
+    .release_pinned = release_pinned,
     .copy = copy,
     .copy_rows = copy_rows,
     .copy_queued = copy_queued,

@@ -25,7 +25,11 @@ typedef enum geodet_operation {
      * a mean. Its min and max are exact. Two runs may differ. */
     GEODET_OPERATION_FAST_TILE_REDUCTION = 6,
     GEODET_OPERATION_KNN = 7,
-    GEODET_OPERATION_FARTHEST = 8
+    GEODET_OPERATION_FARTHEST = 8,
+    GEODET_OPERATION_GROUPING = 9, /* all of grouping.h */
+    GEODET_OPERATION_SEGMENTS = 10,
+    GEODET_OPERATION_POLYGONS = 11,
+    GEODET_OPERATION_QUADTREE = 12
 } geodet_operation;
 
 /* How far a result may be from the reference's, for each item of a batch. Bounds of 0 mean the same

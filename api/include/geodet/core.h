@@ -76,7 +76,8 @@ typedef struct geodet_array {
     int64_t shape[GEODET_MAX_DIMS];
 } geodet_array;
 
-/* A choice of back end, and of how often to check it. It holds no device state. */
+/* A choice of back end, and of how often to check it. On a GPU it also collects deferred
+ * errors, so it must outlive any CUDA graph that has captured one of its calls. */
 typedef struct geodet_context geodet_context;
 
 typedef struct geodet_context_options {
@@ -97,6 +98,13 @@ GEODET_API geodet_status geodet_context_create(const geodet_context_options *opt
 
 /* Plans made from the context stay valid. Null is allowed. */
 GEODET_API void geodet_context_destroy(geodet_context *context);
+
+/* A bad index in GPU memory is seen only by the kernel, which skips it and defers the error. The
+ * next call on the context that takes indices or offsets returns it as GEODET_ERROR_ARGUMENT, once,
+ * if the kernel has run by then. CUDA stays usable. This waits for `stream` of `device`, and
+ * returns such an error if there is one. */
+GEODET_API geodet_status geodet_context_synchronize(geodet_context *context, int32_t device,
+                                                    void *stream);
 
 /* Told the share of a call that is done, rising from 0 to 1, on the calling thread. On a GPU it
  * counts work queued, not work finished. */

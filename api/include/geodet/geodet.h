@@ -6,8 +6,12 @@
 #include <geodet/comm.h>
 #include <geodet/core.h>
 #include <geodet/device.h>
+#include <geodet/grouping.h>
 #include <geodet/points.h>
+#include <geodet/polygons.h>
+#include <geodet/quadtree.h>
 #include <geodet/ranks.h>
+#include <geodet/segments.h>
 #include <geodet/sphere.h>
 
 #endif

@@ -12,6 +12,7 @@ from geodet._library import address, check, declare
 _create = declare("geodet_context_create", "pp")
 _destroy = declare("geodet_context_destroy", "p", "")
 _count = declare("geodet_backend_count", "", "l")
+_synchronize = declare("geodet_context_synchronize", "pip")
 _describe = declare("geodet_backend_describe", "lp")
 _OPTIONS = struct.Struct("NPq")
 # The dict behind os.environ, which itself takes microseconds to say that a name is unset.
@@ -34,7 +35,8 @@ class Context:
             self._destroy(self.handle)
 
 
-@functools.lru_cache(maxsize=64)
+# Never evicted: a captured graph may still defer an error to its context.
+@functools.cache
 def _cached_context(backend: str | None, *variables: bytes | None) -> Context:
     return Context(backend)
 
@@ -74,3 +76,11 @@ def backends() -> dict[str, Backend]:
         problem = info.problem.decode(errors="replace") if info.problem else None
         found[name] = Backend(name, info.description.decode(), problem, info.devices)
     return found
+
+
+def synchronize(device: int = 0, stream: int = 0, *, backend: str | None = None) -> None:
+    """Waits for a CUDA stream, and raises the error that a kernel has deferred, if there is one.
+
+    A bad index on a GPU is skipped there. Without this, a later call raises the error.
+    """
+    check(_synchronize(context_for(backend).handle, device, stream))

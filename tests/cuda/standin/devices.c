@@ -173,6 +173,10 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return cudaSuccess;
 }
 
+cudaError_t cudaDeviceSynchronize(void) {
+    return cudaStreamSynchronize(NULL);
+}
+
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
     standin_stream_device(stream);
     standin_require(!stream || !stream->capturing, "nothing polls a stream during a capture");

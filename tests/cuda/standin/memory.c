@@ -107,6 +107,18 @@ cudaError_t cudaFree(void *data) {
     return cudaFreeAsync(data, NULL);
 }
 
+cudaError_t cudaHostAlloc(void **data, size_t bytes, unsigned flags) {
+    standin_device();
+    standin_require(flags & cudaHostAllocPortable, "pinned memory serves every device");
+    return posix_memalign(data, ALIGNMENT, bytes) == 0 ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaFreeHost(void *data) {
+    standin_device();
+    free(data);
+    return cudaSuccess;
+}
+
 cudaError_t cudaMemcpyAsync(void *destination, const void *source, size_t bytes,
                             enum cudaMemcpyKind kind, cudaStream_t stream) {
     (void)kind;

@@ -1,0 +1,104 @@
+/* The polygons family. geodet/polygons.h and geodet/quadtree.h have the rules.
+ *
+ * Outputs are not empty, but inputs may be. */
+#ifndef GEODET_SPI_POLYGONS_H
+#define GEODET_SPI_POLYGONS_H
+
+#include "spi_pairs.h"
+
+#include <geodet/polygons.h>
+#include <geodet/quadtree.h>
+
+#include <stdbool.h>
+
+/* Checked. The three lists are on the host. */
+typedef struct spi_polygons {
+    const void *vertices;
+    const int64_t *ring_offsets;
+    const int64_t *polygon_offsets; /* null for one ring each */
+    const double *grow;             /* null for none */
+    int64_t vertex_count;
+    int64_t rings;
+    int64_t count;
+    geodet_dtype precision;
+} spi_polygons;
+
+typedef struct spi_measuring {
+    spi_polygons polygons;
+    double *areas;
+    double *centroids;
+    double *boxes;
+} spi_measuring;
+
+typedef struct spi_plane_points {
+    const void *data;
+    int64_t rows;
+    geodet_dtype precision;
+} spi_plane_points;
+
+typedef struct spi_join {
+    spi_polygons polygons;
+    const void *structure; /* as `build` left it */
+    spi_plane_points points;
+    bool takes_boundary;
+    spi_pairs pairs; /* labels are its `first`, of its dtype */
+} spi_join;
+
+/* The core grows a quadtree, and a back end sends points down it. A link is the number of a node,
+ * or SPI_QUAD_NOTHING, or SPI_QUAD_LEAF less the number of a leaf. */
+enum { SPI_QUAD_NOTHING = -1, SPI_QUAD_LEAF = -2 };
+
+typedef struct spi_quad_node {
+    double middle[2];
+    int32_t links[4]; /* a finite point takes link (x >= middle[0]) + 2 (y >= middle[1]) */
+} spi_quad_node;
+
+typedef struct spi_descent {
+    spi_plane_points points;
+    const spi_quad_node *nodes;
+    int32_t root; /* a link */
+    int64_t leaves;
+} spi_descent;
+
+typedef struct spi_census {
+    spi_descent descent;
+    int64_t *counts; /* of the points that reach each leaf */
+    /* Their least x and y and greatest x and y, with +0 for -0; for none, inf, inf, -inf, -inf. */
+    double *boxes;
+} spi_census;
+
+typedef struct spi_leaf_labels {
+    spi_descent descent;
+    const double *rectangles; /* a point outside that of the leaf that it reaches has no label */
+    double margin;
+    geodet_dtype label_dtype;
+    void *labels;
+    uint8_t *interior; /* may be null */
+} spi_leaf_labels;
+
+/* Sizes read only the counts and the precision. */
+typedef struct spi_polygons_table {
+    /* For a back end on a GPU; the core does this on the host. Waits, and gives the first row that
+     * is not finite, or -1. */
+    geodet_status (*find_not_finite)(const spi_plane_points *points, int64_t *row,
+                                     const spi_call *call);
+
+    /* A search structure is one aligned block of the back end's memory, which may be empty. */
+    int64_t (*structure_bytes)(const spi_polygons *polygons);
+    int64_t (*workspace_bytes)(const spi_polygons *polygons); /* for each of the next two */
+    /* There is at least one polygon. These two may wait for the stream. */
+    geodet_status (*measure)(const spi_measuring *job, const spi_call *call);
+    geodet_status (*build)(const spi_polygons *polygons, void *structure, const spi_call *call);
+
+    /* With no polygon, there is no structure. Only counting has a workspace. */
+    int64_t (*count_workspace_bytes)(int64_t points);
+    geodet_status (*label)(const spi_join *job, const spi_call *call);
+    geodet_status (*count)(const spi_join *job, const spi_call *call);
+    geodet_status (*list)(const spi_join *job, const spi_call *call);
+
+    int64_t (*census_workspace_bytes)(int64_t leaves);
+    geodet_status (*census)(const spi_census *job, const spi_call *call);
+    geodet_status (*label_leaves)(const spi_leaf_labels *job, const spi_call *call);
+} spi_polygons_table;
+
+#endif

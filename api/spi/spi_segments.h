@@ -1,0 +1,47 @@
+/* The segments family. geodet/segments.h has the rules.
+ *
+ * Outputs are not empty, but inputs may be. A back end on the host gets checked groups. One on a
+ * GPU gives a row with a bad group no segment, and records SPI_FAULT_GROUP. */
+#ifndef GEODET_SPI_SEGMENTS_H
+#define GEODET_SPI_SEGMENTS_H
+
+#include "spi_call.h"
+
+#include <geodet/segments.h>
+
+#include <stdbool.h>
+
+enum { SPI_SEGMENT_RUN = 64 };
+
+typedef struct spi_segments {
+    const void *groups;
+    int64_t rows;
+    int64_t columns;
+    int64_t segments;
+    geodet_dtype group_dtype;
+    geodet_dtype dtype;
+    geodet_reduction reduction;
+    bool allow_missing;
+
+    const void *input;    /* the values, or for the gradient of softmax its result */
+    const void *gradient; /* of the result */
+    void *argument;       /* may be null; the gradient only reads it */
+    geodet_dtype argument_dtype;
+    void *output;
+} spi_segments;
+
+typedef enum spi_segment_step {
+    SPI_SEGMENT_REDUCE,
+    SPI_SEGMENT_REDUCE_GRADIENT,
+    SPI_SEGMENT_SOFTMAX,
+    SPI_SEGMENT_SOFTMAX_GRADIENT,
+    SPI_SEGMENT_STEPS
+} spi_segment_step;
+
+typedef struct spi_segments_table {
+    /* Reads only the sizes, the dtype and the reduction. Softmax needs the most. */
+    int64_t (*workspace_bytes)(const spi_segments *job, spi_segment_step step);
+    geodet_status (*run[SPI_SEGMENT_STEPS])(const spi_segments *job, const spi_call *call);
+} spi_segments_table;
+
+#endif

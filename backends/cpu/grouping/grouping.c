@@ -1,0 +1,3 @@
+#include "grouping.h"
+
+const spi_grouping_table cpu_grouping_table = {0};

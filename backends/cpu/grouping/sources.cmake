@@ -1,0 +1,1 @@
+target_sources(geodet_cpu PRIVATE grouping/grouping.c)

@@ -1,0 +1,1 @@
+target_sources(geodet_cpu PRIVATE polygons/polygons.c)

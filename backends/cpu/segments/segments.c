@@ -1,0 +1,3 @@
+#include "segments.h"
+
+const spi_segments_table cpu_segments_table = {0};

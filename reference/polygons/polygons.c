@@ -1,0 +1,3 @@
+#include "polygons.h"
+
+const spi_polygons_table reference_polygons_table = {0};
