@@ -114,12 +114,19 @@ static geodet_status run_reference(const trial *it) {
     return operation_run_at(op, &reference, it->host, &host);
 }
 
+/* An element may be shorter than a poison, and then holds a part of it. */
 static bool left_poison(const trial *it, int output) {
-    void *const *results = it->results[output];
-    for (int64_t at = 0; at < it->op->operands[output].bytes; at += (int64_t)sizeof(poison))
-        if (memcmp((char *)results[0] + at, &poisons[0], sizeof(poison)) == 0 &&
-            memcmp((char *)results[1] + at, &poisons[1], sizeof(poison)) == 0)
+    const operand *written = &it->op->operands[output];
+    const size_t element = (size_t)geodet_dtype_bytes(written->array->dtype);
+    const size_t step = element < sizeof(poison) ? element : sizeof(poison);
+    for (size_t at = 0; at < (size_t)written->bytes; at += step) {
+        bool left = true;
+        for (int run = 0; run < RUNS && left; run++)
+            left = !memcmp((char *)it->results[output][run] + at,
+                           (const char *)&poisons[run] + at % sizeof(poison), step);
+        if (left)
             return true;
+    }
     return false;
 }
 

@@ -1,9 +1,9 @@
 #include "compare.h"
 
 #include "contract.h"
+#include "numbers.h"
 #include "sized.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -82,7 +82,8 @@ static double ratio(long double error_squared, long double scale_squared) {
     return error_squared == 0 ? 0 : (double)sqrtl(error_squared / scale_squared);
 }
 
-void keep_largest(double value, int64_t at, double *largest, int64_t *largest_at) {
+/* Keeps `value` and its position if it is the largest so far. */
+static void keep_largest(double value, int64_t at, double *largest, int64_t *largest_at) {
     if (value > *largest) {
         *largest = value;
         *largest_at = at;
@@ -138,7 +139,7 @@ static double compare_item(const item_view *item, item_scale scale, double eleme
 
 /* A third of the digits survive arithmetic in the next lower precision. */
 static double lost_digits(geodet_dtype precision) {
-    return cbrt(precision == GEODET_FLOAT32 ? FLT_EPSILON : DBL_EPSILON);
+    return cbrt(ldexp(1, -format_of(precision).fraction_bits));
 }
 
 geodet_report compare_bounded(const result_pair *pair, geodet_contract contract) {
@@ -165,6 +166,61 @@ geodet_report compare_bounded(const result_pair *pair, geodet_contract contract)
     return report;
 }
 
+/* What lost digits explain of any element. A wrong integer is never rounding. */
+static long double usual_slack(const result_pair *pair, int64_t count) {
+    const number_format format = format_of(pair->dtype);
+    long double peak = 0;
+    for (int64_t i = 0; format.fraction_bits && i < count; i++) {
+        const long double size = fabsl(number_of(pair->expected, format, i));
+        peak = isfinite(size) && size > peak ? size : peak;
+    }
+    return peak * lost_digits(pair->dtype);
+}
+
+static long double distance(long double expected, long double actual) {
+    if (isnan(expected) || isnan(actual))
+        return isnan(expected) && isnan(actual) ? 0 : INFINITY;
+    return expected == actual ? 0 : fabsl(actual - expected);
+}
+
+geodet_report compare_exact(const result_pair *pair, bool forgives_rounding) {
+    const number_format format = format_of(pair->dtype);
+    const int64_t parts = dtype_real(pair->dtype) == pair->dtype ? 1 : 2;
+    const int64_t count = pair->elements * parts;
+    geodet_report report = blank_report;
+    report.elements = pair->elements;
+    if (count == 0 || !memcmp(pair->expected, pair->actual, (size_t)(count * format.bits / 8)))
+        return report;
+    const long double everywhere = pair->slack ? 0 : usual_slack(pair, count);
+    int64_t last = -1;
+    for (int64_t i = 0; i < count; i++) {
+        if (bits_at(pair->actual, format, i) == bits_at(pair->expected, format, i))
+            continue;
+        const int64_t at = i / parts;
+        const long double expected = number_of(pair->expected, format, i);
+        const long double error = distance(expected, number_of(pair->actual, format, i));
+        keep_largest((double)error, at, &report.largest_absolute, &report.largest_absolute_at);
+        if (expected != 0)
+            keep_largest((double)(isfinite(expected) ? error / fabsl(expected) : error), at,
+                         &report.largest_relative, &report.largest_relative_at);
+        const bool explained =
+            error == 0 ||
+            (isfinite(error) && error <= (pair->slack ? pair->slack(pair->user, i) : everywhere));
+        if (explained && forgives_rounding)
+            continue;
+        /* A zero's sign or a NaN's payload differs by nothing, but has a position. */
+        if (report.largest_absolute_at < 0)
+            report.largest_absolute_at = at;
+        if (report.verdict != GEODET_VERDICT_GROSS)
+            report.verdict = explained ? GEODET_VERDICT_ROUNDING : GEODET_VERDICT_GROSS;
+        report.mismatches += at != last;
+        last = at;
+        if (pair->marks)
+            pair->marks[at] = 1;
+    }
+    return report;
+}
+
 typedef struct operation_inputs {
     const operation *op;
     void *const *data;
@@ -175,45 +231,10 @@ static long double operation_floor(const void *user, int64_t item) {
     return inputs->op->methods->norm_floor(inputs->op, inputs->data, item);
 }
 
-static double number_at(const void *data, geodet_dtype dtype, int64_t index) {
-    if (dtype == GEODET_INT32)
-        return ((const int32_t *)data)[index];
-    return dtype == GEODET_INT64 ? (double)((const int64_t *)data)[index]
-                                 : real_at(data, dtype, index);
-}
-
-/* A wrong row is never rounding. */
-static geodet_report compare_exact(const char *expected, const char *actual,
-                                   const operand *output) {
-    const geodet_dtype dtype = output->array->dtype;
-    const int64_t size = geodet_dtype_bytes(dtype);
-    geodet_report report = blank_report;
-    report.elements = output->bytes / size;
-    for (int64_t i = 0; i < report.elements; i++) {
-        if (memcmp(expected + i * size, actual + i * size, (size_t)size) == 0)
-            continue;
-        const double wanted = number_at(expected, dtype, i);
-        const double difference = fabs(number_at(actual, dtype, i) - wanted);
-        const double absolute = isnan(difference) ? INFINITY : difference;
-        report.mismatches++;
-        keep_largest(absolute, i, &report.largest_absolute, &report.largest_absolute_at);
-        keep_largest(isfinite(absolute) && wanted != 0 ? absolute / fabs(wanted) : INFINITY, i,
-                     &report.largest_relative, &report.largest_relative_at);
-    }
-    const bool rounded = dtype == GEODET_FLOAT32 || dtype == GEODET_FLOAT64;
-    if (report.mismatches > 0)
-        report.verdict = rounded && report.largest_relative <= lost_digits(dtype)
-                             ? GEODET_VERDICT_ROUNDING
-                             : GEODET_VERDICT_GROSS;
-    return report;
-}
-
 geodet_report compare_output(const operation *op, void *const *expected, int which,
                              const void *actual) {
     const operand *output = &op->operands[which];
     const geodet_dtype dtype = output->array->dtype;
-    if (!op->methods->norm_floor)
-        return compare_exact(expected[which], actual, output);
     const operation_inputs inputs = {op, expected};
     const result_pair pair = {.expected = expected[which],
                               .actual = actual,
@@ -222,5 +243,7 @@ geodet_report compare_output(const operation *op, void *const *expected, int whi
                               .items = op->items,
                               .norm_floor = operation_floor,
                               .user = &inputs};
+    if (!op->methods->norm_floor)
+        return compare_exact(&pair, false);
     return compare_bounded(&pair, contract_of(op->kind, dtype_real(dtype), op->extent));
 }

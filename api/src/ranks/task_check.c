@@ -1,7 +1,7 @@
 /* Check mode for tiles: the back end and the schedule run twice in guarded memory. */
 #include "guarded.h"
+#include "numbers.h"
 #include "sized.h"
-#include "testing/numbers.h"
 #include "verdict.h"
 
 #include <stdlib.h>

@@ -20,91 +20,41 @@ typedef struct hearing {
     uint8_t *marks;
 } hearing;
 
-static long double value_at(const hearing *it, const geodet_array *array, int64_t index) {
-    return value_of(bits_at(array->data, it->format, index), it->format);
-}
-
 /* What another order of a reduction may change: ranks * epsilon * sum(|x|), for a sum. */
-static long double slack_at(const hearing *it, int64_t index) {
+static long double slack_at(const void *user, int64_t index) {
+    const hearing *it = user;
     const geodet_comparison *given = &it->given;
     if (it->format.fraction_bits == 0 || given->reduction > GEODET_REDUCTION_MEAN)
         return 0;
     const int64_t ranks = given->terms->shape[0];
     long double sum = 0;
     for (int64_t rank = 0; rank < ranks; rank++)
-        sum += fabsl(value_at(it, given->terms, rank * it->count + index));
+        sum += fabsl(number_of(given->terms->data, it->format, rank * it->count + index));
     return ldexpl(given->reduction == GEODET_REDUCTION_SUM ? sum * ranks : sum,
                   -it->format.fraction_bits);
-}
-
-/* A third of the digits survive arithmetic in the next lower precision. */
-static long double lost_digits(const hearing *it) {
-    long double peak = 0;
-    for (int64_t i = 0; it->format.fraction_bits && i < it->count; i++) {
-        const long double size = fabsl(value_at(it, it->given.expected, i));
-        peak = isfinite(size) && size > peak ? size : peak;
-    }
-    return peak * cbrt(ldexp(1, -it->format.fraction_bits));
-}
-
-static long double distance(long double expected, long double actual) {
-    if (isnan(expected) || isnan(actual))
-        return isnan(expected) && isnan(actual) ? 0 : INFINITY;
-    return expected == actual ? 0 : fabsl(actual - expected);
 }
 
 static bool same_bits(const hearing *it, const geodet_array *a, const geodet_array *b) {
     return it->count == 0 || !memcmp(a->data, b->data, (size_t)(it->count * it->format.bits / 8));
 }
 
-static geodet_report compare_elements(const hearing *it, const geodet_array *run) {
-    const geodet_comparison *given = &it->given;
-    geodet_report report = blank_report;
-    report.elements = it->count / it->parts;
-    if (same_bits(it, given->expected, run))
-        return report;
-    const long double everywhere = given->terms ? 0 : lost_digits(it);
-    int64_t last = -1;
-    for (int64_t i = 0; i < it->count; i++) {
-        if (bits_at(run->data, it->format, i) == bits_at(given->expected->data, it->format, i))
-            continue;
-        const int64_t at = i / it->parts;
-        const long double expected = value_at(it, given->expected, i);
-        const long double error = distance(expected, value_at(it, run, i));
-        keep_largest((double)error, at, &report.largest_absolute, &report.largest_absolute_at);
-        if (expected != 0)
-            keep_largest((double)(isfinite(expected) ? error / fabsl(expected) : error), at,
-                         &report.largest_relative, &report.largest_relative_at);
-        const bool explained =
-            error == 0 ||
-            (isfinite(error) && error <= (given->terms ? slack_at(it, i) : everywhere));
-        if (explained && given->mode == GEODET_MODE_FAST)
-            continue;
-        if (report.verdict != GEODET_VERDICT_GROSS)
-            report.verdict = explained ? GEODET_VERDICT_ROUNDING : GEODET_VERDICT_GROSS;
-        report.mismatches += at != last;
-        last = at;
-        if (it->marks)
-            it->marks[at] = 1;
-    }
-    return report;
-}
-
-static long double given_floor(const void *floors, int64_t item) {
-    return floors ? ((const double *)floors)[item] : 0;
+static long double given_floor(const void *user, int64_t item) {
+    const double *floors = ((const hearing *)user)->given.norm_floors;
+    return floors ? floors[item] : 0;
 }
 
 static geodet_report compare_run(const hearing *it, const geodet_array *run) {
-    if (it->contract.norm_bound == 0 || it->count == 0)
-        return compare_elements(it, run);
     const result_pair pair = {.expected = it->given.expected->data,
                               .actual = run->data,
                               .dtype = run->dtype,
                               .elements = it->count / it->parts,
                               .items = run->ndim ? run->shape[0] : 1,
                               .norm_floor = given_floor,
-                              .user = it->given.norm_floors,
+                              .slack = it->given.terms ? slack_at : NULL,
+                              .user = it,
                               .marks = it->marks};
+    if (it->contract.norm_bound == 0 || it->count == 0)
+        return compare_exact(&pair, it->given.mode == GEODET_MODE_FAST);
     return compare_bounded(&pair, it->contract);
 }
 

@@ -1,6 +1,6 @@
 /* Real numbers and integers of any dtype in host memory, for making inputs and judging results. */
-#ifndef GEODET_SRC_TESTING_NUMBERS_H
-#define GEODET_SRC_TESTING_NUMBERS_H
+#ifndef GEODET_SRC_NUMBERS_H
+#define GEODET_SRC_NUMBERS_H
 
 #include "array.h"
 
@@ -24,7 +24,7 @@ static inline number_format format_of(geodet_dtype dtype) {
     case GEODET_FLOAT64:
         return (number_format){64, 52};
     default:
-        return (number_format){dtype == GEODET_INT32 ? 32 : 64, 0};
+        return (number_format){dtype == GEODET_BOOL ? 8 : dtype == GEODET_INT32 ? 32 : 64, 0};
     }
 }
 
@@ -37,7 +37,8 @@ static inline uint64_t format_sign(number_format format) {
 }
 
 static inline uint64_t bits_at(const void *data, number_format format, int64_t index) {
-    return format.bits == 16   ? ((const uint16_t *)data)[index]
+    return format.bits == 8    ? ((const uint8_t *)data)[index]
+           : format.bits == 16 ? ((const uint16_t *)data)[index]
            : format.bits == 32 ? ((const uint32_t *)data)[index]
                                : ((const uint64_t *)data)[index];
 }
@@ -55,6 +56,10 @@ static inline long double value_of(uint64_t bits, number_format format) {
         size = ldexp((double)(exponent ? one + fraction : 2 * fraction),
                      exponent - bias - format.fraction_bits);
     return bits & format_sign(format) ? -size : size;
+}
+
+static inline long double number_of(const void *data, number_format format, int64_t index) {
+    return value_of(bits_at(data, format, index), format);
 }
 
 /* Each repeats its 16 bits, so that it is a NaN in every floating-point dtype. */
