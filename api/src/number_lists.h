@@ -1,4 +1,4 @@
-/* Offsets and other integers that the core checks on the host. */
+/* Offsets and other numbers that the core checks on the host. */
 #ifndef GEODET_SRC_NUMBER_LISTS_H
 #define GEODET_SRC_NUMBER_LISTS_H
 
@@ -10,7 +10,7 @@ enum { MOST_NUMBER_LISTS = 3 };
 typedef struct number_lists {
     void *stream; /* the caller's */
     int count;
-    int64_t *lists[MOST_NUMBER_LISTS];
+    void *lists[MOST_NUMBER_LISTS];
 } number_lists;
 
 geodet_status number_lists_open(const geodet_call *call, number_lists *lists, spi_error *error);
@@ -20,6 +20,11 @@ void number_lists_free(number_lists *lists);
  */
 geodet_status number_lists_add(number_lists *lists, const geodet_array *array, const char *name,
                                int64_t count, int64_t **list, spi_error *error);
+
+/* The same from a float32 or float64 array, which there must be. */
+geodet_status number_lists_add_reals(number_lists *lists, const geodet_array *array,
+                                     const char *name, int64_t count, double **list,
+                                     spi_error *error);
 
 geodet_status index_expect_dtype(const geodet_array *index, const char *name, spi_error *error);
 

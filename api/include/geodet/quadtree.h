@@ -4,7 +4,12 @@
  * finite points, and is a square as wide as their larger extent, made just wider where it must be
  * to hold them all. A cell with more than `leaf_size` points is cut in four at x0 / 2 + x1 / 2 and
  * y0 / 2 + y1 / 2, unless they all coincide. The leaves are the uncut cells that hold a point,
- * numbered depth first: low x and y, high x, high y, and then both high. */
+ * numbered depth first: low x and y, high x, high y, and then both high.
+ *
+ * To the last bit, and for y as for x: the root's x1 is x0 plus that extent, or the next number
+ * above the greatest x if that is more. It may be infinite, and then counts as DBL_MAX in a cut. A
+ * cut that is not above x0 moves to the next number above x0. A zero is +0. So the tree ends for
+ * any points, and every finite one has a leaf. With none, there is no leaf. */
 #ifndef GEODET_QUADTREE_H
 #define GEODET_QUADTREE_H
 

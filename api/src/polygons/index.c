@@ -1,0 +1,83 @@
+#include "index.h"
+
+#include <stdlib.h>
+
+static place work_place(const geodet_polygon_index *it, spi_error *error) {
+    const engine *on = &it->outlines.engine;
+    return (place){on->table, {.device = on->device, .error = error}};
+}
+
+/* Leaves a workspace in `work`, and in `staged` any copy of the vertices that it needed. */
+static geodet_status build(geodet_polygon_index *it, const place *home, place *work,
+                           void **staged) {
+    const spi_polygons_table *table = polygons_of(&it->outlines.engine);
+    spi_polygons polygons = it->outlines.polygons;
+    polygons.vertices = it->vertices.data;
+    if (work->call.device == home->call.device) {
+        work->call.stream = home->call.stream;
+    } else {
+        SPI_TRY(place_allocate(work, plane_bytes(&it->vertices), "vertices", staged));
+        SPI_TRY(place_copy(work, *staged, home, polygons.vertices, plane_bytes(&it->vertices)));
+        polygons.vertices = *staged;
+    }
+    SPI_TRY(place_allocate(work, table->structure_bytes(&polygons), "the index", &it->structure));
+    SPI_TRY(place_allocate_queued(work, table->workspace_bytes(&polygons), "workspace",
+                                  &work->call.workspace));
+    SPI_TRY(table->build(&polygons, it->structure, &work->call));
+    return work->table->synchronize(&work->call);
+}
+
+static geodet_status fill(geodet_polygon_index *it, const geodet_polygons *polygons,
+                          const geodet_array *grow, const geodet_call *call, spi_error *error) {
+    place home;
+    SPI_TRY(outlines_read(it->context, polygons, grow, call, &it->outlines, &home, error));
+    const geodet_array *given = polygons->vertices;
+    it->vertices = *given;
+    SPI_TRY(place_allocate(&home, plane_bytes(given), "vertices", &it->vertices.data));
+    SPI_TRY(place_copy(&home, it->vertices.data, &home, given->data, plane_bytes(given)));
+    if (it->outlines.polygons.count == 0)
+        return GEODET_OK;
+    place work = work_place(it, error);
+    void *staged = NULL;
+    const geodet_status status = build(it, &home, &work, &staged);
+    place_release_queued(&work, work.call.workspace);
+    place_release(&work, staged);
+    return status;
+}
+
+static geodet_status create(geodet_context *context, const geodet_polygons *polygons,
+                            const geodet_array *grow, const geodet_call *call,
+                            geodet_polygon_index **polygon_index, spi_error *error) {
+    REQUIRE(polygon_index);
+    *polygon_index = NULL;
+    REQUIRE(context);
+    *polygon_index = calloc(1, sizeof **polygon_index);
+    if (!*polygon_index)
+        return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for an index");
+    (*polygon_index)->context = context_retain(context);
+    return fill(*polygon_index, polygons, grow, call, error);
+}
+
+geodet_status geodet_polygon_index_create(geodet_context *context, const geodet_polygons *polygons,
+                                          const geodet_array *grow, const geodet_call *call,
+                                          geodet_polygon_index **polygon_index) {
+    spi_error error;
+    const geodet_status status = create(context, polygons, grow, call, polygon_index, &error);
+    if (status != GEODET_OK && polygon_index) {
+        geodet_polygon_index_destroy(*polygon_index);
+        *polygon_index = NULL;
+    }
+    return error_publish(__func__, status, &error);
+}
+
+void geodet_polygon_index_destroy(geodet_polygon_index *polygon_index) {
+    if (!polygon_index)
+        return;
+    const place work = work_place(polygon_index, NULL);
+    place_release(&work, polygon_index->structure);
+    if (polygon_index->vertices.data)
+        geodet_array_free(&polygon_index->vertices);
+    number_lists_free(&polygon_index->outlines.lists);
+    geodet_context_destroy(polygon_index->context);
+    free(polygon_index);
+}

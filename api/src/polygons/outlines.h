@@ -1,0 +1,19 @@
+/* A caller's polygons, checked. */
+#ifndef GEODET_SRC_POLYGONS_OUTLINES_H
+#define GEODET_SRC_POLYGONS_OUTLINES_H
+
+#include "plane.h"
+
+typedef struct outlines {
+    engine engine;
+    number_lists lists; /* owns the offsets and the growth */
+    spi_polygons polygons;
+} outlines;
+
+/* Fills a zeroed struct, whose lists must then be freed whether or not it succeeds. `grow` may be
+ * null. `home` receives the vertices' device with the caller's stream. */
+geodet_status outlines_read(const geodet_context *context, const geodet_polygons *given,
+                            const geodet_array *grow, const geodet_call *call, outlines *read,
+                            place *home, spi_error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* Points in the plane, and the back end for them. */
+#ifndef GEODET_SRC_POLYGONS_PLANE_H
+#define GEODET_SRC_POLYGONS_PLANE_H
+
+#include "number_lists.h"
+#include "pairs.h"
+#include "spi_polygons.h"
+
+static inline const spi_polygons_table *polygons_of(const engine *on) {
+    return on->plugin->backend->polygons;
+}
+
+geodet_status polygons_choose(const geodet_context *context, int32_t device, engine *chosen,
+                              spi_error *error);
+
+/* Checks an array of shape [rows, 2]. */
+geodet_status plane_check(const geodet_array *points, const char *name, spi_error *error);
+
+/* A checked array, with `data` in place of its own. */
+static inline spi_plane_points plane_points(const geodet_array *points, const void *data) {
+    return (spi_plane_points){data, points->shape[0], points->dtype};
+}
+
+static inline int64_t plane_bytes(const geodet_array *points) {
+    return 2 * points->shape[0] * geodet_dtype_bytes(points->dtype);
+}
+
+/* Makes one label for each of `rows` points the next operand. */
+geodet_status plane_add_labels(operation *op, int64_t rows, const geodet_array *labels,
+                               spi_error *error);
+
+#endif

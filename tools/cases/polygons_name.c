@@ -1,0 +1,76 @@
+/* polygons/label|count|pairs|join/SHAPE/POLYGONSxCORNERS/pPOINTS/f32|f64[/PLACEMENT][/mixed]
+ *                                                        [/grow][/intersects][/i32]
+ * polygons/measure/SHAPE/POLYGONSxCORNERS/f32|f64[/PLACEMENT][/i32] */
+#include "polygons.h"
+
+#define SHAPES "{cells,lattice,holes,touching,sizes,equal,extreme}"
+
+const case_row polygons_rows[] = {
+    {"polygons/{label,count,pairs}/" SHAPES "/12x8/p150/f64", false},
+    {"polygons/{count,pairs}/" SHAPES "/12x8/p150/f32/intersects/i32", false},
+    {"polygons/count/" SHAPES "/12x8/p150/f{32,64}/grow", false},
+    {"polygons/{label,pairs}/{lattice,sizes}/12x5/p150/f32/mixed/grow/intersects/i32", false},
+    {"polygons/count/{cells,lattice}/9x3/p150/f64/{far,huge,tiny,subnormal}{,/grow}", false},
+    {"polygons/count/{cells,extreme}/9x3/p150/f{32,64}/mixed/intersects", false},
+    {"polygons/count/lattice/9x4/p150/f32/{far,huge,subnormal}/intersects", false},
+    {"polygons/{label,count,pairs}/cells/{0x3/p5,3x3/p0,1x3/p1}/f32", false},
+    {"polygons/{label,pairs}/{equal,sizes}/300x4/p40/f32", false},
+    {"polygons/{count,pairs}/holes/6x150/p100/f32{,/grow}", false},
+    {"polygons/count/{coast,cells}/1x5000/p60/f64{,/grow}", false},
+    {"polygons/count/slide/40x13/p3000/f32", false},
+    {"polygons/{label,count,pairs}/" SHAPES "/150x8/p1500/f{32,64}{,/grow/intersects}", false},
+    {"polygons/count/{cells,lattice,holes,sizes}/20x70/p1500/f{32,64}/{far,huge,tiny,subnormal}/"
+     "grow",
+     false},
+    {"polygons/{count,pairs}/{coast,cells}/1x100000/p100/f{32,64}{,/grow/intersects}", false},
+    {"polygons/count/{holes,touching,lattice,extreme}/2x5000/p100/f64{,/grow}", false},
+    {"polygons/{label,pairs}/{equal,sizes}/5000x4/p300/f32", false},
+    {"polygons/{label,count,pairs}/cells/3x3/p300000/f32", false},
+    {"polygons/{label,count,pairs}/{cells,holes,sizes}/3000x13/p20000/f32{,/grow}", false},
+    {"polygons/count/{coast,holes}/3x100000/p2000/f64{,/grow}", false},
+
+    {"polygons/measure/" SHAPES "/13x8/f{32,64}", false},
+    {"polygons/measure/{holes,lattice}/13x3/f64/{far,huge,tiny,subnormal}/i32", false},
+    {"polygons/measure/cells/{0x3,1x3}/f32", false},
+    {"polygons/measure/{holes,touching}/6x{4,152}/f32", false},
+    {"polygons/measure/" SHAPES "/3000x{4,13}/f{32,64}", false},
+    {"polygons/measure/{coast,holes}/2x100000/f64", false},
+    {"polygons/measure/touching/6x800/f64", false},
+
+    {"polygons/join/slide/100000x13/p10000000/f32", true},
+    {"polygons/join/slide/1000000x13/p100000000/f32", true},
+    {"polygons/measure/slide/1000000x13/f32", true},
+    {NULL, false},
+};
+
+bool polygons_problem_parse(const char *text, polygons_problem *problem) {
+    static const char *const tasks[] = {"label", "count", "pairs", "join", "measure", NULL};
+    if (!take_word(&text, "polygons"))
+        return false;
+    const int task = take_choice(&text, tasks);
+    polygons_problem p = {.task = (polygons_task)task};
+    p.shape = take_choice(&text, outline_shapes);
+    if (task < 0 || p.shape < 0 || !take_number(&text, "/", &p.polygons) ||
+        !take_number(&text, "x", &p.corners) ||
+        (task != TASK_MEASURE && !take_number(&text, "/p", &p.points)) ||
+        !take_precision(&text, &p.precision))
+        return false;
+    p.placement = take_choice(&text, outline_placements);
+    if (task != TASK_MEASURE) {
+        p.mixed = take_word(&text, "/mixed");
+        p.grows = take_word(&text, "/grow");
+        p.intersects = take_word(&text, "/intersects");
+    }
+    p.narrow = take_word(&text, "/i32");
+    *problem = p;
+    return !*text && p.corners >= 3 && p.polygons * (p.corners + 1) <= INT32_MAX / 5;
+}
+
+bool polygons_case_parse(const char *text, test_case *entry) {
+    polygons_problem p;
+    if (!polygons_problem_parse(text, &p))
+        return false;
+    const double vertices = (double)p.polygons * (double)p.corners;
+    const double cost = vertices * (p.task == TASK_MEASURE ? 3e-8 : 1e-8 * (double)p.points);
+    return plane_case_accept(text, cost, vertices + (double)p.points, entry);
+}
