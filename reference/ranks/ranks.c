@@ -1,6 +1,6 @@
 #include "ranks.h"
 
-#include "elements.h"
+#include "tiles.h"
 
 #include <string.h>
 

@@ -1,3 +1,214 @@
 #include "segments.h"
 
-const spi_segments_table reference_segments_table = {0};
+#include "elements.h"
+
+/* One column of one segment. */
+typedef struct column {
+    const spi_segments *job;
+    const int32_t *rows; /* rising */
+    int64_t count;
+    int64_t index;
+    int64_t result; /* its element in an array of the result's shape */
+    double *terms;  /* room for one number a row */
+} column;
+
+static int64_t element_of(const column *it, int64_t member) {
+    return it->rows[member] * it->job->columns + it->index;
+}
+
+static double real_of(const column *it, const void *data, int64_t member) {
+    return element_real(data, it->job->dtype, element_of(it, member));
+}
+
+static int64_t integer_of(const column *it, int64_t member) {
+    return element_integer(it->job->input, it->job->dtype, element_of(it, member));
+}
+
+static void write_rounded(const column *it, int64_t element, double value) {
+    element_set_real(it->job->output, it->job->dtype, element, working(it->job->dtype, value));
+}
+
+/* The sums of the runs replace the terms, until one is left. */
+static double sum_of_terms(const column *it) {
+    double *terms = it->terms;
+    for (int64_t count = it->count; count > 1;) {
+        int64_t runs = 0;
+        for (int64_t first = 0; first < count; first += SPI_SEGMENT_RUN) {
+            double sum = terms[first];
+            for (int64_t i = first + 1; i < first + SPI_SEGMENT_RUN && i < count; i++)
+                sum = working(it->job->dtype, sum + terms[i]);
+            terms[runs++] = sum;
+        }
+        count = runs;
+    }
+    return terms[0];
+}
+
+static bool beats(const column *it, int64_t member, int64_t best, bool largest) {
+    if (spi_is_integer(it->job->dtype))
+        return largest ? integer_of(it, member) > integer_of(it, best)
+                       : integer_of(it, member) < integer_of(it, best);
+    const double a = real_of(it, it->job->input, member);
+    const double b = real_of(it, it->job->input, best);
+    if (isnan(a) || isnan(b))
+        return !isnan(b);
+    return largest ? a > b : a < b;
+}
+
+static int64_t extreme_member(const column *it, bool largest) {
+    int64_t best = 0;
+    for (int64_t member = 1; member < it->count; member++)
+        if (beats(it, member, best, largest))
+            best = member;
+    return best;
+}
+
+static void sum_integers(const column *it, int64_t divisor) {
+    uint64_t sum = 0;
+    for (int64_t member = 0; member < it->count; member++)
+        sum += (uint64_t)integer_of(it, member);
+    const int64_t wrapped = it->job->dtype == GEODET_INT64 ? (int64_t)sum : (int32_t)sum;
+    element_set_integer(it->job->output, it->job->dtype, it->result, wrapped / divisor);
+}
+
+static void reduce_column(const column *it) {
+    const spi_segments *job = it->job;
+    const int64_t divisor = job->reduction == GEODET_REDUCTION_MEAN ? it->count : 1;
+    int64_t argument = -1;
+    if (it->count == 0) {
+        element_copy(job->output, it->result, NULL, 0, job->dtype);
+    } else if (!spi_is_sum(job->reduction)) {
+        const int64_t best = extreme_member(it, job->reduction == GEODET_REDUCTION_MAX);
+        element_copy(job->output, it->result, job->input, element_of(it, best), job->dtype);
+        argument = it->rows[best];
+    } else if (spi_is_integer(job->dtype)) {
+        sum_integers(it, divisor);
+    } else {
+        for (int64_t member = 0; member < it->count; member++)
+            it->terms[member] = real_of(it, job->input, member);
+        write_rounded(it, it->result, sum_of_terms(it) / working(job->dtype, (double)divisor));
+    }
+    if (job->argument)
+        element_set_integer(job->argument, job->argument_dtype, it->result, argument);
+}
+
+static void reduce_gradient_column(const column *it) {
+    const spi_segments *job = it->job;
+    for (int64_t member = 0; member < it->count; member++) {
+        if (job->reduction == GEODET_REDUCTION_MEAN)
+            write_rounded(it, element_of(it, member),
+                          element_real(job->gradient, job->dtype, it->result) /
+                              working(job->dtype, (double)it->count));
+        else if (job->reduction == GEODET_REDUCTION_SUM ||
+                 element_integer(job->argument, job->argument_dtype, it->result) ==
+                     it->rows[member])
+            element_copy(job->output, element_of(it, member), job->gradient, it->result,
+                         job->dtype);
+    }
+}
+
+static double exponential(double t) {
+    if (isnan(t))
+        return NAN;
+    if (t < -708)
+        return 0;
+    const double n = rint(t * 0x1.71547652b82fep0);
+    const double r = (t - n * 0x1.62e42feep-1) - n * 0x1.a39ef35793c76p-33;
+    double factorial = 6227020800; /* of 13 */
+    double p = 1 / factorial;
+    for (int i = 12; i >= 0; i--) {
+        factorial /= i + 1;
+        p = p * r + 1 / factorial;
+    }
+    return ldexp(p, (int)n);
+}
+
+static double softmax_term(const column *it, int64_t member, double peak) {
+    const geodet_dtype dtype = it->job->dtype;
+    return working(dtype, exponential(working(dtype, real_of(it, it->job->input, member) - peak)));
+}
+
+static void softmax_column(const column *it) {
+    if (it->count == 0)
+        return;
+    const double peak = real_of(it, it->job->input, extreme_member(it, true));
+    for (int64_t member = 0; member < it->count; member++)
+        it->terms[member] = softmax_term(it, member, peak);
+    const double sum = sum_of_terms(it);
+    for (int64_t member = 0; member < it->count; member++)
+        write_rounded(it, element_of(it, member), softmax_term(it, member, peak) / sum);
+}
+
+static void softmax_gradient_column(const column *it) {
+    const spi_segments *job = it->job;
+    if (it->count == 0)
+        return;
+    for (int64_t member = 0; member < it->count; member++)
+        it->terms[member] = working(job->dtype, real_of(it, job->gradient, member) *
+                                                    real_of(it, job->input, member));
+    const double sum = sum_of_terms(it);
+    for (int64_t member = 0; member < it->count; member++)
+        write_rounded(it, element_of(it, member),
+                      real_of(it, job->input, member) *
+                          working(job->dtype, real_of(it, job->gradient, member) - sum));
+}
+
+/* The terms, one segment's rows, each row's successor in its segment, and each segment's first. */
+static int64_t workspace_bytes(const spi_segments *job, spi_segment_step step) {
+    (void)step;
+    return job->rows * (int64_t)sizeof(double) +
+           (2 * job->rows + job->segments) * (int64_t)sizeof(int32_t);
+}
+
+static geodet_status each_column(const spi_segments *job, const spi_call *call,
+                                 void (*visit)(const column *)) {
+    if (job->segments == 0)
+        return GEODET_OK;
+    double *terms = call->workspace;
+    int32_t *rows = (int32_t *)(terms + job->rows);
+    int32_t *next = rows + job->rows;
+    int32_t *first = next + job->rows;
+    for (int64_t segment = 0; segment < job->segments; segment++)
+        first[segment] = -1;
+    for (int64_t row = job->rows - 1; row >= 0; row--) {
+        const int64_t segment = element_integer(job->groups, job->group_dtype, row);
+        if (segment >= 0) {
+            next[row] = first[segment];
+            first[segment] = (int32_t)row;
+        }
+    }
+    for (int64_t segment = 0; segment < job->segments; segment++) {
+        int64_t count = 0;
+        for (int32_t row = first[segment]; row >= 0; row = next[row])
+            rows[count++] = row;
+        for (int64_t c = 0; c < job->columns; c++)
+            visit(&(column){job, rows, count, c, segment * job->columns + c, terms});
+    }
+    return GEODET_OK;
+}
+
+/* For an output of the values' shape, which is +0 wherever `visit` does not write. */
+static geodet_status each_column_over_zeros(const spi_segments *job, const spi_call *call,
+                                            void (*visit)(const column *)) {
+    memset(job->output, 0, (size_t)(job->rows * job->columns * spi_element_bytes(job->dtype)));
+    return each_column(job, call, visit);
+}
+
+static geodet_status reduce(const spi_segments *job, const spi_call *call) {
+    return each_column(job, call, reduce_column);
+}
+
+static geodet_status reduce_gradient(const spi_segments *job, const spi_call *call) {
+    return each_column_over_zeros(job, call, reduce_gradient_column);
+}
+
+static geodet_status softmax(const spi_segments *job, const spi_call *call) {
+    return each_column_over_zeros(job, call, softmax_column);
+}
+
+static geodet_status softmax_gradient(const spi_segments *job, const spi_call *call) {
+    return each_column_over_zeros(job, call, softmax_gradient_column);
+}
+
+const spi_segments_table reference_segments_table = {
+    workspace_bytes, {reduce, reduce_gradient, softmax, softmax_gradient}};

@@ -1,10 +1,11 @@
-/* Reading and writing one element of a tile. A double holds every real dtype exactly. */
+/* Reading and writing one element of any dtype. A double holds every real dtype exactly. */
 #ifndef GEODET_REFERENCE_ELEMENTS_H
 #define GEODET_REFERENCE_ELEMENTS_H
 
 #include "spi_ranks.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A binary format of 16 bits: a sign, an exponent, and `fraction_bits`. */
 typedef struct short_format {
@@ -44,47 +45,49 @@ static inline uint16_t short_bits(double value, short_format format) {
     return (uint16_t)(sign + (exponent - least) * one + steps);
 }
 
-typedef struct position {
-    int64_t row;
-    int64_t column;
-} position;
-
-static inline int64_t offset_of(const spi_tile *tile, position at) {
-    return at.row * tile->row_stride + at.column;
-}
-
-static inline double read_real(const spi_tile *tile, geodet_dtype dtype, position at) {
-    const int64_t i = offset_of(tile, at);
+static inline double element_real(const void *data, geodet_dtype dtype, int64_t i) {
     if (dtype == GEODET_FLOAT64)
-        return ((const double *)tile->data)[i];
+        return ((const double *)data)[i];
     if (dtype == GEODET_FLOAT32)
-        return ((const float *)tile->data)[i];
-    return short_value(((const uint16_t *)tile->data)[i], format_of(dtype));
+        return ((const float *)data)[i];
+    return short_value(((const uint16_t *)data)[i], format_of(dtype));
 }
 
 /* C's NAN is the quiet one with no sign and no payload. */
-static inline void write_real(const spi_tile *tile, geodet_dtype dtype, position at, double value) {
-    const int64_t i = offset_of(tile, at);
+static inline void element_set_real(void *data, geodet_dtype dtype, int64_t i, double value) {
     if (dtype == GEODET_FLOAT64)
-        ((double *)tile->data)[i] = isnan(value) ? (double)NAN : value;
+        ((double *)data)[i] = isnan(value) ? (double)NAN : value;
     else if (dtype == GEODET_FLOAT32)
-        ((float *)tile->data)[i] = isnan(value) ? NAN : (float)value;
+        ((float *)data)[i] = isnan(value) ? NAN : (float)value;
     else
-        ((uint16_t *)tile->data)[i] = short_bits(value, format_of(dtype));
+        ((uint16_t *)data)[i] = short_bits(value, format_of(dtype));
 }
 
-static inline int64_t read_integer(const spi_tile *tile, geodet_dtype dtype, position at) {
-    const int64_t i = offset_of(tile, at);
-    return dtype == GEODET_INT64 ? ((const int64_t *)tile->data)[i]
-                                 : ((const int32_t *)tile->data)[i];
+static inline int64_t element_integer(const void *data, geodet_dtype dtype, int64_t i) {
+    return dtype == GEODET_INT64 ? ((const int64_t *)data)[i] : ((const int32_t *)data)[i];
 }
 
-static inline void write_integer(const spi_tile *tile, geodet_dtype dtype, position at,
-                                 int64_t value) {
+static inline void element_set_integer(void *data, geodet_dtype dtype, int64_t i, int64_t value) {
     if (dtype == GEODET_INT64)
-        ((int64_t *)tile->data)[offset_of(tile, at)] = value;
+        ((int64_t *)data)[i] = value;
     else
-        ((int32_t *)tile->data)[offset_of(tile, at)] = (int32_t)value;
+        ((int32_t *)data)[i] = (int32_t)value;
+}
+
+/* Bit for bit. A null source gives +0. */
+static inline void element_copy(void *to, int64_t i, const void *from, int64_t j,
+                                geodet_dtype dtype) {
+    const int64_t size = spi_element_bytes(dtype);
+    if (from)
+        memcpy((char *)to + i * size, (const char *)from + j * size, (size_t)size);
+    else
+        memset((char *)to + i * size, 0, (size_t)size);
+}
+
+/* Rounds to the dtype's working precision. One +, -, * or / of two floats in double, rounded so, is
+ * that operation in float: a double has more than twice the digits. */
+static inline double working(geodet_dtype dtype, double value) {
+    return dtype == GEODET_FLOAT64 ? value : (float)value;
 }
 
 #endif

@@ -1,0 +1,131 @@
+#include "grouping_shared.h"
+
+#include "program/random.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool name_has(name_reader *name, const char *word) {
+    if (*name->rest != '/')
+        return false;
+    const size_t length = strcspn(name->rest + 1, "/");
+    if (length != strlen(word) || memcmp(name->rest + 1, word, length) != 0)
+        return false;
+    name->rest += 1 + length;
+    return true;
+}
+
+int name_choice(name_reader *name, const char *const *words) {
+    for (int i = 0; words[i]; i++)
+        if (name_has(name, words[i]))
+            return i;
+    name->bad = true;
+    return 0;
+}
+
+int64_t name_number(name_reader *name, const char *prefix) {
+    const bool found = strstr(name->rest, prefix) == name->rest;
+    const char *digits = name->rest + (found ? strlen(prefix) : 0);
+    const size_t length = strspn(digits, "0123456789");
+    name->bad |= !found || length == 0 || length > 9;
+    name->rest = digits + length;
+    return name->bad ? 0 : strtoll(digits, NULL, 10);
+}
+
+geodet_dtype name_dtype(name_reader *name) {
+    static const char *const words[] = {"f16", "bf16", "f32", "f64", "i32", "i64", NULL};
+    static const geodet_dtype dtypes[] = {GEODET_FLOAT16, GEODET_BFLOAT16, GEODET_FLOAT32,
+                                          GEODET_FLOAT64, GEODET_INT32,    GEODET_INT64};
+    return dtypes[name_choice(name, words)];
+}
+
+common_options name_finish(name_reader *name) {
+    common_options options = {.index_dtype = name_has(name, "i32") ? GEODET_INT32 : GEODET_INT64};
+    options.missing = name_has(name, "missing");
+    options.special = name_has(name, "special");
+    options.unaligned = name_has(name, "unaligned");
+    name->bad |= *name->rest != '\0';
+    return options;
+}
+
+bool case_describe(const char *text, double elements, test_case *entry) {
+    entry->cost = 1e-8 * elements;
+    entry->size = elements <= 12000 ? CASE_SMALL : elements <= 4e6 ? CASE_MEDIUM : CASE_LARGE;
+    return snprintf(entry->name, sizeof entry->name, "%s", text) < (int)sizeof entry->name;
+}
+
+void *arrays_open(size_t bytes, const char *name, const target *where, case_instance *instance) {
+    case_arrays *arrays = allocate_zeroed(1, bytes);
+    *arrays = (case_arrays){.where = where, .name = name, .random = random_seed(name)};
+    *instance = (case_instance){.state = arrays, .streams = true};
+    geodet_call_init(&instance->call, sizeof instance->call);
+    instance->call.stream = where->stream;
+    return arrays;
+}
+
+geodet_status arrays_add(case_instance *instance, int which, geodet_array like) {
+    case_arrays *arrays = instance->state;
+    like.device = arrays->where->device;
+    TRY(buffer_allocate(&arrays->buffers[which], like, arrays->options.unaligned));
+    instance->data_bytes += array_bytes(&like);
+    return GEODET_OK;
+}
+
+geodet_status arrays_add_input(case_instance *instance, int which, geodet_array like) {
+    case_arrays *arrays = instance->state;
+    TRY(arrays_add(instance, which, like));
+    geodet_array *staged = &arrays->staged[which];
+    TRY(buffer_stage(&arrays->buffers[which], staged));
+    TRY(geodet_array_fill(staged, GEODET_FILL_SEEDED, arrays->name, which));
+    if (!arrays->options.special || array_bytes(staged) == 0)
+        return GEODET_OK;
+    /* With half of the terms special nearly every sum is NaN, so only a third of the array is. */
+    const int64_t elements = array_elements(staged);
+    const geodet_array start = {staged->data, like.dtype, GEODET_HOST, 1, {(elements + 2) / 3}};
+    return geodet_array_fill(&start, GEODET_FILL_SPECIAL, arrays->name, which);
+}
+
+geodet_status arrays_upload(case_arrays *arrays) {
+    for (int which = 0; which < MOST_CASE_ARRAYS; which++) {
+        geodet_array staged = arrays->staged[which];
+        arrays->staged[which].data = NULL;
+        if (staged.data)
+            TRY(buffer_upload(&arrays->buffers[which], &staged, arrays->where->stream));
+    }
+    return GEODET_OK;
+}
+
+const geodet_array *arrays_at(const case_arrays *arrays, int which) {
+    const geodet_array *array = &arrays->buffers[which].array;
+    return array->ndim ? array : NULL;
+}
+
+int64_t arrays_pick(case_arrays *arrays, int64_t choices) {
+    return (int64_t)((random_uniform(&arrays->random) + 1) / 2 * (double)choices);
+}
+
+void array_set_integer(const geodet_array *array, int64_t at, int64_t number) {
+    if (array->dtype == GEODET_INT64)
+        ((int64_t *)array->data)[at] = number;
+    else
+        ((int32_t *)array->data)[at] = (int32_t)number;
+}
+
+int64_t arrays_set_index(case_arrays *arrays, int which, int64_t at, int64_t number) {
+    if (arrays->options.missing && arrays_pick(arrays, 5) == 0)
+        number = -1;
+    array_set_integer(&arrays->staged[which], at, number);
+    return number;
+}
+
+void arrays_release(case_instance *instance) {
+    case_arrays *arrays = instance->state;
+    for (int which = 0; which < MOST_CASE_ARRAYS; which++) {
+        if (arrays->staged[which].data && arrays->where->device != GEODET_HOST)
+            geodet_array_free(&arrays->staged[which]);
+        buffer_free(&arrays->buffers[which]);
+    }
+    free(arrays);
+    instance->state = NULL;
+}
