@@ -8,6 +8,13 @@
 
 #include <stdbool.h>
 
+/* Integers on the device of a back end on a GPU, which the core could not read because the stream
+ * is being captured. The back end checks them, and records a fault for any that is wrong. */
+typedef struct spi_unread {
+    const void *numbers; /* null if the host has them */
+    geodet_dtype dtype;
+} spi_unread;
+
 /* `rows` may be 0, and is below 2^31, as `count` is. */
 typedef struct spi_clouds {
     const void *points;
@@ -16,6 +23,7 @@ typedef struct spi_clouds {
     int64_t rows;
     int32_t dims;
     geodet_dtype precision;
+    spi_unread unread_offsets; /* in place of `offsets` */
 } spi_clouds;
 
 typedef struct spi_search {
@@ -37,7 +45,12 @@ typedef struct spi_sampling {
     const int64_t *sample_offsets; /* on the host, like the clouds' */
     const int64_t *starts;         /* on the host; each cloud's first row to take */
     geodet_dtype index_dtype;
+    int64_t samples;
     void *index;
+    /* If any list is unread, none has been checked against another, and `starts` is null unless the
+     * caller gave it on the host. */
+    spi_unread unread_sample_offsets;
+    spi_unread unread_starts;
 } spi_sampling;
 
 /* Sizes read only the clouds' count, rows and precision, and never fall as the first two grow. */

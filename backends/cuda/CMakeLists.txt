@@ -4,8 +4,10 @@ set(host_sources
   sphere/legendre_plan.c sphere/plan.c sphere/ring_plan.c sphere/sphere.c sphere/spread_plan.c
   sphere/transform.c)
 set(kernel_sources
-  points/build.cu points/farthest.cu points/farthest_small.cu points/search.cu
-  ranks/combine.cu ranks/move.cu
+  points/offsets.cu points/build.cu points/farthest.cu points/farthest_small.cu points/search.cu
+  graph/edges.cu grouping/aggregate.cu grouping/gather.cu segments/fold.cu segments/spread.cu
+  polygons/grid.cu polygons/join.cu polygons/measure.cu polygons/quadtree.cu
+  sorting.cu ranks/combine.cu ranks/move.cu
   sphere/combine.cu sphere/legendre_mix.cu sphere/legendre_scalar.cu sphere/legendre_tables.cu
   sphere/legendre_tensor.cu sphere/ring_chunk.cu sphere/ring_shared.cu sphere/ring_tables.cu
   sphere/spectrum.cu sphere/spread.cu)

@@ -2,6 +2,7 @@
 #ifndef GEODET_CUDA_LAUNCH_CUH
 #define GEODET_CUDA_LAUNCH_CUH
 
+#include "results.h"
 #include "sizes.h"
 
 #include <climits>
@@ -23,6 +24,23 @@ cudaError_t launch(void (*kernel)(Job), int64_t blocks, dim3 threads, cudaStream
     config.dynamicSmemBytes = size_t(shared_bytes);
     config.stream = stream;
     return cudaLaunchKernelEx(&config, kernel, job);
+}
+
+inline cudaStream_t stream_of(const spi_call *call) {
+    return static_cast<cudaStream_t>(call->stream);
+}
+
+constexpr int ITEM_THREADS = 256;
+
+// At least one thread for each item, of which there may be none.
+template <typename Job>
+cudaError_t launch_items(void (*kernel)(Job), int64_t items, cudaStream_t stream, Job job) {
+    return items == 0 ? cudaSuccess
+                      : launch(kernel, divide_up(items, ITEM_THREADS), ITEM_THREADS, stream, job);
+}
+
+DEVICE_INLINE int64_t item_number() {
+    return int64_t(blockIdx.x) * ITEM_THREADS + threadIdx.x;
 }
 
 // Splits a block's number into indices, fastest first.

@@ -2,6 +2,7 @@
 #ifndef GEODET_CUDA_RUNTIME_H
 #define GEODET_CUDA_RUNTIME_H
 
+#include "results.h"
 #include "spi_call.h"
 
 #include <cuda.h>

@@ -34,4 +34,15 @@ static inline int64_t add_part(int64_t *total, int64_t bytes) {
     return offset;
 }
 
+/* Hands out the parts of one block in turn. With no block, it only adds up their sizes. */
+typedef struct carver {
+    char *block;
+    int64_t bytes;
+} carver;
+
+static inline void *carve(carver *from, int64_t bytes) {
+    const int64_t offset = add_part(&from->bytes, bytes);
+    return from->block ? from->block + offset : NULL;
+}
+
 #endif

@@ -17,8 +17,9 @@ typedef struct geodet_clouds {
     const geodet_array
         *points; /* float32 or float64, [rows, 2] or [rows, 3]; fewer than 2^31 rows */
     /* int32 or int64, [clouds + 1], rising from 0 to `rows`; null for one cloud. They are checked
-     * before any work starts. Offsets on a GPU are first copied to the host, which synchronises and
-     * is refused during a capture. */
+     * before any work starts. Offsets on a GPU are first copied to the host, which synchronises.
+     * During a capture, the kernels check them instead, and defer the error (see
+     * geodet_context_synchronize); the results are then undefined. */
     const geodet_array *offsets;
 } geodet_clouds;
 

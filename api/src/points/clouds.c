@@ -1,22 +1,46 @@
 #include "clouds.h"
 
+geodet_status numbers_read(number_lists *lists, const geodet_array *array, const char *name,
+                           int64_t count, int32_t device, int64_t **list, spi_unread *unread,
+                           spi_error *error) {
+    bool capturing = false;
+    place at;
+    if (array && array->device == device && device != GEODET_HOST) {
+        SPI_TRY(place_open(device, lists->stream, &at, error));
+        SPI_TRY(at.table->is_capturing(&capturing, &at.call));
+    }
+    if (!capturing)
+        return number_lists_add(lists, array, name, count, list, error);
+    int64_t bytes = 0;
+    SPI_TRY(array_check(array, name, &bytes, error));
+    SPI_TRY(index_expect_dtype(array, name, error));
+    SPI_TRY(array_expect_shape(array, name, &(shape){1, {count}}, error));
+    *list = NULL;
+    *unread = (spi_unread){array->data, array->dtype};
+    return bytes > 0 ? place_check_pointer(&at, array->data, name) : GEODET_OK;
+}
+
 geodet_status offsets_read(number_lists *lists, const geodet_array *offsets, const char *name,
-                           int64_t rows, const char *what, int64_t *parts, int64_t **list,
+                           const geodet_array *divided, const char *what, spi_clouds *parts,
                            spi_error *error) {
     if (offsets && (offsets->ndim != 1 || offsets->shape[0] < 1 || offsets->shape[0] > INT32_MAX))
         return FAIL_ARGUMENT(error, "%s has the wrong shape, expected [clouds + 1]", name);
     const int64_t own = offsets ? offsets->shape[0] - 1 : 1;
-    if (*parts >= 0 && own != *parts)
+    if (parts->count >= 0 && own != parts->count)
         return FAIL_ARGUMENT(error, "%s gives %" PRId64 " clouds, but the points have %" PRId64,
-                             name, own, *parts);
-    *parts = own;
-    SPI_TRY(number_lists_add(lists, offsets, name, own + 1, list, error));
-    int64_t *at = *list;
-    if (!offsets) {
+                             name, own, parts->count);
+    parts->count = own;
+    parts->rows = divided->shape[0];
+    int64_t *at = NULL;
+    /* With no part, there is no kernel to check that there are no rows. */
+    SPI_TRY(numbers_read(lists, offsets, name, own + 1, own > 0 ? divided->device : GEODET_HOST,
+                         &at, &parts->unread_offsets, error));
+    parts->offsets = at;
+    if (at && !offsets) {
         at[0] = 0;
-        at[1] = rows;
+        at[1] = parts->rows;
     }
-    return offsets_check(at, own, name, rows, what, "rows", error);
+    return at ? offsets_check(at, own, name, parts->rows, what, "rows", error) : GEODET_OK;
 }
 
 geodet_status clouds_read(number_lists *lists, const geodet_clouds *given, const spi_clouds *like,
@@ -36,12 +60,12 @@ geodet_status clouds_read(number_lists *lists, const geodet_clouds *given, const
         return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
                         "%s has %" PRId64 " rows, expected at most %d", name, rows,
                         INT32_MAX - 1024);
-    int64_t count = like ? like->count : -1;
-    int64_t *offsets = NULL;
-    SPI_TRY(offsets_read(lists, given->offsets, like ? "query_offsets" : "offsets", rows, name,
-                         &count, &offsets, error));
-    *clouds = (spi_clouds){points->data, offsets, count, rows, dims, points->dtype};
-    return GEODET_OK;
+    *clouds = (spi_clouds){.points = points->data,
+                           .count = like ? like->count : -1,
+                           .dims = dims,
+                           .precision = points->dtype};
+    return offsets_read(lists, given->offsets, like ? "query_offsets" : "offsets", points, name,
+                        clouds, error);
 }
 
 geodet_status points_choose(const geodet_context *context, int32_t device, engine *chosen,

@@ -6,9 +6,16 @@
 #include "operation.h"
 #include "spi_points.h"
 
-/* Offsets that divide `rows` of `what`; null makes one part. `parts` is -1 for any, and is set. */
+/* Sets `unread`, and reads nothing, if the array is beside points on a GPU whose stream is being
+ * captured. Otherwise as number_lists_add. */
+geodet_status numbers_read(number_lists *lists, const geodet_array *array, const char *name,
+                           int64_t count, int32_t device, int64_t **list, spi_unread *unread,
+                           spi_error *error);
+
+/* Sets the offsets and rows of `parts`, for the array `divided`, which is called `what`. Null makes
+ * one part. The count is -1 for any, and is set. */
 geodet_status offsets_read(number_lists *lists, const geodet_array *offsets, const char *name,
-                           int64_t rows, const char *what, int64_t *parts, int64_t **list,
+                           const geodet_array *divided, const char *what, spi_clouds *parts,
                            spi_error *error);
 
 /* `like` is null for the points, and is them for the queries. */

@@ -26,10 +26,7 @@ static geodet_status check_samples(const spi_sampling *job, int64_t *starts, boo
     for (int64_t i = 0; i < job->clouds.count; i++) {
         const int64_t samples = job->sample_offsets[i + 1] - job->sample_offsets[i];
         if (samples > offsets[i + 1] - offsets[i])
-            return FAIL_ARGUMENT(error,
-                                 "cloud %" PRId64 " has %" PRId64 " points, but %" PRId64
-                                 " samples are asked of it",
-                                 i, offsets[i + 1] - offsets[i], samples);
+            return fault_explain(SPI_FAULT_SAMPLES, i, samples, offsets[i + 1] - offsets[i], error);
         if (!starts_given || samples == 0)
             starts[i] = offsets[i];
         else if (starts[i] < offsets[i] || starts[i] >= offsets[i + 1])
@@ -53,6 +50,7 @@ static geodet_status execute(geodet_context *context, number_lists *lists,
                     .arguments = &job,
                     .context = context,
                     .device = clouds->points->device,
+                    .records_faults = true,
                     .items = 1,
                     .kind = GEODET_OPERATION_FARTHEST};
     SPI_TRY(operation_add(&op, "index", index, error));
@@ -61,15 +59,23 @@ static geodet_status execute(geodet_context *context, number_lists *lists,
     const int64_t samples = index->ndim > 0 ? index->shape[0] : 0;
     SPI_TRY(array_expect_shape(index, "index", &(shape){1, {samples}}, error));
 
-    int64_t *offsets = NULL;
+    spi_clouds parts = {.count = job.clouds.count};
     int64_t *rows = NULL;
-    SPI_TRY(offsets_read(lists, sample_offsets, "sample_offsets", samples, "index",
-                         &job.clouds.count, &offsets, error));
-    SPI_TRY(number_lists_add(lists, starts, "starts", job.clouds.count, &rows, error));
-    job.sample_offsets = offsets;
-    job.starts = rows;
+    SPI_TRY(offsets_read(lists, sample_offsets, "sample_offsets", index, "index", &parts, error));
+    SPI_TRY(numbers_read(lists, starts, "starts", parts.count, op.device, &rows, &job.unread_starts,
+                         error));
+    job.sample_offsets = parts.offsets;
+    job.unread_sample_offsets = parts.unread_offsets;
+    job.samples = samples;
     job.index_dtype = index->dtype;
-    SPI_TRY(check_samples(&job, rows, starts, error));
+    const bool all_read = job.clouds.offsets && job.sample_offsets && rows;
+    job.starts = all_read || starts ? rows : NULL;
+    if (all_read)
+        SPI_TRY(check_samples(&job, rows, starts, error));
+    else if (samples > job.clouds.rows)
+        return FAIL_ARGUMENT(error,
+                             "there are %" PRId64 " points, but %" PRId64 " samples are asked",
+                             job.clouds.rows, samples);
     SPI_TRY(points_choose(context, op.device, &op.runner.engine, error));
     SPI_TRY(size_workspace(&op, &op.runner, error));
     return operation_run(&op, call, error);

@@ -98,6 +98,7 @@ static geodet_status execute(const geodet_point_index *over, number_lists *lists
                     .runner = {.engine = over->engine, .plan = over->structure},
                     .device = over->points.device,
                     .more_outputs = 1,
+                    .records_faults = true,
                     .items = 1,
                     .kind = GEODET_OPERATION_KNN};
     SPI_TRY(operation_add(&op, "index", index, error));

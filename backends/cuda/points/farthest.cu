@@ -1,22 +1,37 @@
-// A block samples one cloud. Each leaf keeps its farthest point, and a round updates only the
-// leaves that the new sample can change. Neighbouring leaves belong to different warps, which so
-// share that.
+// A block samples one cloud, in rounds. Each leaf keeps its farthest point, and is updated only if
+// a new sample can change it. Each warp then nominates the farthest point of its leaves, and one
+// warp samples among the nominees for as long as they beat every point that was not nominated.
+// Neighbouring leaves belong to different warps, which so share the updates.
 #include "sampling.cuh"
 
 extern __shared__ double2 dynamic_shared[];
 
 namespace {
 
-constexpr int MOST_THREADS = 512;
+constexpr int THREADS = WARP * WARP;
+
+// What decides which point is taken first.
+template <typename Real>
+struct Standing {
+    Real nearest; // its least squared distance to those taken
+    int row;
+
+    static DEVICE_INLINE Standing absent() { return {ABSENT, INT_MAX}; }
+
+    DEVICE_INLINE bool beats(Standing other) const {
+        return int(nearest > other.nearest) |
+               (int(nearest == other.nearest) & int(row < other.row));
+    }
+};
 
 template <typename Real>
 struct Candidate {
     Real at[3];
-    Real nearest; // its least squared distance to those taken
-    int row;
+    Standing<Real> own;
+    Standing<Real> runner_up; // the best of the other points that it stands for
 };
 
-// An odd number of words, so that neighbouring lanes' leaves are in different banks.
+// In float32, an odd number of words, so that neighbouring lanes' leaves are in different banks.
 template <typename Real>
 struct Leaf {
     Real low[3];
@@ -25,128 +40,178 @@ struct Leaf {
 };
 static_assert(sizeof(Leaf<double>) <= POINTS_LEAF_BYTES);
 
+template <typename Real>
+struct Round {
+    Entry<Real> samples[WARP];
+    int count;
+};
+
+DEVICE_INLINE int lane() {
+    return int(threadIdx.x) % WARP;
+}
+
+// The first lane with the best of all lanes' standings.
+template <typename Real>
+DEVICE_INLINE int winning_lane(Standing<Real> it) {
+    return __ffs(int(__ballot_sync(ALL_LANES, it.row == winning_row(it.nearest, it.row)))) - 1;
+}
+
+// Stores the best of all lanes' candidates, with the best of all that is left as its runner-up.
+template <typename Real>
+DEVICE_INLINE void elect(Candidate<Real> it, Candidate<Real> *elected) {
+    const bool won = lane() == winning_lane(it.own);
+    const Standing<Real> left = won ? it.runner_up : it.own;
+    const bool second = lane() == winning_lane(left);
+    if (won) {
+        elected->own = it.own;
+#pragma unroll
+        for (int axis = 0; axis < 3; axis++)
+            elected->at[axis] = it.at[axis];
+    }
+    if (second)
+        elected->runner_up = left;
+}
+
 template <typename Real, bool IN_SHARED>
 class Sampler {
   public:
     DEVICE_INLINE explicit Sampler(const sampling_job &job)
-        : cloud_(job.tree.points, int(blockIdx.x)), lane_(int(threadIdx.x) % WARP),
-          warp_(int(threadIdx.x) / WARP), warps_(int(blockDim.x) / WARP),
+        : cloud_(job.tree.points, int(blockIdx.x)), warp_(int(threadIdx.x) / WARP),
           entries_(static_cast<const Entry<Real> *>(job.tree.points.entries) + cloud_.first),
           nearest_(static_cast<Real *>(job.nearest) + cloud_.first) {
-        // This warp has the leaves warp, warp + warps, ..., which it stores side by side.
-        const int each = cloud_.count(0) / warps_;
-        const int extra = cloud_.count(0) % warps_;
+        // This warp has the leaves warp, warp + 32, ..., which it stores side by side.
+        const int each = cloud_.count(0) / WARP;
+        const int extra = cloud_.count(0) % WARP;
         count_ = each + int(warp_ < extra);
         leaves_ = IN_SHARED ? reinterpret_cast<Leaf<Real> *>(dynamic_shared)
                             : static_cast<Leaf<Real> *>(job.leaves) + cloud_.first_box(0);
         leaves_ += warp_ * each + min(warp_, extra);
         const Box<Real> *boxes =
             static_cast<const Box<Real> *>(job.tree.boxes[0]) + cloud_.first_box(0);
-        for (int i = lane_; i < count_; i += WARP) {
-            const Box<Real> &box = boxes[warp_ + i * warps_];
+        for (int i = lane(); i < count_; i += WARP) {
+            const Box<Real> &box = boxes[warp_ + i * WARP];
             leaves_[i] = {
                 {box.low[0], box.low[1], box.low[2]}, {box.high[0], box.high[1], box.high[2]}, {}};
         }
         __syncwarp();
     }
 
-    // Takes a sample into account, and says whether any of this warp's leaves changed.
-    DEVICE_INLINE bool take(const Candidate<Real> &sample, bool first) const {
+    // Takes a round's samples into account, and says whether any of this warp's leaves changed.
+    DEVICE_INLINE bool take(const Round<Real> &round, bool first) const {
         bool changed = false;
+        const int count = round.count;
         for (int base = 0; base < count_; base += WARP) {
-            const Leaf<Real> &leaf = leaves_[min(base + lane_, count_ - 1)];
-            const Real gap = squared_gap(leaf.low, leaf.high, sample.at, sample.at);
-            const bool touched = int(first) | int(leaf.farthest.row == sample.row) |
-                                 int(gap < leaf.farthest.nearest);
-            const bool near = int(base + lane_ < count_) & int(touched);
-            unsigned left = __ballot_sync(ALL_LANES, near);
+            const Leaf<Real> leaf = leaves_[min(base + lane(), count_ - 1)];
+            unsigned touching = unsigned(first);
+            for (int i = 0; i < count; i++) {
+                const Entry<Real> sample = round.samples[i];
+                const Real gap = squared_gap(leaf.low, leaf.high, sample.at, sample.at);
+                touching |= (unsigned(leaf.farthest.own.row == sample.row) |
+                             unsigned(gap < leaf.farthest.own.nearest))
+                            << i;
+            }
+            unsigned left = __ballot_sync(ALL_LANES, base + lane() < count_ && touching);
             changed |= left != 0;
-            if (left)
-                __syncwarp();
-            for (; left; left &= left - 1)
-                update(base + __ffs(int(left)) - 1, sample, first);
+            __syncwarp();
+            for (; left; left &= left - 1) {
+                const int owner = __ffs(int(left)) - 1;
+                update(base + owner, round, unsigned(__shfl_sync(ALL_LANES, touching, owner)),
+                       first);
+            }
         }
+        __syncwarp();
         return changed;
     }
 
-    // The farthest point of this warp's leaves, written by one lane.
     DEVICE_INLINE void nominate(Candidate<Real> *nominee) const {
-        Real nearest = ABSENT;
-        int row = lane_;
-        int best = 0;
-        for (int i = lane_; i < count_; i += WARP) {
-            const Candidate<Real> &it = leaves_[i].farthest;
-            const bool better =
-                int(it.nearest > nearest) | (int(it.nearest == nearest) & int(it.row < row));
-            nearest = better ? it.nearest : nearest;
-            row = better ? it.row : row;
-            best = better ? i : best;
+        Candidate<Real> best = {{0, 0, 0}, Standing<Real>::absent(), Standing<Real>::absent()};
+        for (int i = lane(); i < count_; i += WARP) {
+            const Candidate<Real> it = leaves_[i].farthest;
+            const bool better = it.own.beats(best.own);
+            const Standing<Real> beaten = better ? best.own : it.own;
+            if (better)
+                best = it;
+            if (beaten.beats(best.runner_up))
+                best.runner_up = beaten;
         }
-        const bool won = row == winning_row(nearest, row);
-        if (count_ == 0 && won)
-            *nominee = {{0, 0, 0}, nearest, row};
-        else if (won && nearest != ABSENT)
-            *nominee = leaves_[best].farthest;
+        elect(best, nominee);
     }
 
   private:
-    DEVICE_INLINE void update(int leaf, const Candidate<Real> &sample, bool first) const {
-        const int i = (warp_ + leaf * warps_) * WARP + lane_;
-        Candidate<Real> own = {{0, 0, 0}, ABSENT, INT_MAX};
+    DEVICE_INLINE void update(int leaf, const Round<Real> &round, unsigned touching,
+                              bool first) const {
+        const int i = (warp_ + leaf * WARP) * WARP + lane();
+        Standing<Real> own = Standing<Real>::absent();
+        Entry<Real> point = {};
         if (i < cloud_.rows) {
-            const Entry<Real> point = entries_[i];
+            point = entries_[i];
             const Real before = first ? first_nearest(point) : nearest_[i];
-            const Real after = next_nearest(before, point, sample.at, sample.row);
-            if (first || after != before)
-                nearest_[i] = after;
-            own = {{point.at[0], point.at[1], point.at[2]}, after, int(point.row)};
+            own = {before, int(point.row)};
+            for (; touching; touching &= touching - 1) {
+                const Entry<Real> sample = round.samples[__ffs(int(touching)) - 1];
+                own.nearest = next_nearest(own.nearest, point, sample.at, int(sample.row));
+            }
+            if (first || own.nearest != before)
+                nearest_[i] = own.nearest;
         }
-        if (own.row == winning_row(own.nearest, own.row))
-            leaves_[leaf].farthest = own;
-        __syncwarp();
+        elect<Real>({{point.at[0], point.at[1], point.at[2]}, own, Standing<Real>::absent()},
+                    &leaves_[leaf].farthest);
     }
 
     Cloud cloud_;
-    int lane_;
     int warp_;
-    int warps_;
     int count_;
     const Entry<Real> *entries_;
     Real *nearest_;
     Leaf<Real> *leaves_;
 };
 
+// By one warp. Samples only bring points nearer, so no other can overtake the best runner-up.
+template <typename Real>
+DEVICE_INLINE void choose(const Candidate<Real> *nominees, int wanted, Round<Real> *round) {
+    const Candidate<Real> it = nominees[lane()];
+    const Entry<Real> point = {{it.at[0], it.at[1], it.at[2]}, it.own.row};
+    const Standing<Real> bar = nominees[winning_lane(it.runner_up)].runner_up;
+    Standing<Real> own = it.own;
+    int count = 0;
+    for (; count < wanted && __any_sync(ALL_LANES, own.nearest > TAKEN && own.beats(bar));
+         count++) {
+        const Candidate<Real> &taken = nominees[winning_lane(own)];
+        own.nearest = next_nearest(own.nearest, point, taken.at, taken.own.row);
+        if (own.row == taken.own.row)
+            round->samples[count] = point;
+    }
+    if (lane() == 0)
+        round->count = count;
+}
+
 template <typename Real, bool IN_SHARED>
-__global__ __launch_bounds__(MOST_THREADS) void farthest(const __grid_constant__ sampling_job job) {
-    // Two sets, so that a round needs one barrier.
-    __shared__ Candidate<Real> nominees[2][MOST_THREADS / WARP];
+__global__ __launch_bounds__(THREADS) void farthest(const __grid_constant__ sampling_job job) {
+    __shared__ Candidate<Real> nominees[WARP];
+    __shared__ Round<Real> round;
     const int first = job.sample_offsets[blockIdx.x];
     const int end = job.sample_offsets[blockIdx.x + 1];
     if (first == end)
         return;
-    const unsigned lane = threadIdx.x % WARP;
-    const unsigned warp = threadIdx.x / WARP;
     const Sampler<Real, IN_SHARED> sampler(job);
-    const Entry<Real> start = read_point<Real>(job.points, job.dims, job.starts[blockIdx.x]);
-    Candidate<Real> sample = {{start.at[0], start.at[1], start.at[2]}, 0, int(start.row)};
-    bool other_set_is_stale = true;
-    for (int at = first;; at++) {
-        if (threadIdx.x == 0)
-            store_row(job.index, job.wide_index, at, sample.row);
-        if (at + 1 == end)
-            return;
-        Candidate<Real> *set = nominees[at % 2];
-        const bool changed = sampler.take(sample, at == first) || at == first;
-        if (changed)
-            sampler.nominate(set + warp);
-        else if (other_set_is_stale && lane == 0)
-            set[warp] = nominees[1 - at % 2][warp];
-        other_set_is_stale = changed;
+    const int warp = int(threadIdx.x) / WARP;
+    if (threadIdx.x == 0) {
+        round.samples[0] = read_point<Real>(job.points, job.dims, job.starts[blockIdx.x]);
+        round.count = 1;
+    }
+    for (int at = first;;) {
         __syncthreads();
-        const Candidate<Real> &nominee = set[lane % (MOST_THREADS / WARP)];
-        const bool won =
-            nominee.row == winning_row(nominee.nearest, nominee.row) && nominee.nearest != ABSENT;
-        sample = set[__ffs(int(__ballot_sync(ALL_LANES, won))) - 1];
+        const bool is_first = at == first;
+        if (warp == WARP - 1 && lane() < round.count)
+            write_number(job.index, job.index_dtype, at + lane(), round.samples[lane()].row);
+        at += round.count;
+        if (at == end)
+            return;
+        if (sampler.take(round, is_first) || is_first)
+            sampler.nominate(nominees + warp);
+        __syncthreads();
+        if (warp == 0)
+            choose(nominees, end - at, &round);
     }
 }
 
@@ -157,12 +222,10 @@ cudaError_t launch_farthest(const sampling_job &job, cudaStream_t stream) {
     const int limit = int(larger(job.shared_bytes - STATIC_BYTES, 0));
     const int64_t wanted = leaves * int64_t(sizeof(Leaf<Real>));
     if (wanted > limit)
-        return launch(farthest<Real, false>, job.tree.points.clouds, MOST_THREADS, stream, job);
-    const cudaError_t result = cudaFuncSetAttribute(
-        farthest<Real, true>, cudaFuncAttributeMaxDynamicSharedMemorySize, limit);
-    return result != cudaSuccess ? result
-                                 : launch(farthest<Real, true>, job.tree.points.clouds,
-                                          MOST_THREADS, stream, job, wanted);
+        return launch(farthest<Real, false>, job.tree.points.clouds, THREADS, stream, job);
+    RETURN_IF_FAILED(cudaFuncSetAttribute(farthest<Real, true>,
+                                          cudaFuncAttributeMaxDynamicSharedMemorySize, limit));
+    return launch(farthest<Real, true>, job.tree.points.clouds, THREADS, stream, job, wanted);
 }
 
 } // namespace

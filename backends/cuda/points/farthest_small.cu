@@ -34,7 +34,7 @@ __launch_bounds__(THREADS) void farthest_small(const __grid_constant__ sampling_
     for (int at = job.sample_offsets[blockIdx.x], end = job.sample_offsets[blockIdx.x + 1];
          at < end; at++) {
         if (threadIdx.x == 0)
-            store_row(job.index, job.wide_index, at, row);
+            write_number(job.index, job.index_dtype, at, row);
         const Entry<Real> sample = points[row - cloud.first];
         Nominee<Real> best = {ABSENT, INT_MAX};
 #pragma unroll

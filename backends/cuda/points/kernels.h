@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-enum { POINTS_LEVELS = 3, POINTS_FAN_BITS = 5 };
+enum { POINTS_LEVELS = 3, POINTS_FAN_BITS = 5, POINTS_BOUNDS = 10 };
 
 /* Up to here, looking at every point costs less than sorting them. */
 enum { POINTS_SMALL_CLOUD = 1024 };
@@ -28,7 +28,7 @@ typedef struct sorted_points {
 
 typedef struct point_tree {
     sorted_points points;
-    uint64_t *bounds; /* six for each cloud, as ordered integers */
+    uint64_t *bounds; /* POINTS_BOUNDS for each cloud, as ordered integers */
     void *boxes[POINTS_LEVELS];
     bool is_double;
 } point_tree;
@@ -40,6 +40,24 @@ static inline int64_t points_box_count(int64_t rows, int64_t clouds, int level) 
 /* Host numbers travel as kernel arguments, so that nothing waits and a graph keeps them. */
 cudaError_t points_upload(const int64_t *numbers, int64_t count, int32_t *destination,
                           cudaStream_t stream);
+
+/* Reads only the offsets, in either form, and the count and rows. */
+cudaError_t points_bring_offsets(const spi_clouds *given, int32_t *destination,
+                                 const spi_call *call);
+
+/* On the device. */
+typedef struct sample_lists {
+    const int32_t *offsets;
+    int32_t *sample_offsets;
+    int32_t *starts;
+    spi_unread unread_starts;
+    bool has_starts;
+    int64_t clouds;
+    spi_fault *faults;
+} sample_lists;
+
+/* Completes `starts`, and checks the lists against one another. */
+cudaError_t points_check_samples(const sample_lists *lists, cudaStream_t stream);
 
 int64_t points_sort_scratch_bytes(int64_t rows);
 
@@ -53,7 +71,7 @@ typedef struct search_job {
     sorted_points queries;
     bool own_points; /* the queries are the tree's points */
     bool include_self;
-    bool wide_index;
+    geodet_dtype index_dtype;
     int64_t k;
     double squared_limit;
     void *index;
@@ -64,19 +82,19 @@ cudaError_t points_search(const search_job *job, cudaStream_t stream);
 
 typedef struct sampling_job {
     point_tree tree;
-    const int32_t *sample_offsets;
-    const int32_t *starts;
+    int32_t *sample_offsets;
+    int32_t *starts;
     const void *points;
     int32_t dims;
     int32_t largest_cloud;
     int32_t shared_bytes; /* the most that it may use */
-    bool wide_index;
+    geodet_dtype index_dtype;
     void *nearest; /* a real number for each row */
     void *leaves;  /* POINTS_LEAF_BYTES for each leaf */
     void *index;
 } sampling_job;
 
-enum { POINTS_LEAF_BYTES = 96 };
+enum { POINTS_LEAF_BYTES = 104 };
 
 cudaError_t points_farthest(const sampling_job *job, cudaStream_t stream);
 /* For clouds of at most POINTS_SMALL_CLOUD. Of the tree it needs only the offsets. */

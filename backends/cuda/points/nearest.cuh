@@ -26,7 +26,7 @@ struct Neighbour {
 template <typename Real>
 DEVICE_INLINE void store_neighbour(const search_job &job, int64_t at, Neighbour<Real> it) {
     const bool missing = it.row == INT_MAX;
-    store_row(job.index, job.wide_index, at, missing ? -1 : it.row);
+    write_number(job.index, job.index_dtype, at, missing ? -1 : it.row);
     static_cast<Real *>(job.distance)[at] = missing ? Real(INFINITY) : Real(sqrt(it.squared));
 }
 
@@ -102,13 +102,12 @@ class LongList {
     DEVICE_INLINE Neighbour<Real> get(const search_job &job, int64_t i) const {
         const int64_t at = start_ + i;
         return {static_cast<Real *>(job.distance)[at],
-                job.wide_index ? int(static_cast<int64_t *>(job.index)[at])
-                               : static_cast<int32_t *>(job.index)[at]};
+                int(read_number(job.index, job.index_dtype, at))};
     }
 
     DEVICE_INLINE void set(const search_job &job, int64_t i, Neighbour<Real> it) const {
         static_cast<Real *>(job.distance)[start_ + i] = it.squared;
-        store_row(job.index, job.wide_index, start_ + i, it.row);
+        write_number(job.index, job.index_dtype, start_ + i, it.row);
     }
 
     DEVICE_INLINE void replace_top(const search_job &job, Neighbour<Real> it, int64_t size) const {

@@ -5,17 +5,6 @@
 #include "../sizes.h"
 #include "kernels.h"
 
-/* Hands out the parts of one block in turn. With no block, it only adds up their sizes. */
-typedef struct carver {
-    char *block;
-    int64_t bytes;
-} carver;
-
-static void *carve(carver *from, int64_t bytes) {
-    const int64_t offset = add_part(&from->bytes, bytes);
-    return from->block ? from->block + offset : NULL;
-}
-
 static int64_t real_bytes(const spi_clouds *clouds) {
     return clouds->precision == GEODET_FLOAT64 ? 8 : 4;
 }
@@ -35,23 +24,26 @@ static sorted_points carve_points(carver *from, const spi_clouds *clouds, int64_
 static point_tree carve_tree(carver *from, const spi_clouds *clouds) {
     point_tree tree = {.is_double = clouds->precision == GEODET_FLOAT64};
     tree.points = carve_points(from, clouds, clouds->rows);
-    tree.bounds = carve(from, 48 * clouds->count);
+    tree.bounds = carve(from, 8 * clouds->count * POINTS_BOUNDS);
     for (int level = 0; level < POINTS_LEVELS; level++)
         tree.boxes[level] = carve(from, 8 * real_bytes(clouds) *
                                             points_box_count(clouds->rows, clouds->count, level));
     return tree;
 }
 
-static sampling_job carve_sampling(carver *from, const spi_clouds *clouds, int32_t **numbers) {
+static sampling_job carve_sampling(carver *from, const spi_clouds *clouds) {
     sampling_job job = {0};
-    job.sample_offsets = numbers[0] = carve_numbers(from, clouds);
-    job.starts = numbers[1] = carve_numbers(from, clouds);
+    job.sample_offsets = carve_numbers(from, clouds);
+    job.starts = carve_numbers(from, clouds);
     job.nearest = carve(from, real_bytes(clouds) * clouds->rows);
     job.leaves = carve(from, POINTS_LEAF_BYTES * points_box_count(clouds->rows, clouds->count, 0));
     return job;
 }
 
+/* Or a bound on it. */
 static int32_t largest_cloud(const spi_clouds *clouds) {
+    if (!clouds->offsets)
+        return (int32_t)clouds->rows;
     int64_t largest = 0;
     for (int64_t i = 0; i < clouds->count; i++)
         largest = larger(largest, clouds->offsets[i + 1] - clouds->offsets[i]);
@@ -74,27 +66,22 @@ static int64_t structure_bytes(const spi_clouds *clouds) {
 static int64_t workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
     carver search = {0};
     carver sampling = {0};
-    int32_t *numbers[2];
     (void)carve_points(&search, clouds, query_rows);
-    (void)carve_sampling(&sampling, clouds, numbers);
+    (void)carve_sampling(&sampling, clouds);
     return larger(larger(search.bytes + points_sort_scratch_bytes(query_rows), sampling.bytes),
                   points_sort_scratch_bytes(clouds->rows));
 }
 
 static cudaError_t queue_sort(const spi_clouds *given, const sorted_points *sorted,
-                              const point_tree *tree, void *scratch, cudaStream_t stream) {
-    const cudaError_t result =
-        points_upload(given->offsets, given->count + 1, sorted->offsets, stream);
-    return result != cudaSuccess
-               ? result
-               : points_sort(given, sorted, tree, sorted == &tree->points, scratch, stream);
+                              const point_tree *tree, void *scratch, const spi_call *call) {
+    RETURN_IF_FAILED(points_bring_offsets(given, sorted->offsets, call));
+    return points_sort(given, sorted, tree, sorted == &tree->points, scratch, call->stream);
 }
 
 static cudaError_t queue_build(const spi_clouds *clouds, void *structure, const spi_call *call) {
     const point_tree tree = tree_in(structure, clouds);
-    const cudaError_t result =
-        queue_sort(clouds, &tree.points, &tree, call->workspace, call->stream);
-    return result != cudaSuccess ? result : points_build_boxes(&tree, call->stream);
+    RETURN_IF_FAILED(queue_sort(clouds, &tree.points, &tree, call->workspace, call));
+    return points_build_boxes(&tree, call->stream);
 }
 
 static geodet_status build(const spi_clouds *clouds, void *structure, const spi_call *call) {
@@ -105,51 +92,64 @@ static cudaError_t queue_search(const spi_search *given, const spi_call *call) {
     search_job job = {.tree = tree_in(given->structure, &given->clouds),
                       .own_points = !given->queries,
                       .include_self = given->include_self,
-                      .wide_index = given->index_dtype == GEODET_INT64,
+                      .index_dtype = given->index_dtype,
                       .k = given->k,
                       .squared_limit = given->squared_limit,
                       .index = given->index,
                       .distance = given->distance};
     job.queries = job.tree.points;
-    cudaError_t result = cudaSuccess;
     if (given->queries) {
         carver workspace = {call->workspace, 0};
         job.queries = carve_points(&workspace, &given->clouds, given->queries->rows);
         if (!job.tree.points.keys)
             job.queries.keys = NULL;
-        result =
-            queue_sort(given->queries, &job.queries, &job.tree, carve(&workspace, 0), call->stream);
+        RETURN_IF_FAILED(
+            queue_sort(given->queries, &job.queries, &job.tree, carve(&workspace, 0), call));
     }
-    return result != cudaSuccess ? result : points_search(&job, call->stream);
+    return points_search(&job, call->stream);
 }
 
 static geodet_status search(const spi_search *job, const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "launching the search", queue_search(job, call));
 }
 
+static cudaError_t queue_lists(const spi_sampling *given, const sampling_job *job,
+                               const spi_call *call) {
+    const spi_clouds samples = {.offsets = given->sample_offsets,
+                                .unread_offsets = given->unread_sample_offsets,
+                                .count = given->clouds.count,
+                                .rows = given->samples};
+    RETURN_IF_FAILED(points_bring_offsets(&samples, job->sample_offsets, call));
+    if (given->starts)
+        RETURN_IF_FAILED(points_upload(given->starts, samples.count, job->starts, call->stream));
+    if (given->clouds.offsets && given->sample_offsets && given->starts)
+        return cudaSuccess;
+    const sample_lists lists = {.offsets = job->tree.points.offsets,
+                                .sample_offsets = job->sample_offsets,
+                                .starts = job->starts,
+                                .unread_starts = given->unread_starts,
+                                .has_starts = given->starts,
+                                .clouds = samples.count,
+                                .faults = call->faults};
+    return points_check_samples(&lists, call->stream);
+}
+
 static cudaError_t queue_farthest(const spi_sampling *given, void *structure,
                                   const cuda_hardware *hardware, const spi_call *call) {
     const spi_clouds *clouds = &given->clouds;
-    int32_t *numbers[2];
-    sampling_job job = carve_sampling(&(carver){call->workspace, 0}, clouds, numbers);
+    sampling_job job = carve_sampling(&(carver){call->workspace, 0}, clouds);
     job.tree = tree_in(structure, clouds);
     job.points = clouds->points;
     job.dims = clouds->dims;
     job.largest_cloud = largest_cloud(clouds);
     job.shared_bytes = hardware->shared_bytes;
-    job.wide_index = given->index_dtype == GEODET_INT64;
+    job.index_dtype = given->index_dtype;
     job.index = given->index;
     const bool small = job.largest_cloud <= POINTS_SMALL_CLOUD;
-    cudaError_t result = small ? points_upload(clouds->offsets, clouds->count + 1,
-                                               job.tree.points.offsets, call->stream)
-                               : queue_build(clouds, structure, call);
-    if (result == cudaSuccess)
-        result = points_upload(given->sample_offsets, clouds->count + 1, numbers[0], call->stream);
-    if (result == cudaSuccess)
-        result = points_upload(given->starts, clouds->count, numbers[1], call->stream);
-    return result != cudaSuccess
-               ? result
-               : (small ? points_farthest_small : points_farthest)(&job, call->stream);
+    RETURN_IF_FAILED(small ? points_bring_offsets(clouds, job.tree.points.offsets, call)
+                           : queue_build(clouds, structure, call));
+    RETURN_IF_FAILED(queue_lists(given, &job, call));
+    return (small ? points_farthest_small : points_farthest)(&job, call->stream);
 }
 
 static geodet_status farthest(const spi_sampling *job, void *structure, const spi_call *call) {

@@ -98,18 +98,6 @@ class Search {
     List list_;
 };
 
-DEVICE_INLINE int find_key(const uint64_t *keys, int count, uint64_t key) {
-    int low = 0;
-    for (int high = count; low < high;) {
-        const int middle = low + (high - low) / 2;
-        if (keys[middle] < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 template <typename Real, typename List>
 __global__ __launch_bounds__(THREADS) void search(const __grid_constant__ search_job job) {
     __shared__ Entry<Real> leaves[THREADS / WARP][WARP];
@@ -129,8 +117,8 @@ __global__ __launch_bounds__(THREADS) void search(const __grid_constant__ search
     const uint64_t *keys = job.tree.points.keys;
     if (exists && keys)
         walk.seed(job.own_points ? own
-                                 : find_key(keys + cloud.first, cloud.rows,
-                                            job.queries.keys[queries.first + own]));
+                                 : count_below(keys + cloud.first, cloud.rows,
+                                               job.queries.keys[queries.first + own]));
     for (int first = 0; first < cloud.count(POINTS_LEVELS - 1); first += WARP)
         walk.template visit<POINTS_LEVELS - 1>(first);
     if (exists)

@@ -2,7 +2,7 @@
 #ifndef GEODET_CUDA_POINTS_TREE_CUH
 #define GEODET_CUDA_POINTS_TREE_CUH
 
-#include "../launch.cuh"
+#include "../numbers.cuh"
 #include "kernels.h"
 
 #include <cmath>
@@ -135,13 +135,6 @@ DEVICE_INLINE Cloud cloud_at(const sorted_points &points, int64_t slot, int leve
             high = middle;
     }
     return {points, low};
-}
-
-DEVICE_INLINE void store_row(void *index, bool wide, int64_t at, int row) {
-    if (wide)
-        static_cast<int64_t *>(index)[at] = row;
-    else
-        static_cast<int32_t *>(index)[at] = row;
 }
 
 #endif

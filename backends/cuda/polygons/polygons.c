@@ -1,3 +1,149 @@
 #include "polygons.h"
 
-const spi_polygons_table cuda_polygons_table = {0};
+#include "../runtime.h"
+#include "kernels.h"
+
+/* There is room for every list, since sizes must not depend on which are given. */
+static spi_polygons carve_lists(carver *from, const spi_polygons *given) {
+    spi_polygons lists = *given;
+    lists.ring_offsets = carve(from, 8 * (given->rings + 1));
+    const int64_t *polygon_offsets = carve(from, 8 * (given->count + 1));
+    const double *grow = carve(from, 8 * given->count);
+    lists.polygon_offsets = given->polygon_offsets ? polygon_offsets : NULL;
+    lists.grow = given->grow ? grow : NULL;
+    return lists;
+}
+
+/* A copy from pageable memory has read it by the time that it returns. */
+static cudaError_t upload(const void *to, const void *from, int64_t count, cudaStream_t stream) {
+    return from ? cudaMemcpyAsync((void *)to, from, 8 * (size_t)count, cudaMemcpyDefault, stream)
+                : cudaSuccess;
+}
+
+static cudaError_t upload_lists(const spi_polygons *to, const spi_polygons *from,
+                                cudaStream_t stream) {
+    RETURN_IF_FAILED(upload(to->ring_offsets, from->ring_offsets, from->rings + 1, stream));
+    RETURN_IF_FAILED(upload(to->polygon_offsets, from->polygon_offsets, from->count + 1, stream));
+    return upload(to->grow, from->grow, from->count, stream);
+}
+
+static int bucket_bits(const spi_polygons *given) {
+    return log2_up(larger(2 * given->count, 256));
+}
+
+static polygon_grid carve_grid(carver *from, const spi_polygons *given) {
+    polygon_grid grid = {.bucket_bits = bucket_bits(given)};
+    grid.outlines.lists = carve_lists(from, given);
+    const int64_t box_bytes = given->precision == GEODET_FLOAT64 ? 32 : 16;
+    for (int level = 0; level < CHAIN_LEVELS; level++)
+        grid.outlines.chains[level] =
+            carve(from, box_bytes * chain_count(given->vertex_count, level));
+    grid.levels = carve(from, 4 * (int64_t)(GRID_LEVELS + 1));
+    grid.starts = carve(from, 4 * (((int64_t)1 << grid.bucket_bits) + 1));
+    grid.entries = carve(from, GRID_CELLS_EACH * given->count * (int64_t)sizeof(grid_entry));
+    return grid;
+}
+
+static grid_scratch carve_scratch(carver *from, const spi_polygons *given) {
+    grid_scratch scratch;
+    scratch.cells = carve_sorting(from, GRID_CELLS_EACH * given->count, 4, bucket_bits(given) + 1);
+    scratch.polygons = carve(from, given->count * (int64_t)sizeof(grid_entry));
+    scratch.levels_used = carve(from, GRID_LEVELS);
+    return scratch;
+}
+
+static int64_t structure_bytes(const spi_polygons *given) {
+    carver sizes = {0};
+    (void)carve_grid(&sizes, given);
+    return sizes.bytes;
+}
+
+static int64_t workspace_bytes(const spi_polygons *given) {
+    carver building = {0};
+    carver measuring = {0};
+    (void)carve_scratch(&building, given);
+    (void)carve_lists(&measuring, given);
+    return larger(building.bytes, measuring.bytes + RING_SUMMARY_BYTES * given->rings);
+}
+
+static cudaError_t search_rows(const spi_plane_points *points, int64_t *row, cudaStream_t stream) {
+    void *found = NULL;
+    int64_t rows_after = 0;
+    RETURN_IF_FAILED(cudaMallocAsync(&found, sizeof rows_after, stream));
+    cudaError_t result = polygons_find_not_finite(points, found, stream);
+    if (result == cudaSuccess)
+        result = cudaMemcpyAsync(&rows_after, found, sizeof rows_after, cudaMemcpyDefault, stream);
+    (void)cudaFreeAsync(found, stream);
+    RETURN_IF_FAILED(result);
+    RETURN_IF_FAILED(cudaStreamSynchronize(stream));
+    *row = rows_after > 0 ? points->rows - rows_after : -1;
+    return cudaSuccess;
+}
+
+static geodet_status find_not_finite(const spi_plane_points *points, int64_t *row,
+                                     const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "checking the vertices", search_rows(points, row, call->stream));
+}
+
+static cudaError_t queue_measure(const spi_measuring *given, const spi_call *call) {
+    carver workspace = {call->workspace, 0};
+    spi_measuring job = *given;
+    job.polygons = carve_lists(&workspace, &given->polygons);
+    RETURN_IF_FAILED(upload_lists(&job.polygons, &given->polygons, call->stream));
+    return polygons_measure(&job, carve(&workspace, 0), call->stream);
+}
+
+static geodet_status measure(const spi_measuring *job, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "measuring polygons", queue_measure(job, call));
+}
+
+static cudaError_t queue_build(const spi_polygons *given, void *structure, const spi_call *call) {
+    const polygon_grid grid = carve_grid(&(carver){structure, 0}, given);
+    const grid_scratch scratch = carve_scratch(&(carver){call->workspace, 0}, given);
+    RETURN_IF_FAILED(upload_lists(&grid.outlines.lists, given, call->stream));
+    return polygons_build(&grid, &scratch, call->stream);
+}
+
+static geodet_status build(const spi_polygons *given, void *structure, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "building the polygons' grid", queue_build(given, structure, call));
+}
+
+static geodet_status join(const spi_join *job, join_step step, const spi_call *call) {
+    const polygon_grid grid = carve_grid(&(carver){(char *)job->structure, 0}, &job->polygons);
+    CUDA_RETURN_ON_DEVICE(call, "launching the join", polygons_join(&grid, job, step, call));
+}
+
+static geodet_status label(const spi_join *job, const spi_call *call) {
+    return join(job, JOIN_LABEL, call);
+}
+
+static geodet_status count(const spi_join *job, const spi_call *call) {
+    return join(job, JOIN_COUNT, call);
+}
+
+static geodet_status list(const spi_join *job, const spi_call *call) {
+    return join(job, JOIN_LIST, call);
+}
+
+static geodet_status census(const spi_census *job, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "counting the leaves' points", quadtree_census(job, call));
+}
+
+static geodet_status label_leaves(const spi_leaf_labels *job, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "labelling points", quadtree_label(job, call));
+}
+
+const spi_polygons_table cuda_polygons_table = {
+    .find_not_finite = find_not_finite,
+    .structure_bytes = structure_bytes,
+    .workspace_bytes = workspace_bytes,
+    .measure = measure,
+    .build = build,
+    .count_workspace_bytes = scan_scratch_bytes,
+    .label = label,
+    .count = count,
+    .list = list,
+    .census_workspace_bytes = quadtree_census_bytes,
+    .census = census,
+    .label_leaves = label_leaves,
+};

@@ -1,6 +1,6 @@
 // Many tiles into one, in order. A thread reads its cell of every input before it writes.
+#include "../formats.cuh"
 #include "cells.cuh"
-#include "formats.cuh"
 #include "kernels.h"
 
 namespace {

@@ -1,6 +1,6 @@
 // From one tile to another: copying, and the fast mode's way to the wire and back.
+#include "../formats.cuh"
 #include "cells.cuh"
-#include "formats.cuh"
 #include "kernels.h"
 
 namespace {

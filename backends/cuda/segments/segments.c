@@ -1,3 +1,84 @@
 #include "segments.h"
 
-const spi_segments_table cuda_segments_table = {0};
+#include "../runtime.h"
+#include "../sizes.h"
+#include "kernels.h"
+
+_Static_assert(SPI_SEGMENT_RUN == 1 << SEGMENT_RUN_BITS, "the kernels shift by it");
+
+static bool needs_order(const spi_segments *given, spi_segment_step step) {
+    return step != SPI_SEGMENT_REDUCE_GRADIENT || given->reduction == GEODET_REDUCTION_MEAN;
+}
+
+static segment_job carve_job(carver *from, const spi_segments *given, spi_segment_step step) {
+    segment_job job = {.given = *given};
+    if (!needs_order(given, step))
+        return job;
+    const int64_t rows = given->rows;
+    job.order = carve_sorting(from, rows, 4, log2_up(given->segments + 1));
+    job.starts = carve(from, 4 * (given->segments + 1));
+    if (step == SPI_SEGMENT_REDUCE_GRADIENT)
+        return job;
+    const bool wide = given->dtype == GEODET_FLOAT64 || given->dtype == GEODET_INT64;
+    const int64_t row_bytes = (wide ? 8 : 4) * given->columns;
+    /* Twice, since an extreme has its row beside it. */
+    for (int level = 0; level < SEGMENT_LEVELS; level++)
+        job.partials[level] = carve(from, 2 * row_bytes * segment_slots(rows, level));
+    if (step == SPI_SEGMENT_SOFTMAX)
+        job.maxima = carve(from, row_bytes * given->segments);
+    if (step != SPI_SEGMENT_REDUCE)
+        job.sums = carve(from, row_bytes * given->segments);
+    return job;
+}
+
+static int64_t workspace_bytes(const spi_segments *given, spi_segment_step step) {
+    carver sizes = {0};
+    (void)carve_job(&sizes, given, step);
+    return sizes.bytes;
+}
+
+static cudaError_t queue_softmax_sums(const segment_job *job, cudaStream_t stream) {
+    segment_job maximum = *job;
+    maximum.given.reduction = GEODET_REDUCTION_MAX;
+    maximum.given.argument = NULL;
+    maximum.given.output = job->maxima;
+    RETURN_IF_FAILED(segments_reduce(&maximum, stream));
+    return segments_sum_exponentials(job, stream);
+}
+
+static cudaError_t queue(const spi_segments *given, spi_segment_step step, const spi_call *call) {
+    segment_job job = carve_job(&(carver){call->workspace, 0}, given, step);
+    job.faults = call->faults;
+    if (needs_order(given, step))
+        RETURN_IF_FAILED(segments_sort(&job, call->stream));
+    if (step == SPI_SEGMENT_REDUCE)
+        return segments_reduce(&job, call->stream);
+    if (step == SPI_SEGMENT_SOFTMAX && given->segments > 0)
+        RETURN_IF_FAILED(queue_softmax_sums(&job, call->stream));
+    if (step == SPI_SEGMENT_SOFTMAX_GRADIENT && given->segments > 0)
+        RETURN_IF_FAILED(segments_sum_products(&job, call->stream));
+    return segments_spread(&job, step, call->stream);
+}
+
+static geodet_status run(const spi_segments *given, spi_segment_step step, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "launching the segments' kernels", queue(given, step, call));
+}
+
+static geodet_status reduce(const spi_segments *given, const spi_call *call) {
+    return run(given, SPI_SEGMENT_REDUCE, call);
+}
+
+static geodet_status reduce_gradient(const spi_segments *given, const spi_call *call) {
+    return run(given, SPI_SEGMENT_REDUCE_GRADIENT, call);
+}
+
+static geodet_status softmax(const spi_segments *given, const spi_call *call) {
+    return run(given, SPI_SEGMENT_SOFTMAX, call);
+}
+
+static geodet_status softmax_gradient(const spi_segments *given, const spi_call *call) {
+    return run(given, SPI_SEGMENT_SOFTMAX_GRADIENT, call);
+}
+
+const spi_segments_table cuda_segments_table = {
+    workspace_bytes, {reduce, reduce_gradient, softmax, softmax_gradient}};

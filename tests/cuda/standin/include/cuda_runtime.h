@@ -20,6 +20,7 @@
 
 using std::fmax;
 using std::fmin;
+using std::isfinite;
 using std::max;
 using std::min;
 using std::sqrt;
@@ -156,6 +157,10 @@ inline double __ddiv_rn(double a, double b) {
 
 inline void atomicMax(unsigned long long *to, unsigned long long value) {
     *to = max(*to, value);
+}
+
+inline void atomicAdd(unsigned long long *to, unsigned long long value) {
+    *to += value;
 }
 
 inline cudaError_t cudaGetLastError() {

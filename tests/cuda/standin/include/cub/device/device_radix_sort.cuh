@@ -9,15 +9,15 @@
 namespace cub {
 
 struct DeviceRadixSort {
-    static cudaError_t SortPairs(void *scratch, size_t bytes, const uint64_t *keys,
-                                 uint64_t *sorted_keys, const int32_t *values,
-                                 int32_t *sorted_values, int count, int, int end_bit,
-                                 cudaStream_t stream) {
+    template <typename Key>
+    static cudaError_t SortPairs(void *scratch, size_t bytes, const Key *keys, Key *sorted_keys,
+                                 const int32_t *values, int32_t *sorted_values, int count, int,
+                                 int end_bit, cudaStream_t stream) {
         standin_count_launch(stream, &scratch, sizeof scratch);
         std::memset(scratch, 0xff, bytes);
         auto *order = static_cast<int *>(scratch);
         std::iota(order, order + count, 0);
-        const int unused = 64 - end_bit;
+        const int unused = 8 * int(sizeof(Key)) - end_bit;
         std::stable_sort(order, order + count,
                          [&](int a, int b) { return keys[a] << unused < keys[b] << unused; });
         for (int i = 0; i < count; i++) {

@@ -1,10 +1,9 @@
 // Each dtype as bits: widening, rounding, and its order. Intrinsics keep the compiler from fusing
 // or approximating anything.
-#ifndef GEODET_CUDA_RANKS_FORMATS_CUH
-#define GEODET_CUDA_RANKS_FORMATS_CUH
+#ifndef GEODET_CUDA_FORMATS_CUH
+#define GEODET_CUDA_FORMATS_CUH
 
-#include "../launch.cuh"
-#include "spi_ranks.h"
+#include "launch.cuh"
 
 #include <initializer_list>
 #include <type_traits>
@@ -43,7 +42,9 @@ struct Float64 {
     static constexpr Bits nan = 0x7FF8000000000000;
     static DEVICE_INLINE Sum zero() { return -0.0; }
     static DEVICE_INLINE Sum add(Sum a, Sum b) { return __dadd_rn(a, b); }
-    static DEVICE_INLINE Sum divide(Sum a, int count) { return __ddiv_rn(a, count); }
+    static DEVICE_INLINE Sum multiply(Sum a, Sum b) { return __dmul_rn(a, b); }
+    static DEVICE_INLINE Sum ratio(Sum a, Sum b) { return __ddiv_rn(a, b); }
+    static DEVICE_INLINE Sum divide(Sum a, int count) { return ratio(a, count); }
     static DEVICE_INLINE Sum widen(Bits bits) { return __longlong_as_double(int64_t(bits)); }
     static DEVICE_INLINE Bits round(Sum sum) {
         return sum == sum ? Bits(__double_as_longlong(sum)) : nan; // NOLINT(misc-redundant-*)
@@ -60,7 +61,9 @@ struct Float32 {
     static constexpr Bits nan = 0x7FC00000;
     static DEVICE_INLINE Sum zero() { return -0.0F; }
     static DEVICE_INLINE Sum add(Sum a, Sum b) { return __fadd_rn(a, b); }
-    static DEVICE_INLINE Sum divide(Sum a, int count) { return __fdiv_rn(a, float(count)); }
+    static DEVICE_INLINE Sum multiply(Sum a, Sum b) { return __fmul_rn(a, b); }
+    static DEVICE_INLINE Sum ratio(Sum a, Sum b) { return __fdiv_rn(a, b); }
+    static DEVICE_INLINE Sum divide(Sum a, int count) { return ratio(a, float(count)); }
     static DEVICE_INLINE Sum widen(Bits bits) { return __uint_as_float(bits); }
     static DEVICE_INLINE Bits round(Sum sum) {
         return sum == sum ? __float_as_uint(sum) : nan; // NOLINT(misc-redundant-*)
@@ -116,7 +119,7 @@ DEVICE_INLINE Order<Format> flip(Order<Format> value) {
 }
 
 template <typename Visit>
-cudaError_t with_format(geodet_dtype dtype, Visit visit) {
+cudaError_t with_real_format(geodet_dtype dtype, Visit visit) {
     switch (dtype) {
     case GEODET_FLOAT16:
         return visit(Float16{});
@@ -124,13 +127,16 @@ cudaError_t with_format(geodet_dtype dtype, Visit visit) {
         return visit(Bfloat16{});
     case GEODET_FLOAT32:
         return visit(Float32{});
-    case GEODET_FLOAT64:
-        return visit(Float64{});
-    case GEODET_INT32:
-        return visit(Integer<uint32_t>{});
     default:
-        return visit(Integer<uint64_t>{});
+        return visit(Float64{});
     }
+}
+
+template <typename Visit>
+cudaError_t with_format(geodet_dtype dtype, Visit visit) {
+    if (dtype == GEODET_INT32)
+        return visit(Integer<uint32_t>{});
+    return dtype == GEODET_INT64 ? visit(Integer<uint64_t>{}) : with_real_format(dtype, visit);
 }
 
 template <typename Visit>

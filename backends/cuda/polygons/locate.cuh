@@ -1,0 +1,104 @@
+// Where a point is against some rings, by the edges that a ray to its right crosses.
+#ifndef GEODET_CUDA_POLYGONS_LOCATE_CUH
+#define GEODET_CUDA_POLYGONS_LOCATE_CUH
+
+#include "plane.cuh"
+
+// `Wide` holds both the point and the vertices, so float32 needs little float64 arithmetic.
+template <typename Real, typename Wide>
+class Locator {
+  public:
+    DEVICE_INLINE Locator(const outlines &all, Vertex<Wide> point, double grow)
+        : all_(all), point_(point), grow_(grow) {}
+
+    // On the boundary or, with growth, near it. `inside` then means nothing.
+    DEVICE_INLINE bool touches() const { return touches_; }
+    DEVICE_INLINE bool inside() const { return inside_; }
+
+    DEVICE_INLINE void walk_ring(int first, int end) {
+        const auto *vertices = static_cast<const Vertex<Real> *>(all_.lists.vertices);
+        Vertex<Real> from = vertices[end - 1];
+        for (int next = first; next < end && !touches_; next++) {
+            const Vertex<Real> to = vertices[next];
+            meet_edge(from, to);
+            from = to;
+            while (end - next > 1 << CHAIN_BITS && next % (1 << CHAIN_BITS) == 0 &&
+                   all_.chains[0]) {
+                const int length = skip_chain(vertices, next, end - 1 - next);
+                if (length == 0)
+                    break;
+                next += length;
+                from = vertices[next];
+            }
+        }
+    }
+
+  private:
+    // For a path whose box does not hold the point, the ends are all that matter.
+    DEVICE_INLINE void pass(const Rectangle<Real> &box, Vertex<Real> from, Vertex<Real> to) {
+        inside_ ^= int(point_.x < box.low.x) & int(straddles(from, to));
+    }
+
+    DEVICE_INLINE bool straddles(Vertex<Real> from, Vertex<Real> to) const {
+        return (from.y > point_.y) != (to.y > point_.y);
+    }
+
+    // Passes the longest chain from `at` that is clear of the point, and gives its length, or 0.
+    DEVICE_INLINE int skip_chain(const Vertex<Real> *vertices, int at, int edges_left) {
+        for (int level = CHAIN_LEVELS - 1; level >= 0; level--) {
+            const int bits = CHAIN_BITS * (level + 1);
+            if (at >> bits << bits != at || edges_left >> bits == 0)
+                continue;
+            const auto box = static_cast<const Rectangle<Real> *>(all_.chains[level])[at >> bits];
+            if (grow_ > 0 ? box.grown(grow_).holds(point_) : box.holds(point_))
+                continue;
+            pass(box, vertices[at], vertices[at + (1 << bits)]);
+            return 1 << bits;
+        }
+        return 0;
+    }
+
+    DEVICE_INLINE void meet_edge(Vertex<Real> from, Vertex<Real> to) {
+        const auto box = Rectangle<Real>::around(from).with(Rectangle<Real>::around(to));
+        if (box.holds(point_)) {
+            const int turn = side(widen(from), widen(to), widen(point_));
+            touches_ |= turn == 0;
+            inside_ ^= straddles(from, to) && (turn > 0) == (to.y > from.y);
+        } else {
+            pass(box, from, to);
+        }
+        if (grow_ > 0 && box.grown(grow_).holds(point_))
+            touches_ |= sqrt(squared_distance(widen(from), widen(to))) < grow_;
+    }
+
+    DEVICE_INLINE double squared_distance(Point a, Point b) const {
+        const Point edge = b - a;
+        const Point offset = widen(point_) - a;
+        const double along = dot(offset, edge);
+        const double length = dot(edge, edge);
+        if (along <= 0)
+            return dot(offset, offset);
+        if (along >= length)
+            return dot(widen(point_) - b, widen(point_) - b);
+        return __ddiv_rn(__dmul_rn(cross(edge, offset), cross(edge, offset)), length);
+    }
+
+    const outlines &all_;
+    Vertex<Wide> point_;
+    double grow_;
+    bool touches_ = false;
+    bool inside_ = false;
+};
+
+struct RingRange {
+    int64_t first;
+    int64_t end;
+};
+
+DEVICE_INLINE RingRange rings_of(const spi_polygons &lists, int64_t polygon) {
+    const int64_t *offsets = lists.polygon_offsets;
+    return offsets ? RingRange{offsets[polygon], offsets[polygon + 1]}
+                   : RingRange{polygon, polygon + 1};
+}
+
+#endif
