@@ -31,7 +31,7 @@ static const case_row rows[] = {
     {"quadtree/label/{lattice,clusters,special,extreme}/100/s1/f64/m0/others/i32", false},
     {"quadtree/{census,label}/{slide/0,slide/1,nowhere/9,halving/20}/s1/f32", false},
     {"quadtree/tile/slide/3000/s{2,5000}/f32/m1000", false},
-    {"quadtree/{census,label}/" SHAPES "/20000/s{1,300}/f{32,64}/m100", false},
+    {"quadtree/tile/" SHAPES "/20000/s{1/f64,300/f32}/m100", false},
     {"quadtree/tile/halving/7000/s1/f64/m0", false},
     {"quadtree/tile/{slide,clusters}/1000000/s{3,50000}/f32/m20000/others", false},
     {"quadtree/tile/slide/{10000000,100000000}/s50000/f32/m20000", true},

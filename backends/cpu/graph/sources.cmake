@@ -1,1 +1,1 @@
-target_sources(geodet_cpu PRIVATE graph/graph.c)
+target_sources(geodet_cpu PRIVATE graph/graph.c graph/pairs.c)

@@ -1,0 +1,129 @@
+/* Rings are measured first, each on its own, and then summed by polygon. */
+#include "locate.h"
+#include "polygons.h"
+#include "team.h"
+
+typedef struct ring_size {
+    bounds box;
+    double twice_area;
+    double moment[AXES];
+    bool is_hole;
+} ring_size;
+
+typedef struct survey {
+    const spi_polygons *polygons;
+    outline_runs runs;
+    ring_size *rings;
+} survey;
+
+int64_t measure_workspace_bytes(const spi_polygons *polygons) {
+    return runs_bytes(polygons) + polygons->rings * (int64_t)sizeof(ring_size);
+}
+
+static ring_size size_of_ring(const spi_plane_points *vertices, int64_t first, int64_t end) {
+    ring_size it = {.box = bounds_of_rows(vertices, first, end)};
+    const spot start = spot_of(vertices, first);
+    double from[AXES] = {0};
+    for (int64_t next = first + 1; next <= end; next++) {
+        const spot vertex = next < end ? spot_of(vertices, next) : start;
+        const double to[AXES] = {vertex.at[X] - start.at[X], vertex.at[Y] - start.at[Y]};
+        const double cross = from[X] * to[Y] - to[X] * from[Y];
+        it.twice_area += cross;
+        for (int axis = 0; axis < AXES; axis++) {
+            it.moment[axis] += (from[axis] + to[axis]) * cross;
+            from[axis] = to[axis];
+        }
+    }
+    return it;
+}
+
+static bool surrounds(const survey *it, int64_t outer, int64_t inner) {
+    const bounds *big = &it->rings[outer].box;
+    const bounds *small = &it->rings[inner].box;
+    for (int axis = 0; axis < AXES; axis++)
+        if (small->low[axis] < big->low[axis] || small->high[axis] > big->high[axis])
+            return false;
+    const int64_t *offsets = it->polygons->ring_offsets;
+    for (int midpoints = 0; midpoints < 2; midpoints++) {
+        for (int64_t vertex = offsets[inner]; vertex < offsets[inner + 1]; vertex++) {
+            spot probe = spot_of(&it->runs.vertices, vertex);
+            const spot next = spot_of(
+                &it->runs.vertices, vertex + 1 < offsets[inner + 1] ? vertex + 1 : offsets[inner]);
+            for (int axis = 0; midpoints && axis < AXES; axis++)
+                probe.at[axis] = probe.at[axis] / 2 + next.at[axis] / 2;
+            const unsigned found =
+                locate_in_ring(&it->runs, probe, 0, offsets[outer], offsets[outer + 1]);
+            if (!(found & ON_EDGE))
+                return found == ODD;
+        }
+    }
+    return outer < inner;
+}
+
+/* A ring that surrounds this one has its first vertex in its box, so the runs skip most others. */
+static bool is_hole(const survey *it, int64_t ring) {
+    const int64_t *offsets = it->polygons->polygon_offsets;
+    int64_t polygon = 0;
+    for (int64_t span = it->polygons->count; span > 1; span -= span / 2)
+        polygon += offsets[polygon + span / 2] <= ring ? span / 2 : 0;
+    const int64_t end = offsets[polygon + 1];
+    const spot start = spot_of(&it->runs.vertices, it->polygons->ring_offsets[ring]);
+    bool hole = false;
+    for (int64_t other = offsets[polygon];
+         (other = runs_next_ring(&it->runs, start, 0, other, end)) < end; other++)
+        hole ^= other != ring && surrounds(it, other, ring);
+    return hole;
+}
+
+static double plain_nan(double x) {
+    return isnan(x) ? NAN : x;
+}
+
+static void sum_rings(const survey *it, const spi_measuring *job, int64_t polygon) {
+    const int64_t first = rings_before(it->polygons, polygon);
+    const int64_t end = rings_before(it->polygons, polygon + 1);
+    const int64_t *offsets = it->polygons->ring_offsets;
+    const spot start = first < end ? spot_of(&it->runs.vertices, offsets[first]) : (spot){{0}};
+    ring_size all = {.box = NO_BOUNDS};
+    for (int64_t ring = first; ring < end; ring++) {
+        const ring_size *own = &it->rings[ring];
+        const double sign = own->is_hole == (own->twice_area < 0) ? 1 : -1;
+        const spot own_start = spot_of(&it->runs.vertices, offsets[ring]);
+        all.twice_area += sign * own->twice_area;
+        for (int axis = 0; axis < AXES; axis++)
+            all.moment[axis] += sign * (own->moment[axis] / 3 +
+                                        own->twice_area * (own_start.at[axis] - start.at[axis]));
+        bounds_join(&all.box, &own->box);
+    }
+    const bounds box =
+        first < end ? bounds_unsigned_zeros(&all.box) : (bounds){{NAN, NAN}, {NAN, NAN}};
+    ((bounds *)job->boxes)[polygon] = box;
+    job->areas[polygon] = plain_nan(all.twice_area / 2);
+    for (int axis = 0; axis < AXES; axis++)
+        job->centroids[AXES * polygon + axis] =
+            plain_nan(all.twice_area != 0 ? start.at[axis] + all.moment[axis] / all.twice_area
+                                          : box.low[axis] / 2 + box.high[axis] / 2);
+}
+
+geodet_status measure_polygons(const spi_measuring *job, const spi_call *call) {
+    const spi_polygons *polygons = &job->polygons;
+    const survey it = {polygons, runs_in(polygons, call->workspace),
+                       (ring_size *)((char *)call->workspace + runs_bytes(polygons))};
+    const int64_t *offsets = polygons->ring_offsets;
+    const int64_t rings_to_nest = polygons->polygon_offsets ? polygons->rings : 0;
+    if (rings_to_nest > 0)
+        runs_build(&it.runs);
+#pragma omp parallel num_threads(team_size(polygons->vertex_count / SHORTEST_RUN))
+    {
+#pragma omp for schedule(guided)
+        for (int64_t ring = 0; ring < polygons->rings; ring++)
+            it.rings[ring] = size_of_ring(&it.runs.vertices, offsets[ring], offsets[ring + 1]);
+#pragma omp for schedule(guided)
+        for (int64_t ring = 0; ring < rings_to_nest; ring++)
+            it.rings[ring].is_hole = is_hole(&it, ring);
+#pragma omp for
+        for (int64_t polygon = 0; polygon < polygons->count; polygon++)
+            sum_rings(&it, job, polygon);
+    }
+    return GEODET_OK;
+}

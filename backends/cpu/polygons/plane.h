@@ -1,0 +1,85 @@
+/* Places and boxes in the plane, in float64 whatever an array holds. */
+#ifndef GEODET_CPU_POLYGONS_PLANE_H
+#define GEODET_CPU_POLYGONS_PLANE_H
+
+#include "spi_polygons.h"
+
+#include <math.h>
+
+enum { X, Y, AXES };
+
+typedef struct spot {
+    double at[AXES];
+} spot;
+
+typedef struct bounds {
+    double low[AXES];
+    double high[AXES];
+} bounds;
+
+static const bounds NO_BOUNDS = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+
+static inline spot spot_of(const spi_plane_points *points, int64_t row) {
+    if (points->precision == GEODET_FLOAT64)
+        return ((const spot *)points->data)[row];
+    const float *at = (const float *)points->data + AXES * row;
+    return (spot){{at[X], at[Y]}};
+}
+
+static inline const void *spot_address(const spi_plane_points *points, int64_t row) {
+    return (const char *)points->data + row * (points->precision == GEODET_FLOAT64 ? 16 : 8);
+}
+
+static inline bool spot_is_finite(spot it) {
+    return isfinite(it.at[X]) & isfinite(it.at[Y]);
+}
+
+static inline spi_plane_points vertices_of(const spi_polygons *polygons) {
+    return (spi_plane_points){polygons->vertices, polygons->vertex_count, polygons->precision};
+}
+
+static inline int64_t rings_before(const spi_polygons *polygons, int64_t polygon) {
+    return polygons->polygon_offsets ? polygons->polygon_offsets[polygon] : polygon;
+}
+
+static inline double smaller(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline double larger(double a, double b) {
+    return a > b ? a : b;
+}
+
+static inline void bounds_join(bounds *it, const bounds *other) {
+    for (int axis = 0; axis < AXES; axis++) {
+        it->low[axis] = smaller(it->low[axis], other->low[axis]);
+        it->high[axis] = larger(it->high[axis], other->high[axis]);
+    }
+}
+
+static inline void bounds_add(bounds *it, spot other) {
+    bounds_join(it, &(bounds){{other.at[X], other.at[Y]}, {other.at[X], other.at[Y]}});
+}
+
+static inline bounds bounds_of_rows(const spi_plane_points *points, int64_t first, int64_t end) {
+    bounds it = NO_BOUNDS;
+    for (int64_t row = first; row < end; row++)
+        bounds_add(&it, spot_of(points, row));
+    return it;
+}
+
+/* With +0 for -0. */
+static inline bounds bounds_unsigned_zeros(const bounds *it) {
+    return (bounds){{it->low[X] + 0, it->low[Y] + 0}, {it->high[X] + 0, it->high[Y] + 0}};
+}
+
+/* Rounding keeps order, so a place that is clear of a box is clear of all that lies in it. */
+static inline bool is_clear_of(spot it, const bounds *around, double reach) {
+    return (it.at[X] < around->low[X] - reach) | (it.at[X] > around->high[X] + reach) |
+           (it.at[Y] < around->low[Y] - reach) | (it.at[Y] > around->high[Y] + reach);
+}
+
+/* The sign of (b - a) x (p - a), exactly. */
+int exact_side(spot a, spot b, spot p);
+
+#endif

@@ -1,0 +1,163 @@
+/* Points come in no order, so each step of a search misses the cache. A whole batch therefore takes
+ * one step at a time, and asks for the memory of the next. */
+#include "search.h"
+
+#include "graph/pairs.h"
+#include "locate.h"
+
+enum { QUEUE = 256 };
+
+typedef int32_t verdicts __attribute__((vector_size(16)));
+typedef int64_t verdict_pairs __attribute__((vector_size(16)));
+
+/* A point of the batch, and a polygon whose box holds it. */
+typedef struct candidate {
+    int32_t slot;
+    int32_t polygon;
+} candidate;
+
+typedef struct searcher {
+    batch *batch;
+    spot spots[BATCH];
+    sides probes[BATCH]; /* NaN for a point that is not finite */
+    candidate queue[QUEUE + GROUP];
+    int queued;
+} searcher;
+
+static inline bool all_hold(verdicts each) {
+    const verdict_pairs halves = (verdict_pairs)each;
+    return (halves[0] & halves[1]) == -1;
+}
+
+static inline void accept(batch *it, candidate match) {
+    const int64_t earlier = it->found[match.slot]++;
+    if (match.polygon < it->lowest[match.slot])
+        it->lowest[match.slot] = match.polygon;
+    if (it->goal != FIND_ALL)
+        return;
+    const spi_pairs *pairs = &it->job->pairs;
+    const int64_t row = it->rows[match.slot];
+    const int64_t at = pairs->offsets[row] + earlier;
+    if (at < pairs->offsets[row + 1]) {
+        number_store(pairs->first, pairs->dtype, at, row);
+        number_store(pairs->second, pairs->dtype, at, match.polygon);
+    }
+}
+
+static bool matches(const searcher *it, candidate pair) {
+    const spi_join *job = it->batch->job;
+    const grid *index = it->batch->grid;
+    const record *of = &index->records[pair.polygon];
+    const spot p = it->spots[pair.slot];
+    if (all_hold(of->inner < it->probes[pair.slot]))
+        return true;
+    const double reach = job->polygons.grow ? job->polygons.grow[pair.polygon] : 0;
+    const unsigned found =
+        of->end_ring - of->first_ring == 1
+            ? locate_in_ring(&index->runs, p, reach, of->first_vertex, of->end_vertex)
+            : locate_in_rings(&index->runs, p, reach, of->first_ring, of->end_ring);
+    return found & ON_EDGE ? job->takes_boundary || reach > 0 : found != 0;
+}
+
+static void settle_queue(searcher *it) {
+    batch *points = it->batch;
+    const grid *index = points->grid;
+    const double *grow = points->job->polygons.grow;
+    for (int i = 0; i < it->queued; i++) {
+        __builtin_prefetch(&index->records[it->queue[i].polygon]);
+        if (grow)
+            __builtin_prefetch(&grow[it->queue[i].polygon]);
+    }
+    for (int i = 0; i < it->queued; i++) {
+        const record *of = &index->records[it->queue[i].polygon];
+        const int64_t first = of->first_vertex;
+        const int64_t last = of->end_vertex - 1;
+        __builtin_prefetch(spot_address(&index->runs.vertices, first));
+        __builtin_prefetch(spot_address(&index->runs.vertices, (first + last) / 2));
+        __builtin_prefetch(spot_address(&index->runs.vertices, last));
+    }
+    for (int i = 0; i < it->queued; i++) {
+        const candidate pair = it->queue[i];
+        if ((points->goal != FIND_LOWEST || pair.polygon < points->lowest[pair.slot]) &&
+            matches(it, pair))
+            accept(points, pair);
+    }
+    it->queued = 0;
+}
+
+/* There are at most GROUP entries. */
+static inline void queue_entries(searcher *it, int slot, uint32_t first, uint32_t end) {
+    const entry *entries = it->batch->grid->entries;
+    const sides probe = it->probes[slot];
+    int queued = it->queued;
+    for (uint32_t at = first; at < end; at++) {
+        it->queue[queued] = (candidate){slot, entries[at].polygon};
+        queued += all_hold(entries[at].outer <= probe);
+    }
+    it->queued = queued;
+    if (queued >= QUEUE)
+        settle_queue(it);
+}
+
+static void visit_crowd(searcher *it, int slot, uint32_t first, uint32_t end) {
+    batch *points = it->batch;
+    const grid *index = points->grid;
+    for (uint32_t next = 0; first < end; first = next) {
+        next = first / GROUP * GROUP + GROUP;
+        next = next < end ? next : end;
+        if (points->goal == FIND_LOWEST && index->entries[first].polygon > points->lowest[slot])
+            return;
+        if (next - first == GROUP) {
+            const group *all = &index->groups[first / GROUP];
+            if (!all_hold(all->outer <= it->probes[slot]))
+                continue;
+            if (points->goal == FIND_COUNT && all_hold(all->inner < it->probes[slot])) {
+                points->found[slot] += GROUP;
+                continue;
+            }
+        }
+        queue_entries(it, slot, first, next);
+    }
+}
+
+static void visit_level(searcher *it, const level *in) {
+    const grid *index = it->batch->grid;
+    const int size = it->batch->size;
+    const uint32_t *starts[BATCH];
+    for (int slot = 0; slot < size; slot++) {
+        const double *at = it->spots[slot].at;
+        starts[slot] = &index->starts[bucket_of(in, cell_along(at[X], in->scale),
+                                                cell_along(at[Y], in->scale))];
+        __builtin_prefetch(starts[slot]);
+    }
+    for (int slot = 0; slot < size; slot++) {
+        __builtin_prefetch(&index->entries[starts[slot][0]]);
+        __builtin_prefetch((const char *)&index->entries[starts[slot][1]] - 1);
+    }
+    for (int slot = 0; slot < size; slot++) {
+        if (starts[slot][1] - starts[slot][0] < GROUP)
+            queue_entries(it, slot, starts[slot][0], starts[slot][1]);
+        else
+            visit_crowd(it, slot, starts[slot][0], starts[slot][1]);
+    }
+}
+
+void batch_search(batch *it) {
+    searcher search;
+    search.batch = it;
+    search.queued = 0;
+    for (int slot = 0; slot < it->size; slot++) {
+        const spot p = spot_of(&it->job->points, it->rows[slot]);
+        const float x = spot_is_finite(p) ? (float)p.at[X] : NAN;
+        const float y = (float)p.at[Y];
+        search.spots[slot] = p;
+        search.probes[slot] = (sides){x, y, -x, -y};
+        it->lowest[slot] = NO_POLYGON;
+        it->found[slot] = 0;
+    }
+    if (!it->grid)
+        return;
+    for (int32_t i = 0; i < *it->grid->level_count; i++)
+        visit_level(&search, &it->grid->levels[i]);
+    settle_queue(&search);
+}
