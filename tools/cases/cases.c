@@ -76,7 +76,8 @@ static case_list whole_table(case_scope scope) {
             char name[CASE_NAME_BYTES];
             for (size_t index = 0; expand(row->pattern, index, name); index++) {
                 const test_case entry = case_named(name);
-                add_once(&table, &entry);
+                if (!entry.lacks_data)
+                    add_once(&table, &entry);
             }
         }
     }

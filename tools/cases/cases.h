@@ -18,7 +18,8 @@ typedef struct test_case {
     char name[CASE_NAME_BYTES]; /* in its one canonical spelling */
     double cost;                /* rough seconds of one core for a call on the reference */
     case_size size;
-    bool named; /* asked for in full, so no size limit applies */
+    bool lacks_data; /* its input is a file that is not here, so the table leaves it out */
+    bool named;      /* asked for in full, so no size limit applies */
 } test_case;
 
 /* A case with its plan made and its arrays on the device. */

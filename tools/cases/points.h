@@ -5,8 +5,9 @@
 #include "cases.h"
 
 typedef struct points_problem {
-    bool samples; /* else it finds neighbours */
-    int shape;    /* of the clouds: an index into point_shapes */
+    bool samples;  /* else it finds neighbours */
+    int shape;     /* of the clouds: an index into point_shapes */
+    char scan[64]; /* or, if this is not "", the file that they are read from */
     int64_t clouds;
     int64_t rows;    /* of each cloud, or of the largest if ragged */
     int64_t k;       /* neighbours; or one point in k is sampled */
@@ -28,5 +29,11 @@ bool points_case_parse(const char *text, test_case *entry);
 
 /* Fills host points of shape [rows, 2 or 3]. */
 void points_fill(const geodet_array *points, int shape, uint64_t seed);
+
+/* $GEODET_TEST_DATA/clouds/SCAN.xyz.f32: rows of three little-endian float32. */
+bool points_scan_exists(const char *scan);
+
+/* Likewise, from its first rows. Dies if it cannot. */
+void points_read_scan(const geodet_array *points, const char *scan);
 
 #endif

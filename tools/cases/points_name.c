@@ -1,5 +1,6 @@
 /* points/knn|farthest/SHAPE/CLOUDSxROWS/kK/f32|f64[/qQUERIES][/rRADIUS][/2d][/ragged][/others]
- *                                                 [/i32][/indexed], in that order. */
+ *                                                 [/i32][/indexed], in that order.
+ * A SHAPE of @NAME is a scan. */
 #include "points.h"
 
 #include <stdio.h>
@@ -25,10 +26,14 @@ const case_row points_rows[] = {
      false},
     {"points/farthest/{lattice,spot,special}/4x70/k1/f{32,64}/ragged{,/others/i32}", false},
     {"points/farthest/{room,lattice}/2x1100/k50/f64/2d/others", false},
+    {"points/farthest/{twins,special}/1x1100/k1/f32", false},
     {"points/farthest/room/{0x5,1x0,1x1}/k1/f32", false},
     {"points/farthest/{room,lattice,twins,outliers,line,spot,clusters,special}/2x20000/k4/f{32,64}",
      false},
     {"points/farthest/room/1x300000/k500/f32", false},
+
+    {"points/knn/{@room_scan1/1x112586,@samp11-utm/1x38010}/k16/f32", false},
+    {"points/farthest/{@room_scan1/1x112586,@samp11-utm/1x38010}/k4/f32", false},
 
     {"points/knn/room/{4x80000,32x1024}/k16/f32", true},
     {"points/farthest/room/{4x80000,32x1024}/k4/f32", true},
@@ -59,7 +64,10 @@ bool points_problem_parse(const char *text, points_problem *problem) {
     points_problem p = {.samples = take_word(&text, "points/farthest")};
     if ((!p.samples && !take_word(&text, "points/knn")) || *text++ != '/')
         return false;
-    while (point_shapes[p.shape] && !take_word(&text, point_shapes[p.shape]))
+    int length = 0;
+    if (sscanf(text, "@%63[A-Za-z0-9_-]%n", p.scan, &length) == 1)
+        text += length;
+    while (!*p.scan && point_shapes[p.shape] && !take_word(&text, point_shapes[p.shape]))
         p.shape++;
     int64_t bits = 0;
     if (!point_shapes[p.shape] || !take_number(&text, "/", &p.clouds) ||
@@ -87,6 +95,7 @@ bool points_case_parse(const char *text, test_case *entry) {
         snprintf(entry->name, sizeof entry->name, "%s", text) >= (int)sizeof entry->name)
         return false;
     const int64_t passes = p.samples ? p.rows / p.k : p.queries ? p.queries : p.rows;
+    entry->lacks_data = *p.scan && !points_scan_exists(p.scan);
     entry->cost = 3e-9 * (double)p.clouds * (double)p.rows * (double)passes;
     entry->size = entry->cost <= 0.01 ? CASE_SMALL : entry->cost <= 0.25 ? CASE_MEDIUM : CASE_LARGE;
     return true;

@@ -61,7 +61,10 @@ static geodet_status make_points(points_state *state, int buffer, int64_t rows, 
         false));
     geodet_array staged;
     TRY(buffer_stage(points, &staged));
-    points_fill(&staged, p->shape, seed);
+    if (*p->scan)
+        points_read_scan(&staged, p->scan);
+    else
+        points_fill(&staged, p->shape, seed);
     return buffer_upload(points, &staged, state->where->stream);
 }
 

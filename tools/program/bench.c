@@ -9,13 +9,14 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_CALLS = 10, FEWEST_TIMINGS = 3, MOST_TIMINGS = 9, NAME_WIDTH = 42 };
 
 static const double WARM_UP_SECONDS = 0.1; /* lets an idle GPU raise its clock */
 static const double TIMING_SECONDS = 0.5;  /* what one timing should not exceed */
 static const double CASE_SECONDS = 2;      /* likewise, all of them */
-static const double SLOWEST_HOST_COST = 10;
+static const double SLOWEST_REFERENCE_COST = 10;
 
 typedef struct bench_result {
     case_instance instance;
@@ -75,7 +76,8 @@ static geodet_status measure(const test_case *entry, const target *where, bench_
 
 static bench_result run_case(const test_case *entry, const target *where) {
     bench_result result = {0};
-    if (where->device == GEODET_HOST && entry->cost > SLOWEST_HOST_COST && !entry->named) {
+    if (!strcmp(where->name, "reference") && entry->cost > SLOWEST_REFERENCE_COST &&
+        !entry->named) {
         result.skipped = "slow on the host; name it in full to run it";
         return result;
     }
