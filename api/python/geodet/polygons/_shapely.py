@@ -1,0 +1,59 @@
+"""From Shapely's geometries to GeoArrow's layout."""
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from geodet._arrays import Array
+from geodet._errors import ArgumentError
+
+
+class Layout(NamedTuple):
+    vertices: Array
+    ring_offsets: Array
+    polygon_offsets: Array
+
+
+def is_shapely(value: Any) -> bool:
+    """Without importing Shapely: a caller who has a geometry has done so."""
+    shapely = sys.modules.get("shapely")
+    if shapely is None or isinstance(value, shapely.Geometry):
+        return shapely is not None
+    if isinstance(value, list | tuple):
+        return not value or any(isinstance(it, shapely.Geometry) for it in value)
+    return getattr(getattr(value, "dtype", None), "kind", None) == "O"
+
+
+def _offsets(counts: Array) -> Array:
+    return np.concatenate([np.zeros(1, np.int64), np.cumsum(counts, dtype=np.int64)])
+
+
+def from_shapely(geometries: Any) -> Layout:
+    """One polygon for each Polygon or MultiPolygon, as NumPy arrays.
+
+    It takes one geometry, a sequence of them or a GeoSeries. An empty geometry, or None, becomes a
+    polygon with no ring, so that the others keep their numbers. A z coordinate is dropped.
+    """
+    import shapely
+
+    geometries = np.atleast_1d(np.asarray(geometries, object))
+    if geometries.ndim != 1:
+        raise ArgumentError(f"geometries has shape {geometries.shape}, expected [polygons]")
+    usable = shapely.is_valid_input(geometries)
+    if usable.all():
+        kinds = shapely.GeometryType
+        accepted = [kinds.POLYGON, kinds.MULTIPOLYGON, kinds.MISSING]
+        usable = np.isin(shapely.get_type_id(geometries), accepted) | shapely.is_empty(geometries)
+    for number in np.flatnonzero(~usable):
+        kind = type(geometries[number]).__name__
+        raise ArgumentError(f"geometry {number} is a {kind}, expected a Polygon or MultiPolygon")
+    parts, owner_of_part = shapely.get_parts(geometries, return_index=True)
+    rings, part_of_ring = shapely.get_rings(parts, return_index=True)
+    lengths = shapely.get_num_coordinates(rings)
+    owners = owner_of_part[part_of_ring[lengths > 0]]
+    return Layout(
+        shapely.get_coordinates(rings),
+        _offsets(lengths[lengths > 0]),
+        _offsets(np.bincount(owners, minlength=len(geometries))),
+    )
