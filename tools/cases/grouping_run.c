@@ -6,7 +6,6 @@
 #include "grouping_shared.h"
 
 #include <math.h>
-#include <string.h>
 
 #define WEIGHTED "grouping/{aggregate,value-gradient,weight-gradient}"
 
@@ -65,9 +64,9 @@ static bool read_problem(const char *text, grouping_problem *p) {
     static const char *const operations[] = {
         "group",           "subtract",      "aggregate", "value-gradient",
         "weight-gradient", "interpolation", NULL};
-    if (strncmp(text, "grouping", strlen("grouping")) != 0)
+    name_reader name = {text, false};
+    if (!take_word(&name.rest, "grouping"))
         return false;
-    name_reader name = {text + strlen("grouping"), false};
     *p = (grouping_problem){.operation = name_choice(&name, operations), .width = 1};
     p->dtype = name_dtype(&name);
     p->queries = name_number(&name, "/");
@@ -77,12 +76,12 @@ static bool read_problem(const char *text, grouping_problem *p) {
         p->channels = name_number(&name, "/c");
     }
     if (p->operation == GROUP) {
-        p->dims = name_has(&name, "2d") ? 2 : name_has(&name, "3d") ? 3 : 0;
-        p->precision = p->dims && name_has(&name, "p64") ? GEODET_FLOAT64 : GEODET_FLOAT32;
+        p->dims = take_word(&name.rest, "/2d") ? 2 : take_word(&name.rest, "/3d") ? 3 : 0;
+        p->precision = p->dims && take_word(&name.rest, "/p64") ? GEODET_FLOAT64 : GEODET_FLOAT32;
     } else if (p->operation != SUBTRACT && p->operation != INTERPOLATION) {
         p->width = name_number(&name, "/w");
-        p->weight_dtype = name_has(&name, "wide") ? GEODET_FLOAT32 : p->dtype;
-        p->positions = name_has(&name, "positions");
+        p->weight_dtype = take_word(&name.rest, "/wide") ? GEODET_FLOAT32 : p->dtype;
+        p->positions = take_word(&name.rest, "/positions");
     }
     p->options = name_finish(&name);
     const bool is_precision = p->dtype == GEODET_FLOAT32 || p->dtype == GEODET_FLOAT64;

@@ -2,35 +2,16 @@
 
 #include "program/random.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-bool name_has(name_reader *name, const char *word) {
-    if (*name->rest != '/')
-        return false;
-    const size_t length = strcspn(name->rest + 1, "/");
-    if (length != strlen(word) || memcmp(name->rest + 1, word, length) != 0)
-        return false;
-    name->rest += 1 + length;
-    return true;
-}
-
 int name_choice(name_reader *name, const char *const *words) {
-    for (int i = 0; words[i]; i++)
-        if (name_has(name, words[i]))
-            return i;
-    name->bad = true;
-    return 0;
+    const int choice = take_choice(&name->rest, words);
+    name->bad |= choice < 0;
+    return choice < 0 ? 0 : choice;
 }
 
 int64_t name_number(name_reader *name, const char *prefix) {
-    const bool found = strstr(name->rest, prefix) == name->rest;
-    const char *digits = name->rest + (found ? strlen(prefix) : 0);
-    const size_t length = strspn(digits, "0123456789");
-    name->bad |= !found || length == 0 || length > 9;
-    name->rest = digits + length;
-    return name->bad ? 0 : strtoll(digits, NULL, 10);
+    int64_t number = 0;
+    name->bad |= !take_number(&name->rest, prefix, &number);
+    return number;
 }
 
 geodet_dtype name_dtype(name_reader *name) {
@@ -41,10 +22,11 @@ geodet_dtype name_dtype(name_reader *name) {
 }
 
 common_options name_finish(name_reader *name) {
-    common_options options = {.index_dtype = name_has(name, "i32") ? GEODET_INT32 : GEODET_INT64};
-    options.missing = name_has(name, "missing");
-    options.special = name_has(name, "special");
-    options.unaligned = name_has(name, "unaligned");
+    common_options options = {.index_dtype =
+                                  take_word(&name->rest, "/i32") ? GEODET_INT32 : GEODET_INT64};
+    options.missing = take_word(&name->rest, "/missing");
+    options.special = take_word(&name->rest, "/special");
+    options.unaligned = take_word(&name->rest, "/unaligned");
     name->bad |= *name->rest != '\0';
     return options;
 }

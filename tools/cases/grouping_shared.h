@@ -3,16 +3,13 @@
 #define GEODET_TOOLS_CASES_GROUPING_SHARED_H
 
 #include "buffer.h"
-#include "cases.h"
+#include "words.h"
 
 /* The unread rest of a name. Once something that must be there is not, it is bad. */
 typedef struct name_reader {
     const char *rest;
     bool bad;
 } name_reader;
-
-/* Takes "/word" if it comes next. */
-bool name_has(name_reader *name, const char *word);
 
 /* These must come next. The words end with a null, and the result is a position among them. */
 int name_choice(name_reader *name, const char *const *words);

@@ -83,9 +83,9 @@ static bool read_problem(const char *text, segments_problem *p) {
                                              "softmax-gradient",
                                              NULL};
     static const char *const layouts[] = {"sorted", "random", "dealt", "skewed", "gaps", NULL};
-    if (strncmp(text, "segments", strlen("segments")) != 0)
+    name_reader name = {text, false};
+    if (!take_word(&name.rest, "segments"))
         return false;
-    name_reader name = {text + strlen("segments"), false};
     const int choice = name_choice(&name, operations);
     *p = (segments_problem){.operation = choice % OPERATIONS, .gradient = choice >= OPERATIONS};
     p->dtype = name_dtype(&name);
@@ -95,11 +95,12 @@ static bool read_problem(const char *text, segments_problem *p) {
     p->layout = name_choice(&name, layouts);
     p->has_argument =
         (p->operation == GEODET_REDUCTION_MIN || p->operation == GEODET_REDUCTION_MAX) &&
-        (p->gradient || !name_has(&name, "bare"));
-    p->argument_dtype = p->has_argument && name_has(&name, "a32") ? GEODET_INT32 : GEODET_INT64;
-    p->ties = name_has(&name, "ties");
+        (p->gradient || !take_word(&name.rest, "/bare"));
+    p->argument_dtype =
+        p->has_argument && take_word(&name.rest, "/a32") ? GEODET_INT32 : GEODET_INT64;
+    p->ties = take_word(&name.rest, "/ties");
     p->steep = !p->ties && (p->dtype == GEODET_FLOAT32 || p->dtype == GEODET_FLOAT64) &&
-               name_has(&name, "steep");
+               take_word(&name.rest, "/steep");
     p->options = name_finish(&name);
     const bool integer = p->dtype == GEODET_INT32 || p->dtype == GEODET_INT64;
     return !name.bad && (!integer || choice < SOFTMAX) &&

@@ -1,3 +1,103 @@
 #include "segments.h"
 
-const spi_segments_table cpu_segments_table = {0};
+#include "kernels.h"
+#include "spi_ranks.h"
+
+static fold_kernel *const folds[] = {
+    [GEODET_FLOAT16] = fold_float16, [GEODET_BFLOAT16] = fold_bfloat16,
+    [GEODET_FLOAT32] = fold_float32, [GEODET_FLOAT64] = fold_float64,
+    [GEODET_INT32] = fold_int32,     [GEODET_INT64] = fold_int64};
+
+static const row_kernels *const row_loops[] = {[GEODET_FLOAT16] = &rows_float16,
+                                               [GEODET_BFLOAT16] = &rows_bfloat16,
+                                               [GEODET_FLOAT32] = &rows_float32,
+                                               [GEODET_FLOAT64] = &rows_float64};
+
+/* Offsets into the workspace, which starts with the order of the rows. */
+typedef struct layout {
+    int64_t slots;
+    int64_t by_segment;
+    int64_t terms;
+    int64_t bytes;
+} layout;
+
+static geodet_dtype working_dtype(const spi_segments *job) {
+    return spi_element_bytes(job->dtype) == 2 ? GEODET_FLOAT32 : job->dtype;
+}
+
+static layout layout_of(const spi_segments *job, spi_segment_step step) {
+    const int64_t row_bytes = job->columns * spi_element_bytes(working_dtype(job));
+    const bool softmax = step >= SPI_SEGMENT_SOFTMAX;
+    layout parts = {.slots = (order_bytes(job) + 63) / 64 * 64};
+    parts.by_segment = parts.slots + slot_count(job->rows) * row_bytes;
+    parts.terms = parts.by_segment + (softmax ? job->segments * row_bytes : 0);
+    /* Wider terms than the output cannot wait in it. */
+    parts.bytes =
+        parts.terms + (softmax && working_dtype(job) != job->dtype ? job->rows * row_bytes : 0);
+    return parts;
+}
+
+static int64_t workspace_bytes(const spi_segments *job, spi_segment_step step) {
+    if (step == SPI_SEGMENT_REDUCE_GRADIENT)
+        return job->reduction == GEODET_REDUCTION_MEAN ? order_bytes(job) : 0;
+    return layout_of(job, step).bytes;
+}
+
+static folding start_folding(const spi_segments *job, const spi_call *call) {
+    return (folding){*job, order_rows(job, call->workspace),
+                     (char *)call->workspace + layout_of(job, SPI_SEGMENT_REDUCE).slots};
+}
+
+static geodet_status reduce(const spi_segments *job, const spi_call *call) {
+    const folding it = start_folding(job, call);
+    folds[job->dtype](&it, call);
+    return GEODET_OK;
+}
+
+static void each_row(range_task *task, const spreading *it, const spi_call *call) {
+    ranges_run(task, it, it->job.rows, it->job.columns, call);
+}
+
+static geodet_status reduce_gradient(const spi_segments *job, const spi_call *call) {
+    spreading it = {.job = *job};
+    if (job->reduction == GEODET_REDUCTION_MEAN)
+        it.starts = order_rows(job, call->workspace).starts;
+    each_row(row_loops[job->dtype]->reduce_gradient, &it, call);
+    return GEODET_OK;
+}
+
+/* Softmax and its gradient both make a term of each element, add those up, and use the sums. */
+static geodet_status through_sums(const spi_segments *job, spi_segment_step step,
+                                  const spi_call *call) {
+    const bool forward = step == SPI_SEGMENT_SOFTMAX;
+    const row_kernels *loops = row_loops[job->dtype];
+    const layout parts = layout_of(job, step);
+    char *workspace = call->workspace;
+    const spreading rows = {.job = *job,
+                            .terms =
+                                parts.bytes > parts.terms ? workspace + parts.terms : job->output,
+                            .by_segment = workspace + parts.by_segment};
+    folding fold = start_folding(job, call);
+    fold.job.output = rows.by_segment;
+    if (forward) {
+        fold.job.reduction = GEODET_REDUCTION_MAX;
+        folds[job->dtype](&fold, NULL);
+    }
+    each_row(forward ? loops->exponentials : loops->products, &rows, NULL);
+    fold.job.reduction = GEODET_REDUCTION_SUM;
+    fold.job.input = rows.terms;
+    folds[working_dtype(job)](&fold, NULL);
+    each_row(forward ? loops->normalise : loops->softmax_gradient, &rows, call);
+    return GEODET_OK;
+}
+
+static geodet_status softmax(const spi_segments *job, const spi_call *call) {
+    return through_sums(job, SPI_SEGMENT_SOFTMAX, call);
+}
+
+static geodet_status softmax_gradient(const spi_segments *job, const spi_call *call) {
+    return through_sums(job, SPI_SEGMENT_SOFTMAX_GRADIENT, call);
+}
+
+const spi_segments_table cpu_segments_table = {
+    workspace_bytes, {reduce, reduce_gradient, softmax, softmax_gradient}};

@@ -1,0 +1,22 @@
+/* The rows in order of (group, row). Rows with no segment come first. */
+#ifndef GEODET_CPU_SEGMENTS_ORDER_H
+#define GEODET_CPU_SEGMENTS_ORDER_H
+
+#include "spi_segments.h"
+
+/* A position counts rows in that order. */
+typedef struct row_order {
+    const uint64_t *keys;  /* (group + 1) << 32 | row, by position; null if the groups are sorted */
+    const int32_t *starts; /* each segment's first position, and then the number of rows */
+} row_order;
+
+int64_t order_bytes(const spi_segments *job);
+
+/* The result points into the memory, which is aligned and has order_bytes. */
+row_order order_rows(const spi_segments *job, void *memory);
+
+static inline int64_t row_at(const row_order *order, int64_t position) {
+    return order->keys ? (int64_t)(uint32_t)order->keys[position] : position;
+}
+
+#endif
