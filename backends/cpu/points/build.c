@@ -2,7 +2,7 @@
 #include "team.h"
 #include "tree.h"
 
-enum { LEAVES_WORTH_A_TASK = 64 };
+enum { LEAVES_WORTH_A_TASK = 64, BLOCK = 128, FEW = 36 };
 
 /* Returns how many are finite. */
 static int32_t gather(const spi_clouds *clouds, int64_t cloud, point *points) {
@@ -53,50 +53,104 @@ static ranking place_along(const point *it, int axis) {
     return (ranking)bits << REAL_BITS | (uint32_t)it->row;
 }
 
-/* The median of three points, drawn at random so that no regular order of input is slow. */
-static int64_t choose_pivot(const point *points, int64_t count, int axis, uint64_t *random) {
-    int64_t drawn[3];
-    ranking places[3];
-    for (int i = 0; i < 3; i++) {
-        *random = *random * 6364136223846793005U + 1442695040888963407U;
-        drawn[i] = (int64_t)((*random >> 32) * (uint64_t)count >> 32);
-        places[i] = place_along(&points[drawn[i]], axis);
-    }
-    const bool rises = places[0] < places[1];
-    return drawn[rises == (places[1] < places[2]) ? 1 : rises == (places[0] < places[2]) ? 2 : 0];
+static inline void swap(point *a, point *b) {
+    const point kept = *a;
+    *a = *b;
+    *b = kept;
 }
 
-/* Returns the pivot's new position. Every step swaps, as a branch could not be predicted. */
-static int64_t partition(point *points, int64_t count, int axis, int64_t pivot) {
-    const point chosen = points[pivot];
-    const ranking place = place_along(&points[pivot], axis);
-    points[pivot] = points[count - 1];
+/* The points of one end's block that belong at the other end, by their distance from that end. */
+typedef struct strays {
+    uint8_t depths[BLOCK];
+    int count;
+    int swapped;
+    int length;
+} strays;
+
+static inline void find_strays(strays *it, const point *end, int step, int axis, ranking place) {
+    int count = 0;
+    for (int depth = 0; depth < it->length; depth++, end += step) {
+        it->depths[count] = (uint8_t)depth;
+        count += (place_along(end, axis) < place) == (step < 0);
+    }
+    it->count = count;
+    it->swapped = 0;
+}
+
+/* Returns how many are below `place`, and now come first. No branch depends on a comparison, which
+ * could not be predicted (Edelkamp and Weiss, BlockQuicksort, 2016). */
+static int64_t partition(point *points, int64_t count, int axis, ranking place) {
+    point *low = points;
+    point *high = points + count;
+    strays left = {.length = 0};
+    strays right = {.length = 0};
+    for (;;) {
+        const int64_t unseen = high - low - left.length - right.length;
+        if (unseen == 0)
+            break;
+        const int64_t share = left.length || right.length ? unseen : (unseen + 1) / 2;
+        if (left.length == 0) {
+            left.length = (int)(share < BLOCK ? share : BLOCK);
+            find_strays(&left, low, 1, axis, place);
+        } else {
+            right.length = (int)(share < BLOCK ? share : BLOCK);
+            find_strays(&right, high - 1, -1, axis, place);
+        }
+        while (left.swapped < left.count && right.swapped < right.count)
+            swap(low + left.depths[left.swapped++], high - 1 - right.depths[right.swapped++]);
+        if (left.swapped == left.count) {
+            low += left.length;
+            left.length = 0;
+        }
+        if (right.swapped == right.count) {
+            high -= right.length;
+            right.length = 0;
+        }
+    }
+    /* At most one block is left, and it is all that is between the two sides. */
+    while (left.swapped < left.count)
+        swap(low + left.depths[--left.count], --high);
+    const bool from_right = right.swapped < right.count;
+    while (right.swapped < right.count)
+        swap(high - 1 - right.depths[--right.count], low++);
+    return (from_right ? low : high) - points;
+}
+
+/* Every step swaps, which is the faster way for a few. */
+static int64_t partition_few(point *points, int64_t count, int axis, ranking place) {
     int64_t below = 0;
-    for (int64_t i = 0; i < count - 1; i++) {
+    for (int64_t i = 0; i < count; i++) {
         const bool is_below = place_along(&points[i], axis) < place;
-        const point moved = points[i];
-        points[i] = points[below];
-        points[below] = moved;
+        swap(&points[i], &points[below]);
         below += is_below;
     }
-    points[count - 1] = points[below];
-    points[below] = chosen;
     return below;
 }
 
-/* Brings the `wanted` lowest to the front. */
-static void select_lowest(point *points, int64_t count, int axis, int64_t wanted) {
-    uint64_t random = (uint64_t)points->row;
-    while (wanted > 0 && wanted < count) {
-        const int64_t at =
-            partition(points, count, axis, choose_pivot(points, count, axis, &random));
-        if (at >= wanted) {
-            count = at;
-        } else {
-            points += at + 1;
-            count -= at + 1;
-            wanted -= at + 1;
+/* Puts the point of rank `wanted` in its place, with the lower ones before it. Each pivot has about
+ * that rank in a sample, which is drawn at random so that no regular order of input is slow. */
+/* NOLINTNEXTLINE(misc-no-recursion): each sample is about the root of the last */
+static void select_rank(point *points, int64_t count, int axis, int64_t wanted, uint64_t *random) {
+    while (count > 1) {
+        const int64_t sample = count < FEW ? 1 : (int64_t)sqrtf((float)count) / 2;
+        for (int64_t i = 0; i < sample; i++) {
+            *random = *random * 6364136223846793005U + 1442695040888963407U;
+            swap(&points[i], &points[(*random >> 32) * (uint64_t)count >> 32]);
         }
+        /* A little towards the middle, so that the wanted one ends in the smaller part. */
+        const int64_t rank = (wanted * sample / count * 7 + sample / 2) / 8;
+        select_rank(points, sample, axis, rank, random);
+        swap(&points[rank], &points[count - 1]);
+        const ranking place = place_along(&points[count - 1], axis);
+        const int64_t at =
+            (count < FEW ? partition_few : partition)(points, count - 1, axis, place);
+        swap(&points[at], &points[count - 1]);
+        if (at == wanted)
+            return;
+        const int64_t skipped = at < wanted ? at + 1 : 0;
+        count = at < wanted ? count - skipped : at;
+        points += skipped;
+        wanted -= skipped;
     }
 }
 
@@ -123,8 +177,9 @@ static void split(tree it, branch at) {
         return;
     }
     const branch left = left_of(at);
-    select_lowest(points, count, longest_axis(&it.boxes[at.node]),
-                  (int64_t)left.leaves * LEAF_POINTS);
+    uint64_t random = (uint64_t)points->row;
+    select_rank(points, count, longest_axis(&it.boxes[at.node]), (int64_t)left.leaves * LEAF_POINTS,
+                &random);
     if (left.leaves < LEAVES_WORTH_A_TASK) {
         split(it, left);
     } else {

@@ -5,7 +5,7 @@
 
 #include "real.h"
 
-enum { LONGEST_SORTED_LIST = 128 };
+enum { LONGEST_TINY_LIST = REAL_BITS == 32 ? 16 : 8, LONGEST_SORTED_LIST = 128 };
 
 typedef struct nearest {
     ranking *ranks;
@@ -13,6 +13,13 @@ typedef struct nearest {
     int64_t count;
     ranking bound; /* only what is below it can enter */
 } nearest;
+
+/* A tiny list is full from the start, of the bound itself. */
+static inline nearest nearest_begin(ranking *ranks, int64_t capacity, ranking bound) {
+    for (int64_t at = 0; at < capacity && capacity <= LONGEST_TINY_LIST; at++)
+        ranks[at] = bound;
+    return (nearest){ranks, capacity, 0, bound};
+}
 
 /* Puts `rank` in the vacant place `at` of a heap, or under it. */
 static inline void heap_sink(ranking *heap, int64_t count, int64_t at, ranking rank) {
@@ -51,9 +58,26 @@ static inline void nearest_add_to_list(nearest *it, ranking rank) {
         it->bound = ranks[it->count - 1];
 }
 
+/* It rewrites every place, which costs less than one branch that is not foreseen. */
+static inline void nearest_add_to_tiny_list(nearest *it, ranking rank) {
+    ranking *ranks = it->ranks;
+    const int64_t capacity = it->capacity;
+    it->count += it->count < capacity;
+    ranking least = rank;
+    for (int64_t at = 0; at < capacity; at++) {
+        const ranking old = ranks[at];
+        least = old < rank ? old : rank;
+        rank = old < rank ? rank : old;
+        ranks[at] = least;
+    }
+    it->bound = least;
+}
+
 /* `rank` is below the bound. */
 static inline void nearest_add(nearest *it, ranking rank) {
-    if (it->capacity > LONGEST_SORTED_LIST)
+    if (it->capacity <= LONGEST_TINY_LIST)
+        nearest_add_to_tiny_list(it, rank);
+    else if (it->capacity > LONGEST_SORTED_LIST)
         nearest_add_to_heap(it, rank);
     else
         nearest_add_to_list(it, rank);

@@ -19,32 +19,34 @@ static inline ranking least_rank(const tree *it, branch at, const point *query) 
     return ranking_of(squared_distance_to_box(query, around), around->least_row);
 }
 
-static inline void scan(const leaf *it, const point *query, int32_t left_out, nearest *found) {
+/* Points whose squared distance is above `reach` are known to be too far. */
+static inline void scan(const leaf *it, const point *query, int32_t left_out, real reach,
+                        nearest *found) {
+#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+    static const uint32_t bits[LEAF_POINTS] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
+                                               FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
+                                               FOUR_BITS(24), FOUR_BITS(28)};
     real squared[LEAF_POINTS];
-#pragma omp simd
-    for (int slot = 0; slot < LEAF_POINTS; slot++)
-        squared[slot] = squared_distance(query, it->at[0][slot], it->at[1][slot], it->at[2][slot]);
-    /* Most are too far, and are dropped without a branch. */
-    const real bound = ranking_squared(found->bound);
-    int slots[LEAF_POINTS] = {0};
-    int count = 0;
+    uint32_t near = 0;
+#pragma omp simd reduction(| : near)
     for (int slot = 0; slot < LEAF_POINTS; slot++) {
-        slots[count] = slot;
-        count += squared[slot] <= bound;
+        squared[slot] = squared_distance(query, it->at[0][slot], it->at[1][slot], it->at[2][slot]);
+        near |= bits[slot] & -(uint32_t)(squared[slot] <= reach);
     }
-    for (int i = 0; i < count; i++) {
-        const int32_t row = it->rows[slots[i]];
-        const ranking rank = ranking_of(squared[slots[i]], row);
-        if (rank < found->bound && row != left_out)
+    for (; near; near &= near - 1) {
+        const int slot = __builtin_ctz(near);
+        const ranking rank = ranking_of(squared[slot], it->rows[slot]);
+        if (rank < found->bound && it->rows[slot] != left_out)
             nearest_add(found, rank);
     }
 }
 
 /* Depth first, and the more promising child first. */
-static void walk(const tree *it, const point *query, int32_t left_out, nearest *found) {
+static inline void walk(const tree *it, branch top, const point *query, int32_t left_out,
+                        nearest *found) {
     lead pending[MOST_DEPTH];
     int count = 0;
-    pending[count++] = (lead){0, root_of(it)};
+    pending[count++] = (lead){least_rank(it, top, query), top};
     while (count > 0) {
         lead next = pending[--count];
         while (next.least < found->bound && next.at.leaves > 1) {
@@ -60,7 +62,7 @@ static void walk(const tree *it, const point *query, int32_t left_out, nearest *
             count += pending[count].least < found->bound;
         }
         if (next.least < found->bound)
-            scan(&it->leaves[next.at.first], query, left_out, found);
+            scan(&it->leaves[next.at.first], query, left_out, ranking_squared(found->bound), found);
     }
 }
 
@@ -85,15 +87,92 @@ static inline __attribute__((always_inline)) void prefetch_results(const spi_sea
     }
 }
 
+/* What the queries of a leaf share. If they are the tree's own points, each starts in that leaf and
+ * then tries the branches beside its path, and none has to come down from the root. */
+typedef struct approach {
+    bool is_home;
+    real reaches[LEAF_POINTS]; /* within which each has enough neighbours at home */
+    int count;
+    lead branches[MOST_DEPTH]; /* in order of their least rank for any of the queries */
+} approach;
+
+/* Between the boxes' nearest places, so that no two points of theirs give less. */
+static real squared_gap(const box *from, const box *to) {
+    point nearest_place;
+    for (int axis = 0; axis < AXES; axis++)
+        nearest_place.at[axis] = lesser(greater(to->low[axis], from->low[axis]), from->high[axis]);
+    return squared_distance_to_box(&nearest_place, to);
+}
+
+static void list_branches(const tree *it, int32_t home, approach *plan) {
+    branch beside[MOST_DEPTH];
+    branch at = root_of(it);
+    for (plan->count = 0; at.leaves > 1; plan->count++) {
+        const bool goes_left = home < right_of(at).first;
+        beside[plan->count] = goes_left ? right_of(at) : left_of(at);
+        at = goes_left ? left_of(at) : right_of(at);
+    }
+    for (int listed = 0; listed < plan->count; listed++) {
+        const branch next = beside[plan->count - 1 - listed];
+        const box *around = &it->boxes[next.node];
+        const ranking least =
+            ranking_of(squared_gap(&it->boxes[at.node], around), around->least_row);
+        int place = listed;
+        for (; place > 0 && plan->branches[place - 1].least > least; place--)
+            plan->branches[place] = plan->branches[place - 1];
+        plan->branches[place] = (lead){least, next};
+    }
+}
+
+/* Sorts the distances within the leaf, for all its points side by side. A NaN counts as the limit.
+ */
+static void find_reaches(const leaf *home, int64_t wanted, real limit, real *reaches) {
+    real least[LONGEST_TINY_LIST + 1][LEAF_POINTS];
+    const int kept = wanted <= LONGEST_TINY_LIST + 1 ? (int)wanted : 1;
+    for (int rank = 0; rank < kept; rank++)
+        for (int slot = 0; slot < LEAF_POINTS; slot++)
+            least[rank][slot] = limit;
+    for (int other = 0; other < LEAF_POINTS && kept == wanted; other++) {
+        const point to = point_of_leaf(home, other);
+        real squared[LEAF_POINTS];
+#pragma omp simd
+        for (int slot = 0; slot < LEAF_POINTS; slot++)
+            squared[slot] = lesser(
+                squared_distance(&to, home->at[0][slot], home->at[1][slot], home->at[2][slot]),
+                limit);
+        for (int rank = 0; rank < kept; rank++) {
+#pragma omp simd
+            for (int slot = 0; slot < LEAF_POINTS; slot++) {
+                const real old = least[rank][slot];
+                const real next = squared[slot];
+                least[rank][slot] = lesser(old, next);
+                squared[slot] = greater(old, next);
+            }
+        }
+    }
+    memcpy(reaches, least[kept - 1], sizeof least[0]);
+}
+
 static void search_leaf(const spi_search *job, int64_t cloud, const leaf *queries, ranking *ranks) {
     const tree it = tree_of(&job->clouds, job->structure, cloud);
     const bool can_find = *it.finite_points > 0 && job->squared_limit >= 0;
+    const real limit = (real)job->squared_limit;
+    approach plan = {.is_home = !job->queries, .count = 1, .branches = {{0, root_of(&it)}}};
+    if (can_find && plan.is_home && !isnan(queries->at[0][0])) {
+        list_branches(&it, (int32_t)(queries - it.leaves), &plan);
+        find_reaches(queries, job->k + !job->include_self, limit, plan.reaches);
+    }
     for (int slot = 0; slot < LEAF_POINTS && queries->rows[slot] != NO_ROW; slot++) {
         const point query = point_of_leaf(queries, slot);
+        const int32_t left_out = job->include_self ? NO_ROW : query.row;
         prefetch_results(job, query.row);
-        nearest found = {ranks, job->k, 0, ranking_of((real)job->squared_limit, INT32_MAX)};
-        if (can_find && is_finite(&query))
-            walk(&it, &query, job->include_self ? NO_ROW : query.row, &found);
+        nearest found = nearest_begin(ranks, job->k, ranking_of(limit, INT32_MAX));
+        if (can_find && is_finite(&query)) {
+            if (plan.is_home)
+                scan(queries, &query, left_out, plan.reaches[slot], &found);
+            for (int i = 0; i < plan.count && plan.branches[i].least < found.bound; i++)
+                walk(&it, plan.branches[i].at, &query, left_out, &found);
+        }
         nearest_sort(&found);
         store(job, query.row, &found);
     }
@@ -115,7 +194,8 @@ geodet_status TYPED(trees_search)(const spi_search *job, const spi_call *call) {
 
     const int64_t most_found = job->k < job->clouds.rows ? job->k : job->clouds.rows;
     const int threads = team_size(queries->rows * (1 + most_found / 8));
-    const int64_t stride = (most_found * (int64_t)sizeof(ranking) / CACHE_LINE + 2) * CACHE_LINE;
+    const int64_t room = most_found > LONGEST_TINY_LIST ? most_found : LONGEST_TINY_LIST;
+    const int64_t stride = (room * (int64_t)sizeof(ranking) / CACHE_LINE + 2) * CACHE_LINE;
     const int64_t bytes = threads * stride;
     SPI_TRY(spi_host_admit((double)bytes, 0, "the lists of neighbours", call->error));
     char *lists = aligned_alloc(CACHE_LINE, (size_t)bytes);

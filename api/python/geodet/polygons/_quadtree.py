@@ -60,7 +60,7 @@ class Quadtree:
     def label(
         self, points: Array, *, margin: float = 0.0, index_dtype: IndexDtype = "int64"
     ) -> tuple[Array, Array]:
-        """Each point's leaf or -1, and whether it is farther than `margin` from that leaf's edge."""
+        """Each point's leaf or -1, and whether it is farther than `margin` from the leaf's edge."""
         plane = Plane("points", points)
         place = plane.place
         labels = place.empty((plane.rows,), check_index_dtype(index_dtype))
