@@ -1,10 +1,22 @@
-"""Exact nearest neighbours and farthest point sampling, over batches of 2-D or 3-D clouds.
+"""Exact neighbours, sampling and grouping, over batches of 2-D or 3-D clouds.
 
 Points are `[rows, 2 or 3]`. A batch is clouds packed end to end, with `offsets` of a leading 0 and
 one end for each. Each function takes NumPy arrays, PyTorch tensors or CuPy arrays, and returns the
-kind it was given. Results carry no gradient.
+kind it was given. Rows and distances carry no gradient; what is gathered with them does.
 """
 
+from geodet.points._graph import graph
+from geodet.points._grouping import aggregate, group, interpolate, query_and_group, subtract
 from geodet.points._search import Index, farthest, knn
 
-__all__ = ["Index", "farthest", "knn"]
+__all__ = [
+    "Index",
+    "aggregate",
+    "farthest",
+    "graph",
+    "group",
+    "interpolate",
+    "knn",
+    "query_and_group",
+    "subtract",
+]

@@ -126,3 +126,30 @@ def register(rules: Rules) -> Callable[..., Any]:
 def batch_first(tensor: torch.Tensor, dim: int | None, size: int) -> torch.Tensor:
     """For vmap rules: the tensor with the mapped dimension in front, whether it had one or not."""
     return tensor.expand(size, *tensor.shape) if dim is None else tensor.movedim(dim, 0)
+
+
+def save(ctx: Any, settings: Any, *tensors: torch.Tensor | None) -> None:
+    """For setup_context rules: keeps these for both modes."""
+    ctx.settings = settings
+    ctx.save_for_backward(*tensors)
+    ctx.save_for_forward(*tensors)
+
+
+def map_by_loop(
+    apply: Callable[..., Any], size: int, in_dims: tuple[int | None, ...], *arguments: Any
+) -> Any:
+    """A vmap rule for a kernel that takes no batch."""
+    *tensors, settings = arguments
+    results = [
+        apply(
+            *(
+                it if dim is None else it.select(dim, item)
+                for it, dim in zip(tensors, in_dims, strict=False)
+            ),
+            settings,
+        )
+        for item in range(size)
+    ]
+    if isinstance(results[0], tuple):
+        return tuple(map(torch.stack, zip(*results, strict=True))), (0,) * len(results[0])
+    return torch.stack(results), 0

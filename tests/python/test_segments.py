@@ -1,0 +1,119 @@
+"""Segments on every back end and kind of array, against a model of the written rules."""
+
+import numpy as np
+import pytest
+
+import geodet
+from geodet import segments
+from grouping_cases import bits, put, sum_in_runs  # noqa: F401
+from sphere_cases import to_numpy
+
+# ruff: noqa: F811
+
+LENGTHS = [1, 63, 0, 64, 65, 129, 4096, 4097, 0]
+
+
+def problem(dtype, lengths, columns, shuffled=True):
+    random = np.random.default_rng(0)
+    groups = np.repeat(np.arange(-1, len(lengths)), [50, *lengths])
+    if shuffled:
+        random.shuffle(groups)
+    return random.normal(size=(len(groups), *columns)).astype(dtype), groups
+
+
+def by_segment(function, values, groups, count):
+    parts = (values[groups == it] for it in range(count))
+    return np.stack([function(it) if len(it) else np.zeros_like(values[0]) for it in parts])
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+@pytest.mark.parametrize(
+    ("dtype", "lengths", "columns"),
+    [
+        (np.float16, LENGTHS, (3,)),
+        (np.float64, LENGTHS, (2, 2)),
+        (np.float32, [*LENGTHS, 64**3 + 4097], ()),
+    ],
+)
+def test_sums_and_means_follow_the_written_order(put, dtype, lengths, columns, shuffled):
+    values, groups = problem(dtype, lengths, columns, shuffled)
+    wide = values.astype(np.promote_types(dtype, np.float32))
+    sums = by_segment(sum_in_runs, wide, groups, len(lengths))
+    means = (sums.T / np.maximum(lengths, 1).astype(wide.dtype)).T
+    arguments = put(values), put(groups), len(lengths)
+    assert bits(segments.sum(*arguments, allow_missing=True)) == bits(sums.astype(dtype))
+    assert bits(segments.mean(*arguments, allow_missing=True)) == bits(means.astype(dtype))
+
+
+@pytest.mark.parametrize("name", ["min", "max"])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.int32, np.int64])
+def test_extremes_take_the_lowest_row_among_ties(put, name, dtype):
+    values, groups = problem(np.float32, LENGTHS, (2,))
+    values = values.round().astype(dtype)
+    result, argument = getattr(segments, name)(put(values), put(groups), 9, allow_missing=True)
+    for segment in range(9):
+        (rows,) = np.nonzero(groups == segment)
+        best = rows[getattr(values[rows], f"arg{name}")(0)] if len(rows) else np.full(2, -1)
+        assert argument[segment].tolist() == best.tolist()
+        assert bits(result[segment]) == bits(np.where(best < 0, dtype(0), values[best, [0, 1]]))
+
+
+def test_nans_and_zeros(put):
+    payload = np.array([0xFFC00123], np.uint32).view(np.float32)[0]
+    values = np.array([np.inf, payload, np.nan, -0.0, 0.0, -0.0], np.float32)
+    groups = put([0, 0, 0, 1, 1, 2])
+    for extreme in (segments.min, segments.max):
+        result, argument = extreme(put(values), groups)
+        assert argument.tolist() == [1, 3, 5] and bits(result) == bits(values[[1, 3, 5]])
+    assert bits(segments.sum(put(values), groups, 4)) == bits(np.float32([np.nan, 0, -0.0, 0]))
+
+
+def test_integer_sums_wrap_and_means_truncate(put):
+    values, groups = put(np.int32([2**31 - 1, -3, 1, -4])), put(np.int32([0, 1, 0, 1]))
+    assert segments.sum(values, groups).tolist() == [-(2**31), -7]
+    assert segments.mean(values, groups).tolist() == [-(2**30), -3]
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_softmax(put, dtype):
+    values, groups = problem(dtype, LENGTHS, (2,))
+    values += 800  # whose own exponential overflows
+    expected = np.zeros(values.shape, np.longdouble)
+    for segment in np.flatnonzero(LENGTHS):
+        terms = np.exp(values[groups == segment].astype(np.longdouble))
+        expected[groups == segment] = terms / terms.sum(0)
+    result = to_numpy(segments.softmax(put(values), put(groups), allow_missing=True))
+    limits = np.finfo(dtype)
+    assert result.dtype == dtype
+    assert (abs(result - expected) <= 8 * limits.eps * expected + limits.smallest_subnormal).all()
+
+
+def test_groups_of_any_shape_and_none(put):
+    values = put(np.arange(12.0).reshape(2, 3, 2))
+    result, argument = segments.max(values, put([[1, 1, 0], [0, 1, 3]]))
+    assert result.tolist() == [[6, 7], [8, 9], [0, 0], [10, 11]]
+    assert argument[:, 0].tolist() == [3, 4, -1, 5]
+    nothing = put(np.zeros(0, np.int64))
+    assert segments.sum(values[:0], nothing).shape == (0, 3, 2)
+    assert segments.mean(values[:0, 0], nothing, 1).tolist() == [[0, 0]]
+    assert segments.softmax(values[0, 0], put([-1, -1]), allow_missing=True).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (([1.0, 2.0], [0, 3], 3), "the group of row 1 is 3, expected at least 0 and below 3"),
+        (([1.0, 2.0], [-1, 0]), "the group of row 0 is -1"),
+        (([1.0], [0], 0), "the group of row 0 is 0"),
+        (([1.0, 2.0], [0]), r"values has shape \(2,\), .* groups, \(1,\)"),
+        (([1.0], [0.0]), "groups has dtype float64, expected int32 or int64"),
+        (([1j], [0]), "values has dtype complex128"),
+        (([1.0], [0], -1), "count is -1"),
+        (([1.0], [1 << 40]), "count of segments is 1099511627777"),
+    ],
+)
+def test_bad_input_is_named_and_the_next_call_works(arguments, words):
+    for function in (segments.sum, segments.max, segments.softmax):
+        with pytest.raises(geodet.ArgumentError, match=words):
+            function(*arguments)
+    assert segments.sum([1.0, 2.0], [0, 0]).tolist() == [3]
