@@ -1,0 +1,115 @@
+"""Reductions by an index in any order. What `out` holds takes part in them."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from geodet._errors import ArgumentError, UnsupportedError
+from geodet.compat.torch_scatter._layout import of_index
+
+
+def scatter_sum(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> Tensor:
+    sums = of_index(src, index, dim, out, dim_size).reduce(src, "sum")
+    return sums if out is None else out.add_(sums)
+
+
+scatter_add = scatter_sum
+
+
+def scatter_mul(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> Tensor:
+    raise UnsupportedError('geodet has no reduction "mul"; it has sum, mean, min and max')
+
+
+def scatter_mean(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> Tensor:
+    """`out` adds to the sum, and not to the count. A mean of integers rounds down."""
+    layout = of_index(src, index, dim, out, dim_size)
+    if out is None and src.is_floating_point():
+        return layout.reduce(src, "mean")
+    sums = layout.reduce(src, "sum")
+    sums = sums if out is None else out.add_(sums)
+    rounding = None if src.is_floating_point() else "floor"
+    return sums.div_(layout.counts().clamp(min=1), rounding_mode=rounding)
+
+
+def _extreme(
+    name: str, src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None
+) -> tuple[Tensor, Tensor]:
+    layout = of_index(src, index, dim, out, dim_size)
+    result, argument = layout.extreme(src, name)
+    if out is None:
+        return result, argument
+    holds = out >= result if name == "max" else out <= result
+    kept = holds | out.isnan() | (argument == layout.length)
+    return out.copy_(torch.where(kept, out, result)), argument.masked_fill(kept, layout.length)
+
+
+def scatter_min(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> tuple[Tensor, Tensor]:
+    """As `scatter_max`."""
+    return _extreme("min", src, index, dim, out, dim_size)
+
+
+def scatter_max(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+) -> tuple[Tensor, Tensor]:
+    """The argument is `src.size(dim)` for an empty group, which gives 0, or where `out` is kept."""
+    return _extreme("max", src, index, dim, out, dim_size)
+
+
+def values_by_name(functions: Mapping[str, Callable[..., Any]], reduce: str, *given: Any) -> Tensor:
+    if reduce == "mul":
+        return scatter_mul(*given[:2])
+    name = "sum" if reduce == "add" else reduce
+    if name not in functions:
+        raise ArgumentError(f'reduce is {reduce!r}, expected "sum", "add", "mean", "min" or "max"')
+    result = functions[name](*given)
+    values: Tensor = result[0] if isinstance(result, tuple) else result
+    return values
+
+
+_BY_NAME: Mapping[str, Callable[..., Any]] = {
+    "sum": scatter_sum,
+    "mean": scatter_mean,
+    "min": scatter_min,
+    "max": scatter_max,
+}
+
+
+def scatter(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    reduce: str = "sum",
+) -> Tensor:
+    return values_by_name(_BY_NAME, reduce, src, index, dim, out, dim_size)
