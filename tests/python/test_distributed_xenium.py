@@ -1,0 +1,82 @@
+"""The Xenium example assigns transcripts alike on one rank and two, whatever the tiles."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ranks
+from geodet import points, polygons
+from plane_cases import stars, xenium_folder
+
+pa = pytest.importorskip("pyarrow")
+csv = pytest.importorskip("pyarrow.csv")
+parquet = pytest.importorskip("pyarrow.parquet")
+image = pytest.importorskip("PIL.Image")
+xenium = pytest.importorskip("xenium")
+
+EXAMPLE = Path(xenium.__file__).with_name("segment_xenium.py")
+
+
+def slide_tables():
+    """The real slide if there is one, and else a made-up one."""
+    if xenium_folder():
+        return {path.stem: csv.read_csv(path) for path in xenium_folder().glob("*.csv")}
+    random = np.random.default_rng(0)
+    x, y = random.uniform(0, 150, (2, 10_000))
+    corners = stars(random, 130, 13, 150).reshape(-1, 2)
+    ids = [f"cell-{row // 13}" for row in range(len(corners))]
+    return {
+        "transcripts": pa.table({"x_location": x, "y_location": y}),
+        "nucleus_boundaries": pa.table(
+            {"cell_id": ids, "vertex_x": corners[:, 0], "vertex_y": corners[:, 1]}
+        ),
+    }
+
+
+def expected_cells(slide):
+    """With no tiles, no PyTorch and no segments."""
+    outlines = slide.vertices, slide.ring_offsets
+    areas, centroids, _ = polygons.measure(*outlines)
+    rows, cells = polygons.join(slide.transcripts, *outlines, grow=0.05 * np.sqrt(areas / np.pi))
+    neighbours, _ = points.knn(slide.transcripts, 5, max_distance=5)
+    best = np.full(len(slide.transcripts), -1)
+    least = np.full(len(best), np.inf)
+    for row, cell in zip(rows, cells, strict=True):
+        around = slide.transcripts[neighbours[row][neighbours[row] >= 0]]
+        cost = ((sum(around) / np.float32(len(around)) - centroids[cell]) ** 2).sum() / areas[cell]
+        if cost < least[row]:
+            best[row], least[row] = cell, cost
+    assert len(rows) > (best >= 0).sum() > 1000  # some have a choice
+    return best, (neighbours >= 0).sum(), len(rows)
+
+
+def test_one_rank_and_two_agree(device, tmp_path):
+    results = []
+    for count, tile_size, suffix in (1, 50_000, "parquet"), (2, 1500, "csv"):
+        folder = tmp_path / suffix
+        folder.mkdir()
+        write = parquet.write_table if suffix == "parquet" else csv.write_csv
+        for stem, table in slide_tables().items():
+            write(table, folder / f"{stem}.{suffix}")
+        nodes, per_node = ranks.layout(device, count)
+        command = [EXAMPLE, folder, "--nodes", nodes, "--devices", per_node]
+        command += ["--tile-size", tile_size, "--output", folder / "assignment"]
+        outputs = ranks.launch(command, device, count)
+
+        slide = xenium.read_slide(folder, "nucleus")
+        cells, edges, candidates = expected_cells(slide)
+        transport = "nccl" if device == "cuda" else "gloo"
+        totals = f"{edges} edges, {candidates} candidates, {(cells >= 0).sum()} assigned"
+        assert f"{totals}, over {transport}" in outputs[0], outputs[0]
+        order = rf"(?s)cut (\d+) tiles on {device}.*takes (\d+) tiles on {device}"
+        cut, taken = np.array([re.search(order, it).groups() for it in outputs], int).T
+        assert taken.min() > 0 and (cut == taken.sum()).all()
+
+        results.append(parquet.read_table(folder / "assignment.parquet"))
+        assert np.array_equal(results[-1]["cell"], cells)
+        assert results[-1]["cell_id"].null_count == (cells < 0).sum()
+        with image.open(folder / "assignment.png") as picture:
+            assert len(picture.getcolors(1000)) > 100
+    assert results[0].equals(results[1])
