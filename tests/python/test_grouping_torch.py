@@ -49,6 +49,17 @@ def test_a_missing_neighbour_gives_zero_and_no_gradient(device):
     assert grouped.flatten().tolist() == [5, 0] and features.grad.flatten().tolist() == [1, 0]
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+def test_every_short_number_is_read_and_rounded_as_pytorch_does(dtype, device):
+    numbers = torch.arange(-(1 << 15), 1 << 15).short().view(dtype)
+    index = torch.zeros(1, 1, dtype=torch.int64, device=device)
+    for factor in (1, 0.5, 1.5, 1 + 2**-11, 1e-3):
+        expected = (0 + numbers.float() * factor).to(dtype)
+        expected.view(torch.int16)[expected.isnan()] = 0x7E00 if dtype == torch.half else 0x7FC0
+        weights = torch.full((1, 1), factor, dtype=torch.float32, device=device)
+        assert_same_bits(points.aggregate(numbers[None].to(device), weights, index), [expected])
+
+
 @each_call
 def test_derivatives(name, device):
     assert_derivatives(CALLS[name][0], *inputs(name, device))

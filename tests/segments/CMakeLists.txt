@@ -1,0 +1,11 @@
+geodet_add_test(segments.exponential SOURCES exponential.c)
+geodet_add_test(segments.refusals SOURCES refusals.c)
+target_include_directories(test_segments_refusals PRIVATE ../grouping)
+target_include_directories(test_segments_exponential PRIVATE ../grouping)
+
+add_cpu_diff(segments.diff-cpu 3 segments/)
+foreach(threads 1 8)
+  add_cpu_diff(segments.threads-${threads} ${threads}
+    segments/softmax/f32/330000x1/s3000/skewed segments/max/f32/200000x2/s3/random/ties
+    grouping/aggregate/f32/1500x16/r3000/c8/w4)
+endforeach()
