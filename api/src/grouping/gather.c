@@ -27,6 +27,7 @@ static geodet_status run_subtract(const operation *op, const runner *on, void *c
 static geodet_status add_coordinates(operation *op, const geodet_array *points,
                                      const geodet_array *queries, spi_gathering *job,
                                      spi_error *error) {
+    REQUIRE(points);
     SPI_TRY(operation_add(op, "points", points, error));
     SPI_TRY(dtype_expect_precision(points->dtype, "the dtype of points", error));
     SPI_TRY(matrix_expect(points, "points", "rows, 2 or 3", error));

@@ -2,7 +2,7 @@
 #include "element.h"
 #include "kernels.h"
 
-enum { ROWS_AHEAD = 16 };
+enum { ROWS_AHEAD = 32 };
 
 /* Some columns of the rows at some positions. */
 typedef struct patch {
@@ -26,7 +26,7 @@ PART const stored *numbers_of(const folding *it, int64_t row, patch part) {
 
 /* Unsorted rows lie anywhere, so this also asks for a later one. */
 PART int64_t visit(const folding *it, int64_t position, patch part) {
-    if (it->order.keys && position + ROWS_AHEAD < it->job.rows)
+    if (it->order.rows && position + ROWS_AHEAD < it->job.rows)
         prefetch(numbers_of(it, row_at(&it->order, position + ROWS_AHEAD), part),
                  part.count * (int64_t)sizeof(stored));
     return row_at(&it->order, position);

@@ -1,132 +1,134 @@
-/* A stable counting sort on each digit of the group, from the lowest. Every pass is cut into
- * stretches of rows, so it is shared out evenly however the groups fall. */
+/* A stable counting sort. The rows are cut into equal parts that have their own counters, so the
+ * work is shared out evenly however the groups fall. */
 #include "order.h"
 
 #include "ranges.h"
+#include "team.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
-/* A digit's counters, and a cache line to write for each, stay in the nearest caches. */
-enum { MOST_DIGIT_BITS = 11, STRETCH = 1 << 16 };
+/* The counters are held to a few for each row, which bounds the parts when segments are short. */
+enum { COUNTERS_FOR_A_ROW = 4, LONG_PART = 1 << 15, ROWS_AHEAD = 24 };
 
 typedef struct sorting {
-    const spi_segments *job;
-    const uint64_t *from; /* null before the first pass */
-    uint64_t *to;
-    int32_t *counters; /* for each stretch and digit */
+    spi_segments job;
+    int32_t *rows;
     int32_t *starts;
-    int shift;
-    int64_t digits;
+    int32_t *counters; /* for each part: one for the rows with no segment, and one a segment */
+    int64_t parts;
     atomic_bool *unsorted;
 } sorting;
 
-static int64_t stretches_of(const spi_segments *job) {
-    return (job->rows + STRETCH - 1) / STRETCH;
+/* The group plus 1, so that a missing one has a counter too. */
+static inline int64_t key_of(const sorting *it, int64_t row) {
+    return integer_at(it->job.groups, it->job.group_dtype, row) + 1;
 }
 
-static int64_t end_of(const sorting *it, int64_t stretch) {
-    return (stretch + 1) * STRETCH < it->job->rows ? (stretch + 1) * STRETCH : it->job->rows;
-}
-
-static inline uint64_t key_at(const spi_segments *job, const uint64_t *keys, int64_t position) {
-    if (keys)
-        return keys[position];
-    return (uint64_t)(integer_at(job->groups, job->group_dtype, position) + 1) << 32 |
-           (uint64_t)position;
-}
-
-/* Marks each position where the group rises, and gives up where it falls. */
+/* Marks each row where the group rises, and gives up where it falls. */
 static void find_starts(const void *shared, int64_t from, int64_t to) {
-    const sorting *it = shared;
-    const spi_segments job = *it->job;
-    if (atomic_load_explicit(it->unsorted, memory_order_relaxed))
+    const sorting it = *(const sorting *)shared;
+    if (atomic_load_explicit(it.unsorted, memory_order_relaxed))
         return;
-    uint64_t next = from > 0 ? key_at(&job, it->from, from - 1) >> 32 : 0;
-    for (int64_t position = from; position < to; position++) {
-        const uint64_t end = position < job.rows ? key_at(&job, it->from, position) >> 32
-                                                 : (uint64_t)job.segments + 1;
+    int64_t next = from > 0 ? key_of(&it, from - 1) : 0;
+    for (int64_t row = from; row < to; row++) {
+        const int64_t end = row < it.job.rows ? key_of(&it, row) : it.job.segments + 1;
         if (end < next) {
-            atomic_store_explicit(it->unsorted, true, memory_order_relaxed);
+            atomic_store_explicit(it.unsorted, true, memory_order_relaxed);
             return;
         }
         /* Two threads meet at one start only if the groups turn out to be unsorted. */
         for (; next < end; next++)
-            __atomic_store_n(&it->starts[next], (int32_t)position, __ATOMIC_RELAXED);
+            __atomic_store_n(&it.starts[next], (int32_t)row, __ATOMIC_RELAXED);
     }
 }
 
-static void count_digits(const void *shared, int64_t from, int64_t to) {
+static int32_t *counters_of(const sorting *it, int64_t part) {
+    return it->counters + part * (it->job.segments + 1);
+}
+
+static int64_t first_row(const sorting *it, int64_t part) {
+    return it->job.rows * part / it->parts;
+}
+
+static void count_rows(const void *shared, int64_t from, int64_t to) {
     const sorting it = *(const sorting *)shared;
-    const spi_segments job = *it.job;
-    for (int64_t stretch = from; stretch < to; stretch++) {
-        int32_t *counters = it.counters + stretch * it.digits;
-        memset(counters, 0, (size_t)it.digits * sizeof *counters);
-        for (int64_t at = stretch * STRETCH, end = end_of(&it, stretch); at < end; at++)
-            counters[key_at(&job, it.from, at) >> it.shift & (uint64_t)(it.digits - 1)]++;
-    }
-}
-
-/* Turns each count into the position of its stretch's first row with that digit. */
-static void place_digits(const sorting *it) {
-    const int64_t counters = stretches_of(it->job) * it->digits;
-    int32_t next[(1 << MOST_DIGIT_BITS) + 1];
-    memset(next, 0, (size_t)(it->digits + 1) * sizeof *next);
-    for (int64_t i = 0; i < counters; i++)
-        next[(i & (it->digits - 1)) + 1] += it->counters[i];
-    for (int64_t digit = 0; digit < it->digits; digit++)
-        next[digit + 1] += next[digit];
-    for (int64_t i = 0; i < counters; i++) {
-        const int32_t count = it->counters[i];
-        it->counters[i] = next[i & (it->digits - 1)];
-        next[i & (it->digits - 1)] += count;
-    }
-}
-
-static void move_keys(const void *shared, int64_t from, int64_t to) {
-    const sorting it = *(const sorting *)shared;
-    const spi_segments job = *it.job;
-    for (int64_t stretch = from; stretch < to; stretch++) {
-        int32_t *next = it.counters + stretch * it.digits;
-        for (int64_t at = stretch * STRETCH, end = end_of(&it, stretch); at < end; at++) {
-            const uint64_t key = key_at(&job, it.from, at);
-            it.to[next[key >> it.shift & (uint64_t)(it.digits - 1)]++] = key;
+    for (int64_t part = from; part < to; part++) {
+        int32_t *counters = counters_of(&it, part);
+        memset(counters, 0, (size_t)(it.job.segments + 1) * sizeof *counters);
+        for (int64_t row = first_row(&it, part), end = first_row(&it, part + 1); row < end; row++) {
+            if (row + ROWS_AHEAD < end)
+                __builtin_prefetch(&counters[key_of(&it, row + ROWS_AHEAD)], 1);
+            counters[key_of(&it, row)]++;
         }
     }
 }
 
-static int64_t counter_count(const spi_segments *job) {
-    return stretches_of(job) << MOST_DIGIT_BITS;
+static void add_up_parts(const void *shared, int64_t from, int64_t to) {
+    const sorting it = *(const sorting *)shared;
+    memset(it.starts + from, 0, (size_t)(to - from) * sizeof *it.starts);
+    for (int64_t part = 0; part < it.parts; part++)
+        for (int64_t key = from; key < to; key++)
+            it.starts[key] += counters_of(&it, part)[key];
+}
+
+/* Turns each count into the position of its part's first row with that key. A key ends where the
+ * segment of that number starts. */
+static void place_parts(const void *shared, int64_t from, int64_t to) {
+    const sorting it = *(const sorting *)shared;
+    for (int64_t part = it.parts - 1; part >= 0; part--) {
+        const int32_t *ends = part + 1 < it.parts ? counters_of(&it, part + 1) : it.starts;
+        int32_t *counters = counters_of(&it, part);
+        for (int64_t key = from; key < to; key++)
+            counters[key] = ends[key] - counters[key];
+    }
+}
+
+static void move_rows(const void *shared, int64_t from, int64_t to) {
+    const sorting it = *(const sorting *)shared;
+    for (int64_t part = from; part < to; part++) {
+        int32_t *next = counters_of(&it, part);
+        for (int64_t row = first_row(&it, part), end = first_row(&it, part + 1); row < end; row++) {
+            /* A later row's counter, and once that has come, the place that it names. */
+            if (row + 2 * (int64_t)ROWS_AHEAD < end) {
+                __builtin_prefetch(&next[key_of(&it, row + 2 * (int64_t)ROWS_AHEAD)], 1);
+                __builtin_prefetch(&it.rows[next[key_of(&it, row + ROWS_AHEAD)]], 1);
+            }
+            it.rows[next[key_of(&it, row)]++] = (int32_t)row;
+        }
+    }
+}
+
+static int64_t most_parts(const spi_segments *job) {
+    const int64_t by_memory = COUNTERS_FOR_A_ROW * job->rows / (job->segments + 1);
+    const int64_t by_length = job->rows / LONG_PART;
+    const int64_t parts = by_memory < by_length ? by_memory : by_length;
+    return parts > 1 ? parts : 1;
 }
 
 int64_t order_bytes(const spi_segments *job) {
-    return 2 * job->rows * (int64_t)sizeof(uint64_t) +
-           (counter_count(job) + job->segments + 1) * (int64_t)sizeof(int32_t);
+    return (job->rows + (1 + most_parts(job)) * (job->segments + 1)) * (int64_t)sizeof(int32_t);
 }
 
 row_order order_rows(const spi_segments *job, void *memory) {
-    uint64_t *keys = memory;
-    int32_t *counters = (int32_t *)(keys + 2 * job->rows);
+    const int64_t keys = job->segments + 1;
+    const int64_t threads = team_size(job->rows);
+    int32_t *starts = memory;
     atomic_bool unsorted = false;
-    sorting it = {job, .counters = counters, .starts = counters + counter_count(job),
-                  .unsorted = &unsorted};
+    const sorting it = {.job = *job,
+                        .starts = starts,
+                        .rows = starts + keys,
+                        .counters = starts + keys + job->rows,
+                        .parts = threads < most_parts(job) ? threads : most_parts(job),
+                        .unsorted = &unsorted};
     ranges_run(find_starts, &it, job->rows + 1, 1, NULL);
     if (!unsorted)
-        return (row_order){NULL, it.starts};
-
-    const int bits = 64 - __builtin_clzll((unsigned long long)job->segments);
-    const int passes = (bits + MOST_DIGIT_BITS - 1) / MOST_DIGIT_BITS;
-    const int digit_bits = (bits + passes - 1) / passes;
-    it.digits = (int64_t)1 << digit_bits;
-    for (int pass = 0; pass < passes; pass++) {
-        it.shift = 32 + pass * digit_bits;
-        it.to = keys + pass % 2 * job->rows;
-        ranges_run(count_digits, &it, stretches_of(job), STRETCH, NULL);
-        place_digits(&it);
-        ranges_run(move_keys, &it, stretches_of(job), STRETCH, NULL);
-        it.from = it.to;
-    }
-    unsorted = false;
-    ranges_run(find_starts, &it, job->rows + 1, 1, NULL);
-    return (row_order){it.from, it.starts};
+        return (row_order){NULL, starts};
+    ranges_run(count_rows, &it, it.parts, job->rows / it.parts, NULL);
+    ranges_run(add_up_parts, &it, keys, it.parts, NULL);
+    for (int64_t key = 1; key < keys; key++)
+        starts[key] += starts[key - 1];
+    ranges_run(place_parts, &it, keys, it.parts, NULL);
+    ranges_run(move_rows, &it, it.parts, job->rows / it.parts, NULL);
+    return (row_order){it.rows, starts};
 }

@@ -6,7 +6,7 @@
 
 /* A position counts rows in that order. */
 typedef struct row_order {
-    const uint64_t *keys;  /* (group + 1) << 32 | row, by position; null if the groups are sorted */
+    const int32_t *rows;   /* by position; null if the groups are sorted */
     const int32_t *starts; /* each segment's first position, and then the number of rows */
 } row_order;
 
@@ -16,7 +16,7 @@ int64_t order_bytes(const spi_segments *job);
 row_order order_rows(const spi_segments *job, void *memory);
 
 static inline int64_t row_at(const row_order *order, int64_t position) {
-    return order->keys ? (int64_t)(uint32_t)order->keys[position] : position;
+    return order->rows ? order->rows[position] : position;
 }
 
 #endif
