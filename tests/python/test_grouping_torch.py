@@ -87,6 +87,7 @@ def test_jacobians_through_vmap_equal_those_of_a_loop(name, device):
     torch.testing.assert_close(torch.func.jacfwd(function)(first), expected)
     batch = torch.stack([first, -first])
     assert_same_bits(torch.vmap(function)(batch), map(function, batch))
+    assert torch.vmap(function)(batch[:0]).shape == (0, *function(first).shape)
 
 
 def test_interpolation_has_a_gradient_for_the_features(device):

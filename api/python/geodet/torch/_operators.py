@@ -140,16 +140,18 @@ def map_by_loop(
 ) -> Any:
     """A vmap rule for a kernel that takes no batch."""
     *tensors, settings = arguments
+
+    def item_of(tensor: Any, dim: int | None, item: int) -> Any:
+        if dim is None:
+            return tensor
+        # An empty batch takes its result's shape from an item of zeros.
+        return tensor.select(dim, item) if size else tensor.sum(dim, dtype=tensor.dtype)
+
     results = [
-        apply(
-            *(
-                it if dim is None else it.select(dim, item)
-                for it, dim in zip(tensors, in_dims, strict=False)
-            ),
-            settings,
-        )
-        for item in range(size)
+        apply(*(item_of(*pair, item) for pair in zip(tensors, in_dims, strict=False)), settings)
+        for item in range(size or 1)
     ]
     if isinstance(results[0], tuple):
-        return tuple(map(torch.stack, zip(*results, strict=True))), (0,) * len(results[0])
-    return torch.stack(results), 0
+        outputs = tuple(torch.stack(it)[:size] for it in zip(*results, strict=True))
+        return outputs, (0,) * len(outputs)
+    return torch.stack(results)[:size], 0
