@@ -8,6 +8,7 @@ import pytest
 import torch
 
 import geodet
+import geodet.torch
 from geodet import points
 from sphere_cases import to_numpy
 
@@ -138,8 +139,9 @@ def test_bad_input_is_named_and_the_next_call_works(put):
 
 
 @gpu
-def test_a_graph_replays_on_new_points():
-    cloud, offsets = torch.rand(5000, 3, device="cuda"), [0, 3000, 5000]
+@pytest.mark.parametrize("place", ["cpu", "cuda"])
+def test_a_graph_replays_on_new_points(place):
+    cloud, offsets = torch.rand(5000, 3, device="cuda"), torch.tensor([0, 3000, 5000], device=place)
 
     def step():
         return (*points.knn(cloud, 8, offsets=offsets), points.farthest(cloud, 50, offsets=offsets))
@@ -151,3 +153,38 @@ def test_a_graph_replays_on_new_points():
     cloud.uniform_()
     graph.replay()
     torch.testing.assert_close(results, step(), rtol=0, atol=0)
+    if place == "cuda":
+        offsets[2] = 9000
+        graph.replay()
+        with pytest.raises(geodet.ArgumentError, match="offset 2 is 9000"):
+            geodet.synchronize()
+        offsets[1:] = torch.tensor([100, 5000])
+        graph.replay()
+        torch.testing.assert_close(results, step(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_searches_compile(device, listed):
+    def step(cloud, offsets, count):
+        with torch.autocast(device, torch.bfloat16):
+            few = cloud[points.farthest(cloud, count, offsets=offsets)]
+            return points.knn(cloud, 4, offsets=offsets, queries=few, query_offsets=[0, 5, 10])
+
+    torch.compiler.reset()
+    compiled = torch.compile(step, fullgraph=True, backend="aot_eager")
+    for rows in (40, 50, 60):
+        cloud = torch.rand(3, rows, device=device).T.requires_grad_()
+        offsets = [0, rows // 3, rows] if listed else torch.tensor([0, rows // 3, rows])
+        arguments = cloud, offsets, [5, 5] if listed else 5
+        found = compiled(*arguments)
+        torch.testing.assert_close(found, step(*arguments), rtol=0, atol=0)
+        assert found[1].dtype == torch.float32 and not found[1].requires_grad
+
+
+def test_the_operators_pass_opcheck(device):
+    cloud, offsets = torch.rand(30, 3, device=device).half(), torch.tensor([0, 10, 30])
+    search = (cloud, offsets, None, None, 3, 0.5, False, "int32", None)
+    torch.library.opcheck(torch.ops.geodet.points_knn, search)
+    for total in (5, None):
+        sampling = (cloud, offsets, torch.tensor([2, 3]), None, total, "int64", None)
+        torch.library.opcheck(torch.ops.geodet.points_farthest, sampling)

@@ -1,7 +1,7 @@
 """Geometry operators for NumPy, PyTorch and CuPy arrays, each checked against a CPU reference."""
 
-from geodet import points, sphere
-from geodet._context import Backend, backends
+from geodet import points, polygons, segments, sphere
+from geodet._context import Backend, backends, synchronize
 from geodet._errors import (
     ArgumentError,
     BackendError,
@@ -36,6 +36,9 @@ __all__ = [
     "backends",
     "clear_plans",
     "points",
+    "polygons",
+    "segments",
     "set_plan_limits",
     "sphere",
+    "synchronize",
 ]

@@ -1,6 +1,7 @@
 """Clouds as the C library takes them."""
 
 import ctypes
+import math
 import struct
 from typing import Any
 
@@ -8,14 +9,28 @@ import numpy as np
 
 from geodet._arrays import Array, Framework, adopt, is_tensor, working_dtype
 from geodet._context import Context
-from geodet._errors import ArgumentError
+from geodet._errors import ArgumentError, CaptureError
 from geodet._library import DTYPES, HOST, address, check, declare, pack_array, pack_call
 
 _workspace_bytes = declare("geodet_points_workspace_bytes", "piilllp")
 
 
+def _is_captured(numbers: Any) -> bool:
+    """Whether they are on a GPU that cannot be waited for now."""
+    if not (
+        numbers.is_cuda if is_tensor(numbers) else hasattr(numbers, "__cuda_array_interface__")
+    ):
+        return False
+    framework, numbers = _framework_of("numbers", numbers)
+    return framework.is_capturing(framework.device(numbers))
+
+
 def host_numbers(name: str, numbers: Any) -> Array:
     """As int64 on the host. From a GPU, that waits for the stream."""
+    if _is_captured(numbers):
+        raise CaptureError(
+            f"{name} is on a GPU whose stream is being captured; keep it on the host"
+        )
     if is_tensor(numbers):
         numbers = numbers.detach().cpu().numpy()
     elif hasattr(numbers, "__cuda_array_interface__"):
@@ -43,6 +58,22 @@ def _framework_of(name: str, points: Array) -> tuple[Framework, Array]:
     return TORCH, points.detach().resolve_neg()
 
 
+def _expect_uncut(name: str, offsets: Array, rows: int) -> None:
+    """The library would refuse these too, but cannot know their most common cause."""
+    if offsets.ndim != 1 or offsets.size == 0 or (offsets[0] == 0 and offsets[-1] == rows):
+        return
+    raise ArgumentError(
+        (
+            f"offsets ends at {offsets[-1]}, but {name} has {rows} rows"
+            if offsets[0] == 0
+            else f"offsets starts at {offsets[0]}, expected a leading 0"
+        )
+        + ". torch.nn.DataParallel causes this: it cuts the points and the offsets separately, "
+        "through the clouds, and does not rebase the offsets. Put them in a "
+        "geodet.torch.PointBatch and use geodet.torch.DataParallel, which cuts between clouds"
+    )
+
+
 class Clouds:
     """It keeps alive all that `packed` points to."""
 
@@ -53,11 +84,18 @@ class Clouds:
         self.dtype = working_dtype(name, self.framework.dtype(points), "real")
         self.points = self.framework.contiguous(points, self.dtype)
         self.rows: int = points.shape[0]
-        self.offsets = host_numbers(
-            f"the offsets of {name}", [0, self.rows] if offsets is None else offsets
-        )
-        self.count: int = max(self.offsets.size - 1, 0)
-        self._parts = self.framework.describe(self.points, points.shape), pack_numbers(self.offsets)
+        label = f"the offsets of {name}"
+        if _is_captured(offsets):  # the kernels check them
+            owner, offsets = _framework_of(label, offsets)
+            self.offsets = owner.contiguous(offsets, owner.dtype(offsets))
+            packed_offsets = owner.describe(self.offsets, offsets.shape)
+        else:
+            self.offsets = host_numbers(label, [0, self.rows] if offsets is None else offsets)
+            packed_offsets = pack_numbers(self.offsets)
+            if is_tensor(offsets):
+                _expect_uncut(name, self.offsets, self.rows)
+        self.count: int = max(math.prod(self.offsets.shape) - 1, 0)
+        self._parts = self.framework.describe(self.points, points.shape), packed_offsets
         self.packed = struct.pack("PP", *map(address, self._parts))
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from geodet._arrays import Array
+from geodet._arrays import Array, is_tensor
 from geodet._context import context_for
 from geodet._errors import ArgumentError
 from geodet._library import check, choose, declare, pack_call, whole_number
@@ -23,7 +23,7 @@ _index_destroy = declare("geodet_point_index_destroy", "p", "")
 _index_knn = declare("geodet_point_index_knn", "pppppp")
 _farthest = declare("geodet_farthest", "pppppp")
 _OPTIONS = struct.Struct("Ndii")
-_INDEX_DTYPES = {"int64": 0, "int32": 1}
+INDEX_DTYPES = {"int64": 0, "int32": 1}
 
 
 def _search(
@@ -36,7 +36,7 @@ def _search(
     include_self: bool,
     index_dtype: str,
 ) -> tuple[Array, Array]:
-    choose("index_dtype", index_dtype, _INDEX_DTYPES)
+    choose("index_dtype", index_dtype, INDEX_DTYPES)
     if queries is None and query_offsets is not None:
         raise ArgumentError("query_offsets were given without queries")
     separate = None if queries is None else Clouds("queries", queries, query_offsets)
@@ -69,6 +69,26 @@ def knn(
     They are in order of (squared distance, row), and nearer than `max_distance`. A missing one is
     row -1 at infinite distance. Without `queries`, the points are their own.
     """
+    arguments = (points, offsets, queries, query_offsets, k, max_distance, include_self)
+    if is_tensor(points):
+        import geodet.torch._search_ops as operators
+
+        found: tuple[Array, Array] = operators.knn(*arguments, index_dtype, backend)
+        return found
+    return run_knn(*arguments, index_dtype, backend)
+
+
+def run_knn(
+    points: Array,
+    offsets: Any,
+    queries: Array,
+    query_offsets: Any,
+    k: int,
+    max_distance: float | None,
+    include_self: bool,
+    index_dtype: str,
+    backend: str | None,
+) -> tuple[Array, Array]:
     clouds = Clouds("points", points, offsets)
     site = Site(clouds, context_for(backend))
     return _search(
@@ -141,7 +161,17 @@ def farthest(
     `count` is one number or one for each cloud. A cloud starts from its first row, or from its row
     in `start`. Ties go to the lowest row, and no row is taken twice.
     """
-    choose("index_dtype", index_dtype, _INDEX_DTYPES)
+    if is_tensor(points):
+        import geodet.torch._search_ops as operators
+
+        return operators.farthest(points, offsets, count, start, index_dtype, backend)
+    return run_farthest(points, offsets, count, start, index_dtype, backend)
+
+
+def run_farthest(
+    points: Array, offsets: Any, count: Any, start: Any, index_dtype: str, backend: str | None
+) -> Array:
+    choose("index_dtype", index_dtype, INDEX_DTYPES)
     clouds = Clouds("points", points, offsets)
     site = Site(clouds, context_for(backend))
     counts = _for_each_cloud("count", count, clouds.count)

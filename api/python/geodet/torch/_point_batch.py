@@ -1,0 +1,137 @@
+"""Clouds that travel together."""
+
+import bisect
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from geodet._errors import ArgumentError
+from geodet._library import whole_number
+from geodet.points._clouds import host_numbers
+
+
+class PointBatch:
+    """Clouds packed end to end, with any tensors that have a row for each point.
+
+    `PointBatch(points, offsets, features=x, labels=y)` has the attributes `points`, `offsets`,
+    `features` and `labels`. The offsets have a leading 0, are checked here, and stay on the host,
+    so that no search waits for them.
+    """
+
+    def __init__(self, points: Tensor, offsets: Any = None, **fields: Tensor) -> None:
+        tensors = {"points": points, **fields}
+        for name, tensor in tensors.items():
+            if not isinstance(tensor, Tensor):
+                raise ArgumentError(f"{name} is a {type(tensor).__name__}, expected a tensor")
+            if tensor.ndim == 0 or len(tensor) != len(points):
+                raise ArgumentError(
+                    f"{name} has shape {tuple(tensor.shape)}, expected a row for each point"
+                )
+            if name.startswith("_") or hasattr(PointBatch, name):
+                raise ArgumentError(f"a field cannot be called {name!r}")
+        numbers = host_numbers("offsets", [0, len(points)] if offsets is None else offsets)
+        if numbers.ndim != 1 or numbers[:1].tolist() != [0]:
+            raise ArgumentError("offsets has no leading 0; for pointops' form, use from_ends")
+        for entry, (start, end) in enumerate(itertools.pairwise(numbers.tolist()), 1):
+            if end < start:
+                raise ArgumentError(f"offsets falls from {start} to {end} at entry {entry}")
+        if numbers[-1] != len(points):
+            raise ArgumentError(f"offsets ends at {numbers[-1]}, but points has {len(points)} rows")
+        self.offsets = torch.from_numpy(numbers)
+        self._tensors = tensors
+
+    @classmethod
+    def from_ends(cls, points: Tensor, ends: Any, **fields: Tensor) -> "PointBatch":
+        """From pointops' offsets, which have no leading 0."""
+        return cls(points, [0, *host_numbers("ends", ends).reshape(-1).tolist()], **fields)
+
+    @classmethod
+    def cat(cls, batches: Iterable["PointBatch"]) -> "PointBatch":
+        """Joins batches with the same fields. It serves as a DataLoader's `collate_fn`."""
+        batches = list(batches)
+        names = {frozenset(it._tensors) for it in batches}
+        if len(names) != 1:
+            found = sorted(map(sorted, names))
+            raise ArgumentError(f"the batches have the fields {found}, expected one set")
+        sizes = torch.cat([it.offsets.diff() for it in batches])
+        tensors = {
+            name: torch.cat([it._tensors[name] for it in batches]) for name in batches[0]._tensors
+        }
+        return cls(offsets=[0, *sizes.cumsum(0).tolist()], **tensors)
+
+    def __getattr__(self, name: str) -> Tensor:
+        # While it is unpickled, there are no tensors yet.
+        if name.startswith("_") or name not in self._tensors:
+            raise AttributeError(f"the batch has no field {name!r}")
+        return self._tensors[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "_tensors" in self.__dict__:
+            raise AttributeError(f"a batch does not change; use replace({name}=...)")
+        super().__setattr__(name, value)
+
+    def __len__(self) -> int:
+        """The number of clouds."""
+        return len(self.offsets) - 1
+
+    def __repr__(self) -> str:
+        shapes = ", ".join(f"{name}={list(it.shape)}" for name, it in self._tensors.items())
+        return f"PointBatch({len(self)} clouds, {shapes})"
+
+    @property
+    def ends(self) -> Tensor:
+        """The offsets as pointops takes them: no leading 0, int32, and beside the points."""
+        return self.offsets[1:].to(self.points.device, torch.int32)
+
+    def replace(self, **tensors: Tensor) -> "PointBatch":
+        """The same clouds, with these tensors added or changed."""
+        return PointBatch(offsets=self.offsets, **(self._tensors | tensors))
+
+    def to(self, device: torch.device | str | int, non_blocking: bool = False) -> "PointBatch":
+        place = torch.device(device)
+        return self._map(lambda it: it.to(place, non_blocking=non_blocking), self.offsets)
+
+    def pin_memory(self) -> "PointBatch":
+        return self._map(Tensor.pin_memory, self.offsets)
+
+    def cuts(self, parts: int) -> list[int]:
+        """The clouds at which at most `parts` parts of about equal rows start, and the end.
+
+        No part is left without points, unless the batch has none.
+        """
+        offsets = self.offsets.tolist()
+        rows = offsets[-1]
+        # The first cloud at each row that has points on both sides.
+        places = [i for i in range(1, len(self)) if offsets[i - 1] < offsets[i] < rows]
+        count = min(whole_number("parts", parts, 1), len(places) + 1)
+        cuts, first = [0], 0
+        for part in range(1, count):
+            last = len(places) - (count - part)  # leaves a place for each later cut
+            aim = rows * part / count
+            after = bisect.bisect_left(places, aim, first, last, key=offsets.__getitem__)
+            nearer = (
+                after > first and aim - offsets[places[after - 1]] <= offsets[places[after]] - aim
+            )
+            cuts.append(places[after - nearer])
+            first = after - nearer + 1
+        return [*cuts, len(self)]
+
+    def split(self, parts: int | Sequence[int]) -> list["PointBatch"]:
+        """Cuts between clouds, where `cuts` says or at the given ones, and rebases the offsets."""
+        cuts = list(parts) if isinstance(parts, Sequence) else self.cuts(parts)
+        if cuts[:1] != [0] or cuts[-1] != len(self) or cuts != sorted(cuts):
+            raise ArgumentError(f"the cuts are {cuts}, expected them to rise from 0 to {len(self)}")
+        return [self._clouds(first, end) for first, end in itertools.pairwise(cuts)]
+
+    def _clouds(self, first: int, end: int) -> "PointBatch":
+        offsets = self.offsets[first : end + 1]
+        rows = slice(int(offsets[0]), int(offsets[-1]))
+        return self._map(lambda it: it[rows], offsets - offsets[0])
+
+    def _map(self, change: Callable[[Tensor], Tensor], offsets: Tensor) -> "PointBatch":
+        return PointBatch(
+            offsets=offsets, **{name: change(it) for name, it in self._tensors.items()}
+        )

@@ -1,0 +1,94 @@
+"""Searching and sampling as PyTorch operators. They have no derivatives, so they need few rules."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from geodet._arrays import working_dtype
+from geodet._library import choose
+from geodet._tensors import TORCH
+from geodet.points._search import INDEX_DTYPES, run_farthest, run_knn
+from geodet.torch._operators import _LIBRARY, _are_plain
+
+
+def _fake_knn(
+    points: Tensor, _offsets: Any, queries: Tensor | None, _query_offsets: Any, k: int, *rest: Any
+) -> tuple[Tensor, Tensor]:
+    shape = ((points if queries is None else queries).shape[0], k)
+    precision = working_dtype("points", TORCH.dtype(points), "real")
+    return TORCH.empty(shape, rest[2], points), TORCH.empty(shape, precision, points)
+
+
+def _fake_farthest(
+    points: Tensor, _offsets: Any, _count: Any, _start: Any, total: Any, index_dtype: str, _: Any
+) -> Any:
+    size = torch.library.get_ctx().new_dynamic_size() if total is None else total
+    return TORCH.empty((size,), index_dtype, points)
+
+
+def _define(schema: str, kernel: Any, fake: Any) -> Any:
+    name = schema.partition("(")[0]
+    _LIBRARY.define(schema, tags=(torch.Tag.pt2_compliant_tag,))
+    for key in ("CPU", "CUDA"):
+        _LIBRARY.impl(name, kernel, key)
+    torch.library.register_fake(f"geodet::{name}", fake, lib=_LIBRARY)
+    return getattr(torch.ops.geodet, name).default
+
+
+_knn = _define(
+    "points_knn(Tensor points, Tensor? offsets, Tensor? queries, Tensor? query_offsets, SymInt k, "
+    "float? max_distance, bool include_self, str index_dtype, str? backend) -> (Tensor, Tensor)",
+    run_knn,
+    _fake_knn,
+)
+# `total` is the length of the result, if that is known without reading `count`.
+_farthest = _define(
+    "points_farthest(Tensor points, Tensor? offsets, Tensor count, Tensor? start, SymInt? total, "
+    "str index_dtype, str? backend) -> Tensor",
+    lambda *arguments: run_farthest(*arguments[:4], *arguments[5:]),
+    _fake_farthest,
+)
+
+
+def _run_directly(*values: Any) -> bool:
+    return _are_plain(tuple(it for it in values if isinstance(it, Tensor)))
+
+
+def _as_tensor(numbers: Any) -> Tensor | None:
+    if numbers is None or isinstance(numbers, Tensor):
+        return numbers
+    return torch.tensor(numbers, device="cpu")
+
+
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
+def knn(points: Tensor, offsets: Any, queries: Any, query_offsets: Any, *options: Any) -> Any:
+    if _run_directly(points, offsets, queries, query_offsets):
+        return run_knn(points, offsets, queries, query_offsets, *options)
+    k, max_distance, include_self, index_dtype, backend = options
+    choose("index_dtype", index_dtype, INDEX_DTYPES)
+    return _knn(
+        points.detach(),
+        _as_tensor(offsets),
+        None if queries is None else queries.detach(),
+        _as_tensor(query_offsets),
+        k,
+        None if max_distance is None else float(max_distance),
+        include_self,
+        index_dtype,
+        backend,
+    )
+
+
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
+def farthest(points: Tensor, offsets: Any, count: Any, start: Any, *options: Any) -> Any:
+    if _run_directly(points, offsets, count, start):
+        return run_farthest(points, offsets, count, start, *options)
+    choose("index_dtype", options[0], INDEX_DTYPES)
+    lists = [_as_tensor(it) for it in (offsets, count, start)]
+    total: Any = None
+    if isinstance(count, list | tuple):
+        total = sum(count)
+    elif isinstance(count, int | torch.SymInt):
+        total = count * (1 if lists[0] is None else lists[0].shape[0] - 1)
+    return _farthest(points.detach(), *lists, total, *options)
