@@ -1,5 +1,6 @@
 """Reading a Xenium slide, and drawing which cell each transcript went to."""
 
+import colorsys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 PICTURE_SIDE = 1400
-BACKGROUND, UNASSIGNED, OUTLINE, TILE = (
-    (255, 255, 255),
-    (200, 200, 200),
-    (40, 40, 40),
-    (90, 130, 220),
-)
+BACKGROUND = 255, 255, 255
+UNASSIGNED = 200, 200, 200
+OUTLINE = 40, 40, 40
+TILE = 90, 130, 220
 
 
 @dataclass(frozen=True)
@@ -75,8 +74,10 @@ def draw(path: Path, slide: Slide, tiles: NDArray[np.float64], cells: NDArray[np
     width, height = pixels(origin + extent)[0] + 1
     dot = int(np.clip(0.4 * scale, 1, 5))  # about 0.4 um wide
     canvas = np.full((height + dot, width + dot, 3), BACKGROUND, np.uint8)
-    palette = np.random.default_rng(0).integers(0, 215, (len(slide.cell_ids) + 1, 3), np.uint8)
-    palette[-1] = UNASSIGNED
+    hues = np.arange(len(slide.cell_ids)) * 0.618 % 1  # so that neighbours in the file differ
+    palette = np.array(
+        [*(colorsys.hsv_to_rgb(hue, 0.9, 210) for hue in hues), UNASSIGNED], np.uint8
+    )
     for shown in (cells < 0) & np.isfinite(slide.transcripts).all(axis=1), cells >= 0:
         x, y = pixels(slide.transcripts[shown]).T
         for down, across in np.ndindex(dot, dot):

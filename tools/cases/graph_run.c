@@ -1,9 +1,9 @@
 /* graph/count|edges/QUERIESxK/gGAPS[/i32][/narrow]
  *
  * GAPS in a hundred neighbours are missing. The index is int32 if i32, and the edges if narrow. */
-#include "polygons_state.h"
+#include "grouping_shared.h"
 
-enum { INDEX, OFFSETS, QUERY_ROWS, POINT_ROWS };
+enum { INDEX, OFFSETS, EDGES };
 
 typedef struct graph_problem {
     bool lists;
@@ -13,6 +13,11 @@ typedef struct graph_problem {
     geodet_dtype index_dtype;
     geodet_dtype edge_dtype;
 } graph_problem;
+
+typedef struct graph_state {
+    case_arrays arrays;
+    graph_problem problem;
+} graph_state;
 
 static const case_row rows[] = {
     {"graph/{count,edges}/{300x5,7x70,1x1}/g{0,40}", false},
@@ -35,47 +40,42 @@ static bool parse_problem(const char *text, graph_problem *p) {
 
 static bool parse(const char *text, test_case *entry) {
     graph_problem p;
-    if (!parse_problem(text, &p))
-        return false;
-    const double elements = (double)p.queries * (double)p.k;
-    return plane_case_accept(text, 2e-8 * elements, elements, entry);
+    return parse_problem(text, &p) && case_describe(text, 2 * (double)(p.queries * p.k), entry);
 }
 
 static geodet_status prepare(const char *name, const target *where, case_instance *instance) {
-    const plane_state *state = plane_begin(where, sizeof(graph_problem), instance);
-    const graph_problem *p = state->problem;
-    if (!parse_problem(name, state->problem))
+    graph_state *state = arrays_open(sizeof *state, name, where, instance);
+    case_arrays *arrays = &state->arrays;
+    const graph_problem *p = &state->problem;
+    if (!parse_problem(name, &state->problem))
         die("malformed case name: %s", name);
-    geodet_array staged;
-    TRY(plane_stage(instance, INDEX, p->index_dtype, p->queries, p->k, &staged));
-    uint64_t seed = random_seed(name);
+    TRY(arrays_add_input(instance, INDEX,
+                         (geodet_array){NULL, p->index_dtype, 0, 2, {p->queries, p->k}}));
     for (int64_t i = 0; i < p->queries * p->k; i++) {
-        const bool missing = random_below(&seed, 100) < p->gaps;
-        array_set_integer(&staged, i,
-                          missing ? -1 - (i % 7 == 0) : random_below(&seed, p->queries));
+        const bool missing = arrays_pick(arrays, 100) < p->gaps;
+        array_set_integer(&arrays->staged[INDEX], i,
+                          missing ? -1 - (i % 7 == 0) : arrays_pick(arrays, p->queries));
     }
-    TRY(plane_upload(state, INDEX, &staged));
-    TRY(plane_allocate(instance, OFFSETS, GEODET_INT64, p->queries + 1, ONE_AXIS));
-    instance->streams = true;
+    TRY(arrays_upload(arrays));
+    TRY(arrays_add(instance, OFFSETS, (geodet_array){NULL, GEODET_INT64, 0, 1, {p->queries + 1}}));
     if (!p->lists)
         return GEODET_OK;
     int64_t total = 0;
-    TRY(geodet_graph_count(where->context, plane_array(state, INDEX), plane_array(state, OFFSETS),
+    TRY(geodet_graph_count(where->context, arrays_at(arrays, INDEX), arrays_at(arrays, OFFSETS),
                            &total, &instance->call));
-    TRY(plane_allocate(instance, QUERY_ROWS, p->edge_dtype, total, ONE_AXIS));
-    return plane_allocate(instance, POINT_ROWS, p->edge_dtype, total, ONE_AXIS);
+    return arrays_add(instance, EDGES, (geodet_array){NULL, p->edge_dtype, 0, 2, {2, total}});
 }
 
 static geodet_status run(const case_instance *instance) {
-    const plane_state *state = instance->state;
-    const graph_problem *p = state->problem;
-    geodet_context *context = state->where->context;
-    const geodet_array *index = plane_array(state, INDEX);
-    const geodet_array *offsets = plane_array(state, OFFSETS);
-    if (!p->lists)
+    const graph_state *state = instance->state;
+    geodet_context *context = state->arrays.where->context;
+    const geodet_array *index = arrays_at(&state->arrays, INDEX);
+    const geodet_array *offsets = arrays_at(&state->arrays, OFFSETS);
+    if (!state->problem.lists)
         return geodet_graph_count(context, index, offsets, NULL, &instance->call);
-    return geodet_graph_edges(context, index, offsets, plane_array(state, QUERY_ROWS),
-                              plane_array(state, POINT_ROWS), &instance->call);
+    const geodet_array query_rows = array_item(arrays_at(&state->arrays, EDGES), 0);
+    const geodet_array point_rows = array_item(arrays_at(&state->arrays, EDGES), 1);
+    return geodet_graph_edges(context, index, offsets, &query_rows, &point_rows, &instance->call);
 }
 
-const case_family graph_family = {rows, parse, prepare, run, plane_release, NULL};
+const case_family graph_family = {rows, parse, prepare, run, arrays_release, NULL};

@@ -2,7 +2,7 @@
 #ifndef GEODET_TOOLS_CASES_POLYGONS_H
 #define GEODET_TOOLS_CASES_POLYGONS_H
 
-#include "polygons_state.h"
+#include "polygons_shared.h"
 
 /* A join builds the index, counts and lists, all in each call. */
 typedef enum polygons_task {

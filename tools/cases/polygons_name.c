@@ -46,25 +46,23 @@ const case_row polygons_rows[] = {
 
 bool polygons_problem_parse(const char *text, polygons_problem *problem) {
     static const char *const tasks[] = {"label", "count", "pairs", "join", "measure", NULL};
-    if (!take_word(&text, "polygons"))
-        return false;
-    const int task = take_choice(&text, tasks);
-    polygons_problem p = {.task = (polygons_task)task};
-    p.shape = take_choice(&text, outline_shapes);
-    if (task < 0 || p.shape < 0 || !take_number(&text, "/", &p.polygons) ||
-        !take_number(&text, "x", &p.corners) ||
-        (task != TASK_MEASURE && !take_number(&text, "/p", &p.points)) ||
-        !take_precision(&text, &p.precision))
-        return false;
-    p.placement = take_choice(&text, outline_placements);
-    if (task != TASK_MEASURE) {
-        p.mixed = take_word(&text, "/mixed");
-        p.grows = take_word(&text, "/grow");
-        p.intersects = take_word(&text, "/intersects");
-    }
-    p.narrow = take_word(&text, "/i32");
+    name_reader name = {text, false};
+    name.bad = !take_word(&name.rest, "polygons");
+    polygons_problem p = {.task = (polygons_task)name_choice(&name, tasks)};
+    const bool joins = p.task != TASK_MEASURE;
+    p.shape = name_choice(&name, outline_shapes);
+    p.polygons = name_number(&name, "/");
+    p.corners = name_number(&name, "x");
+    p.points = joins ? name_number(&name, "/p") : 0;
+    p.precision = name_precision(&name);
+    p.placement = take_choice(&name.rest, outline_placements);
+    p.mixed = joins && take_word(&name.rest, "/mixed");
+    p.grows = joins && take_word(&name.rest, "/grow");
+    p.intersects = joins && take_word(&name.rest, "/intersects");
+    p.narrow = take_word(&name.rest, "/i32");
     *problem = p;
-    return !*text && p.corners >= 3 && p.polygons * (p.corners + 1) <= INT32_MAX / 5;
+    return !name.bad && !*name.rest && p.corners >= 3 &&
+           p.polygons * (p.corners + 1) <= INT32_MAX / 5;
 }
 
 bool polygons_case_parse(const char *text, test_case *entry) {
@@ -73,5 +71,5 @@ bool polygons_case_parse(const char *text, test_case *entry) {
         return false;
     const double vertices = (double)p.polygons * (double)p.corners;
     const double cost = vertices * (p.task == TASK_MEASURE ? 3e-8 : 1e-8 * (double)p.points);
-    return plane_case_accept(text, cost, vertices + (double)p.points, entry);
+    return plane_case_describe(text, cost, vertices + (double)p.points, entry);
 }

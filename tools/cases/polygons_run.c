@@ -1,7 +1,14 @@
 #include "polygons.h"
 
-/* Measuring keeps its three results where a join keeps its own. */
-enum { VERTICES, RING_OFFSETS, POLYGON_OFFSETS, GROW, POINTS, OFFSETS, FIRST, SECOND };
+/* RESULTS is the labels, or the two lists of the pairs, one above the other. */
+enum { VERTICES, RING_OFFSETS, POLYGON_OFFSETS, GROW, POINTS, OFFSETS, RESULTS };
+enum { AREAS = POINTS, CENTROIDS, BOXES };
+
+typedef struct polygons_state {
+    case_arrays arrays;
+    polygons_problem problem;
+    geodet_polygon_index *index;
+} polygons_state;
 
 /* Tests of a point against an edge that the reference is given to check a join. */
 static const int64_t MOST_CHECKED_TESTS = 4000000000;
@@ -14,132 +21,133 @@ static geodet_predicate predicate(const polygons_problem *p) {
     return p->intersects ? GEODET_PREDICATE_INTERSECTS : GEODET_PREDICATE_CONTAINS;
 }
 
-static geodet_polygons polygons_of(const plane_state *state) {
-    const polygons_problem *p = state->problem;
-    const bool one_ring_each = plane_array(state, RING_OFFSETS)->shape[0] == p->polygons + 1;
-    return (geodet_polygons){plane_array(state, VERTICES), plane_array(state, RING_OFFSETS),
-                             one_ring_each ? NULL : plane_array(state, POLYGON_OFFSETS)};
+static geodet_polygons polygons_of(const polygons_state *state) {
+    const geodet_array *rings = arrays_at(&state->arrays, RING_OFFSETS);
+    const bool one_ring_each = rings->shape[0] == state->problem.polygons + 1;
+    return (geodet_polygons){arrays_at(&state->arrays, VERTICES), rings,
+                             one_ring_each ? NULL : arrays_at(&state->arrays, POLYGON_OFFSETS)};
 }
 
-static geodet_status make_inputs(const char *name, case_instance *instance) {
-    const plane_state *state = instance->state;
-    const polygons_problem *p = state->problem;
+static geodet_array list_of(geodet_dtype dtype, int64_t length) {
+    return (geodet_array){.dtype = dtype, .ndim = 1, .shape = {length}};
+}
+
+static geodet_array table_of(geodet_dtype dtype, int64_t rows, int64_t columns) {
+    return (geodet_array){.dtype = dtype, .ndim = 2, .shape = {rows, columns}};
+}
+
+static geodet_status make_inputs(polygons_state *state, case_instance *instance) {
+    const polygons_problem *p = &state->problem;
     int64_t rings = 0;
     int64_t vertices = 0;
     outlines_count(p, &rings, &vertices);
-    const geodet_dtype other = p->precision == GEODET_FLOAT32 ? GEODET_FLOAT64 : GEODET_FLOAT32;
-    outline_arrays host;
-    TRY(plane_stage(instance, VERTICES, p->precision, vertices, 2, &host.vertices));
-    TRY(plane_stage(instance, RING_OFFSETS, integers(p), rings + 1, ONE_AXIS, &host.ring_offsets));
-    TRY(plane_stage(instance, POLYGON_OFFSETS, integers(p), p->polygons + 1, ONE_AXIS,
-                    &host.polygon_offsets));
-    TRY(plane_stage(instance, GROW, p->precision, p->polygons, ONE_AXIS, &host.grow));
-    TRY(plane_stage(instance, POINTS, p->mixed ? other : p->precision, p->points, 2, &host.points));
-    outlines_fill(p, random_seed(name), &host);
-    TRY(plane_upload(state, VERTICES, &host.vertices));
-    TRY(plane_upload(state, RING_OFFSETS, &host.ring_offsets));
-    TRY(plane_upload(state, POLYGON_OFFSETS, &host.polygon_offsets));
-    TRY(plane_upload(state, GROW, &host.grow));
-    return plane_upload(state, POINTS, &host.points);
+    TRY(arrays_add_input(instance, VERTICES, table_of(p->precision, vertices, 2)));
+    TRY(arrays_add_input(instance, RING_OFFSETS, list_of(integers(p), rings + 1)));
+    TRY(arrays_add_input(instance, POLYGON_OFFSETS, list_of(integers(p), p->polygons + 1)));
+    TRY(arrays_add_input(instance, GROW, list_of(p->precision, p->polygons)));
+    const geodet_dtype precision = p->mixed ? other_precision(p->precision) : p->precision;
+    if (p->task != TASK_MEASURE)
+        TRY(arrays_add_input(instance, POINTS, table_of(precision, p->points, 2)));
+    const geodet_array *host = state->arrays.staged;
+    outlines_fill(p, state->arrays.random,
+                  &(outline_arrays){host[VERTICES], host[RING_OFFSETS], host[POLYGON_OFFSETS],
+                                    host[GROW], host[POINTS]});
+    return arrays_upload(&state->arrays);
 }
 
-static geodet_status make_index(const plane_state *state, const geodet_call *call,
-                                geodet_polygon_index **index) {
-    const polygons_problem *p = state->problem;
+static geodet_status make_index(polygons_state *state, const geodet_call *call) {
     const geodet_polygons polygons = polygons_of(state);
-    return geodet_polygon_index_create(state->where->context, &polygons,
-                                       p->grows ? plane_array(state, GROW) : NULL, call, index);
+    const geodet_array *grow = state->problem.grows ? arrays_at(&state->arrays, GROW) : NULL;
+    geodet_polygon_index_destroy(state->index);
+    return geodet_polygon_index_create(state->arrays.where->context, &polygons, grow, call,
+                                       &state->index);
+}
+
+/* The lists are made anew only if the total changes, so a repeated call allocates nothing here. */
+static geodet_status count(polygons_state *state, const geodet_call *call) {
+    case_arrays *arrays = &state->arrays;
+    int64_t total = 0;
+    TRY(geodet_polygon_count(state->index, arrays_at(arrays, POINTS), predicate(&state->problem),
+                             arrays_at(arrays, OFFSETS), &total, call));
+    geodet_array lists = *arrays_at(arrays, RESULTS);
+    if (lists.shape[1] == total)
+        return GEODET_OK;
+    lists.shape[1] = total;
+    buffer_free(&arrays->buffers[RESULTS]);
+    return buffer_allocate(&arrays->buffers[RESULTS], lists, false);
+}
+
+static geodet_status list(const polygons_state *state, const geodet_call *call) {
+    const case_arrays *arrays = &state->arrays;
+    const geodet_array point_rows = array_item(arrays_at(arrays, RESULTS), 0);
+    const geodet_array polygon_rows = array_item(arrays_at(arrays, RESULTS), 1);
+    return geodet_polygon_pairs(state->index, arrays_at(arrays, POINTS), predicate(&state->problem),
+                                arrays_at(arrays, OFFSETS), &point_rows, &polygon_rows, call);
 }
 
 static geodet_status prepare(const char *name, const target *where, case_instance *instance) {
-    plane_state *state = plane_begin(where, sizeof(polygons_problem), instance);
-    const polygons_problem *p = state->problem;
-    if (!polygons_problem_parse(name, state->problem))
+    polygons_state *state = arrays_open(sizeof *state, name, where, instance);
+    const polygons_problem *p = &state->problem;
+    instance->streams = false;
+    if (!polygons_problem_parse(name, &state->problem))
         die("malformed case name: %s", name);
-    TRY(make_inputs(name, instance));
+    TRY(make_inputs(state, instance));
     if (p->task == TASK_MEASURE) {
-        TRY(plane_allocate(instance, OFFSETS, GEODET_FLOAT64, p->polygons, ONE_AXIS));
-        TRY(plane_allocate(instance, FIRST, GEODET_FLOAT64, p->polygons, 2));
-        return plane_allocate(instance, SECOND, GEODET_FLOAT64, p->polygons, 4);
+        TRY(arrays_add(instance, AREAS, list_of(GEODET_FLOAT64, p->polygons)));
+        TRY(arrays_add(instance, CENTROIDS, table_of(GEODET_FLOAT64, p->polygons, 2)));
+        return arrays_add(instance, BOXES, table_of(GEODET_FLOAT64, p->polygons, 4));
     }
     const double start = seconds_now();
-    TRY(make_index(state, &instance->call, &state->index));
+    TRY(make_index(state, &instance->call));
     instance->plan_seconds = seconds_now() - start;
     if (p->task == TASK_LABEL)
-        return plane_allocate(instance, FIRST, integers(p), p->points, ONE_AXIS);
-    TRY(plane_allocate(instance, OFFSETS, GEODET_INT64, p->points + 1, ONE_AXIS));
-    int64_t total = 0;
-    if (p->task == TASK_PAIRS)
-        TRY(geodet_polygon_count(state->index, plane_array(state, POINTS), predicate(p),
-                                 plane_array(state, OFFSETS), &total, &instance->call));
-    TRY(plane_allocate(instance, FIRST, integers(p), total, ONE_AXIS));
-    return plane_allocate(instance, SECOND, integers(p), total, ONE_AXIS);
+        return arrays_add(instance, RESULTS, list_of(integers(p), p->points));
+    TRY(arrays_add(instance, OFFSETS, list_of(GEODET_INT64, p->points + 1)));
+    TRY(arrays_add(instance, RESULTS, table_of(integers(p), 2, 0)));
+    return p->task == TASK_PAIRS ? count(state, &instance->call) : GEODET_OK;
 }
 
-/* The lists only grow, so that a repeated call allocates nothing for them. */
-static geodet_status make_room(plane_state *state, int slot, int64_t total, geodet_array *list) {
-    case_buffer *buffer = &state->buffers[slot];
-    *list = buffer->array;
-    list->shape[0] = total;
-    if (total <= buffer->array.shape[0])
-        return GEODET_OK;
-    buffer_free(buffer);
-    TRY(buffer_allocate(buffer, *list, false));
-    *list = buffer->array;
-    return GEODET_OK;
-}
-
-static geodet_status count_and_list(plane_state *state, const geodet_polygon_index *index,
-                                    const geodet_call *call) {
-    const polygons_problem *p = state->problem;
-    geodet_array points = *plane_array(state, POINTS);
-    geodet_array offsets = *plane_array(state, OFFSETS);
+static geodet_status join(polygons_state *state, const geodet_call *call) {
+    case_buffer *buffers = state->arrays.buffers;
     /* The reference would take days over a slide, so a check takes its first points. */
-    const int64_t affordable = MOST_CHECKED_TESTS / (plane_array(state, VERTICES)->shape[0] + 1);
-    if (call->report && affordable < p->points) {
-        points.shape[0] = affordable;
-        offsets.shape[0] = affordable + 1;
+    const int64_t affordable = MOST_CHECKED_TESTS / (buffers[VERTICES].array.shape[0] + 1);
+    if (call->report && affordable < state->problem.points) {
+        buffers[POINTS].array.shape[0] = affordable;
+        buffers[OFFSETS].array.shape[0] = affordable + 1;
     }
-    int64_t total = 0;
-    TRY(geodet_polygon_count(index, &points, predicate(p), &offsets, &total, call));
-    geodet_array lists[2];
-    TRY(make_room(state, FIRST, total, &lists[0]));
-    TRY(make_room(state, SECOND, total, &lists[1]));
-    return geodet_polygon_pairs(index, &points, predicate(p), &offsets, &lists[0], &lists[1], call);
-}
-
-static geodet_status join(plane_state *state, const geodet_call *call) {
-    geodet_polygon_index *index = NULL;
-    TRY(make_index(state, call, &index));
-    const geodet_status status = count_and_list(state, index, call);
-    geodet_polygon_index_destroy(index);
-    return status;
+    TRY(make_index(state, call));
+    TRY(count(state, call));
+    return list(state, call);
 }
 
 static geodet_status run(const case_instance *instance) {
-    plane_state *state = instance->state;
-    const polygons_problem *p = state->problem;
+    polygons_state *state = instance->state;
+    const case_arrays *arrays = &state->arrays;
     const geodet_call *call = &instance->call;
-    const geodet_array *points = plane_array(state, POINTS);
-    const geodet_array *offsets = plane_array(state, OFFSETS);
-    const geodet_array *first = plane_array(state, FIRST);
-    const geodet_array *second = plane_array(state, SECOND);
     const geodet_polygons polygons = polygons_of(state);
-    switch (p->task) {
+    switch (state->problem.task) {
     case TASK_LABEL:
-        return geodet_polygon_label(state->index, points, predicate(p), first, call);
+        return geodet_polygon_label(state->index, arrays_at(arrays, POINTS),
+                                    predicate(&state->problem), arrays_at(arrays, RESULTS), call);
     case TASK_COUNT:
-        return geodet_polygon_count(state->index, points, predicate(p), offsets, NULL, call);
-    case TASK_PAIRS:
-        return geodet_polygon_pairs(state->index, points, predicate(p), offsets, first, second,
+        return geodet_polygon_count(state->index, arrays_at(arrays, POINTS),
+                                    predicate(&state->problem), arrays_at(arrays, OFFSETS), NULL,
                                     call);
+    case TASK_PAIRS:
+        return list(state, call);
     case TASK_MEASURE:
-        return geodet_polygon_measure(state->where->context, &polygons, offsets, first, second,
-                                      call);
+        return geodet_polygon_measure(arrays->where->context, &polygons, arrays_at(arrays, AREAS),
+                                      arrays_at(arrays, CENTROIDS), arrays_at(arrays, BOXES), call);
     default:
         return join(state, call);
     }
 }
 
-const case_family polygons_family = {polygons_rows, polygons_case_parse, prepare,
-                                     run,           plane_release,       NULL};
+static void release(case_instance *instance) {
+    const polygons_state *state = instance->state;
+    geodet_polygon_index_destroy(state->index);
+    arrays_release(instance);
+}
+
+const case_family polygons_family = {polygons_rows, polygons_case_parse, prepare, run, release,
+                                     NULL};

@@ -3,7 +3,7 @@
  * A census makes the tree, and a tiling then labels its points, both in each call. The margin is in
  * thousandths, and asks for the interior. Others are new points of the other precision. */
 #include "points.h"
-#include "polygons_state.h"
+#include "polygons_shared.h"
 
 #include <math.h>
 
@@ -22,6 +22,12 @@ typedef struct quadtree_problem {
     bool others;
     bool narrow;
 } quadtree_problem;
+
+typedef struct quadtree_state {
+    case_arrays arrays;
+    quadtree_problem problem;
+    geodet_quadtree *tree;
+} quadtree_state;
 
 #define SHAPES "{slide,lattice,twins,outliers,line,spot,clusters,special,extreme,adjacent}"
 
@@ -42,24 +48,24 @@ static bool parse_problem(const char *text, quadtree_problem *p) {
     static const char *const tasks[] = {"census", "label", "tile", NULL};
     static const char *const shapes[] = {"slide",   "extreme", "adjacent",
                                          "halving", "nowhere", NULL};
-    if (!take_word(&text, "quadtree"))
-        return false;
-    *p = (quadtree_problem){.task = take_choice(&text, tasks), .margin = -1};
-    p->own_shape = take_choice(&text, shapes);
-    p->cloud_shape = p->own_shape < 0 ? take_choice(&text, point_shapes) : 0;
-    if (p->task < 0 || p->cloud_shape < 0 || !take_number(&text, "/", &p->points) ||
-        !take_number(&text, "/s", &p->leaf_size) || !take_precision(&text, &p->precision))
-        return false;
-    (void)take_number(&text, "/m", &p->margin);
-    p->others = take_word(&text, "/others");
-    p->narrow = take_word(&text, "/i32");
-    return !*text && p->leaf_size > 0;
+    name_reader name = {text, false};
+    name.bad = !take_word(&name.rest, "quadtree");
+    *p = (quadtree_problem){.task = name_choice(&name, tasks), .margin = -1};
+    p->own_shape = take_choice(&name.rest, shapes);
+    p->cloud_shape = p->own_shape < 0 ? name_choice(&name, point_shapes) : 0;
+    p->points = name_number(&name, "/");
+    p->leaf_size = name_number(&name, "/s");
+    p->precision = name_precision(&name);
+    (void)take_number(&name.rest, "/m", &p->margin);
+    p->others = take_word(&name.rest, "/others");
+    p->narrow = take_word(&name.rest, "/i32");
+    return !name.bad && !*name.rest && p->leaf_size > 0;
 }
 
 static bool parse(const char *text, test_case *entry) {
     quadtree_problem p;
     return parse_problem(text, &p) &&
-           plane_case_accept(text, 3e-7 * (double)p.points, (double)p.points, entry);
+           plane_case_describe(text, 3e-7 * (double)p.points, (double)p.points, entry);
 }
 
 static double coordinate(const quadtree_problem *p, geodet_dtype precision, uint64_t *state) {
@@ -79,53 +85,60 @@ static double coordinate(const quadtree_problem *p, geodet_dtype precision, uint
     }
 }
 
-static geodet_status make_points(case_instance *instance, int slot, geodet_dtype precision,
-                                 uint64_t seed) {
-    const plane_state *state = instance->state;
-    const quadtree_problem *p = state->problem;
-    geodet_array staged;
-    TRY(plane_stage(instance, slot, precision, p->points, 2, &staged));
+static geodet_status add_points(case_instance *instance, int which, geodet_dtype precision,
+                                uint64_t seed) {
+    const quadtree_state *state = instance->state;
+    const quadtree_problem *p = &state->problem;
+    TRY(arrays_add_input(instance, which, (geodet_array){NULL, precision, 0, 2, {p->points, 2}}));
+    const geodet_array *staged = &state->arrays.staged[which];
     if (p->own_shape < 0)
-        points_fill(&staged, p->cloud_shape, seed);
+        points_fill(staged, p->cloud_shape, seed);
     for (int64_t i = 0; p->own_shape >= 0 && i < 2 * p->points; i++)
-        array_set(&staged, i, coordinate(p, precision, &seed));
-    return plane_upload(state, slot, &staged);
+        array_set(staged, i, coordinate(p, precision, &seed));
+    return GEODET_OK;
 }
 
-static geodet_status make_tree(plane_state *state, const geodet_call *call) {
-    const quadtree_problem *p = state->problem;
+static geodet_status make_tree(quadtree_state *state, const geodet_call *call) {
     geodet_quadtree_destroy(state->tree);
-    return geodet_quadtree_create(state->where->context, plane_array(state, POINTS), p->leaf_size,
-                                  call, &state->tree);
+    return geodet_quadtree_create(state->arrays.where->context, arrays_at(&state->arrays, POINTS),
+                                  state->problem.leaf_size, call, &state->tree);
 }
 
 static geodet_status prepare(const char *name, const target *where, case_instance *instance) {
-    plane_state *state = plane_begin(where, sizeof(quadtree_problem), instance);
-    const quadtree_problem *p = state->problem;
-    if (!parse_problem(name, state->problem))
+    quadtree_state *state = arrays_open(sizeof *state, name, where, instance);
+    const quadtree_problem *p = &state->problem;
+    instance->streams = false;
+    if (!parse_problem(name, &state->problem))
         die("malformed case name: %s", name);
-    TRY(make_points(instance, POINTS, p->precision, random_seed(name)));
+    TRY(add_points(instance, POINTS, p->precision, random_seed(name)));
     if (p->others)
-        TRY(make_points(instance, OTHERS,
-                        p->precision == GEODET_FLOAT32 ? GEODET_FLOAT64 : GEODET_FLOAT32,
-                        ~random_seed(name)));
-    TRY(plane_allocate(instance, LABELS, p->narrow ? GEODET_INT32 : GEODET_INT64, p->points,
-                       ONE_AXIS));
-    TRY(plane_allocate(instance, INTERIOR, GEODET_BOOL, p->points, ONE_AXIS));
+        TRY(add_points(instance, OTHERS, other_precision(p->precision), ~random_seed(name)));
+    TRY(arrays_upload(&state->arrays));
+    geodet_array each = {NULL, p->narrow ? GEODET_INT32 : GEODET_INT64, 0, 1, {p->points}};
+    TRY(arrays_add(instance, LABELS, each));
+    each.dtype = GEODET_BOOL;
+    if (p->margin >= 0)
+        TRY(arrays_add(instance, INTERIOR, each));
     return p->task == LABEL ? make_tree(state, &instance->call) : GEODET_OK;
 }
 
 static geodet_status run(const case_instance *instance) {
-    plane_state *state = instance->state;
-    const quadtree_problem *p = state->problem;
+    quadtree_state *state = instance->state;
+    const quadtree_problem *p = &state->problem;
+    const case_arrays *arrays = &state->arrays;
     if (p->task != LABEL)
         TRY(make_tree(state, &instance->call));
     if (p->task == CENSUS)
         return GEODET_OK;
-    return geodet_quadtree_label(state->tree, plane_array(state, p->others ? OTHERS : POINTS),
-                                 fmax(0, (double)p->margin / 1000), plane_array(state, LABELS),
-                                 p->margin < 0 ? NULL : plane_array(state, INTERIOR),
-                                 &instance->call);
+    return geodet_quadtree_label(state->tree, arrays_at(arrays, p->others ? OTHERS : POINTS),
+                                 fmax(0, (double)p->margin / 1000), arrays_at(arrays, LABELS),
+                                 arrays_at(arrays, INTERIOR), &instance->call);
 }
 
-const case_family quadtree_family = {rows, parse, prepare, run, plane_release, NULL};
+static void release(case_instance *instance) {
+    const quadtree_state *state = instance->state;
+    geodet_quadtree_destroy(state->tree);
+    arrays_release(instance);
+}
+
+const case_family quadtree_family = {rows, parse, prepare, run, release, NULL};
