@@ -153,10 +153,8 @@ def main() -> None:
     cells, totals = merge(results, len(slide.transcripts), trainer.strategy.root_device)
     if trainer.is_global_zero:
         edges, candidates = totals.tolist()
-        assigned = int((cells >= 0).sum())
-        print(
-            f"{edges} edges, {candidates} candidates, {assigned} assigned, over {dist.get_backend()}"
-        )
+        assigned, over = int((cells >= 0).sum()), dist.get_backend()
+        print(f"{edges} edges, {candidates} candidates, {assigned} assigned, over {over}")
         xenium.write_assignment(Path(f"{arguments.output}.parquet"), slide, cells.numpy())
         xenium.draw(Path(f"{arguments.output}.png"), slide, data.leaves.numpy(), cells.numpy())
 

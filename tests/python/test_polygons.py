@@ -118,9 +118,8 @@ print(last, count, peak() - before, "shapely" in sys.modules)
 
 def test_memory_does_not_grow_with_the_chunks():
     """Held at once, either call's points and offsets would take 320 MB or more."""
-    output = subprocess.run([sys.executable, "-c", CHUNKS], capture_output=True, text=True)
-    assert output.returncode == 0, output.stderr
-    last, count, growth, imported_shapely = output.stdout.split()
+    output = subprocess.check_output([sys.executable, "-c", CHUNKS], text=True)
+    last, count, growth, imported_shapely = output.split()
     assert (int(last), int(count), imported_shapely) == (19_999_999, 30_000_000, "False")
     assert int(growth) < 120e6
 

@@ -1,7 +1,6 @@
 #include "grid.h"
 
 #include "locate.h"
-#include "team.h"
 
 #include <float.h>
 #include <string.h>
@@ -201,21 +200,20 @@ static group summarise(const grid *it, const entry *members) {
 geodet_status grid_build(const spi_polygons *polygons, void *structure, const spi_call *call) {
     const grid it = grid_in(polygons, structure);
     const int64_t count = polygons->count;
-    const int threads = team_size(polygons->vertex_count / SHORTEST_RUN);
     draft *drafts = call->workspace;
     runs_build(&it.runs);
-#pragma omp parallel for schedule(guided) num_threads(threads)
+#pragma omp parallel for schedule(guided) num_threads(team_for(polygons->vertex_count))
     for (int64_t polygon = 0; polygon < count; polygon++)
         describe(&it, polygons, polygon, &drafts[polygon]);
     int level_of[EXPONENTS];
     const uint32_t buckets = plan_levels(&it, drafts, count, level_of);
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(team_for(polygons->vertex_count))
     for (int64_t polygon = 0; polygon < count; polygon++)
         if (drafts[polygon].exponent != NO_EXPONENT)
             find_buckets(&drafts[polygon], &it.levels[level_of[drafts[polygon].exponent]]);
     fill_buckets(&it, drafts, count, buckets);
     /* Only a group that lies within one bucket is ever read. */
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(team_for(polygons->vertex_count))
     for (uint32_t bucket = 0; bucket < buckets; bucket++)
         for (size_t number = (it.starts[bucket] + GROUP - 1) / GROUP;
              number < it.starts[bucket + 1] / GROUP; number++)

@@ -1,7 +1,6 @@
 /* Rings are measured first, each on its own, and then summed by polygon. */
 #include "locate.h"
 #include "polygons.h"
-#include "team.h"
 
 typedef struct ring_size {
     bounds box;
@@ -113,7 +112,7 @@ geodet_status measure_polygons(const spi_measuring *job, const spi_call *call) {
     const int64_t rings_to_nest = polygons->polygon_offsets ? polygons->rings : 0;
     if (rings_to_nest > 0)
         runs_build(&it.runs);
-#pragma omp parallel num_threads(team_size(polygons->vertex_count / SHORTEST_RUN))
+#pragma omp parallel num_threads(team_for(polygons->vertex_count))
     {
 #pragma omp for schedule(guided)
         for (int64_t ring = 0; ring < polygons->rings; ring++)

@@ -1,7 +1,5 @@
 #include "runs.h"
 
-#include "team.h"
-
 enum { FEW_RINGS = 8 };
 
 static int64_t tier_length(int64_t vertices, int tier) {
@@ -35,7 +33,7 @@ outline_runs runs_in(const spi_polygons *polygons, const void *memory) {
 
 void runs_build(const outline_runs *runs) {
     const int64_t vertices = runs->vertices.rows;
-#pragma omp parallel for num_threads(team_size(vertices / SHORTEST_RUN))
+#pragma omp parallel for num_threads(team_for(vertices))
     for (int64_t run = 0; run < tier_length(vertices, 0); run++) {
         const int64_t end = (run + 1) * SHORTEST_RUN + 1;
         runs->tiers[0][run] =

@@ -6,6 +6,7 @@
 #define GEODET_CPU_POLYGONS_RUNS_H
 
 #include "plane.h"
+#include "team.h"
 
 enum { SHORTEST_SHIFT = 4, SHORTEST_RUN = 1 << SHORTEST_SHIFT, TIER_SHIFT = 2, MOST_TIERS = 14 };
 
@@ -15,6 +16,11 @@ typedef struct outline_runs {
     bounds *tiers[MOST_TIERS];
     int tier_count;
 } outline_runs;
+
+/* The threads for a pass over so many vertices. */
+static inline int team_for(int64_t vertices) {
+    return team_size(vertices / SHORTEST_RUN);
+}
 
 static inline int tier_shift(int tier) {
     return SHORTEST_SHIFT + TIER_SHIFT * tier;

@@ -143,9 +143,7 @@ static void visit_level(searcher *it, const level *in) {
 }
 
 void batch_search(batch *it) {
-    searcher search;
-    search.batch = it;
-    search.queued = 0;
+    searcher search = {.batch = it};
     for (int slot = 0; slot < it->size; slot++) {
         const spot p = spot_of(&it->job->points, it->rows[slot]);
         const float x = spot_is_finite(p) ? (float)p.at[X] : NAN;
