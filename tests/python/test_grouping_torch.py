@@ -174,6 +174,16 @@ def test_one_compiled_graph_serves_every_size(backend, device):
             assert_same_bits(actual[:1], expected[:1])
 
 
+def test_the_functions_that_search_compile_whole(device):
+    def function(features, cloud):
+        grouped, _ = points.query_and_group(features, cloud, 3)
+        return points.interpolate(grouped[:, 1], cloud, cloud * 2)
+
+    given = torch.randn(9, 4, device=device), torch.rand(9, 3, device=device)
+    compiled = torch.compile(function, fullgraph=True, dynamic=True, backend="aot_eager")
+    assert_same_bits(with_gradients(compiled, *given), with_gradients(function, *given))
+
+
 def test_the_compiler_takes_a_count_that_depends_on_the_data(device):
     compiled = torch.compile(lambda it, groups: segments.sum(it, groups) * 2, backend="aot_eager")
     groups = torch.tensor([2, 0, 2], device=device)
