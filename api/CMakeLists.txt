@@ -12,6 +12,8 @@ add_library(geodet SHARED ${families}
   src/testing/fill.c src/testing/verdict.c
   src/sphere/analysis.c src/sphere/grid.c src/sphere/healpix.c src/sphere/modes.c
   src/sphere/plan.c src/sphere/ring_weights.c src/sphere/share.c src/sphere/spectrum.c
+  src/sphere/filter.c src/sphere/latitudes.c src/sphere/random.c src/sphere/rings.c
+  src/pixels/directions.c src/pixels/moves.c src/sphere/transformer.c
   src/sphere/spread.c src/sphere/transform.c)
 add_library(geodet::geodet ALIAS geodet)
 target_include_directories(geodet

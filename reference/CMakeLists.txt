@@ -13,6 +13,7 @@ file(GLOB families RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS groupi
 geodet_add_plugin(geodet_reference NAME reference SOURCES ${families}
   backend.c threads.c ranks/ranks.c points/farthest.c points/points.c points/search.c
   sphere/between.c sphere/combine.c sphere/fft.c sphere/fourier.c sphere/legendre.c sphere/plan.c
+  pixels/directions.c pixels/faces.c pixels/moves.c pixels/pixels.c sphere/filter.c sphere/random.c
   sphere/recurrence.c sphere/spectrum.c sphere/transform.c)
 target_include_directories(geodet_reference PRIVATE .)
 target_include_directories(geodet_reference SYSTEM PRIVATE "${GEODET_FFTW_INCLUDE_DIR}")

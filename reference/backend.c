@@ -1,5 +1,6 @@
 #include "graph/graph.h"
 #include "grouping/grouping.h"
+#include "pixels/pixels.h"
 #include "points/points.h"
 #include "polygons/polygons.h"
 #include "ranks/ranks.h"
@@ -17,12 +18,15 @@ static const spi_sphere_table sphere = {
     .adjoint = sphere_adjoint,
     .combine = sphere_combine,
     .spectrum = sphere_spectrum,
+    .filter = sphere_filter,
+    .random = sphere_random,
 };
 
 const spi_backend *geodet_backend_entry(void) {
     static const spi_backend backend = {.version = SPI_VERSION,
                                         .description = "FFTW and OpenMP, on the host",
                                         .sphere = &sphere,
+                                        .pixels = &reference_pixels_table,
                                         .ranks = &reference_ranks_table,
                                         .points = &reference_points_table,
                                         .graph = &reference_graph_table,

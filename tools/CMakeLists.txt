@@ -5,6 +5,7 @@ add_library(geodet_commands OBJECT ${families}
   program/escape.c program/info.c program/main.c program/output.c program/progress.c
   program/target.c
   cases/buffer.c cases/cases.c cases/sphere_name.c cases/sphere_run.c cases/sphere_table.c
+  cases/pixels_run.c cases/sphere_coefficients.c
   cases/points_fill.c cases/points_name.c cases/points_run.c cases/points_scan.c
   cases/arena.c cases/finding.c cases/ranks_combine.c cases/ranks_name.c cases/ranks_spread.c
   cases/ranks_table.c cases/ranks_tile.c

@@ -4,6 +4,7 @@
 
 #include "spi_device.h"
 #include "spi_grouping.h"
+#include "spi_pixels.h"
 #include "spi_points.h"
 #include "spi_polygons.h"
 #include "spi_ranks.h"
@@ -20,6 +21,7 @@ typedef struct spi_backend {
     const spi_sphere_table *sphere; /* null if it lacks the family */
     const spi_ranks_table *ranks;   /* likewise */
     const spi_points_table *points; /* likewise, and so on */
+    const spi_pixels_table *pixels;
     const spi_grouping_table *grouping;
     const spi_graph_table *graph;
     const spi_segments_table *segments;

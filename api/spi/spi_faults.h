@@ -13,6 +13,7 @@ typedef enum spi_fault_kind {
     SPI_FAULT_SAMPLES, /* the samples asked of a cloud; its points */
     SPI_FAULT_START,   /* a cloud's start; its points */
     SPI_FAULT_PAIRS,   /* the pairs that offsets give a point; unused */
+    SPI_FAULT_PIXEL,   /* a pixel's number; nside */
     SPI_FAULT_KINDS
 } spi_fault_kind;
 

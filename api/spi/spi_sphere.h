@@ -1,4 +1,5 @@
-/* The sphere family: two transforms, from which the core builds analysis, and spectra. */
+/* The sphere family: two transforms, from which the core builds analysis, and what works on
+ * coefficients alone. */
 #ifndef GEODET_SPI_SPHERE_H
 #define GEODET_SPI_SPHERE_H
 
@@ -50,6 +51,7 @@ typedef struct spi_sht_problem {
     spi_spread spread;
     spi_modes modes;
     geodet_dtype precision;
+    int32_t spin; /* above 0, a batch is even, and is Q and U, or E and B, in turn */
     int64_t table_bytes;
     bool plain_phase; /* without the Condon-Shortley factor (-1)^m */
 } spi_sht_problem;
@@ -93,12 +95,41 @@ typedef struct spi_combination {
 
 typedef struct spi_spectrum {
     spi_modes modes;
-    int64_t batch;
+    int64_t batch;  /* of spectra */
+    bool polarised; /* each six of them come from three sets */
     geodet_dtype precision;
     const void *a;
     const void *b; /* never null; may be `a` */
     void *output;
 } spi_spectrum;
+
+/* output = addend + (((scale * factor) * root^power) * order_factor) * input, as geodet_filter. */
+typedef struct spi_filter {
+    spi_modes from;
+    spi_modes to;
+    int64_t batch;   /* of the output */
+    int64_t repeats; /* each set of the input serves so many of the output in a row */
+    geodet_dtype precision;
+    const void *input;
+    const void *factors; /* may be null; set i takes row i % factor_rows */
+    int64_t factor_rows;
+    double scale;
+    int32_t root_power;
+    double order_factor; /* where m > 0 */
+    const void *addend;  /* may be null; like the output, and read only where an input would be */
+    void *output;
+} spi_filter;
+
+/* Each `components` sets are a lower triangular matrix times so many draws of spectra.h's z. */
+typedef struct spi_random {
+    spi_modes modes;
+    int64_t batch;
+    int32_t components;
+    geodet_dtype precision;
+    uint64_t seed;
+    const double *matrices; /* [l][row][column] */
+    void *output;
+} spi_random;
 
 typedef geodet_status spi_transformer(const void *plan, const spi_transform *job,
                                       const spi_call *call);
@@ -121,6 +152,8 @@ typedef struct spi_sphere_table {
     spi_transformer *adjoint;
     geodet_status (*combine)(const spi_combination *job, const spi_call *call);
     geodet_status (*spectrum)(const spi_spectrum *job, const spi_call *call);
+    geodet_status (*filter)(const spi_filter *job, const spi_call *call);
+    geodet_status (*random)(const spi_random *job, const spi_call *call);
 } spi_sphere_table;
 
 #endif

@@ -34,6 +34,8 @@ geodet_contract contract_of(geodet_operation operation, geodet_dtype precision, 
     case GEODET_OPERATION_ADJOINT:
     case GEODET_OPERATION_ANALYSIS:
     case GEODET_OPERATION_SPECTRUM:
+    case GEODET_OPERATION_PIXEL_CENTRES:
+    case GEODET_OPERATION_RANDOM_COEFFICIENTS:
         return bounded(precision == GEODET_FLOAT32 ? 5e-6 : 1e-15 * ((double)extent + 64));
     case GEODET_OPERATION_FAST_TILE_REDUCTION: {
         const double bound = (double)extent * epsilon_of(precision);
@@ -46,6 +48,8 @@ geodet_contract contract_of(geodet_operation operation, geodet_dtype precision, 
     case GEODET_OPERATION_SEGMENTS:
     case GEODET_OPERATION_POLYGONS:
     case GEODET_OPERATION_QUADTREE:
+    case GEODET_OPERATION_PIXELS:
+    case GEODET_OPERATION_FILTER:
         break;
     }
     return exact;
@@ -54,7 +58,7 @@ geodet_contract contract_of(geodet_operation operation, geodet_dtype precision, 
 static geodet_status describe(geodet_operation operation, geodet_dtype precision, int64_t extent,
                               geodet_contract *contract, spi_error *error) {
     SPI_TRY(sized_check(contract, "contract", error));
-    if (operation < GEODET_OPERATION_SYNTHESIS || operation > GEODET_OPERATION_QUADTREE)
+    if (operation < GEODET_OPERATION_SYNTHESIS || operation > GEODET_OPERATION_RANDOM_COEFFICIENTS)
         return FAIL_ARGUMENT(error, "operation is %d, expected a geodet_operation", (int)operation);
     if (operation != GEODET_OPERATION_TILE_REDUCTION &&
         operation != GEODET_OPERATION_FAST_TILE_REDUCTION &&

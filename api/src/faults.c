@@ -76,6 +76,11 @@ geodet_status fault_explain(spi_fault_kind kind, int64_t position, int64_t value
                              "the start of cloud %" PRId64 " is row %" PRId64
                              ", expected one of its %" PRId64 " rows",
                              position, value, limit);
+    case SPI_FAULT_PIXEL:
+        return FAIL_ARGUMENT(error,
+                             "element %" PRId64 " of pixels is %" PRId64
+                             ", expected -1 or a pixel below %" PRId64,
+                             position, value, 12 * limit * limit);
     default:
         return FAIL_ARGUMENT(error,
                              "offsets give row %" PRId64 " a count of %" PRId64

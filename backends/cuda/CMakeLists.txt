@@ -1,6 +1,6 @@
 set(host_sources
   backend.c batched_fft.c device.c hardware.c runtime.c points/points.c ranks/ranks.c
-  graph/graph.c grouping/grouping.c polygons/polygons.c segments/segments.c
+  graph/graph.c pixels/pixels.c grouping/grouping.c polygons/polygons.c segments/segments.c
   sphere/legendre_plan.c sphere/plan.c sphere/ring_plan.c sphere/sphere.c sphere/spread_plan.c
   sphere/transform.c)
 set(kernel_sources
@@ -10,6 +10,7 @@ set(kernel_sources
   sorting.cu ranks/combine.cu ranks/move.cu
   sphere/combine.cu sphere/legendre_mix.cu sphere/legendre_scalar.cu sphere/legendre_tables.cu
   sphere/legendre_tensor.cu sphere/ring_chunk.cu sphere/ring_shared.cu sphere/ring_tables.cu
+  pixels/directions.cu pixels/moves.cu sphere/coefficients.cu sphere/ring_smooth.cu sphere/spin_mix.cu
   sphere/spectrum.cu sphere/spread.cu)
 list(TRANSFORM host_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 list(TRANSFORM kernel_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")

@@ -1,6 +1,7 @@
 #include "device.h"
 #include "graph/graph.h"
 #include "grouping/grouping.h"
+#include "pixels/pixels.h"
 #include "points/points.h"
 #include "polygons/polygons.h"
 #include "ranks/ranks.h"
@@ -14,6 +15,7 @@ const spi_backend *geodet_backend_entry(void) {
         .description = "CUDA " GEODET_TOOLKIT_VERSION ", cuFFT",
         .device = &cuda_device_table,
         .sphere = &cuda_sphere_table,
+        .pixels = &cuda_pixels_table,
         .ranks = &cuda_ranks_table,
         .points = &cuda_points_table,
         .graph = &cuda_graph_table,

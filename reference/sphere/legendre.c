@@ -1,13 +1,18 @@
 /* The sums over degrees and over rings, for one order m.
  *
  * On a ring's mirror image lambda(l, m) changes by (-1)^(l - m). So with E and O the sums over even
- * and odd l - m, F is E + O in the north and E - O in the south. */
+ * and odd l - m, F is E + O in the north and E - O in the south.
+ *
+ * With spin s, let W and X be -((-1)^s lambda(n = -s) +- lambda(n = s)) / 2. Then F is the sum of
+ * E W + i B X for Q, and of B W - i E X for U. W changes by (-1)^(l + m + s), and X the other way.
+ */
 #include "real.h"
 #include "stages.h"
 
 #include <string.h>
 
 enum { EVEN, ODD, PARITIES };
+enum { W, X, MOST_FUNCTIONS }; /* without a spin, lambda is W */
 
 /* The adjoint keeps this many partial sums for each coefficient: one vector's worth. */
 enum { PARTS = LANES / 4 };
@@ -21,20 +26,76 @@ typedef struct partial_sums {
     double re[PARTS], im[PARTS];
 } partial_sums;
 
-/* Scratch memory holds a column for each map, indexed by l - m, and then the steps. */
-static int64_t columns_bytes(const map_group *group) {
-    return group->count * (group->plan->problem.modes.lmax + 1) * (int64_t)sizeof(partial_sums);
-}
+/* The functions of one order. Scratch memory holds their steps, and then a column for each map. */
+typedef struct harmonics {
+    const sphere_plan *plan;
+    int count;
+    int64_t m;
+    int64_t first;  /* degree */
+    int64_t length; /* of a column, which starts there */
+    recurrence_step *steps;
+    void *columns;
+    recurrence recurrences[MOST_FUNCTIONS];
+    tile values[MOST_FUNCTIONS];
+} harmonics;
 
 int64_t legendre_scratch_bytes(const map_group *group) {
-    return columns_bytes(group) +
-           (group->plan->problem.modes.lmax + 1) * (int64_t)sizeof(recurrence_step);
+    return (group->plan->problem.modes.lmax + 1) *
+           (int64_t)(MOST_FUNCTIONS * sizeof(recurrence_step) +
+                     (size_t)group->count * sizeof(partial_sums));
 }
 
-static const recurrence_step *make_steps(const map_group *group, int64_t m, void *scratch) {
-    recurrence_step *steps = (void *)((char *)scratch + columns_bytes(group));
-    recurrence_steps(m, group->plan->problem.modes.lmax, steps);
-    return steps;
+static wigner wigner_of(const harmonics *it, int function) {
+    return (wigner){it->m, (function == W ? -1 : 1) * (int64_t)it->plan->problem.spin};
+}
+
+static void prepare(harmonics *it, const sphere_plan *plan, int64_t order, void *scratch) {
+    const spi_modes *modes = &plan->problem.modes;
+    it->plan = plan;
+    it->count = plan->problem.spin ? 2 : 1;
+    it->m = order_m(modes, order);
+    it->first = first_degree(wigner_of(it, W));
+    it->length = it->first > modes->lmax ? 0 : modes->lmax + 1 - it->first;
+    it->steps = scratch;
+    it->columns = it->steps + it->count * it->length;
+    for (int f = 0; f < it->count; f++)
+        recurrence_steps(wigner_of(it, f), modes->lmax, it->steps + f * it->length);
+}
+
+static void start_block(harmonics *it, const ring_block *block) {
+    for (int f = 0; f < it->count; f++)
+        recurrence_start(&it->recurrences[f], block, wigner_of(it, f), it->plan->sectoral,
+                         it->steps + f * it->length);
+}
+
+/* False if the values are all negligible. */
+FOR_EACH_VECTOR_WIDTH
+static bool next_tile(harmonics *it, int degrees) {
+    bool matters = false;
+    for (int f = 0; f < it->count; f++)
+        matters |= recurrence_next(&it->recurrences[f], degrees, &it->values[f]);
+    const double sign = it->plan->problem.spin % 2 ? 0.5 : -0.5;
+    for (int i = 0; i < degrees && matters && it->count > 1; i++) {
+        for (int lane = 0; lane < LANES; lane++) {
+            const double plus = sign * it->values[W].lambda[i][lane];
+            const double minus = -0.5 * it->values[X].lambda[i][lane];
+            it->values[W].lambda[i][lane] = plus + minus;
+            it->values[X].lambda[i][lane] = plus - minus;
+        }
+    }
+    return matters;
+}
+
+/* How the function changes on the mirror image, at the first degree. */
+static double mirror_sign(const harmonics *it, int function) {
+    return (it->first + it->m + it->plan->problem.spin + function) % 2 ? -1 : 1;
+}
+
+/* The factor that X has in a map's sums. */
+static complex_number turn(complex_number z, int map, int function) {
+    if (function == W)
+        return z;
+    return map % 2 ? (complex_number){z.im, -z.re} : (complex_number){-z.im, z.re};
 }
 
 static int tile_degrees(int64_t left) {
@@ -60,59 +121,71 @@ static void sum_over_degrees(const tile *restrict values, int degrees,
     }
 }
 
-static void read_column(const map_group *group, int map, int64_t order, complex_number *column) {
+static void read_column(const map_group *group, const harmonics *it, int map, int64_t order) {
     const spi_modes *modes = &group->plan->problem.modes;
     const spi_transform *job = group->job;
-    const int64_t m = order_m(modes, order);
-    for (int64_t l = m; l <= modes->lmax; l++) {
-        const int64_t at = coefficient_index(modes, group->first + map, l, order);
-        column[l - m].re = load_real(job->input, job->precision, at);
-        column[l - m].im = m == 0 ? 0 : load_real(job->input, job->precision, at + 1);
+    complex_number *column = (complex_number *)it->columns + map * it->length;
+    for (int64_t i = 0; i < it->length; i++) {
+        const int64_t at = coefficient_index(modes, group->first + map, it->first + i, order);
+        column[i].re = load_real(job->input, job->precision, at);
+        column[i].im = it->m == 0 ? 0 : load_real(job->input, job->precision, at + 1);
     }
 }
 
-static pair_modes join_parities(const block_sums *sums, int lane) {
-    const complex_number even = {sums->re[EVEN][lane], sums->im[EVEN][lane]};
-    const complex_number odd = {sums->re[ODD][lane], sums->im[ODD][lane]};
-    return (pair_modes){{even.re + odd.re, even.im + odd.im}, {even.re - odd.re, even.im - odd.im}};
+static pair_modes join_parities(const harmonics *it, const block_sums *sums, int map, int lane) {
+    pair_modes pair = {{0, 0}, {0, 0}};
+    for (int f = 0; f < it->count; f++) {
+        const complex_number even =
+            turn((complex_number){sums[f].re[EVEN][lane], sums[f].im[EVEN][lane]}, map, f);
+        const complex_number odd =
+            turn((complex_number){sums[f].re[ODD][lane], sums[f].im[ODD][lane]}, map, f);
+        pair.north.re += even.re + odd.re;
+        pair.north.im += even.im + odd.im;
+        pair.south.re += mirror_sign(it, f) * (even.re - odd.re);
+        pair.south.im += mirror_sign(it, f) * (even.im - odd.im);
+    }
+    return pair;
 }
 
 void legendre_synthesis(const void *shared, int64_t order, void *scratch) {
     const map_group *group = shared;
     const sphere_plan *plan = group->plan;
-    const int64_t m = order_m(&plan->problem.modes, order);
-    const int64_t length = plan->problem.modes.lmax - m + 1;
-    const recurrence_step *steps = make_steps(group, m, scratch);
-    complex_number *columns = scratch;
+    harmonics it;
+    prepare(&it, plan, order, scratch);
+    const complex_number *columns = it.columns;
     for (int map = 0; map < group->count; map++)
-        read_column(group, map, order, columns + map * length);
+        read_column(group, &it, map, order);
 
     for (const ring_block *block = plan->blocks; block < plan->blocks + plan->block_count;
          block++) {
-        block_sums sums[LARGEST_GROUP];
+        block_sums sums[LARGEST_GROUP][MOST_FUNCTIONS];
         memset(sums, 0, (size_t)group->count * sizeof *sums);
-        recurrence lambda;
-        recurrence_start(&lambda, block, m, plan->sectoral[m], steps);
-        for (int64_t done = 0; done < length; done += TILE) {
-            const int degrees = tile_degrees(length - done);
-            tile values;
-            if (!recurrence_next(&lambda, degrees, &values))
+        start_block(&it, block);
+        for (int64_t done = 0; done < it.length; done += TILE) {
+            const int degrees = tile_degrees(it.length - done);
+            if (!next_tile(&it, degrees))
                 continue;
             for (int map = 0; map < group->count; map++)
-                sum_over_degrees(&values, degrees, columns + map * length + done, &sums[map]);
+                for (int f = 0; f < it.count; f++)
+                    sum_over_degrees(&it.values[f], degrees, columns + (map ^ f) * it.length + done,
+                                     &sums[map][f]);
         }
         for (int map = 0; map < group->count; map++)
             for (int lane = 0; lane < block->count; lane++)
                 *legendre_modes(group, map, order, block->first + lane) =
-                    join_parities(&sums[map], lane);
+                    join_parities(&it, sums[map], map, lane);
     }
 }
 
-static void split_parities(const pair_modes *pair, int lane, block_sums *sums) {
-    sums->re[EVEN][lane] = pair->north.re + pair->south.re;
-    sums->im[EVEN][lane] = pair->north.im + pair->south.im;
-    sums->re[ODD][lane] = pair->north.re - pair->south.re;
-    sums->im[ODD][lane] = pair->north.im - pair->south.im;
+static void split_parities(const harmonics *it, const pair_modes *pair, int map, int function,
+                           int lane, block_sums *sums) {
+    const complex_number north = turn(pair->north, map, function);
+    const complex_number south = turn(pair->south, map, function);
+    const double sign = mirror_sign(it, function);
+    sums->re[EVEN][lane] = north.re + sign * south.re;
+    sums->im[EVEN][lane] = north.im + sign * south.im;
+    sums->re[ODD][lane] = north.re - sign * south.re;
+    sums->im[ODD][lane] = north.im - sign * south.im;
 }
 
 static inline double four_products(const double *a, const double *b, int part) {
@@ -134,51 +207,50 @@ static void sum_over_rings(const tile *restrict values, int degrees, const block
     }
 }
 
-static void write_column(const map_group *group, int map, int64_t order,
-                         const partial_sums *column) {
+static void write_column(const map_group *group, const harmonics *it, int map, int64_t order) {
     const spi_modes *modes = &group->plan->problem.modes;
     const spi_transform *job = group->job;
-    const int64_t m = order_m(modes, order);
-    for (int64_t l = modes->layout == GEODET_LAYOUT_DENSE ? 0 : m; l <= modes->lmax; l++) {
+    const partial_sums *column = (const partial_sums *)it->columns + map * it->length;
+    for (int64_t l = modes->layout == GEODET_LAYOUT_DENSE ? 0 : it->m; l <= modes->lmax; l++) {
         complex_number a = {0, 0};
-        for (int part = 0; l >= m && part < PARTS; part++) {
-            a.re += column[l - m].re[part];
-            a.im += column[l - m].im[part];
+        for (int part = 0; l >= it->first && part < PARTS; part++) {
+            a.re += column[l - it->first].re[part];
+            a.im += column[l - it->first].im[part];
         }
         const int64_t at = coefficient_index(modes, group->first + map, l, order);
         store_real(job->output, job->precision, at, a.re);
-        store_real(job->output, job->precision, at + 1, m == 0 ? 0 : a.im);
+        store_real(job->output, job->precision, at + 1, it->m == 0 ? 0 : a.im);
     }
 }
 
 void legendre_adjoint(const void *shared, int64_t order, void *scratch) {
     const map_group *group = shared;
     const sphere_plan *plan = group->plan;
-    const int64_t m = order_m(&plan->problem.modes, order);
-    const int64_t length = plan->problem.modes.lmax - m + 1;
-    const recurrence_step *steps = make_steps(group, m, scratch);
-    partial_sums *columns = scratch;
-    memset(columns, 0, (size_t)(group->count * length) * sizeof *columns);
+    harmonics it;
+    prepare(&it, plan, order, scratch);
+    partial_sums *columns = it.columns;
+    memset(columns, 0, (size_t)(group->count * it.length) * sizeof *columns);
 
     for (const ring_block *block = plan->blocks; block < plan->blocks + plan->block_count;
          block++) {
-        block_sums f[LARGEST_GROUP];
-        memset(f, 0, (size_t)group->count * sizeof *f);
+        block_sums sums[LARGEST_GROUP][MOST_FUNCTIONS];
+        memset(sums, 0, (size_t)group->count * sizeof *sums);
         for (int map = 0; map < group->count; map++)
-            for (int lane = 0; lane < block->count; lane++)
-                split_parities(legendre_modes(group, map, order, block->first + lane), lane,
-                               &f[map]);
-        recurrence lambda;
-        recurrence_start(&lambda, block, m, plan->sectoral[m], steps);
-        for (int64_t done = 0; done < length; done += TILE) {
-            const int degrees = tile_degrees(length - done);
-            tile values;
-            if (!recurrence_next(&lambda, degrees, &values))
+            for (int f = 0; f < it.count; f++)
+                for (int lane = 0; lane < block->count; lane++)
+                    split_parities(&it, legendre_modes(group, map ^ f, order, block->first + lane),
+                                   map, f, lane, &sums[map][f]);
+        start_block(&it, block);
+        for (int64_t done = 0; done < it.length; done += TILE) {
+            const int degrees = tile_degrees(it.length - done);
+            if (!next_tile(&it, degrees))
                 continue;
             for (int map = 0; map < group->count; map++)
-                sum_over_rings(&values, degrees, &f[map], columns + map * length + done);
+                for (int f = 0; f < it.count; f++)
+                    sum_over_rings(&it.values[f], degrees, &sums[map][f],
+                                   columns + map * it.length + done);
         }
     }
     for (int map = 0; map < group->count; map++)
-        write_column(group, map, order, columns + map * length);
+        write_column(group, &it, map, order);
 }

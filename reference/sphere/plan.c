@@ -9,7 +9,8 @@ static int64_t most_blocks(const spi_sht_problem *problem) {
 static geodet_status fill(sphere_plan *plan, spi_error *error) {
     const spi_sht_problem *problem = &plan->problem;
     plan->blocks = calloc((size_t)most_blocks(problem), sizeof *plan->blocks);
-    plan->sectoral = calloc((size_t)problem->modes.mmax + 1, sizeof *plan->sectoral);
+    plan->sectoral =
+        calloc((size_t)(problem->modes.mmax + problem->spin) + 1, sizeof *plan->sectoral);
     plan->ffts = calloc((size_t)plan->band.pair_count, sizeof(fft *));
     plan->owners = calloc((size_t)problem->pair_count, sizeof *plan->owners);
     plan->legendre_bounds = calloc((size_t)problem->spread.ranks + 1, sizeof(int64_t));
@@ -21,7 +22,7 @@ static geodet_status fill(sphere_plan *plan, spi_error *error) {
         plan->blocks[plan->block_count] = ring_block_at(problem, first);
         first += plan->blocks[plan->block_count].count;
     }
-    recurrence_sectoral(problem->modes.mmax, plan->sectoral);
+    recurrence_sectoral(problem->modes.mmax + problem->spin, plan->sectoral);
     between_lay_out(plan);
     return ffts_create(&plan->band, plan->ffts, error);
 }

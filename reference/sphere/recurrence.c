@@ -1,6 +1,6 @@
 /* With x = cos(theta), the textbook recurrence is
  *
- *     lambda(l) = alpha x lambda(l - 1) - beta lambda(l - 2).
+ *     lambda(l) = (alpha x - offset) lambda(l - 1) - beta lambda(l - 2).
  *
  * Near a pole its terms almost cancel, and x has lost most of theta's digits. There we use
  * Reinsch's form of it, in v = 1 - x and the difference d(l) = lambda(l) - ratio lambda(l - 1),
@@ -8,7 +8,7 @@
  *
  *     d(l) = gamma d(l - 1) - alpha v lambda(l - 1),    lambda(l) = ratio lambda(l - 1) + d(l).
  *
- * Both start from lambda(m, m), a multiple of sin(theta)^m. That can be far too small for a double
+ * Both start from a multiple of a power of sin(theta). That can be far too small for a double
  * and still grow to order 1, so a lane's true value is value * 2^(-600 * scale). */
 #include "recurrence.h"
 
@@ -38,25 +38,32 @@ ring_block ring_block_at(const spi_sht_problem *problem, int64_t first) {
     return block;
 }
 
-void recurrence_sectoral(int64_t mmax, long double *sectoral) {
+void recurrence_sectoral(int64_t last, long double *sectoral) {
     long double square = 1 / (4 * M_PIl);
-    for (int64_t m = 0; m <= mmax; m++) {
-        sectoral[m] = m % 2 ? -sqrtl(square) : sqrtl(square); /* the Condon-Shortley phase */
-        square *= (long double)(2 * m + 3) / (2 * m + 2);
+    for (int64_t l = 0; l <= last; l++) {
+        sectoral[l] = sqrtl(square);
+        square *= (long double)(2 * l + 3) / (2 * l + 2);
     }
 }
 
 /* In long double, because a double's square root just above 2 rounds down more often than up, and
  * over thousands of degrees that adds up. */
-void recurrence_steps(int64_t m, int64_t lmax, recurrence_step *steps) {
+void recurrence_steps(wigner of, int64_t lmax, recurrence_step *steps) {
+    const int64_t high = of.m > of.n ? of.m : of.n;
+    const int64_t low = of.m + of.n - high;
+    const int64_t first = first_degree(of);
     long double last_alpha = 0;
-    for (int64_t l = m + 1; l <= lmax + 1; l++) {
-        const long double alpha = sqrtl((long double)(4 * l * l - 1) / (l * l - m * m));
-        const long double share = alpha / (2 * l - 1);
-        steps[l - m - 1] = (recurrence_step){.alpha = (double)alpha,
-                                             .beta = l == m + 1 ? 0 : (double)(alpha / last_alpha),
-                                             .ratio = (double)(share * (l + m)),
-                                             .gamma = (double)(share * (l - 1 - m))};
+    for (int64_t l = first + 1; l <= lmax + 1; l++) {
+        const long double alpha =
+            l * sqrtl((long double)(4 * l * l - 1) / (l * l - high * high) / (l * l - low * low));
+        const long double share = alpha / (l * (2 * l - 1));
+        const bool starts = l == first + 1;
+        steps[l - first - 1] = (recurrence_step){
+            .alpha = (double)alpha,
+            .offset = l == 1 ? 0 : (double)(alpha * (high * low) / (l * (l - 1))),
+            .beta = starts ? 0 : (double)(alpha / last_alpha),
+            .ratio = (double)(share * ((l + high) * (l - low))),
+            .gamma = starts ? 0 : (double)(share * ((l - 1 - high) * (l - 1 + low)) * l / (l - 1))};
         last_alpha = alpha;
     }
 }
@@ -81,12 +88,23 @@ static scaled power(long double base, int64_t exponent) {
     return result;
 }
 
-void recurrence_start(recurrence *it, const ring_block *block, int64_t m, long double sectoral,
-                      const recurrence_step *steps) {
+/* With j the larger of m and |n| and k the smaller, d(j, m, n) is
+ * sqrt(binomial(2 j, j + k)) / 2^j sin(theta)^(j - k) (1 +- x)^k, with the sign of n, and is
+ * negated if m - n is positive and odd. */
+void recurrence_start(recurrence *it, const ring_block *block, wigner of,
+                      const long double *sectoral, const recurrence_step *steps) {
     *it = (recurrence){.block = block, .step = steps, .hidden = block->count};
+    const int64_t j = first_degree(of);
+    const int64_t k = of.m + (of.n < 0 ? -of.n : of.n) - j;
+    long double factor = of.m > of.n && (of.m - of.n) % 2 ? -sectoral[j] : sectoral[j];
+    for (int64_t i = 1; i <= k; i++)
+        factor *= sqrtl((long double)(j + 1 - i) / (j + i));
     for (int lane = 0; lane < block->count; lane++) {
-        const scaled start = power(block->sine[lane], m);
-        it->value[lane] = (double)(sectoral * start.value);
+        const long double argument = block->argument[lane];
+        const long double versine = block->polar ? argument : 1 - argument;
+        const scaled start =
+            times(power(block->sine[lane], j - k), power(of.n < 0 ? versine : 2 - versine, k));
+        it->value[lane] = (double)(factor * start.value);
         it->scale[lane] = start.scale;
     }
 }
@@ -115,7 +133,8 @@ static void advance(recurrence *restrict it, int degrees, tile *restrict next) {
             for (int lane = 0; lane < LANES; lane++) {
                 const double last = value[lane];
                 next->lambda[i][lane] = shown[lane] * last;
-                value[lane] = step.alpha * argument[lane] * last - step.beta * other[lane];
+                value[lane] =
+                    (step.alpha * argument[lane] - step.offset) * last - step.beta * other[lane];
                 other[lane] = last;
             }
         }

@@ -1,4 +1,5 @@
-/* The normalised Legendre functions lambda(l, m, theta) for one m and rising l.
+/* lambda(l, theta) = sqrt((2 l + 1) / 4 pi) d(l, m, n, theta) for one m and n and rising l, where d
+ * is Wigner's. For n = 0 these are the normalised Legendre functions.
  *
  * They come a tile at a time: TILE degrees at the LANES rings of a block. Loops over a block have a
  * fixed length and no branch, so the compiler turns them into vector instructions. */
@@ -28,16 +29,26 @@ typedef struct ring_block {
 /* The block that starts at pair `first`. */
 ring_block ring_block_at(const spi_sht_problem *problem, int64_t first);
 
-/* Sets sectoral[m] to lambda(m, m) / sin(theta)^m, for m up to mmax. */
-void recurrence_sectoral(int64_t mmax, long double *sectoral);
+/* Sets sectoral[l] to |lambda(l)| / sin(theta)^l for m = l and n = 0, for l up to `last`. */
+void recurrence_sectoral(int64_t last, long double *sectoral);
+
+typedef struct wigner {
+    int64_t m; /* not negative */
+    int64_t n;
+} wigner;
+
+static inline int64_t first_degree(wigner of) {
+    const int64_t size = of.n < 0 ? -of.n : of.n;
+    return of.m > size ? of.m : size;
+}
 
 /* The factors that lead from degree l - 1 to l. */
 typedef struct recurrence_step {
-    double alpha, beta, ratio, gamma;
+    double alpha, offset, beta, ratio, gamma;
 } recurrence_step;
 
-/* Sets steps[l - m], which leads on from l, for l from m to lmax. */
-void recurrence_steps(int64_t m, int64_t lmax, recurrence_step *steps);
+/* Sets the steps that lead on from the first degree, and from each after it up to lmax. */
+void recurrence_steps(wigner of, int64_t lmax, recurrence_step *steps);
 
 typedef struct recurrence {
     _Alignas(64) double value[LANES];
@@ -49,8 +60,8 @@ typedef struct recurrence {
     int hidden; /* lanes that are not shown */
 } recurrence;
 
-void recurrence_start(recurrence *it, const ring_block *block, int64_t m, long double sectoral,
-                      const recurrence_step *steps);
+void recurrence_start(recurrence *it, const ring_block *block, wigner of,
+                      const long double *sectoral, const recurrence_step *steps);
 
 typedef struct tile {
     _Alignas(64) double lambda[TILE][LANES];

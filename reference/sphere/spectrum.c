@@ -2,22 +2,27 @@
 #include "sphere.h"
 #include "threads.h"
 
-static long double product(const spi_spectrum *job, int64_t at) {
-    return (long double)load_real(job->a, job->precision, at) *
-           load_real(job->b, job->precision, at);
+static long double product(const spi_spectrum *job, const int64_t *sets, int64_t l, int64_t m,
+                           int part) {
+    return (long double)load_real(job->a, job->precision,
+                                  coefficient_index(&job->modes, sets[0], l, m) + part) *
+           load_real(job->b, job->precision, coefficient_index(&job->modes, sets[1], l, m) + part);
 }
 
 static void sum_degree(const void *shared, int64_t index, void *scratch) {
     (void)scratch;
     const spi_spectrum *job = shared;
     const spi_modes *modes = &job->modes;
-    const int64_t set = index / (modes->lmax + 1);
+    enum { T, E, B };
+    static const int pairs[6][2] = {{T, T}, {E, E}, {B, B}, {T, E}, {E, B}, {T, B}};
+    const int64_t item = index / (modes->lmax + 1);
+    int64_t sets[2];
+    for (int side = 0; side < 2; side++)
+        sets[side] = job->polarised ? item / 6 * 3 + pairs[item % 6][side] : item;
     const int64_t l = index % (modes->lmax + 1);
-    long double sum = product(job, coefficient_index(modes, set, l, 0));
-    for (int64_t m = 1; m <= l && m <= modes->mmax; m++) {
-        const int64_t at = coefficient_index(modes, set, l, m);
-        sum += 2 * (product(job, at) + product(job, at + 1)); /* m and -m */
-    }
+    long double sum = product(job, sets, l, 0, 0);
+    for (int64_t m = 1; m <= l && m <= modes->mmax; m++)
+        sum += 2 * (product(job, sets, l, m, 0) + product(job, sets, l, m, 1)); /* m and -m */
     store_real(job->output, job->precision, index, (double)(sum / (2 * l + 1)));
 }
 

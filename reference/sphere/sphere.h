@@ -21,6 +21,9 @@ geodet_status sphere_adjoint(const void *plan, const spi_transform *job, const s
 geodet_status sphere_combine(const spi_combination *job, const spi_call *call);
 geodet_status sphere_spectrum(const spi_spectrum *job, const spi_call *call);
 
+geodet_status sphere_filter(const spi_filter *job, const spi_call *call);
+geodet_status sphere_random(const spi_random *job, const spi_call *call);
+
 /* The m of a set's `order`-th order. */
 static inline int64_t order_m(const spi_modes *modes, int64_t order) {
     return modes->first_order + order * modes->order_step;

@@ -2,7 +2,7 @@
 #include "stages.h"
 #include "threads.h"
 
-/* A group shrinks, down to one map, until its workspace is no larger. */
+/* A group shrinks, down to one field, until its workspace is no larger. */
 enum { GROUP_BYTES = 256 << 20 };
 
 /* The mean over ranks, so that all choose the same groups. */
@@ -13,8 +13,9 @@ static int64_t bytes_per_map(const spi_sht_problem *problem) {
 
 static int group_size(const spi_sht_problem *problem, int64_t maps) {
     int size = maps < LARGEST_GROUP ? (int)maps : LARGEST_GROUP;
-    while (size > 1 && size * bytes_per_map(problem) > GROUP_BYTES)
-        size--;
+    const int field = problem->spin ? 2 : 1;
+    while (size > field && size * bytes_per_map(problem) > GROUP_BYTES)
+        size -= field;
     return size;
 }
 
@@ -32,7 +33,8 @@ static geodet_status run_group(const map_group *group, bool synthesis, const spi
                           .shared = group,
                           .count = problem->modes.orders,
                           .scratch_bytes = legendre_scratch_bytes(group),
-                          .operations = 2 * pairs * (double)problem->modes.count};
+                          .operations =
+                              (problem->spin ? 4 : 2) * pairs * (double)problem->modes.count};
     task_loop fourier = {.task = synthesis ? fourier_synthesis : fourier_adjoint,
                          .shared = group,
                          .count = group->plan->band.pair_count,

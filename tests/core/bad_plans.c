@@ -73,9 +73,9 @@ static void plans(void) {
     EXPECT_REFUSED(PLAN(.weights = (geodet_weights)2), "weights is 2");
     EXPECT_REFUSED(PLAN(.table_bytes = -1), "table_bytes is -1");
     EXPECT_REFUSED(PLAN(.spin = -1), "spin is -1");
-    EXPECT_ERROR(PLAN(.spin = 2), GEODET_ERROR_UNSUPPORTED, "spin is 2");
+    EXPECT_REFUSED(PLAN(.spin = 33), "spin is 33, expected 0 to 32");
     const geodet_sht_options good = test_sht_options(4, GEODET_FLOAT32);
-    EXPECT_ERROR(plan_with(GEODET_ORDER_NEST, GEODET_HOST, good), GEODET_ERROR_UNSUPPORTED, "NEST");
+
     EXPECT_REFUSED(plan_with(GEODET_ORDER_RING, -2, good), "device is -2");
     EXPECT_REFUSED(plan_with(GEODET_ORDER_RING, GEODET_HOST, test_sht_options(4, GEODET_COMPLEX64)),
                    "precision is complex64");

@@ -38,8 +38,8 @@ static bool parse(const char *text, test_case *entry) {
     if (strncmp(text, prefix, strlen(prefix)) != 0)
         return false;
     whole_name(text, whole);
-    if (!sphere_problem_parse(whole, &problem) || problem.nside == 0 || problem.unaligned ||
-        !sphere_case_parse(whole, entry))
+    if (!sphere_problem_parse(whole, &problem) || (problem.nside == 0 && problem.rings == 0) ||
+        problem.order != GEODET_ORDER_RING || problem.unaligned || !sphere_case_parse(whole, entry))
         return false;
     memcpy(whole, entry->name, sizeof whole);
     return snprintf(entry->name, sizeof entry->name, "%s%s", prefix, whole + strlen("sphere/")) <
@@ -128,7 +128,9 @@ static geodet_status run_once(spread_trial *it, int run, rank_finding *found) {
     TRY(load(it, &it->output, false, run, &site->output, &part->output.array));
     case_instance instance = {.state = part};
     int64_t bytes = 0;
-    TRY(geodet_sht_workspace_bytes(part->plan, part->problem.batch, &part->analysis, &bytes));
+    TRY(geodet_sht_workspace_bytes(part->plan,
+                                   part->problem.batch * sphere_components(&part->problem),
+                                   &part->analysis, &bytes));
     TRY(site_call(site, bytes, run, &instance.call));
     TRY(sphere_family.run(&instance));
     TRY(site_wait(site));
@@ -170,7 +172,7 @@ static geodet_status run_trial(spread_trial *it, const char *name, rank_finding 
     TRY(sphere_family.prepare(name, &site->reference, &it->on_reference));
     const sphere_state *whole = it->on_reference.state;
     const sphere_problem *p = &whole->problem;
-    if (site->ranks > p->mmax + 1 || site->ranks > 2 * p->nside) {
+    if (site->ranks > p->mmax + 1 || site->ranks > (geodet_grid_rings(whole->grid) + 1) / 2) {
         found->inapplicable = true;
         snprintf(found->message, sizeof found->message, "too small to spread over %d ranks",
                  site->ranks);

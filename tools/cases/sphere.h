@@ -16,12 +16,18 @@ typedef enum sphere_operation {
 typedef struct sphere_problem {
     sphere_operation operation;
     geodet_dtype precision;
-    int64_t nside; /* 0 for a spectrum */
+    int64_t nside; /* 0 for a spectrum, or another grid */
+    geodet_order order;
+    geodet_latitudes latitudes;
+    int64_t rings; /* 0 unless it is a latitude-longitude grid */
+    int64_t longitudes;
+    int64_t spin;
     int64_t lmax;
     int64_t mmax;
     int64_t batch;
     int64_t iterations;
     int64_t table_bytes; /* -1 for the library's default */
+    bool polarised;
     bool dense;
     bool ring_weights;
     bool shared_mask;
@@ -47,7 +53,14 @@ bool sphere_problem_parse(const char *text, sphere_problem *problem);
 
 bool sphere_case_parse(const char *text, test_case *entry);
 
-/* These two are for a transform, not a spectrum. */
+/* Reads a word of case names, such as "nest" or "xy-n-e". */
+bool sphere_order_parse(const char *word, geodet_order *order);
+
+/* The maps or sets in one item of the batch. */
+int64_t sphere_components(const sphere_problem *problem);
+
+/* These three are for a transform, not a spectrum. */
+geodet_status sphere_make_grid(const sphere_problem *problem, geodet_grid **grid);
 geodet_operation sphere_kind(const sphere_problem *problem);
 geodet_sht_options sphere_plan_options(const sphere_problem *problem);
 

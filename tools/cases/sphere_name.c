@@ -1,4 +1,5 @@
-/* sphere/OPERATION[/nNSIDE]/lLMAX[/mMMAX]/bBATCH/f32|f64[/dense][/iITERATIONS][/ringweights]
+/* sphere/OPERATION[/nNSIDE[/ORDER]|/KINDRINGSxLONGITUDES]/lLMAX[/mMMAX][/sSPIN]/bBATCH/f32|f64
+ *                          [/pol][/dense][/iITERATIONS][/ringweights]
  *                          [/mask|/masks][/tableBYTES][/unaligned][/nophase][/gradient]
  * LMAX and MMAX may be written in terms of nside, as "2n" or "3n-1". */
 #include "sphere.h"
@@ -9,6 +10,12 @@
 #include <string.h>
 
 static const char *const operation_names[] = {"synthesis", "adjoint", "analysis", "power", "cross"};
+
+static const char *const latitude_names[] = {"gauss", "lobatto", "equiangular", "midpoint"};
+static const char *const order_names[] = {"ring",   "nest",   [GEODET_ORDER_XY_S_E] = "xy-s-e",
+                                          "xy-e-s", "xy-w-n", "xy-n-w",
+                                          "xy-s-w", "xy-e-n", "xy-w-s",
+                                          "xy-n-e"};
 
 enum { ABSENT = -1, MOST_DIGITS = 15, LARGEST_LMAX = (1 << 24) - 1 };
 
@@ -51,8 +58,33 @@ static bool read_word(const char *part, const char *word, bool *field) {
     return true;
 }
 
+bool sphere_order_parse(const char *word, geodet_order *order) {
+    for (size_t i = 0; i < COUNT_OF(order_names); i++) {
+        if (order_names[i] && !strcmp(word, order_names[i])) {
+            *order = (geodet_order)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_latlon(const char *part, sphere_problem *p) {
+    for (size_t i = 0; i < COUNT_OF(latitude_names) && p->rings == 0; i++) {
+        const size_t length = strlen(latitude_names[i]);
+        if (strncmp(part, latitude_names[i], length) != 0)
+            continue;
+        part += length;
+        p->latitudes = (geodet_latitudes)i;
+        return read_digits(&part, &p->rings) && *part++ == 'x' &&
+               read_digits(&part, &p->longitudes) && !*part && p->rings > 0;
+    }
+    return false;
+}
+
 static bool read_part(const char *part, sphere_problem *p, int64_t *bits) {
-    return read_number(part, "n", 0, &p->nside) || read_number(part, "l", p->nside, &p->lmax) ||
+    return sphere_order_parse(part, &p->order) || read_latlon(part, p) ||
+           read_number(part, "s", 0, &p->spin) || read_word(part, "pol", &p->polarised) ||
+           read_number(part, "n", 0, &p->nside) || read_number(part, "l", p->nside, &p->lmax) ||
            read_number(part, "m", p->nside, &p->mmax) || read_number(part, "b", 0, &p->batch) ||
            read_number(part, "f", 0, bits) || read_number(part, "i", 0, &p->iterations) ||
            read_number(part, "table", 0, &p->table_bytes) || read_word(part, "dense", &p->dense) ||
@@ -74,9 +106,13 @@ static bool read_operation(const char *part, sphere_operation *operation) {
 
 static bool is_consistent(const sphere_problem *p) {
     const bool is_spectrum = p->operation == SPHERE_POWER || p->operation == SPHERE_CROSS;
-    if (is_spectrum
-            ? p->nside != ABSENT || p->table_bytes != ABSENT || p->plain_phase || p->gradient
-            : p->nside < 1)
+    const bool has_grid = p->nside != ABSENT || p->rings > 0;
+    if (is_spectrum ? has_grid || p->spin != ABSENT || p->table_bytes != ABSENT || p->plain_phase ||
+                          p->gradient
+                    : (p->rings > 0 ? p->nside != ABSENT : p->nside < 1) || p->polarised ||
+                          p->spin > INT32_MAX)
+        return false;
+    if (p->nside == ABSENT && (p->order != GEODET_ORDER_RING || p->ring_weights))
         return false;
     if (p->operation != SPHERE_ANALYSIS &&
         (p->iterations != ABSENT || p->ring_weights || p->shared_mask || p->own_masks))
@@ -90,7 +126,7 @@ bool sphere_problem_parse(const char *text, sphere_problem *problem) {
     if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy)
         return false;
     sphere_problem p = {0};
-    p.nside = p.lmax = p.mmax = p.batch = p.iterations = p.table_bytes = ABSENT;
+    p.nside = p.spin = p.lmax = p.mmax = p.batch = p.iterations = p.table_bytes = ABSENT;
     int64_t bits = ABSENT;
     char *rest = copy;
     if (strcmp(strsep(&rest, "/"), "sphere") != 0 ||
@@ -103,6 +139,7 @@ bool sphere_problem_parse(const char *text, sphere_problem *problem) {
         return false;
     p.precision = bits == 32 ? GEODET_FLOAT32 : GEODET_FLOAT64;
     p.nside = p.nside == ABSENT ? 0 : p.nside;
+    p.spin = p.spin == ABSENT ? 0 : p.spin;
     p.mmax = p.mmax == ABSENT ? p.lmax : p.mmax;
     p.iterations = p.iterations == ABSENT ? 0 : p.iterations;
     *problem = p;
@@ -124,10 +161,16 @@ static void append_number(char *name, bool present, const char *prefix, int64_t 
 static void write_name(const sphere_problem *p, char *name) {
     snprintf(name, CASE_NAME_BYTES, "sphere/%s", operation_names[p->operation]);
     append_number(name, p->nside > 0, "n", p->nside);
+    append_word(name, p->order != GEODET_ORDER_RING, order_names[p->order]);
+    append_number(name, p->rings > 0, latitude_names[p->latitudes], p->rings);
+    if (p->rings > 0)
+        snprintf(name + strlen(name), CASE_NAME_BYTES - strlen(name), "x%" PRId64, p->longitudes);
     append_number(name, true, "l", p->lmax);
     append_number(name, p->mmax < p->lmax, "m", p->mmax);
+    append_number(name, p->spin > 0, "s", p->spin);
     append_number(name, true, "b", p->batch);
     append_number(name, true, "f", 8 * geodet_dtype_bytes(p->precision));
+    append_word(name, p->polarised, "pol");
     append_word(name, p->dense, "dense");
     append_number(name, p->iterations > 0, "i", p->iterations);
     append_word(name, p->ring_weights, "ringweights");
@@ -143,7 +186,10 @@ static void write_name(const sphere_problem *p, char *name) {
 static double estimate_seconds(const sphere_problem *p) {
     const double modes = (double)geodet_coefficient_count(p->lmax, p->mmax, GEODET_LAYOUT_PACKED);
     const double nside = (double)p->nside;
-    const double pass = 1e-9 * modes * 2 * nside + 30e-9 * (12 * nside * nside + modes);
+    const double rings = (double)p->rings;
+    const double pixels = 12 * nside * nside + rings * (double)p->longitudes;
+    const double pass =
+        (p->spin ? 5 : 1) * (1e-9 * modes * (2 * nside + rings / 2) + 30e-9 * (pixels + modes));
     return pass * (double)p->batch * (double)(1 + 2 * p->iterations);
 }
 

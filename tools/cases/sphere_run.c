@@ -9,24 +9,37 @@ static geodet_layout layout_of(const sphere_problem *problem) {
     return problem->dense ? GEODET_LAYOUT_DENSE : GEODET_LAYOUT_PACKED;
 }
 
-static geodet_array batch_of(const sphere_state *state, geodet_dtype dtype, int64_t length) {
-    return (geodet_array){NULL, dtype, state->where->device, 2, {state->problem.batch, length}};
+int64_t sphere_components(const sphere_problem *problem) {
+    return problem->polarised ? 3 : problem->spin ? 2 : 1;
+}
+
+/* One component has no axis. */
+static geodet_array batch_of(const sphere_state *state, geodet_dtype dtype, int64_t components,
+                             int64_t length) {
+    geodet_array array = {NULL, dtype, state->where->device, 1, {state->problem.batch}};
+    if (components > 1)
+        array.shape[array.ndim++] = components;
+    array.shape[array.ndim++] = length;
+    return array;
 }
 
 static geodet_array coefficient_shape(const sphere_state *state) {
     const sphere_problem *p = &state->problem;
     const geodet_dtype dtype =
         p->precision == GEODET_FLOAT32 ? GEODET_COMPLEX64 : GEODET_COMPLEX128;
-    if (!p->dense)
-        return batch_of(state, dtype, geodet_coefficient_count(p->lmax, p->mmax, layout_of(p)));
-    return (geodet_array){
-        NULL, dtype, state->where->device, 3, {p->batch, p->lmax + 1, p->mmax + 1}};
+    geodet_array array =
+        batch_of(state, dtype, sphere_components(p),
+                 p->dense ? p->lmax + 1 : geodet_coefficient_count(p->lmax, p->mmax, layout_of(p)));
+    if (p->dense)
+        array.shape[array.ndim++] = p->mmax + 1;
+    return array;
 }
 
 static geodet_status allocate_arrays(sphere_state *state) {
     const sphere_problem *p = &state->problem;
     const int64_t length = state->grid ? geodet_grid_pixels(state->grid) : p->lmax + 1;
-    const geodet_array real = batch_of(state, p->precision, length);
+    const geodet_array real =
+        batch_of(state, p->precision, p->polarised ? 6 : sphere_components(p), length);
     const geodet_array coefficients = coefficient_shape(state);
     const bool from_maps = state->grid && (p->operation == SPHERE_SYNTHESIS) == p->gradient;
     TRY(buffer_allocate(&state->input, from_maps ? real : coefficients, p->unaligned));
@@ -35,9 +48,10 @@ static geodet_status allocate_arrays(sphere_state *state) {
         TRY(buffer_allocate(&state->second_input, coefficients, p->unaligned));
     if (p->shared_mask || p->own_masks) {
         const geodet_array shared = {NULL, GEODET_BOOL, real.device, 1, {length}};
-        TRY(buffer_allocate(&state->mask,
-                            p->own_masks ? batch_of(state, GEODET_BOOL, length) : shared,
-                            p->unaligned));
+        TRY(buffer_allocate(
+            &state->mask,
+            p->own_masks ? batch_of(state, GEODET_BOOL, sphere_components(p), length) : shared,
+            p->unaligned));
         state->analysis.mask = &state->mask.array;
     }
     return GEODET_OK;
@@ -58,10 +72,12 @@ static void fill_random(const geodet_array *array, const char *name, int32_t whi
 /* Puts NaN wherever the interface promises not to read. */
 static void spoil_unread_coefficients(const geodet_array *array, const sphere_problem *p) {
     const int64_t count = geodet_coefficient_count(p->lmax, p->mmax, layout_of(p));
-    for (int64_t item = 0; item < p->batch; item++) {
+    for (int64_t item = 0; item < p->batch * sphere_components(p); item++) {
         for (int64_t l = 0; l <= p->lmax; l++) {
             const int64_t row = item * count + (p->dense ? l * (p->mmax + 1) : l);
             array_set(array, 2 * row + 1, NAN);
+            for (int64_t m = 0; l < p->spin && m <= l && m <= p->mmax; m++)
+                array_set(array, 2 * (row + (p->dense ? m : m * (2 * p->lmax + 1 - m) / 2)), NAN);
             for (int64_t m = l + 1; p->dense && m <= p->mmax; m++) {
                 array_set(array, 2 * (row + m), NAN);
                 array_set(array, 2 * (row + m) + 1, NAN);
@@ -78,7 +94,7 @@ static geodet_status fill_mask(const sphere_state *state, const geodet_array *ma
     const int64_t count = array_elements(&mask);
     const int64_t pixels = array_elements(maps);
     for (int64_t i = 0; i < count; i++) {
-        keep[i] = random_uniform(&seed) < -0.5 ? 0 : (uint8_t)(1U << (i % 8));
+        keep[i] = random_uniform(&seed) < -0.5 ? 0 : (uint8_t)(1U << (unsigned)(i & 7));
         for (int64_t pixel = i; !keep[i] && !state->problem.gradient && pixel < pixels;
              pixel += count)
             array_set(maps, pixel, NAN);
@@ -99,6 +115,12 @@ static geodet_status fill_input(const sphere_state *state, const case_buffer *in
     return masked;
 }
 
+geodet_status sphere_make_grid(const sphere_problem *problem, geodet_grid **grid) {
+    return problem->rings > 0 ? geodet_grid_create_latlon(problem->latitudes, problem->rings,
+                                                          problem->longitudes, grid)
+                              : geodet_grid_create_healpix(problem->nside, problem->order, grid);
+}
+
 geodet_operation sphere_kind(const sphere_problem *problem) {
     static const geodet_operation kinds[] = {[SPHERE_SYNTHESIS] = GEODET_OPERATION_SYNTHESIS,
                                              [SPHERE_ADJOINT] = GEODET_OPERATION_ADJOINT,
@@ -111,6 +133,7 @@ geodet_sht_options sphere_plan_options(const sphere_problem *problem) {
     geodet_sht_options_init(&options, sizeof options);
     options.lmax = problem->lmax;
     options.mmax = problem->mmax;
+    options.spin = (int32_t)problem->spin;
     options.precision = problem->precision;
     options.layout = layout_of(problem);
     options.weights = problem->ring_weights ? GEODET_WEIGHTS_RING : GEODET_WEIGHTS_DEFAULT;
@@ -136,7 +159,7 @@ static geodet_status make_plan(sphere_state *state, case_instance *instance) {
     TRY(geodet_sht_describe(state->plan, &info));
     instance->plan_bytes = info.plan_bytes;
 
-    TRY(geodet_sht_workspace_bytes(state->plan, p->batch, &state->analysis,
+    TRY(geodet_sht_workspace_bytes(state->plan, p->batch * sphere_components(p), &state->analysis,
                                    &instance->workspace_bytes));
     const geodet_array bytes = {NULL, GEODET_BOOL, where->device, 1, {instance->workspace_bytes}};
     TRY(buffer_allocate(&state->workspace, bytes, p->unaligned));
@@ -156,8 +179,8 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     geodet_analysis_options_init(&state->analysis, sizeof state->analysis);
     state->analysis.iterations = state->problem.iterations;
 
-    if (state->problem.nside > 0)
-        TRY(geodet_grid_create_healpix(state->problem.nside, GEODET_ORDER_RING, &state->grid));
+    if (state->problem.nside > 0 || state->problem.rings > 0)
+        TRY(sphere_make_grid(&state->problem, &state->grid));
     TRY(allocate_arrays(state));
     if (state->grid)
         TRY(make_plan(state, instance));
@@ -189,7 +212,8 @@ static geodet_status run(const case_instance *instance) {
     options.mmax = p->mmax;
     options.layout = layout_of(p);
     const geodet_array *second = p->operation == SPHERE_CROSS ? &state->second_input.array : NULL;
-    return geodet_spectrum(state->where->context, input, second, output, &options, &instance->call);
+    return (p->polarised ? geodet_polarised_spectra : geodet_spectrum)(
+        state->where->context, input, second, output, &options, &instance->call);
 }
 
 static void release(case_instance *instance) {

@@ -46,6 +46,30 @@ const case_row sphere_rows[] = {
     {ANALYSIS "n8/l2n/m9/b{2,8}/f{64,32}/dense/i{0,3}/ringweights/masks/nophase/gradient", false},
     {ANALYSIS "n128/l2n/b{1,17}/f32/dense/i1/mask/gradient", false},
 
+    /* Spins, with few fields and with many. */
+    {BOTH_WAYS "n{1,5,8}/l3n-1/s{1,2,3,4}/b1/f64", false},
+    {BOTH_WAYS "n4/l{0,1,2,40}/s{2,7}/b{1,3}/f32", false},
+    {BOTH_WAYS "n3/l40/s32/b1/f64", false},
+    {BOTH_WAYS "n5/l14/m{0,1,6}/s2/b{2,9}/f64/dense/table0/unaligned/nophase", false},
+    {ANALYSIS "n4/l2n/s{1,2}/b{1,5}/f{64,32}/i2/{mask,masks}{,/gradient}", false},
+    {BOTH_WAYS "n{48,127}/l3n-1/s{1,2}/b{1,17}/f{64,32}", false},
+    {BOTH_WAYS "n{256,512}/l3n-1/s{2,4}/b1/f{64,32}", false},
+
+    /* Other grids: with and without poles and an equator, and every way to transform a ring. */
+    {BOTH_WAYS "{gauss,lobatto,equiangular,midpoint}{8x16,9x18}/l7{,/s2}/b1/f64", false},
+    {BOTH_WAYS
+     "equiangular{2x1,2x2,3x7,4x9,5x14,5x25,4x144,3x160,3x180,3x240,2x384}/l12/b3/f{64,32}",
+     false},
+    {BOTH_WAYS "{gauss1x3,gauss6x7,lobatto7x30}/l20/s{1,3}/b3/f32/unaligned", false},
+    {ANALYSIS "gauss9x18/l8{,/s1}/b2/f64/i{0,1}/mask{,/gradient}", false},
+    {BOTH_WAYS "{gauss,equiangular}{128x256,181x360,200x401,130x364}/l127{,/s1}/b{1,5}/f{64,32}",
+     false},
+    {BOTH_WAYS "{gauss,lobatto,equiangular,midpoint}1025x2050/l1023{,/s2}/b1/f64", false},
+
+    {BOTH_WAYS "n{1,4}/{nest,xy-n-e}/l2n{,/s2}/b2/f32", false},
+    {ANALYSIS "n{4,64}/{nest,xy-w-s}/l2n/b3/f{64,32}/i1/masks{,/gradient}", false},
+
+    {"sphere/{power,cross}/l20/b2/f{64,32}/pol{,/dense}", false},
     {"sphere/{power,cross}/l{0,1,100}/b3/f{64,32}", false},
     {"sphere/{power,cross}/l40/m{0,17}/b1/f64{,/dense}", false},
     {"sphere/{power,cross}/l33/b{0,73}/f32/dense/unaligned", false},
@@ -71,5 +95,7 @@ const case_row sphere_rows[] = {
     {TIMED "n{128,256}/l2n/b64/f32", true},
     {TIMED "n512/l2n/b1/f{32,64}", true},
     {TIMED "n{1024,2048}/l2n/b1/f64", true},
+    {TIMED "n2048/l2n/s2/b1/f64", true},
+    {TIMED "equiangular721x1440/l360/b73/f32", true},
     {NULL, false},
 };

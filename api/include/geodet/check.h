@@ -29,7 +29,11 @@ typedef enum geodet_operation {
     GEODET_OPERATION_GROUPING = 9, /* all of grouping.h */
     GEODET_OPERATION_SEGMENTS = 10,
     GEODET_OPERATION_POLYGONS = 11,
-    GEODET_OPERATION_QUADTREE = 12
+    GEODET_OPERATION_QUADTREE = 12,
+    GEODET_OPERATION_PIXELS = 13, /* all of pixels.h but the centres */
+    GEODET_OPERATION_PIXEL_CENTRES = 14,
+    GEODET_OPERATION_FILTER = 15,
+    GEODET_OPERATION_RANDOM_COEFFICIENTS = 16
 } geodet_operation;
 
 /* How far a result may be from the reference's, for each item of a batch. Bounds of 0 mean the same

@@ -6,12 +6,15 @@
 #include <geodet/comm.h>
 #include <geodet/core.h>
 #include <geodet/device.h>
+#include <geodet/grid.h>
 #include <geodet/grouping.h>
+#include <geodet/pixels.h>
 #include <geodet/points.h>
 #include <geodet/polygons.h>
 #include <geodet/quadtree.h>
 #include <geodet/ranks.h>
 #include <geodet/segments.h>
+#include <geodet/spectra.h>
 #include <geodet/sphere.h>
 
 #endif

@@ -10,7 +10,8 @@
  * computed is the quiet one with no sign and no payload.
  *
  * A sum takes a group's rows in rising order, in runs of 64. Each run is added up from its first
- * term to its last. If there are several runs, their sums are added up by the same rule. */
+ * term to its last, so a sum of -0 is -0. If there are several runs, their sums are added up by the
+ * same rule. */
 #ifndef GEODET_SEGMENTS_H
 #define GEODET_SEGMENTS_H
 
@@ -59,7 +60,8 @@ GEODET_API geodet_status geodet_segment_reduce_gradient(
     const geodet_segment_options *options, const geodet_call *call);
 
 /* For a real dtype. Each element is e / (its segment's sum of e), where e = E(value - the segment's
- * max), and +0 in a row with no segment. `result` has the values' dtype and shape.
+ * max) with the difference in the working precision, and +0 in a row with no segment. `result` has
+ * the values' dtype and shape.
  *
  * E(t) is this exponential in float64, rounded to the working precision. It is NaN for NaN, and 0
  * below -708. Otherwise n = rint(t * 0x1.71547652b82fep0),

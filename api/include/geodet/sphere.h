@@ -1,4 +1,4 @@
-/* Spherical harmonic transforms and spectra.
+/* Spherical harmonic transforms.
  *
  * The conventions are healpy's: orthonormal harmonics with the Condon-Shortley phase, real maps,
  * coefficients for m >= 0 only, lmax and mmax inclusive. On a ring too short for some m, that m is
@@ -6,56 +6,23 @@
  *
  * A map has shape [..., pixels] and the plan's precision. Coefficients have shape [..., count] or
  * [..., lmax + 1, mmax + 1] and the matching complex dtype. The leading dimensions are a batch, and
- * are the same in every array of a call. With a spin above 0, the last of them has length 2. */
+ * are the same in every array of a call. With a spin above 0, the last of them has length 2.
+ *
+ * With spin s, those two maps are Q and U and the two sets are E and B, where Q + i U is the sum of
+ * -(E + i B) sY(l, m). Degrees below s are never read, and are written as 0. For spin 1, Q points
+ * south and U east; divergence and vorticity are -sqrt(l (l + 1)) times E and B, and a scalar's
+ * gradient has E = sqrt(l (l + 1)) times its coefficients. */
 #ifndef GEODET_SPHERE_H
 #define GEODET_SPHERE_H
 
 #include <geodet/check.h>
 #include <geodet/comm.h>
+#include <geodet/grid.h>
+#include <geodet/spectra.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/* Rings of equally spaced pixels, and the order in which a map stores them. Immutable. */
-typedef struct geodet_grid geodet_grid;
-
-typedef enum geodet_order {
-    GEODET_ORDER_RING = 0,
-    GEODET_ORDER_NEST = 1 /* needs a power of two; no back end transforms it directly */
-} geodet_order;
-
-/* Any nside from 1 to 2^29. */
-GEODET_API geodet_status geodet_grid_create_healpix(int64_t nside, geodet_order order,
-                                                    geodet_grid **grid);
-
-/* Plans made from the grid stay valid. Null is allowed. */
-GEODET_API void geodet_grid_destroy(geodet_grid *grid);
-
-GEODET_API int64_t geodet_grid_pixels(const geodet_grid *grid);
-
-GEODET_API int64_t geodet_grid_rings(const geodet_grid *grid);
-
-/* The nside of a HEALPix map of so many pixels; an error if there is none. */
-GEODET_API geodet_status geodet_healpix_nside(int64_t pixels, int64_t *nside);
-
-typedef enum geodet_layout {
-    GEODET_LAYOUT_PACKED = 0, /* (l, m) at m * (2 * lmax + 1 - m) / 2 + l */
-    GEODET_LAYOUT_DENSE = 1   /* [l][m]; where m > l it is never read, and is written as 0 */
-} geodet_layout;
-
-/* Complex numbers in one set of coefficients; -1 unless 0 <= mmax <= lmax < 2^24. */
-GEODET_API int64_t geodet_coefficient_count(int64_t lmax, int64_t mmax, geodet_layout layout);
-
-typedef enum geodet_weights {
-    GEODET_WEIGHTS_DEFAULT = 0, /* the grid's own rule: on HEALPix, 4 pi / pixels */
-    GEODET_WEIGHTS_RING = 1     /* HEALPix's ring weights, computed and not read from a file */
-} geodet_weights;
-
-/* Writes the quadrature weight of one pixel of each ring, north to south, into a float64 host array
- * of shape [rings]. */
-GEODET_API geodet_status geodet_grid_weights(const geodet_grid *grid, geodet_weights weights,
-                                             const geodet_array *ring_weights);
 
 typedef enum geodet_phase {
     GEODET_PHASE_CONDON_SHORTLEY = 0, /* healpy's */
@@ -67,9 +34,9 @@ typedef struct geodet_sht geodet_sht;
 
 typedef struct geodet_sht_options {
     size_t size;
-    int64_t lmax;           /* default -1: 3 * nside - 1 */
+    int64_t lmax;           /* default -1: geodet_grid_lmax */
     int64_t mmax;           /* default -1: lmax */
-    int32_t spin;           /* default 0, the only one that the back ends have */
+    int32_t spin;           /* 0 to 32; default 0 */
     geodet_dtype precision; /* GEODET_FLOAT32, or the default GEODET_FLOAT64 */
     geodet_layout layout;   /* default GEODET_LAYOUT_PACKED */
     geodet_weights weights; /* for analysis; default GEODET_WEIGHTS_DEFAULT */
@@ -135,8 +102,8 @@ GEODET_API geodet_status geodet_sht_share_describe(const geodet_grid *grid,
 
 /* A plan whose transforms are collective calls (see comm.h) on each rank's share of the maps, masks
  * and coefficients; geodet_sht_describe gives the share's sizes. Making it is collective too, and
- * all ranks use one kind of back end. A call that is being captured does not agree on its batch and
- * options, so make the same call once before. */
+ * all ranks use one kind of back end. A HEALPix grid must be in RING order. A call that is being
+ * captured does not agree on its batch and options, so make the same call once before. */
 GEODET_API geodet_status geodet_sht_create_spread(geodet_context *context, geodet_comm *comm,
                                                   const geodet_grid *grid, int32_t device,
                                                   const geodet_sht_options *options,
@@ -144,7 +111,7 @@ GEODET_API geodet_status geodet_sht_create_spread(geodet_context *context, geode
 
 typedef struct geodet_analysis_options {
     size_t size;
-    int64_t iterations; /* default 3; they diverge as lmax nears 4 * nside */
+    int64_t iterations; /* default -1: 3 on HEALPix, else 0; they diverge as lmax nears 4 * nside */
     /* Bool, of shape [pixels] or the map's. True keeps a pixel. The others count as 0 whatever they
      * hold, NaN included. Default null: keep all. */
     const geodet_array *mask;
@@ -152,10 +119,10 @@ typedef struct geodet_analysis_options {
 
 GEODET_API void geodet_analysis_options_init(geodet_analysis_options *options, size_t size);
 
-/* Bytes of workspace that serve any call of the plan on up to `batch` maps, analysis with these
- * options included. Only whether they have a mask matters, not its data. Without analysis, the
- * least is had with 0 iterations. It is 0 when the back end runs elsewhere than on the plan's
- * `device`. */
+/* Bytes of workspace that serve any call of the plan on up to `batch` maps (2 for each field with a
+ * spin), analysis with these options included. Only whether they have a mask matters, not its data.
+ * Without analysis, the least is had with 0 iterations. It is 0 when the back end runs elsewhere
+ * than on the plan's `device`. */
 GEODET_API geodet_status geodet_sht_workspace_bytes(const geodet_sht *plan, int64_t batch,
                                                     const geodet_analysis_options *analysis,
                                                     int64_t *bytes);
@@ -187,23 +154,6 @@ GEODET_API geodet_status geodet_sht_gradient(const geodet_sht *plan, geodet_oper
                                              const geodet_array *input_gradient,
                                              const geodet_analysis_options *options,
                                              const geodet_call *call);
-
-typedef struct geodet_spectrum_options {
-    size_t size;
-    int64_t mmax;         /* default -1: lmax */
-    geodet_layout layout; /* default GEODET_LAYOUT_PACKED */
-    int32_t reserved;     /* 0 */
-} geodet_spectrum_options;
-
-GEODET_API void geodet_spectrum_options_init(geodet_spectrum_options *options, size_t size);
-
-/* C(l) = sum over -mmax <= m <= mmax of Re(a(l, m) conj(b(l, m))) / (2 l + 1). `b` is null for the
- * power spectrum of `a`. `spectrum` is real, of shape [..., lmax + 1], which gives lmax. The
- * imaginary parts at m = 0 are never read. It needs no workspace. */
-GEODET_API geodet_status geodet_spectrum(geodet_context *context, const geodet_array *a,
-                                         const geodet_array *b, const geodet_array *spectrum,
-                                         const geodet_spectrum_options *options,
-                                         const geodet_call *call);
 
 #ifdef __cplusplus
 }

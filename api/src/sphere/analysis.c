@@ -48,9 +48,9 @@ static spi_combination masked_copy(int64_t count, const uint8_t *mask, const ana
         .count = count, .keep = mask, .keep_count = mask ? job->mask_count : 1};
 }
 
-geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphere,
-                           const spi_exchanger *exchanger, const void *plan, const void *input,
+geodet_status analysis_run(const analysis_job *job, const transformer *with, const void *input,
                            const uint8_t *mask, void *output, const spi_call *call) {
+    const spi_sphere_table *sphere = sphere_of(with->engine);
     const geodet_dtype given = job->problem->precision;
     const layout at = lay_out(job, sphere);
     const int64_t backend = analysis_workspace_bytes(job, sphere);
@@ -62,12 +62,10 @@ geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphe
     if (backend > 0)
         inner.workspace = residual + backend;
 
-    spi_transformer *forward = job->gradient ? sphere->synthesis : sphere->adjoint;
-    spi_transformer *backward = job->gradient ? sphere->adjoint : sphere->synthesis;
     spi_transform estimate = {job->batch, at.precision, input, sum, true, job->gradient ? 0.5 : 1,
-                              exchanger};
-    const spi_transform model = {job->batch, at.precision,          sum,      residual,
-                                 false,      job->gradient ? 2 : 1, exchanger};
+                              NULL};
+    const spi_transform model = {job->batch, at.precision,          sum, residual,
+                                 false,      job->gradient ? 2 : 1, NULL};
 
     spi_combination read = masked_copy(at.input_reals, job->gradient ? NULL : mask, job);
     read.x = input;
@@ -78,18 +76,18 @@ geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphe
         SPI_TRY(sphere->combine(&read, &inner));
         estimate.input = residual;
     }
-    SPI_TRY(forward(plan, &estimate, &inner));
+    SPI_TRY(transformer_run(with, job->gradient, estimate, &inner));
 
     for (int64_t iteration = 0; iteration < job->iterations; iteration++) {
         step.index++;
-        SPI_TRY(backward(plan, &model, &inner));
+        SPI_TRY(transformer_run(with, !job->gradient, model, &inner));
         read.y = residual;
         read.y_factor = -1;
         SPI_TRY(sphere->combine(&read, &inner));
         step.index++;
         estimate.input = residual;
         estimate.output = residual + at.correction;
-        SPI_TRY(forward(plan, &estimate, &inner));
+        SPI_TRY(transformer_run(with, job->gradient, estimate, &inner));
         spi_combination add = masked_copy(at.output_reals, NULL, job);
         add.x = add.output = sum;
         add.x_precision = add.precision = at.precision;

@@ -2,7 +2,7 @@
 #ifndef GEODET_SRC_SPHERE_ANALYSIS_H
 #define GEODET_SRC_SPHERE_ANALYSIS_H
 
-#include "spi_sphere.h"
+#include "transformer.h"
 
 typedef struct analysis_job {
     const spi_sht_problem *problem;
@@ -15,8 +15,7 @@ typedef struct analysis_job {
 /* What it needs in front of the back end's own workspace; the same for the gradient. */
 int64_t analysis_workspace_bytes(const analysis_job *job, const spi_sphere_table *sphere);
 
-geodet_status analysis_run(const analysis_job *job, const spi_sphere_table *sphere,
-                           const spi_exchanger *exchanger, const void *plan, const void *input,
+geodet_status analysis_run(const analysis_job *job, const transformer *with, const void *input,
                            const uint8_t *mask, void *output, const spi_call *call);
 
 #endif

@@ -3,19 +3,30 @@
 #define GEODET_SRC_SPHERE_GRID_H
 
 #include "error.h"
+#include "spi_pixels.h"
 #include "spi_sphere.h"
 
 struct geodet_grid {
-    int64_t nside;
+    int64_t nside; /* 0 unless it is HEALPix */
     geodet_order order;
+    geodet_latitudes latitudes;
+    int64_t rings;
+    int64_t longitudes;
 };
 
 int64_t grid_pair_count(const geodet_grid *grid);
 
-geodet_status grid_check_weights(geodet_weights weights, spi_error *error);
+/* In RING order. `ring` goes from 0 up to the count of pairs. */
+int64_t grid_pixels_before(const geodet_grid *grid, int64_t ring);
+
+geodet_status grid_check_weights(const geodet_grid *grid, geodet_weights weights, spi_error *error);
 
 /* Fills grid_pair_count pairs. */
 geodet_status grid_describe_pairs(const geodet_grid *grid, geodet_weights weights,
                                   spi_ring_pair *pairs, spi_error *error);
+
+/* Fails unless it is a HEALPix grid. */
+geodet_status grid_read_healpix(const geodet_grid *grid, const char *name, spi_healpix *healpix,
+                                spi_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "modes.h"
 
+#include "sized.h"
+
 #include <math.h>
 
 enum { LARGEST_LMAX = (1 << 24) - 1 };
@@ -29,6 +31,36 @@ geodet_status modes_choose(int64_t lmax, int64_t mmax, geodet_layout layout, spi
     *modes = (spi_modes){
         lmax, mmax, geodet_coefficient_count(lmax, mmax, layout), layout, (int32_t)mmax + 1, 0, 1};
     return GEODET_OK;
+}
+
+static const geodet_spectrum_options default_options = {.mmax = -1};
+
+void geodet_spectrum_options_init(geodet_spectrum_options *options, size_t size) {
+    sized_init(options, size, &default_options, sizeof default_options);
+}
+
+geodet_status modes_of_spectrum(const geodet_array *spectrum, const char *name,
+                                const geodet_spectrum_options *given, spi_modes *modes,
+                                spi_error *error) {
+    geodet_spectrum_options options = default_options;
+    SPI_TRY(sized_read(&options, sizeof options, given, "options", error));
+    if (options.reserved != 0)
+        return FAIL_ARGUMENT(error, "reserved is %d, expected 0", options.reserved);
+    SPI_TRY(dtype_expect_precision(spectrum->dtype, name, error));
+    if (spectrum->ndim == 0 || spectrum->shape[spectrum->ndim - 1] == 0)
+        return FAIL_ARGUMENT(error, "%s has no degrees, expected shape [..., lmax + 1]", name);
+    return modes_choose(spectrum->shape[spectrum->ndim - 1] - 1, options.mmax, options.layout,
+                        modes, error);
+}
+
+geodet_status modes_batch(const spi_modes *modes, const geodet_array *sets, const char *name,
+                          shape *batch, spi_error *error) {
+    if (dtype_real(sets->dtype) == sets->dtype)
+        return FAIL_ARGUMENT(error, "%s has dtype %s, expected complex64 or complex128", name,
+                             geodet_dtype_name(sets->dtype));
+    *batch = array_leading(sets, modes->layout == GEODET_LAYOUT_DENSE ? 2 : 1);
+    const shape whole = modes_shape(modes, *batch);
+    return array_expect_shape(sets, name, &whole, error);
 }
 
 shape modes_shape(const spi_modes *modes, shape batch) {

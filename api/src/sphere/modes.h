@@ -9,6 +9,15 @@
 geodet_status modes_choose(int64_t lmax, int64_t mmax, geodet_layout layout, spi_modes *modes,
                            spi_error *error);
 
+/* Reads the caller's options, for a spectrum of shape [..., lmax + 1]. */
+geodet_status modes_of_spectrum(const geodet_array *spectrum, const char *name,
+                                const geodet_spectrum_options *given, spi_modes *modes,
+                                spi_error *error);
+
+/* The batch of an array of such sets, once its shape is checked. */
+geodet_status modes_batch(const spi_modes *modes, const geodet_array *sets, const char *name,
+                          shape *batch, spi_error *error);
+
 /* The shape of a batch of sets. */
 shape modes_shape(const spi_modes *modes, shape batch);
 

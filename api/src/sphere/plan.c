@@ -11,6 +11,8 @@
 
 #include <stdlib.h>
 
+enum { LARGEST_SPIN = 32 };
+
 static const geodet_sht_options default_options = {
     .lmax = -1, .mmax = -1, .precision = GEODET_FLOAT64, .table_bytes = 512000000};
 
@@ -18,11 +20,10 @@ void geodet_sht_options_init(geodet_sht_options *options, size_t size) {
     sized_init(options, size, &default_options, sizeof default_options);
 }
 
-geodet_status sphere_expect(const engine *on, spi_error *error) {
-    if (sphere_of(on))
-        return GEODET_OK;
-    return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
-                    "back end \"%s\" has no operations on the sphere", on->plugin->name);
+geodet_status sphere_choose(const geodet_context *context, int32_t device, engine *chosen,
+                            spi_error *error) {
+    SPI_TRY(context_choose(context, device, chosen, error));
+    return engine_expect_family(chosen, sphere_of(chosen), "the sphere", error);
 }
 
 geodet_status plan_expect_room(const geodet_sht *plan, int64_t batch, spi_error *error) {
@@ -41,7 +42,7 @@ geodet_status plan_expect_room(const geodet_sht *plan, int64_t batch, spi_error 
 static geodet_status state_problem(const geodet_grid *grid, const geodet_sht_options *options,
                                    spi_sht_problem *problem, spi_error *error) {
     SPI_TRY(dtype_expect_precision(options->precision, "precision", error));
-    SPI_TRY(grid_check_weights(options->weights, error));
+    SPI_TRY(grid_check_weights(grid, options->weights, error));
     if (options->table_bytes < 0)
         return FAIL_ARGUMENT(error, "table_bytes is %" PRId64 ", expected 0 or more",
                              options->table_bytes);
@@ -49,28 +50,24 @@ static geodet_status state_problem(const geodet_grid *grid, const geodet_sht_opt
         return FAIL_ARGUMENT(error, "phase is %d, expected a geodet_phase", (int)options->phase);
     if (options->reserved != 0)
         return FAIL_ARGUMENT(error, "reserved is %d, expected 0", options->reserved);
-    if (options->spin < 0)
-        return FAIL_ARGUMENT(error, "spin is %d, expected 0 or more", options->spin);
-    if (options->spin != 0)
-        return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
-                        "spin is %d, but the back ends have only spin 0", options->spin);
-    if (grid->order != GEODET_ORDER_RING)
-        return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
-                        "the grid is in NEST order, but the back ends transform only RING order");
+    if (options->spin < 0 || options->spin > LARGEST_SPIN)
+        return FAIL_ARGUMENT(error, "spin is %d, expected 0 to %d", options->spin, LARGEST_SPIN);
     *problem = (spi_sht_problem){.pair_count = grid_pair_count(grid),
                                  .pixels = geodet_grid_pixels(grid),
                                  .whole_pixels = geodet_grid_pixels(grid),
                                  .precision = options->precision,
+                                 .spin = options->spin,
                                  .table_bytes = options->table_bytes,
                                  .plain_phase = options->phase == GEODET_PHASE_NONE};
-    const int64_t lmax = options->lmax == -1 ? 3 * grid->nside - 1 : options->lmax;
+    const int64_t lmax = options->lmax == -1 ? geodet_grid_lmax(grid) : options->lmax;
     return modes_choose(lmax, options->mmax, options->layout, &problem->modes, error);
 }
 
 static geodet_status choose_engine(geodet_sht *plan, spi_error *error) {
     const engine *on = &plan->engine;
-    SPI_TRY(context_choose(plan->context, plan->device, &plan->engine, error));
-    SPI_TRY(sphere_expect(on, error));
+    SPI_TRY(sphere_choose(plan->context, plan->device, &plan->engine, error));
+    if (plan->grid.order != GEODET_ORDER_RING)
+        SPI_TRY(engine_expect_family(on, on->plugin->backend->pixels, "pixels", error));
     geodet_device_info info = {.size = sizeof info};
     SPI_TRY(on->table->describe(on->device, &info, error));
     plan->capacity = info.memory_bytes;
@@ -134,6 +131,7 @@ static geodet_status create(geodet_context *context, geodet_comm *comm, const ge
     *made = (geodet_sht){.context = context_retain(context),
                          .comm = comm ? comm_retain(comm) : NULL,
                          .device = device,
+                         .grid = *grid,
                          .options = options,
                          .twin = twin};
     *plan = made;

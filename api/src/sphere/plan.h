@@ -3,6 +3,7 @@
 #define GEODET_SRC_SPHERE_PLAN_H
 
 #include "context.h"
+#include "grid.h"
 
 #include <pthread.h>
 
@@ -17,6 +18,7 @@ struct geodet_sht {
     geodet_context *context;
     engine engine;
     int32_t device; /* of the arrays */
+    geodet_grid grid;
     spi_sht_problem problem;
     void *pairs;          /* owns problem.pairs */
     int64_t *first_pairs; /* owns problem.spread.first_pairs */
@@ -28,11 +30,17 @@ struct geodet_sht {
     char backend_name[PLUGIN_NAME_BYTES + 16];
 };
 
-/* Fails if the engine lacks the family. */
-geodet_status sphere_expect(const engine *on, spi_error *error);
+/* Fails if the back end lacks the family. */
+geodet_status sphere_choose(const geodet_context *context, int32_t device, engine *chosen,
+                            spi_error *error);
 
 static inline const spi_sphere_table *sphere_of(const engine *on) {
     return on->plugin->backend->sphere;
+}
+
+/* The maps of one field. */
+static inline int64_t plan_components(const geodet_sht *plan) {
+    return plan->problem.spin ? 2 : 1;
 }
 
 /* Fails if so many maps and sets of coefficients exceed the memory where the back end runs. This

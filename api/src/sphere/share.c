@@ -2,16 +2,6 @@
  * about equal area, which keeps neighbouring pixels on one rank. */
 #include "share.h"
 
-#include "healpix.h"
-
-/* In the northern half, and on the equator. */
-static int64_t pixels_before(const geodet_grid *grid, int64_t pair) {
-    if (pair < grid_pair_count(grid))
-        return healpix_ring_at(grid->nside, pair + 1).first;
-    const healpix_ring equator = healpix_ring_at(grid->nside, pair);
-    return equator.first + equator.length;
-}
-
 /* The first pair of rank `next`, which leaves every rank at least one. */
 static int64_t band_start(const geodet_grid *grid, int64_t previous, int32_t next, int32_t ranks) {
     const int64_t count = grid_pair_count(grid);
@@ -22,7 +12,8 @@ static int64_t band_start(const geodet_grid *grid, int64_t previous, int32_t nex
     int64_t high = count - (ranks - next);
     while (low < high) {
         const int64_t middle = (low + high) / 2;
-        if ((long double)(pixels_before(grid, middle) + pixels_before(grid, middle + 1)) / 2 <
+        if ((long double)(grid_pixels_before(grid, middle) + grid_pixels_before(grid, middle + 1)) /
+                2 <
             wanted)
             low = middle + 1;
         else
@@ -46,6 +37,9 @@ geodet_status share_problem(const geodet_grid *grid, int32_t rank, int32_t ranks
                             spi_error *error) {
     if (ranks < 1 || rank < 0 || rank >= ranks)
         return FAIL_ARGUMENT(error, "rank is %d, expected 0 or more, and below %d", rank, ranks);
+    if (ranks > 1 && grid->order != GEODET_ORDER_RING)
+        return FAIL_ARGUMENT(error,
+                             "the grid is not in RING order, whose bands the ranks share out");
     if (ranks > problem->pair_count || ranks > problem->modes.mmax + 1)
         return FAIL_ARGUMENT(error,
                              "there are %d ranks, but only %" PRId64 " ring pairs and %" PRId64
@@ -61,11 +55,12 @@ geodet_status share_problem(const geodet_grid *grid, int32_t rank, int32_t ranks
         if (other == rank || other == rank + 1)
             band[other - rank] = start;
     }
-    const int64_t first = pixels_before(grid, band[0]);
-    const int64_t mirrored_end = pixels_before(grid, band[1] - (rank == ranks - 1));
+    const int64_t first = grid_pixels_before(grid, band[0]);
+    const int64_t mirrored_end =
+        grid_pixels_before(grid, band[1] - (rank == ranks - 1 && grid->rings % 2));
 
     *share = (geodet_sht_share){.north_first = first,
-                                .north_pixels = pixels_before(grid, band[1]) - first,
+                                .north_pixels = grid_pixels_before(grid, band[1]) - first,
                                 .south_first = geodet_grid_pixels(grid) - mirrored_end,
                                 .south_pixels = mirrored_end - first,
                                 .first_order = rank,

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLAN_TERMS = 9, CALL_TERMS = 5 };
+enum { PLAN_TERMS = 12, CALL_TERMS = 5 };
 
 static void list_plan_terms(const geodet_sht *plan, term *terms) {
     const spi_sht_problem *problem = &plan->problem;
@@ -15,6 +15,9 @@ static void list_plan_terms(const geodet_sht *plan, term *terms) {
     const term own[PLAN_TERMS] = {
         {"back end", (int64_t)hash_text(backend), backend},
         {"pixels", problem->whole_pixels, NULL},
+        {"rings", plan->grid.rings, NULL},
+        {"kind of grid", plan->grid.nside ? -1 : (int64_t)plan->grid.latitudes, NULL},
+        {"spin", problem->spin, NULL},
         {"lmax", problem->modes.lmax, NULL},
         {"mmax", problem->modes.mmax, NULL},
         {"precision", problem->precision, geodet_dtype_name(problem->precision)},

@@ -28,28 +28,31 @@ typedef struct transform {
     collective *ranks;
 } transform;
 
-static const geodet_analysis_options default_options = {.iterations = 3};
+static const geodet_analysis_options default_options = {.iterations = -1};
 
 void geodet_analysis_options_init(geodet_analysis_options *options, size_t size) {
     sized_init(options, size, &default_options, sizeof default_options);
 }
 
-static geodet_status read_options(const geodet_analysis_options *given,
+static geodet_status read_options(const geodet_sht *plan, const geodet_analysis_options *given,
                                   geodet_analysis_options *options, spi_error *error) {
     *options = default_options;
     SPI_TRY(sized_read(options, sizeof *options, given, "options", error));
+    if (options->iterations == -1)
+        options->iterations = plan->grid.nside ? 3 : 0;
     if (options->iterations < 0)
-        return FAIL_ARGUMENT(error, "iterations is %" PRId64 ", expected 0 or more",
+        return FAIL_ARGUMENT(error,
+                             "iterations is %" PRId64 ", expected 0 or more, or -1 for the default",
                              options->iterations);
     return GEODET_OK;
 }
 
-static int64_t workspace_bytes(const analysis_job *job, const engine *on,
+static int64_t workspace_bytes(const geodet_sht *plan, const analysis_job *job, const engine *on,
                                const void *backend_plan) {
     if (job->batch == 0)
         return 0;
     return analysis_workspace_bytes(job, sphere_of(on)) +
-           sphere_of(on)->workspace_bytes(backend_plan, job->batch);
+           transformer_workspace_bytes(&(transformer){plan, on, backend_plan, NULL}, job->batch);
 }
 
 static bool gives_maps(geodet_operation kind, bool gradient) {
@@ -59,7 +62,8 @@ static bool gives_maps(geodet_operation kind, bool gradient) {
 static geodet_status prepare_reference(const operation *op, runner *reference, spi_error *error) {
     const transform *it = op->arguments;
     SPI_TRY(plan_on_reference(it->plan, &reference->engine, &reference->plan, error));
-    reference->workspace_bytes = workspace_bytes(&it->job, &reference->engine, reference->plan);
+    reference->workspace_bytes =
+        workspace_bytes(it->plan, &it->job, &reference->engine, reference->plan);
     return GEODET_OK;
 }
 
@@ -77,14 +81,20 @@ static long double map_square(const analysis_job *job, void *const *data, int64_
     return sum;
 }
 
+/* An item is a field, since Q and U mix into both E and B. */
 static long double input_square(const operation *op, void *const *data, int64_t item) {
-    const analysis_job *job = &((const transform *)op->arguments)->job;
-    const spi_sht_problem *problem = job->problem;
-    if (!gives_maps(op->kind, job->gradient))
-        return map_square(job, data, item);
+    const transform *it = op->arguments;
+    const spi_sht_problem *problem = it->job.problem;
+    const int64_t components = plan_components(it->plan);
     long double square = 0;
-    for (int64_t l = 0; l <= problem->modes.lmax; l++)
-        square += modes_degree_square(&problem->modes, data[SOURCE], problem->precision, item, l);
+    for (int64_t part = item * components; part < (item + 1) * components; part++) {
+        if (!gives_maps(op->kind, it->job.gradient))
+            square += map_square(&it->job, data, part);
+        else
+            for (int64_t l = problem->spin; l <= problem->modes.lmax; l++)
+                square +=
+                    modes_degree_square(&problem->modes, data[SOURCE], problem->precision, part, l);
+    }
     return square;
 }
 
@@ -113,21 +123,21 @@ static geodet_status run(const operation *op, const runner *on, void *const *dat
                          const spi_call *call) {
     const transform *it = op->arguments;
     const analysis_job *job = &it->job;
-    const spi_sphere_table *sphere = sphere_of(&on->engine);
+
     const spread_link link = spread_link_for(it->plan->comm, &on->engine, it->ranks->waits);
+    const transformer with = {it->plan, &on->engine, on->plan, &link.exchanger};
     const bool is_checking = on != &op->runner;
     if (it->plan->comm && is_checking)
         SPI_TRY(sum_input_squares(op, data, call->error));
     if (op->kind == GEODET_OPERATION_ANALYSIS)
-        return analysis_run(job, sphere, &link.exchanger, on->plan, data[SOURCE],
-                            job->mask_count ? data[MASK] : NULL, data[OUTPUT], call);
+        return analysis_run(job, &with, data[SOURCE], job->mask_count ? data[MASK] : NULL,
+                            data[OUTPUT], call);
     /* A stored m above 0 also stands for -m, so synthesis counts it twice. */
     const bool synthesis = gives_maps(op->kind, job->gradient);
     const double order_factor = !job->gradient ? 1 : synthesis ? 0.5 : 2;
     const spi_transform single = {
-        job->batch,   job->problem->precision, data[SOURCE], data[OUTPUT], false,
-        order_factor, &link.exchanger};
-    return (synthesis ? sphere->synthesis : sphere->adjoint)(on->plan, &single, call);
+        job->batch, job->problem->precision, data[SOURCE], data[OUTPUT], false, order_factor, NULL};
+    return transformer_run(&with, synthesis, single, call);
 }
 
 static geodet_status agree(const operation *op, geodet_status own, bool checked, bool waits,
@@ -162,7 +172,7 @@ static geodet_status check_and_run(geodet_operation kind, bool gradient, collect
                                    const geodet_call *call, spi_error *error) {
     geodet_analysis_options options = {0};
     if (kind == GEODET_OPERATION_ANALYSIS)
-        SPI_TRY(read_options(given, &options, error));
+        SPI_TRY(read_options(plan, given, &options, error));
     else if (kind != GEODET_OPERATION_SYNTHESIS && kind != GEODET_OPERATION_ADJOINT)
         return FAIL_ARGUMENT(error, "operation is %d, expected synthesis, the adjoint or analysis",
                              (int)kind);
@@ -196,9 +206,13 @@ static geodet_status check_and_run(geodet_operation kind, bool gradient, collect
     if (options.mask)
         SPI_TRY(add_mask(&op, options.mask, &maps, &it.job, error));
 
-    op.items = it.job.batch = shape_count(&batch);
-    SPI_TRY(plan_expect_room(plan, op.items, error));
-    op.runner.workspace_bytes = workspace_bytes(&it.job, &plan->engine, plan->backend_plan);
+    if (problem->spin && (batch.ndim == 0 || batch.length[batch.ndim - 1] != 2))
+        return FAIL_ARGUMENT(error, "with spin %d, map needs shape [..., 2, %" PRId64 "]",
+                             problem->spin, problem->pixels);
+    it.job.batch = shape_count(&batch);
+    op.items = it.job.batch / plan_components(plan);
+    SPI_TRY(plan_expect_room(plan, it.job.batch, error));
+    op.runner.workspace_bytes = workspace_bytes(plan, &it.job, &plan->engine, plan->backend_plan);
     return operation_run(&op, call, error);
 }
 
@@ -266,13 +280,15 @@ static geodet_status size_workspace(const geodet_sht *plan, int64_t batch,
     if (batch < 0)
         return FAIL_ARGUMENT(error, "batch is %" PRId64 ", expected 0 or more", batch);
     geodet_analysis_options options;
-    SPI_TRY(read_options(given, &options, error));
+    SPI_TRY(read_options(plan, given, &options, error));
     SPI_TRY(plan_expect_room(plan, batch, error));
+    batch += batch % plan_components(plan);
     const analysis_job job = {&plan->problem, batch, options.iterations,
                               options.mask ? plan->problem.pixels : 0, false};
-    *bytes = plan->engine.device == plan->device
-                 ? workspace_with_slack(workspace_bytes(&job, &plan->engine, plan->backend_plan))
-                 : 0;
+    *bytes =
+        plan->engine.device == plan->device
+            ? workspace_with_slack(workspace_bytes(plan, &job, &plan->engine, plan->backend_plan))
+            : 0;
     return GEODET_OK;
 }
 

@@ -11,6 +11,8 @@ extern "C" {
 #endif
 
 cudaError_t sphere_combine(const spi_combination *job, cudaStream_t stream);
+cudaError_t sphere_filter(const spi_filter *job, cudaStream_t stream);
+cudaError_t sphere_random(const spi_random *job, cudaStream_t stream);
 cudaError_t sphere_spectrum(const spi_spectrum *job, cudaStream_t stream);
 
 #ifdef __cplusplus

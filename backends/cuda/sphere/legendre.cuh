@@ -15,11 +15,11 @@ class RowFeed {
 
     DEVICE_INLINE void start(int k) { fetch(k / WARP * WARP); }
 
-    // Shows the window that holds row k, with `shift` times x added to y.
-    DEVICE_INLINE void turn(int k, double shift = 0) {
+    // Shows the window that holds row k, with y times `sign`, plus `shift` times x, in place of y.
+    DEVICE_INLINE void turn(int k, double shift = 0, double sign = 1) {
         __syncwarp();
-        window_[threadIdx.x % WARP] = {ahead_.x,
-                                       shift == 0 ? ahead_.y : ahead_.y + ahead_.x * shift};
+        const double y = sign * ahead_.y;
+        window_[threadIdx.x % WARP] = {ahead_.x, shift == 0 ? y : y + ahead_.x * shift};
         __syncwarp();
         fetch(k / WARP * WARP + WARP);
     }
@@ -50,22 +50,27 @@ class Recurrence {
 
     DEVICE_INLINE Recurrence(const legendre_job &job, const legendre_order &order, int first,
                              double2 *window)
-        : steps_(reinterpret_cast<const double2 *>(job.steps + order.row), 1, order.rows, window) {
+        : steps_(reinterpret_cast<const double2 *>(job.steps + order.step_row), 1, order.rows,
+                 window),
+          side_(order.side) {
         steps_.start(0);
-        const int m = order.m;
-        // Near the pole, x^2 rounds away theta. There a x^2 + b is taken as (a + b) - a sin^2.
+
+        // Near the pole, x^2 rounds away theta. There a x^2 + b is taken as (a + b) + a (x^2 - 1).
         const int middle = (max(first, order.first_pair) + first + COUNT * WARP - 1) / 2;
-        polar_ = job.pairs[max(middle, 0)].sine_squared < 0.5;
+        polar_ = job.pairs[min(max(middle, 0), job.pair_count - 1)].sine_squared < 0.5;
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {
             const int index = first + i * WARP + int(threadIdx.x % WARP);
             const legendre_pair &pair = job.pairs[max(index, 0)];
             const bool live = index >= order.first_pair;
             const double log2_sine = live ? pair.log2_sine : 0;
-            variable_[i] = polar_ ? -pair.sine_squared : pair.cosine * pair.cosine;
-            depth_[i] = max(0, int((-m * log2_sine - HELD_BELOW) * (1.0 / LIFT)));
-            p[i] =
-                live ? order.seed * exp2(fma(double(m), log2_sine, depth_[i] * double(LIFT))) : 0;
+            const double power = order.sine_power;
+            const double side =
+                live && order.side_power ? order.side_power * pair.log2_sides[order.side] : 0;
+            variable_[i] = polar_ ? pair.variable_less_1 : pair.variable;
+            depth_[i] = max(0, int((-power * log2_sine - side - HELD_BELOW) * (1.0 / LIFT)));
+            p[i] = live ? order.seed * exp2(fma(power, log2_sine, depth_[i] * double(LIFT)) + side)
+                        : 0;
             previous_[i] = 0;
         }
         lifted_ = any_lifted();
@@ -74,7 +79,7 @@ class Recurrence {
     // Call before the LEGENDRE_CHUNK steps from row k.
     DEVICE_INLINE void begin_chunk(int k) {
         if (k % WARP == 0)
-            steps_.turn(k, polar_ ? 1 : 0);
+            steps_.turn(k, polar_ ? 1 : 0, side_ ? -1 : 1);
         chunk_ = steps_.at(k);
     }
 
@@ -168,24 +173,32 @@ class Recurrence {
     double previous_[COUNT];
     double variable_[COUNT];
     int depth_[COUNT];
+    bool side_;
     bool polar_;
     bool lifted_;
 };
 
-// The entries at m and -m in the spectrum of north + i south, for one pair and the rank's
-// `column`-th order.
+// One column's entries at m and -m, in a pair's spectra.
 template <typename Real>
 class PairSpectrum {
   public:
-    DEVICE_INLINE PairSpectrum(const legendre_job &job, int pair, int column)
-        : cosine_(job.pairs[pair].cosine) {
+    DEVICE_INLINE PairSpectrum(const legendre_job &job, int pair, const legendre_order &order)
+        : cosine_(job.pairs[pair].cosine), components_(job.components) {
         auto *spectra = static_cast<Complex<Real> *>(job.spectra);
-        positive_ = spectra + (job.pairs[pair].centre + column) * job.maps;
-        negative_ =
-            spectra + (job.pairs[pair].centre - column - int(job.modes.first_order > 0)) * job.maps;
+        const int64_t centre = job.pairs[pair].centre;
+        const int stride = job.maps * components_;
+        positive_ = spectra + (centre + order.position) * stride + order.side;
+        negative_ = spectra + (centre - order.position - int(job.modes.first_order > 0)) * stride +
+                    (components_ - 1 - order.side);
     }
 
     DEVICE_INLINE void store(int map, Complex<double> even, Complex<double> odd) const {
+        map *= components_;
+        if (components_ > 1) {
+            positive_[map] = {Real(even.re), Real(even.im)};
+            negative_[map] = {Real(odd.re), Real(-odd.im)};
+            return;
+        }
         const Complex<Real> north = {Real(even.re + cosine_ * odd.re),
                                      Real(even.im + cosine_ * odd.im)};
         const Complex<Real> south = {Real(even.re - cosine_ * odd.re),
@@ -194,17 +207,20 @@ class PairSpectrum {
         negative_[map] = {north.re + south.im, south.re - north.im};
     }
 
-    // The real or the imaginary parts of north + south and of x (north - south).
+    // The real or the imaginary parts of north + south and of x (north - south), or with a spin
+    // of the two numbers.
     DEVICE_INLINE double2 load(int map, bool imaginary) const {
-        const Complex<Real> u = positive_[map];
-        const Complex<Real> v = negative_[map];
+        const Complex<Real> u = positive_[map * components_];
+        const Complex<Real> v = negative_[map * components_];
         const Real north = (imaginary ? u.im - v.im : u.re + v.re) * Real(0.5);
         const Real south = (imaginary ? v.re - u.re : u.im + v.im) * Real(0.5);
-        return {north + south, cosine_ * (north - south)};
+        return components_ > 1 ? double2{imaginary ? u.im : u.re, imaginary ? -v.im : v.re}
+                               : double2{north + south, cosine_ * (north - south)};
     }
 
   private:
     double cosine_;
+    int components_;
     Complex<Real> *positive_;
     Complex<Real> *negative_;
 };

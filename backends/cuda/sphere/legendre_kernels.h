@@ -11,7 +11,13 @@
  * A "row" is one (m, k). Mixed coefficients are doubles at [row][map][re, im][even, odd].
  * Spectra are complex, of the plan's precision, at [pair's centre + m][map] for |m| <= m_limit:
  * the Fourier coefficients of north + i south. A rank that has only some orders holds its i-th at
- * centre + i, and the negative of that at centre - i, or one lower if it lacks m = 0. */
+ * centre + i, and the negative of that at centre - i, or one lower if it lacks m = 0.
+ *
+ * With a spin s, each m has two columns, for Wigner's d(l, m, -s) and d(l, m, s). Their recurrence
+ * is the same, in x and with a row for each degree. A map is then a field, and its two numbers are
+ * E + i B and E - i B, one with the sign that the mirror image gives it. Each column so yields
+ * order m on one ring of the pair and -m on the other. A field has two spectra: of Q + i U in the
+ * north, and then in the south. */
 #ifndef GEODET_CUDA_LEGENDRE_KERNELS_H
 #define GEODET_CUDA_LEGENDRE_KERNELS_H
 
@@ -33,14 +39,23 @@ enum {
 typedef struct legendre_pair {
     double cosine;
     double sine_squared;
+    double variable;        /* x^2, or with a spin x */
+    double variable_less_1; /* with its own accuracy */
     double log2_sine;
+    double log2_sides[2]; /* of 1 - x and 1 + x */
     int64_t centre;
 } legendre_pair;
 
+/* A column. */
 typedef struct legendre_order {
     int64_t row;
-    double seed; /* p[0] / sin(theta)^m */
+    int64_t step_row; /* in the tables, where an order's two columns share their rows */
+    double seed;      /* p[0] over the two powers */
+    int32_t sine_power;
+    int32_t side_power;
+    int32_t side; /* 1 for an order's second column, whose b is negated */
     int32_t m;
+    int32_t position; /* among the rank's orders */
     int32_t rows;
     int32_t first_pair; /* nearer the pole, this m is negligible */
 } legendre_order;
@@ -57,6 +72,9 @@ typedef struct legendre_job {
     double *scales; /* h[k] */
     spi_modes modes;
     int64_t rows;
+    int32_t spin;
+    int32_t components; /* 2 with a spin, else 1: columns of an order, and spectra of a map */
+    int32_t columns;
     int32_t pair_count;
     int32_t maps;
     /* Pairs go in groups, counted from the equator. In the adjoint, group g adds into copy
@@ -73,6 +91,8 @@ typedef struct legendre_job {
 
 cudaError_t legendre_build_tables(const legendre_job *job, cudaStream_t stream);
 cudaError_t legendre_mix(const legendre_job *job, bool adjoint, cudaStream_t stream);
+
+cudaError_t legendre_mix_spin(const legendre_job *job, bool adjoint, cudaStream_t stream);
 
 /* Groups of 64, 128 or 256 pairs. */
 cudaError_t legendre_scalar(const legendre_job *job, bool adjoint, cudaStream_t stream);

@@ -1,7 +1,7 @@
 // Between the caller's coefficients and the mixed ones. A block moves one tile of (m, l, map)
 // through shared memory, so that both sides are read and written in their own order.
 #include "../complex.cuh"
-#include "legendre_kernels.h"
+#include "modes.cuh"
 
 namespace {
 
@@ -73,12 +73,12 @@ struct Tile {
             const legendre_order order = job.orders[first_column + index / STEPS];
             const int l = m + 2 * k;
             const double factor = m > 0 ? job.order_factor : 1;
-            const int pairs = job.pair_count - order.first_pair;
+
             const double h = k < order.rows ? factor * job.scales[order.row + k] : 0;
             const double previous_h =
                 !to_mix && k > 0 && k <= order.rows ? factor * job.scales[order.row + k - 1] : 0;
             link.row = order.row + k;
-            link.copies = min((pairs + job.group_pairs - 1) / job.group_pairs, job.copies);
+            link.copies = legendre_written_copies(job, order);
             link.even = h * eps(l + 1, m);
             link.odd = h;
             link.neighbour = to_mix ? h * eps(l + 2, m) : previous_h * eps(l, m);
@@ -97,14 +97,10 @@ struct Tile {
             const int order = dense() ? index % ORDERS : index / COUNT;
             const int degree = dense() ? index / ORDERS : index % COUNT;
             const int m = m_of(order);
-            const int64_t column = first_column + order;
+
             const int l = first_l + degree;
             const bool stored = m <= modes.mmax && l <= modes.lmax && (dense() || l >= m);
-            const int64_t at =
-                dense()
-                    ? int64_t(l) * modes.orders + column
-                    : column * (2 * modes.lmax + 2 - modes.first_order - m + modes.order_step) / 2 +
-                          l - m;
+            const int64_t at = mode_index(modes, l, first_column + order);
 #pragma unroll
             for (int map = 0; map < MAPS; map++) {
                 const bool exists = stored && first_map + map < job.maps;

@@ -1,5 +1,6 @@
 #include "legendre_plan.h"
 
+#include "../results.h"
 #include "../sizes.h"
 
 #include <inttypes.h>
@@ -40,7 +41,8 @@ static int32_t m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair
         else
             dropped = m;
     }
-    return (int32_t)kept;
+    /* A spin moves the turning point by no more than itself. */
+    return (int32_t)smaller(kept + problem->spin, problem->modes.mmax);
 }
 
 void legendre_m_limits(const spi_sht_problem *problem, int32_t *m_limits) {
@@ -49,22 +51,53 @@ void legendre_m_limits(const spi_sht_problem *problem, int32_t *m_limits) {
             (int32_t)larger(m_limit(problem, &problem->pairs[i]), i ? m_limits[i - 1] : 0);
 }
 
-static legendre_pair describe_pair(const spi_ring_pair *pair) {
+static legendre_pair describe_pair(const spi_ring_pair *pair, bool has_spin) {
     const long double cosine = pair->cosine;
-    const long double versine = pair->versine;
+    /* A pole moves by far less than any rounding, so that its logarithms are finite. */
+    const long double versine = fmaxl(pair->versine, 0x1p-400L);
     const long double sine_squared = versine * (2 - versine);
     /* The seed multiplies the logarithm by m, so it must be accurate near the equator too. */
     const long double log_squared = cosine < 0.7L ? log1pl(-cosine * cosine) : logl(sine_squared);
     return (legendre_pair){.cosine = pair->cosine,
                            .sine_squared = (double)sine_squared,
-                           .log2_sine = (double)(log_squared / (2 * M_LN2l))};
+                           .variable = has_spin ? pair->cosine : pair->cosine * pair->cosine,
+                           .variable_less_1 = (double)-(has_spin ? versine : sine_squared),
+                           .log2_sine = (double)(log_squared / (2 * M_LN2l)),
+                           .log2_sides = {(double)log2l(versine), (double)log2l(2 - versine)}};
+}
+
+/* With j the larger of m and s and k the smaller, the first function is
+ * sqrt((2 j + 1) / (4 pi) binomial(2 j, j + k)) / 2^j sin(theta)^(j - k) (1 -+ x)^k. `norm_squared`
+ * is the square of its constant for j = m and k = 0. */
+static void describe_spin_columns(const spi_sht_problem *problem, long double norm_squared,
+                                  legendre_order *columns) {
+    legendre_order *first = &columns[0];
+    const int64_t m = first->m;
+    const int64_t j = larger(m, problem->spin);
+    const int64_t k = smaller(m, problem->spin);
+    for (int64_t l = m; l < j; l++)
+        norm_squared *= (long double)(2 * l + 3) / (long double)(2 * l + 2);
+    for (int64_t i = 1; i <= k; i++)
+        norm_squared *= (long double)(j + 1 - i) / (long double)(j + i);
+    first->seed = copysign((double)sqrtl(norm_squared), first->seed);
+    first->sine_power = (int32_t)(j - k);
+    first->side_power = (int32_t)k;
+    first->rows = (int32_t)round_up(larger(problem->modes.lmax + 1 - j, 0), LEGENDRE_CHUNK);
+    legendre_order *second = &columns[1];
+    *second = *first;
+    second->side = 1;
+    second->row += first->rows;
+    second->seed *= k % 2 ? -1 : 1;
+    if (m == 0) /* the two are one function, and have the same entries */
+        second->first_pair = (int32_t)problem->pair_count;
 }
 
 int64_t legendre_describe(const spi_sht_problem *problem, const int32_t *m_limits,
                           legendre_pair *pairs, legendre_order *orders) {
     for (int64_t i = 0; i < problem->pair_count; i++)
-        pairs[i] = describe_pair(&problem->pairs[i]);
+        pairs[i] = describe_pair(&problem->pairs[i], problem->spin);
 
+    const int components = problem->spin ? 2 : 1;
     int64_t row = 0;
     int32_t first_pair = 0;
     long double norm_squared = 1 / (4 * M_PIl); /* of lambda(m, m) / sin(theta)^m */
@@ -74,16 +107,23 @@ int64_t legendre_describe(const spi_sht_problem *problem, const int32_t *m_limit
         const double seed = (double)sqrtl(norm_squared * (long double)(2 * m + 3));
         const int64_t rows = round_up((problem->modes.lmax - m) / 2 + 1, LEGENDRE_CHUNK);
         if (m % problem->modes.order_step == problem->modes.first_order) {
-            *orders++ = (legendre_order){.row = row,
-                                         .seed = m % 2 && !problem->plain_phase ? -seed : seed,
-                                         .m = (int32_t)m,
-                                         .rows = (int32_t)rows,
-                                         .first_pair = first_pair};
-            row += rows;
+            *orders = (legendre_order){.row = components * row,
+                                       .step_row = row,
+                                       .seed = m % 2 && !problem->plain_phase ? -seed : seed,
+                                       .sine_power = (int32_t)m,
+                                       .m = (int32_t)m,
+                                       .position = (int32_t)(m / problem->modes.order_step),
+                                       .rows = (int32_t)rows,
+                                       .first_pair = first_pair};
+            if (problem->spin)
+                describe_spin_columns(problem, norm_squared, orders);
+            row += orders->rows;
+            orders += components;
         }
         norm_squared *= (long double)(2 * m + 3) / (long double)(2 * m + 2);
     }
-    return row;
+    /* With a spin above lmax there is no row, but sizes are divided by it. */
+    return components * larger(row, 1);
 }
 
 /* Below three maps, a tile of four wastes more than the tensor cores gain. */
@@ -98,7 +138,7 @@ static int64_t wanted_warps(const legendre_job *job, const cuda_hardware *hardwa
 
 int64_t legendre_spare_maps(const legendre_job *job, const cuda_hardware *hardware) {
     const int64_t maps_per_warp = uses_tensor_cores(job, hardware) ? LEGENDRE_TENSOR_MAPS : 1;
-    return wanted_warps(job, hardware) * maps_per_warp / job->modes.orders;
+    return wanted_warps(job, hardware) * maps_per_warp / job->columns;
 }
 
 void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t room_maps) {
@@ -107,7 +147,7 @@ void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, in
         job->group_pairs = LEGENDRE_TENSOR_PAIRS;
     } else {
         /* Large groups spread each step's fixed cost, and small ones fill the device. */
-        const int64_t warps_per_group = (int64_t)job->modes.orders * job->maps;
+        const int64_t warps_per_group = (int64_t)job->columns * job->maps;
         job->tile_maps = 0;
         job->group_pairs = 256;
         while (job->group_pairs > 64 &&
@@ -121,11 +161,10 @@ void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, in
 }
 
 cudaError_t legendre_run(const legendre_job *job, bool adjoint, cudaStream_t stream) {
-    cudaError_t result = adjoint ? cudaSuccess : legendre_mix(job, false, stream);
-    if (result == cudaSuccess)
-        result = job->tile_maps ? legendre_tensor(job, adjoint, stream)
-                                : legendre_scalar(job, adjoint, stream);
-    if (result == cudaSuccess && adjoint)
-        result = legendre_mix(job, true, stream);
-    return result;
+    cudaError_t (*mix)(const legendre_job *, bool, cudaStream_t) =
+        job->spin ? legendre_mix_spin : legendre_mix;
+    if (!adjoint)
+        RETURN_IF_FAILED(mix(job, false, stream));
+    RETURN_IF_FAILED((job->tile_maps ? legendre_tensor : legendre_scalar)(job, adjoint, stream));
+    return adjoint ? mix(job, true, stream) : cudaSuccess;
 }

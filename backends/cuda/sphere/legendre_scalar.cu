@@ -16,8 +16,7 @@ __global__ __launch_bounds__(WARP, 12) void scalar_synthesis(ScalarJob scalar_jo
     BlockIndex block;
     const int map = block.take(job.maps);
     const int first = job.pair_count - (block.take(scalar_job.groups) + 1) * COUNT * WARP;
-    const int column = block.rest();
-    const legendre_order order = job.orders[column];
+    const legendre_order order = job.orders[block.rest()];
     if (first + COUNT * WARP <= order.first_pair)
         return;
 
@@ -55,7 +54,7 @@ __global__ __launch_bounds__(WARP, 12) void scalar_synthesis(ScalarJob scalar_jo
     for (int i = 0; i < COUNT; i++) {
         const int pair = first + i * WARP + int(threadIdx.x);
         if (pair >= order.first_pair)
-            PairSpectrum<Real>(job, pair, column).store(map, even[i], odd[i]);
+            PairSpectrum<Real>(job, pair, order).store(map, even[i], odd[i]);
     }
 }
 
@@ -120,8 +119,7 @@ __global__ __launch_bounds__(WARP, 12) void scalar_adjoint(ScalarJob scalar_job)
     BlockIndex block;
     const int map = block.take(job.maps);
     const int copy = block.take(job.copies);
-    const int column = block.rest();
-    const legendre_order order = job.orders[column];
+    const legendre_order order = job.orders[block.rest()];
     const int64_t row_stride = 4 * int64_t(job.maps);
     double *mixed =
         job.mixed + (copy * job.rows + order.row + lane / 4) * row_stride + (4 * map + lane % 4);
@@ -135,7 +133,7 @@ __global__ __launch_bounds__(WARP, 12) void scalar_adjoint(ScalarJob scalar_job)
         for (int i = 0; i < COUNT; i++) {
             const int pair = end - GROUP + i * WARP + lane;
             if (pair >= order.first_pair)
-                load_slots(PairSpectrum<Real>(job, pair, column), map, slots[i]);
+                load_slots(PairSpectrum<Real>(job, pair, order), map, slots[i]);
         }
         const int start = recurrence.skip_negligible(order.rows);
         for (int k = 0; fresh && k < start; k += LEGENDRE_CHUNK)
@@ -170,6 +168,6 @@ cudaError_t legendre_scalar(const legendre_job *job, bool adjoint, cudaStream_t 
     const ScalarKernel kernel = job->is_double ? choose_kernel<double>(job->group_pairs, adjoint)
                                                : choose_kernel<float>(job->group_pairs, adjoint);
     // The blocks come in order of m, which puts the longest first.
-    return launch(kernel, int64_t(job->modes.orders) * groups * job->maps, WARP, stream,
+    return launch(kernel, int64_t(job->columns) * groups * job->maps, WARP, stream,
                   ScalarJob{*job, groups});
 }

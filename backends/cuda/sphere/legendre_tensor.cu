@@ -30,8 +30,7 @@ __global__ __launch_bounds__(GROUP,
     BlockIndex block;
     const int first_map = block.take(tensor_job.map_tiles) * QUADS * QUAD;
     const int first = job.pair_count - (block.take(tensor_job.groups) + 1) * GROUP + warp * WARP;
-    const int column = block.rest();
-    const legendre_order order = job.orders[column];
+    const legendre_order order = job.orders[block.rest()];
     if (first + WARP <= order.first_pair)
         return;
 
@@ -85,7 +84,7 @@ __global__ __launch_bounds__(GROUP,
         const int pair = first + i / 2 * 16 + 2 * g + i % 2;
         if (pair < order.first_pair)
             continue;
-        const PairSpectrum<Real> spectrum(job, pair, column);
+        const PairSpectrum<Real> spectrum(job, pair, order);
         const int re = i % 2 * 2;
 #pragma unroll
         for (int quad = 0; quad < QUADS; quad++) {
@@ -102,8 +101,8 @@ constexpr int SLICES = GROUP / 8;
 // Row g of A is one part of map g / 2, even; row g + 8 is the same, odd. Within a slice of 8 pairs,
 // columns t and t + 4 are pairs 2t and 2t + 1.
 template <typename Real>
-DEVICE_INLINE void load_group(const legendre_job &job, const legendre_order &order, int column,
-                              int first, int map, double (&spectra)[SLICES][4]) {
+DEVICE_INLINE void load_group(const legendre_job &job, const legendre_order &order, int first,
+                              int map, double (&spectra)[SLICES][4]) {
     const int t = int(threadIdx.x) % 4;
     const bool imaginary = threadIdx.x & 4;
 #pragma unroll
@@ -113,7 +112,7 @@ DEVICE_INLINE void load_group(const legendre_job &job, const legendre_order &ord
             // What lies outside is read from inside instead, so that no branch holds the loads
             // back.
             const int pair = first + 8 * slice + 2 * t + i;
-            const double2 parts = PairSpectrum<Real>(job, max(pair, order.first_pair), column)
+            const double2 parts = PairSpectrum<Real>(job, max(pair, order.first_pair), order)
                                       .load(min(map, job.maps - 1), imaginary);
             const int slot = 2 * i;
             spectra[slice][slot] = parts.x;
@@ -138,8 +137,7 @@ __global__ __launch_bounds__(WARPS *WARP, 8 / WARPS) void tensor_adjoint(TensorJ
     BlockIndex block;
     const int map = (block.take(tensor_job.map_tiles) * WARPS + warp) * QUAD + g / 2;
     const int copy = block.take(job.copies);
-    const int column = block.rest();
-    const legendre_order order = job.orders[column];
+    const legendre_order order = job.orders[block.rest()];
     const int64_t row_stride = 2 * int64_t(job.maps);
     double2 *mixed = reinterpret_cast<double2 *>(job.mixed) +
                      (copy * job.rows + order.row + 2 * int64_t(t)) * row_stride +
@@ -151,7 +149,7 @@ __global__ __launch_bounds__(WARPS *WARP, 8 / WARPS) void tensor_adjoint(TensorJ
     for (int first = job.pair_count - (copy + 1) * GROUP; first + GROUP > order.first_pair;
          first -= job.copies * GROUP, fresh = false) {
         double spectra[SLICES][4];
-        load_group<Real>(job, order, column, first, map, spectra);
+        load_group<Real>(job, order, first, map, spectra);
         Recurrence<Real, COUNT> recurrence(job, order, first + own_pairs, windows[warp]);
         bool matters = false;
         for (int k = 0; k < order.rows; k += LEGENDRE_CHUNK, buffer ^= 1) {
@@ -206,6 +204,6 @@ cudaError_t legendre_tensor(const legendre_job *job, bool adjoint, cudaStream_t 
     const TensorKernel kernel = job->is_double ? choose_kernel<double>(job->tile_maps, adjoint)
                                                : choose_kernel<float>(job->tile_maps, adjoint);
     const int threads = adjoint ? job->tile_maps / QUAD * WARP : GROUP;
-    return launch(kernel, int64_t(job->modes.orders) * groups * map_tiles, unsigned(threads),
-                  stream, TensorJob{*job, groups, map_tiles});
+    return launch(kernel, int64_t(job->columns) * groups * map_tiles, unsigned(threads), stream,
+                  TensorJob{*job, groups, map_tiles});
 }

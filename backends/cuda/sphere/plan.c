@@ -27,7 +27,8 @@ int64_t sht_ring_table_bytes(const sht_plan *plan) {
 }
 
 int64_t sht_legendre_table_bytes(const sht_plan *plan) {
-    return plan->legendre.rows * (int64_t)(sizeof(legendre_step) + sizeof(double));
+    return plan->legendre.rows / plan->legendre.components *
+           (int64_t)(sizeof(legendre_step) + sizeof(double));
 }
 
 geodet_status sht_build_ring_table(ring_job *job, void *memory, const spi_call *call) {
@@ -37,7 +38,7 @@ geodet_status sht_build_ring_table(ring_job *job, void *memory, const spi_call *
 
 geodet_status sht_build_legendre_table(legendre_job *job, void *memory, const spi_call *call) {
     job->steps = memory;
-    job->scales = (double *)(job->steps + job->rows);
+    job->scales = (double *)(job->steps + job->rows / job->components);
     return cuda_status(legendre_build_tables(job, call->stream), "building tables", call->error);
 }
 
@@ -95,7 +96,7 @@ static geodet_status build(const spi_sht_problem *problem, sht_plan *plan, const
     const int64_t own_pairs = plan->ring.pair_count;
     small.rings = add_part(&small.bytes, own_pairs * (int64_t)sizeof(ring_pair));
     small.pairs = add_part(&small.bytes, problem->pair_count * (int64_t)sizeof(legendre_pair));
-    small.orders = add_part(&small.bytes, problem->modes.orders * (int64_t)sizeof(legendre_order));
+    small.orders = add_part(&small.bytes, plan->legendre.columns * (int64_t)sizeof(legendre_order));
     small.centres = add_part(&small.bytes, own_pairs * plan->ranks * (int64_t)sizeof(int64_t));
     small.m_limits = add_part(&small.bytes, problem->pair_count * (int64_t)sizeof(int32_t));
     char *host = calloc(1, (size_t)small.bytes);
@@ -133,14 +134,20 @@ geodet_status sht_plan_create(const spi_sht_problem *problem, void **plan, const
         return SPI_FAIL(call->error, GEODET_ERROR_MEMORY, "no host memory for a plan");
     const bool is_double = problem->precision == GEODET_FLOAT64;
     const int32_t pair_count = (int32_t)problem->pair_count;
+    const int32_t components = problem->spin ? 2 : 1;
     const int64_t *own = problem->spread.first_pairs + problem->spread.rank;
-    *made = (sht_plan){
-        .device = call->device,
-        .ranks = problem->spread.ranks,
-        .ring = {.pair_count = (int32_t)(own[1] - own[0]),
-                 .pixels = problem->pixels,
-                 .is_double = is_double},
-        .legendre = {.modes = problem->modes, .pair_count = pair_count, .is_double = is_double}};
+    *made = (sht_plan){.device = call->device,
+                       .ranks = problem->spread.ranks,
+                       .ring = {.pair_count = (int32_t)(own[1] - own[0]),
+                                .pixels = problem->pixels,
+                                .has_spin = problem->spin,
+                                .is_double = is_double},
+                       .legendre = {.modes = problem->modes,
+                                    .spin = problem->spin,
+                                    .components = components,
+                                    .columns = components * problem->modes.orders,
+                                    .pair_count = pair_count,
+                                    .is_double = is_double}};
     const geodet_status status = build_on_own_stream(problem, made, call->error);
     if (status == GEODET_OK)
         *plan = made;

@@ -1,5 +1,5 @@
-// The steps around cuFFT, for rings too long for shared memory. One thread has one point of an
-// item's four transforms.
+// The steps around cuFFT, for rings that do not suit shared memory. One thread has one point of an
+// item's transforms.
 #include "ring.cuh"
 
 namespace {
@@ -7,6 +7,20 @@ namespace {
 constexpr int THREADS = 128;
 
 enum class Step { load, filter, store };
+
+// `pair` is -1 past the end.
+template <typename Real, bool INWARD>
+DEVICE_INLINE void whole_step(const ring_chunk &chunk, int pair, int map, int j,
+                              Complex<Real> *at) {
+    Complex<Real> v[1] = {INWARD ? Complex<Real>{0, 0} : *at};
+    const WholeRing<Real> ring(chunk.job, chunk.run.first_pair + max(pair, 0));
+    if (pair >= 0 && chunk.adjoint == INWARD)
+        ring.template move_pixels<INWARD>(map, j, 0, v);
+    else if (pair >= 0)
+        ring.template move_spectrum<INWARD>(map, j, 0, v);
+    if (INWARD)
+        *at = v[0];
+}
 
 template <typename Real, Step STEP>
 __global__ void chunk_step(const __grid_constant__ ring_chunk chunk) {
@@ -21,6 +35,10 @@ __global__ void chunk_step(const __grid_constant__ ring_chunk chunk) {
     const bool exists = pair < chunk.run.pair_count;
     if (j >= length || (!exists && STEP != Step::load))
         return;
+    if (chunk.run.whole)
+        return whole_step<Real, STEP == Step::load>(chunk, exists ? pair : -1, map, j,
+                                                    static_cast<Value *>(chunk.buffer) +
+                                                        length * block.rest() + j);
     const Ring<Real> ring(chunk.job, chunk.run.first_pair + (exists ? pair : 0));
     const bool in_ring = exists && j < ring.quarter();
     if (!in_ring && STEP == Step::store)

@@ -7,7 +7,12 @@
  * A ring's table holds, in the plan's precision:
  *     4r twists    the phase of the first pixel, the radix-4 twiddle and the chirp, as one factor
  *     r chirps     exp(i pi j^2 / r); with the filter, only for a convolution
- *     the filter   the transform of the conjugate chirp, over its length */
+ *     the filter   the transform of the conjugate chirp, over its length
+ *
+ * The longest rings may instead be transformed whole. Their table is then n roots exp(2 pi i j /
+ * n), and if they are shifted, the phase of each frequency.
+ *
+ * With a spin, the signals are Q + i U on the northern ring and then on the southern. */
 #ifndef GEODET_CUDA_RING_KERNELS_H
 #define GEODET_CUDA_RING_KERNELS_H
 
@@ -25,7 +30,7 @@ typedef struct ring_pair {
     int64_t centre;
     int64_t table;
     double weight;
-    int32_t quarter; /* r */
+    int32_t quarter; /* r; 0 for a whole transform, which has the ring's length */
     int32_t length;  /* of the transforms: r if direct, else at least 2r - 1 */
     int32_t m_limit;
     bool shifted;
@@ -40,6 +45,7 @@ typedef struct ring_job {
     int32_t maps;
     int64_t pixels;
     bool is_double;
+    bool has_spin;
     bool weighted;
     void *spectra;
     void *map;
@@ -51,6 +57,7 @@ typedef struct ring_run {
     int32_t pair_count;
     int32_t length;
     bool direct;
+    bool whole;
 } ring_run;
 
 cudaError_t ring_build_roots(const ring_job *job, int32_t longest, cudaStream_t stream);
@@ -63,8 +70,14 @@ cudaError_t ring_shared_prepare(bool is_double, int shared_capacity);
 cudaError_t ring_shared(const ring_job *job, const ring_run *runs, int run_count, int shared_bytes,
                         bool adjoint, cudaStream_t stream);
 
-/* Longer rings pass through `buffer`, as [item][4][length], for cuFFT. An item is one map of one
- * pair of the run, maps fastest. Items past the run's end are zeros. */
+/* Whole rings with no prime factor above 5, likewise. */
+bool ring_smooth_fits(int64_t length, bool is_double, int shared_bytes);
+cudaError_t ring_smooth_prepare(bool is_double, int shared_capacity);
+cudaError_t ring_smooth(const ring_job *job, ring_run run, int shared_bytes, bool adjoint,
+                        cudaStream_t stream);
+
+/* Other rings pass through `buffer`, as [item][4 or 1][length], for cuFFT. An item is one map of
+ * one pair of the run, maps fastest. Items past the run's end are zeros. */
 typedef struct ring_chunk {
     ring_job job;
     ring_run run;

@@ -19,6 +19,13 @@ static int64_t transform_length(int64_t quarter, bool is_longest, const ring_pla
     return direct ? quarter : padded;
 }
 
+/* Small rings are cheaper in the launch that the shorter ones need anyway. */
+static bool goes_whole(int64_t length, bool is_longest, const ring_plan *plan, bool is_double) {
+    return length % 4 != 0 || (is_longest && length > 4 * (int64_t)RING_SHORTEST &&
+                               !ring_shared_fits(length / 4, is_double, plan->shared_bytes) &&
+                               ring_smooth_fits(length, is_double, plan->shared_bytes));
+}
+
 static void assign_table(ring_pair *pairs, int64_t index, ring_plan *plan) {
     ring_pair *pair = &pairs[index];
     /* Rings of one length are neighbours, with at most two phases in turn. */
@@ -31,7 +38,10 @@ static void assign_table(ring_pair *pairs, int64_t index, ring_plan *plan) {
     const int64_t r = pair->quarter;
     pair->builds_table = true;
     pair->table = plan->table_values;
-    plan->table_values += pair->length == r ? 4 * r : 5 * r + pair->length;
+    if (r == 0)
+        plan->table_values += (int64_t)pair->length * (1 + pair->shifted);
+    else
+        plan->table_values += pair->length == r ? 4 * r : 5 * r + pair->length;
 }
 
 static geodet_status describe_pairs(const spi_sht_problem *problem, const int32_t *m_limits,
@@ -42,11 +52,13 @@ static geodet_status describe_pairs(const spi_sht_problem *problem, const int32_
     plan->pair_count = (int32_t)(own[1] - own[0]);
     for (int64_t i = 0; i < plan->pair_count; i++) {
         const spi_ring_pair *given = &problem->pairs[own[0] + i];
-        if (given->length % 4 != 0 || given->length > LONGEST_RING)
+        if (given->length > LONGEST_RING)
             return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
-                            "a ring has %" PRId64 " pixels; expected a multiple of 4 up to %d",
-                            given->length, LONGEST_RING);
-        const int64_t quarter = given->length / 4;
+                            "a ring has %" PRId64 " pixels; expected at most %d", given->length,
+                            LONGEST_RING);
+        const bool is_longest = given->length == longest;
+        const int64_t quarter =
+            goes_whole(given->length, is_longest, plan, is_double) ? 0 : given->length / 4;
         const int32_t m_limit = m_limits[own[0] + i];
         pairs[i] = (ring_pair){
             .north = given->north,
@@ -54,7 +66,8 @@ static geodet_status describe_pairs(const spi_sht_problem *problem, const int32_
             .centre = plan->spectrum_values + m_limit,
             .weight = given->weight,
             .quarter = (int32_t)quarter,
-            .length = (int32_t)transform_length(quarter, given->length == longest, plan, is_double),
+            .length = (int32_t)(quarter ? transform_length(quarter, is_longest, plan, is_double)
+                                        : given->length),
             .m_limit = m_limit,
             .shifted = given->shifted};
         plan->spectrum_values += 2 * (int64_t)m_limit + 1;
@@ -64,24 +77,32 @@ static geodet_status describe_pairs(const spi_sht_problem *problem, const int32_
 }
 
 static geodet_status add_long_run(ring_run run, bool is_double, ring_plan *plan, spi_error *error) {
-    const int64_t item_bytes = 4 * (int64_t)run.length * (is_double ? 16 : 8);
+    const int transforms = run.whole ? 1 : 4;
+    const int64_t item_bytes = transforms * (int64_t)run.length * (is_double ? 16 : 8);
     const int64_t chunks = divide_up(run.pair_count, larger(1, CHUNK_BYTES / item_bytes));
     ring_long_run *added = &plan->long_runs[plan->long_count++];
     *added = (ring_long_run){.run = run, .items = (int32_t)divide_up(run.pair_count, chunks)};
-    SPI_TRY(batched_fft_create(run.length, 4 * added->items, is_double, &added->fft, error));
+    SPI_TRY(
+        batched_fft_create(run.length, transforms * added->items, is_double, &added->fft, error));
     plan->buffer_bytes =
         larger(plan->buffer_bytes, round_up(added->items * item_bytes, SPI_WORKSPACE_ALIGNMENT));
     plan->work_bytes = larger(plan->work_bytes, batched_fft_work_bytes(added->fft));
     return GEODET_OK;
 }
 
+static bool is_direct(const ring_pair *pair) {
+    return pair->quarter == 0 || pair->length == pair->quarter;
+}
+
 /* The run that starts at `first`. */
 static ring_run find_run(const ring_pair *pairs, int32_t first, int64_t count) {
     ring_run run = {.first_pair = first,
                     .length = pairs[first].length,
-                    .direct = pairs[first].length == pairs[first].quarter};
-    for (int64_t i = first; i < count && pairs[i].length == run.length &&
-                            (pairs[i].length == pairs[i].quarter) == run.direct;
+                    .direct = is_direct(&pairs[first]),
+                    .whole = pairs[first].quarter == 0};
+    for (int64_t i = first;
+         i < count && pairs[i].length == run.length && is_direct(&pairs[i]) == run.direct &&
+         (pairs[i].quarter == 0) == run.whole;
          i++)
         run.pair_count++;
     return run;
@@ -100,7 +121,11 @@ geodet_status ring_plan_create(const spi_sht_problem *problem, const int32_t *m_
                             "the rings do not grow from the pole to the equator");
         const ring_run run = find_run(pairs, first, plan->pair_count);
         first += run.pair_count;
-        if (ring_shared_fits(run.length, is_double, plan->shared_bytes)) {
+        if (run.whole && ring_smooth_fits(run.length, is_double, plan->shared_bytes)) {
+            plan->smooth_run = run;
+            SPI_TRY(cuda_status(ring_smooth_prepare(is_double, hardware->shared_capacity),
+                                "loading the kernels", error));
+        } else if (!run.whole && ring_shared_fits(run.length, is_double, plan->shared_bytes)) {
             plan->shared_runs[plan->shared_count++] = run;
             plan->longest_shared = (int32_t)larger(plan->longest_shared, run.length);
         } else {
@@ -137,6 +162,9 @@ geodet_status ring_run_all(const ring_plan *plan, const ring_job *job, bool adjo
     SPI_TRY(launched(ring_shared(job, plan->shared_runs, plan->shared_count, plan->shared_bytes,
                                  adjoint, call->stream),
                      call));
+    if (plan->smooth_run.pair_count > 0)
+        SPI_TRY(launched(
+            ring_smooth(job, plan->smooth_run, plan->shared_bytes, adjoint, call->stream), call));
     for (int i = 0; i < plan->long_count; i++) {
         const ring_long_run *run = &plan->long_runs[i];
         ring_chunk chunk = {.job = *job,

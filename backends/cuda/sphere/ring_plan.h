@@ -19,6 +19,7 @@ typedef struct ring_long_run {
 typedef struct ring_plan {
     ring_run shared_runs[RING_MOST_RUNS];
     ring_long_run long_runs[RING_MOST_RUNS];
+    ring_run smooth_run; /* of no pairs if there is none */
     int32_t pair_count;
     int shared_count;
     int long_count;

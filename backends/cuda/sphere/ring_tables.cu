@@ -53,6 +53,14 @@ __global__ void build_ring_tables(ring_job job) {
     if (!pair.builds_table)
         return;
     Complex<Real> *table = static_cast<Complex<Real> *>(job.tables) + pair.table;
+    const int64_t n = pair.length;
+    for (int64_t j = threadIdx.x; pair.quarter == 0 && j < n; j += THREADS) {
+        table[j] = half_turns<Real>(2 * j, n);
+        if (pair.shifted)
+            table[n + j] = half_turns<Real>(2 * j > n ? j - n : j, n);
+    }
+    if (pair.quarter == 0)
+        return;
     const int64_t r = pair.quarter;
     const bool direct = pair.length == r;
     for (int64_t j = threadIdx.x; j < r; j += THREADS) {

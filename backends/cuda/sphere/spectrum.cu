@@ -1,6 +1,7 @@
 // Power and cross spectra. A block has SIDE degrees, and SIDE threads share the sum of each.
 #include "../complex.cuh"
 #include "array_kernels.h"
+#include "modes.cuh"
 
 namespace {
 
@@ -17,12 +18,16 @@ __global__ void spectrum(spi_spectrum job) {
     BlockIndex block;
     const int64_t l = int64_t(block.take(int(modes.lmax / SIDE + 1))) * SIDE + slot;
     const int64_t item = block.rest();
-    const auto *a = static_cast<const Complex<Real> *>(job.a) + item * modes.count;
-    const auto *b = static_cast<const Complex<Real> *>(job.b) + item * modes.count;
+    // A digit for each of TB, EB, TE, BB, EE and TT.
+    const auto set = [&](int digits) {
+        return job.polarised ? item / 6 * 3 + (digits >> 4 * (item % 6) & 15) : item;
+    };
+    const auto *a = static_cast<const Complex<Real> *>(job.a) + set(0x010210) * modes.count;
+    const auto *b = static_cast<const Complex<Real> *>(job.b) + set(0x221210) * modes.count;
 
     double sum = 0;
     for (int64_t m = share; l <= modes.lmax && m <= l && m <= modes.mmax; m += SIDE) {
-        const int64_t i = dense ? l * (modes.mmax + 1) + m : m * (2 * modes.lmax + 1 - m) / 2 + l;
+        const int64_t i = mode_index(modes, l, m);
         const double real_parts = double(a[i].re) * b[i].re;
         sum += m == 0 ? real_parts : 2 * (real_parts + double(a[i].im) * b[i].im);
     }

@@ -13,6 +13,14 @@ static geodet_status spectrum(const spi_spectrum *job, const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "launching the spectrum", sphere_spectrum(job, call->stream));
 }
 
+static geodet_status filter(const spi_filter *job, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "launching the filter", sphere_filter(job, call->stream));
+}
+
+static geodet_status draw(const spi_random *job, const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "drawing coefficients", sphere_random(job, call->stream));
+}
+
 const spi_sphere_table cuda_sphere_table = {
     .widens = false,
     .create = sht_plan_create,
@@ -24,4 +32,6 @@ const spi_sphere_table cuda_sphere_table = {
     .adjoint = sht_adjoint,
     .combine = combine,
     .spectrum = spectrum,
+    .filter = filter,
+    .random = draw,
 };

@@ -26,7 +26,8 @@ typedef struct schedule {
 /* From sizes that all ranks know, since each round has an exchange. */
 static int64_t most_round_maps(const sht_plan *plan) {
     const spi_modes *modes = &plan->legendre.modes;
-    const int64_t rows = (modes->mmax + 1) * ((2 * modes->lmax - modes->mmax) / 4 + LEGENDRE_CHUNK);
+    const int64_t rows = plan->legendre.components * (modes->mmax + 1) *
+                         ((2 * modes->lmax - modes->mmax) / 4 + LEGENDRE_CHUNK);
     const int64_t map_bytes = plan->whole_spectrum * sht_value_bytes(plan) + rows * ROW_BYTES;
     const int64_t fitting =
         smaller(ROUND_BYTES / divide_up(map_bytes, plan->ranks), MOST_ROUND_MAPS);
@@ -55,11 +56,11 @@ static schedule make_schedule(const sht_plan *plan, int64_t batch) {
      * for the arrays of an iterated analysis. */
     const int64_t array_bytes =
         (plan->ring.pixels / 2 + plan->legendre.modes.count) * sht_value_bytes(plan);
-    made.legendre.maps = (int32_t)made.round_maps;
-    const int64_t wanted = made.round_maps + legendre_spare_maps(&made.legendre, &plan->hardware);
+    const int64_t fields = made.round_maps / made.legendre.components;
+    made.legendre.maps = (int32_t)fields;
+    const int64_t wanted = fields + legendre_spare_maps(&made.legendre, &plan->hardware);
     const int64_t allowed = 3 * made.round_maps * array_bytes - made.bytes - ALIGNMENT_MARGIN;
-    const int64_t room =
-        larger(made.round_maps * mixed_bytes, smaller(wanted * mixed_bytes, allowed));
+    const int64_t room = larger(fields * mixed_bytes, smaller(wanted * mixed_bytes, allowed));
     legendre_choose_kernel(&made.legendre, &plan->hardware, room / mixed_bytes);
     made.mixed = made.bytes;
     made.bytes = larger(made.bytes + room, ring_end);
@@ -141,7 +142,8 @@ static geodet_status run(const sht_plan *plan, const spi_transform *job, bool ad
     char *coefficients = adjoint ? job->output : (char *)job->input;
     const int64_t value_bytes = sht_value_bytes(plan);
     for (int64_t done = 0; done < job->batch;) {
-        ring.maps = legendre.maps = (int32_t)smaller(parts.round_maps, job->batch - done);
+        ring.maps = (int32_t)smaller(parts.round_maps, job->batch - done);
+        legendre.maps = ring.maps / legendre.components;
         ring.map = map + done * ring.pixels * (value_bytes / 2);
         legendre.coefficients = coefficients + done * legendre.modes.count * value_bytes;
         SPI_TRY(run_round(plan, &parts, job->exchanger, &ring, &legendre, adjoint, call));

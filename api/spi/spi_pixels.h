@@ -1,0 +1,46 @@
+/* HEALPix pixels. geodet/pixels.h has the rules. */
+#ifndef GEODET_SPI_PIXELS_H
+#define GEODET_SPI_PIXELS_H
+
+#include "spi_call.h"
+
+#include <geodet/pixels.h>
+
+#include <stdbool.h>
+
+/* An XY order is GEODET_ORDER_XY_S_E plus these, which apply to NEST's x and y in this order. */
+enum { SPI_XY_FLIPS_X = 1, SPI_XY_FLIPS_Y = 2, SPI_XY_SWAPS = 4 };
+
+typedef struct spi_healpix {
+    int64_t nside;
+    geodet_order order;
+} spi_healpix;
+
+typedef struct spi_pixel_move {
+    spi_healpix from;
+    spi_healpix to;
+    int64_t batch;
+    int64_t element_bytes; /* for a resizing, 4 or 8 for float32 or float64 */
+    double factor;         /* of a resizing */
+    const void *input;
+    void *output;
+} spi_pixel_move;
+
+/* A back end on the host gets checked pixels. One on a GPU records SPI_FAULT_PIXEL. */
+typedef struct spi_directions {
+    spi_healpix grid;
+    int64_t count;
+    void *pixels; /* null for 0, 1, 2 and so on */
+    geodet_dtype pixel_dtype;
+    double *angles;
+} spi_directions;
+
+typedef struct spi_pixels_table {
+    geodet_status (*reorder)(const spi_pixel_move *job, const spi_call *call);
+    /* One halving or doubling. */
+    geodet_status (*resize)(const spi_pixel_move *job, const spi_call *call);
+    geodet_status (*centres)(const spi_directions *job, const spi_call *call);
+    geodet_status (*locate)(const spi_directions *job, const spi_call *call);
+} spi_pixels_table;
+
+#endif

@@ -1,0 +1,94 @@
+/* From pixels to directions and back, as operations. */
+#include "number_lists.h"
+#include "pixels.h"
+
+static geodet_status check_pixels(const spi_directions *job, spi_error *error) {
+    const int64_t nside = job->grid.nside;
+    for (int64_t i = 0; job->pixels && i < job->count; i++) {
+        const int64_t pixel = job->pixel_dtype == GEODET_INT64 ? ((const int64_t *)job->pixels)[i]
+                                                               : ((const int32_t *)job->pixels)[i];
+        if (pixel < -1 || pixel >= 12 * nside * nside)
+            return fault_explain(SPI_FAULT_PIXEL, i, pixel, nside, error);
+    }
+    return GEODET_OK;
+}
+
+static geodet_status run_centres(const operation *op, const runner *on, void *const *data,
+                                 const spi_call *call) {
+    spi_directions job = *(const spi_directions *)op->arguments;
+    job.angles = data[OUTPUT];
+    job.pixels = op->count > FIRST_INPUT ? data[FIRST_INPUT] : NULL;
+    if (call->device == GEODET_HOST)
+        SPI_TRY(check_pixels(&job, call->error));
+    return pixels_of(&on->engine)->centres(&job, call);
+}
+
+/* Angles do not cancel. */
+static long double no_floor(const operation *op, void *const *data, int64_t item) {
+    (void)op;
+    (void)data;
+    (void)item;
+    return 0;
+}
+
+static geodet_status run_locate(const operation *op, const runner *on, void *const *data,
+                                const spi_call *call) {
+    spi_directions job = *(const spi_directions *)op->arguments;
+    job.pixels = data[OUTPUT];
+    job.angles = data[FIRST_INPUT];
+    return pixels_of(&on->engine)->locate(&job, call);
+}
+
+static const operation_methods centres_methods = {.run = run_centres, .norm_floor = no_floor};
+static const operation_methods locate_methods = {.run = run_locate};
+
+static geodet_status execute(geodet_context *context, const geodet_grid *grid, bool locates,
+                             const geodet_array *pixels, const geodet_array *angles,
+                             const geodet_call *call, spi_error *error) {
+    REQUIRE(context);
+    spi_directions job = {0};
+    SPI_TRY(grid_read_healpix(grid, "grid", &job.grid, error));
+    operation op = {.methods = locates ? &locate_methods : &centres_methods,
+                    .arguments = &job,
+                    .context = context,
+                    .records_faults = !locates && pixels,
+                    .items = 1,
+                    .kind = locates ? GEODET_OPERATION_PIXELS : GEODET_OPERATION_PIXEL_CENTRES};
+    if (locates) {
+        SPI_TRY(operation_add(&op, "pixels", pixels, error));
+        SPI_TRY(array_expect_dtype(pixels, "pixels", GEODET_INT64, error));
+    }
+    SPI_TRY(operation_add(&op, "angles", angles, error));
+    if (!locates && pixels) {
+        SPI_TRY(operation_add(&op, "pixels", pixels, error));
+        SPI_TRY(index_expect_dtype(pixels, "pixels", error));
+    }
+    const shape each = pixels ? array_leading(pixels, 0) : (shape){1, {geodet_grid_pixels(grid)}};
+    const shape pairs = shape_with(each, 2);
+    SPI_TRY(array_expect_dtype(angles, "angles", GEODET_FLOAT64, error));
+    SPI_TRY(array_expect_shape(angles, "angles", &pairs, error));
+    job.count = shape_count(&each);
+    job.pixel_dtype = pixels ? pixels->dtype : GEODET_INT64;
+    if (op.records_faults && job.count > INT32_MAX)
+        return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
+                        "pixels has %" PRId64 " elements, expected fewer than 2^31", job.count);
+    op.device = angles->device;
+    SPI_TRY(pixels_choose(context, op.device, &op.runner.engine, error));
+    return operation_run(&op, call, error);
+}
+
+geodet_status geodet_pixel_centres(geodet_context *context, const geodet_grid *grid,
+                                   const geodet_array *pixels, const geodet_array *angles,
+                                   const geodet_call *call) {
+    spi_error error;
+    return error_publish(__func__, execute(context, grid, false, pixels, angles, call, &error),
+                         &error);
+}
+
+geodet_status geodet_pixel_locate(geodet_context *context, const geodet_grid *grid,
+                                  const geodet_array *angles, const geodet_array *pixels,
+                                  const geodet_call *call) {
+    spi_error error;
+    return error_publish(__func__, execute(context, grid, true, pixels, angles, call, &error),
+                         &error);
+}

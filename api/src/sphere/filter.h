@@ -1,0 +1,20 @@
+/* Filters by degree, with the extras that composed operations need. */
+#ifndef GEODET_SRC_SPHERE_FILTER_H
+#define GEODET_SRC_SPHERE_FILTER_H
+
+#include "error.h"
+#include "spi_sphere.h"
+
+typedef struct filter_arrays {
+    const geodet_array *input;
+    const geodet_array *factors; /* may be null */
+    const geodet_array *addend;  /* likewise */
+    const geodet_array *output;
+} filter_arrays;
+
+/* Runs as an operation. The job has its modes, repeats, scale, root power and order factor, and the
+ * arrays' dtypes and shapes are right. */
+geodet_status filter_run(geodet_context *context, spi_filter job, const filter_arrays *arrays,
+                         const geodet_call *call, spi_error *error);
+
+#endif

@@ -1,0 +1,103 @@
+/* The rings of any grid, with their weights. */
+#include "array.h"
+#include "grid.h"
+#include "healpix.h"
+#include "latitudes.h"
+#include "place.h"
+
+#include <math.h>
+
+geodet_status grid_check_weights(const geodet_grid *grid, geodet_weights weights,
+                                 spi_error *error) {
+    if (weights == GEODET_WEIGHTS_RING && grid->nside == 0)
+        return FAIL_ARGUMENT(error,
+                             "ring weights are for HEALPix; this grid has its own quadrature");
+    if (weights == GEODET_WEIGHTS_DEFAULT || weights == GEODET_WEIGHTS_RING)
+        return GEODET_OK;
+    return FAIL_ARGUMENT(error, "weights is %d, expected a geodet_weights", (int)weights);
+}
+
+/* `correction` is that of HEALPix's ring weights. */
+static spi_ring_pair describe_pair(const geodet_grid *grid, int64_t i, double correction) {
+    healpix_ring ring;
+    long double weight = 4 * M_PIl / geodet_grid_pixels(grid);
+    if (grid->nside) {
+        ring = healpix_ring_at(grid->nside, i + 1);
+        weight += weight * correction;
+    } else {
+        const latitude at = latitude_at(grid->latitudes, grid->rings, i);
+        ring = (healpix_ring){at.cosine,
+                              sqrtl(at.versine * (1 + at.cosine)),
+                              at.versine,
+                              grid->longitudes,
+                              i * grid->longitudes,
+                              false};
+        weight = at.weight * 2 * M_PIl / grid->longitudes;
+    }
+    return (spi_ring_pair){
+        .cosine = (double)ring.cosine,
+        .sine = (double)ring.sine,
+        .versine = (double)ring.versine,
+        .weight = (double)weight,
+        .length = ring.length,
+        .north = ring.first,
+        .south =
+            2 * i + 1 == grid->rings ? -1 : geodet_grid_pixels(grid) - ring.first - ring.length,
+        .shifted = ring.shifted,
+    };
+}
+
+geodet_status grid_describe_pairs(const geodet_grid *grid, geodet_weights weights,
+                                  spi_ring_pair *pairs, spi_error *error) {
+    const int64_t count = grid_pair_count(grid);
+    const place host = place_host(error);
+    void *corrections = NULL;
+    geodet_status status = GEODET_OK;
+    if (weights == GEODET_WEIGHTS_RING) {
+        SPI_TRY(place_allocate(&host, count * (int64_t)sizeof(double), "weights", &corrections));
+        status = healpix_ring_weights(grid->nside, corrections, error);
+    }
+    for (int64_t i = 0; i < count && status == GEODET_OK; i++)
+        pairs[i] = describe_pair(grid, i, corrections ? ((const double *)corrections)[i] : 0);
+    place_release(&host, corrections);
+    return status;
+}
+
+static geodet_status list_rings(const geodet_grid *grid, geodet_weights weights, bool angles,
+                                const geodet_array *output, spi_error *error) {
+    const char *name = angles ? "colatitudes" : "ring_weights";
+    REQUIRE(grid);
+    SPI_TRY(grid_check_weights(grid, weights, error));
+    int64_t bytes = 0;
+    SPI_TRY(array_check(output, name, &bytes, error));
+    SPI_TRY(array_expect_dtype(output, name, GEODET_FLOAT64, error));
+    SPI_TRY(array_expect_shape(output, name, &(shape){1, {grid->rings}}, error));
+    if (output->device != GEODET_HOST)
+        return FAIL_ARGUMENT(error, "%s is on %s, expected the host", name,
+                             device_name(output->device).text);
+    const place host = place_host(error);
+    void *pairs = NULL;
+    SPI_TRY(place_allocate(&host, grid_pair_count(grid) * (int64_t)sizeof(spi_ring_pair), "rings",
+                           &pairs));
+    const geodet_status status = grid_describe_pairs(grid, weights, pairs, error);
+    double *values = output->data;
+    for (int64_t i = 0; i < grid_pair_count(grid) && status == GEODET_OK; i++) {
+        const spi_ring_pair *pair = (const spi_ring_pair *)pairs + i;
+        values[grid->rings - 1 - i] = angles ? atan2(pair->sine, -pair->cosine) : pair->weight;
+        values[i] = angles ? atan2(pair->sine, pair->cosine) : pair->weight;
+    }
+    place_release(&host, pairs);
+    return status;
+}
+
+geodet_status geodet_grid_weights(const geodet_grid *grid, geodet_weights weights,
+                                  const geodet_array *ring_weights) {
+    spi_error error;
+    return error_publish(__func__, list_rings(grid, weights, false, ring_weights, &error), &error);
+}
+
+geodet_status geodet_grid_colatitudes(const geodet_grid *grid, const geodet_array *colatitudes) {
+    spi_error error;
+    return error_publish(
+        __func__, list_rings(grid, GEODET_WEIGHTS_DEFAULT, true, colatitudes, &error), &error);
+}

@@ -1,0 +1,20 @@
+/* A back end's two transforms, on maps in the plan's order. Back ends know only RING order. */
+#ifndef GEODET_SRC_SPHERE_TRANSFORMER_H
+#define GEODET_SRC_SPHERE_TRANSFORMER_H
+
+#include "plan.h"
+
+typedef struct transformer {
+    const geodet_sht *plan;
+    const engine *engine; /* the plan's, or the reference */
+    const void *backend_plan;
+    const spi_exchanger *exchanger;
+} transformer;
+
+int64_t transformer_workspace_bytes(const transformer *it, int64_t batch);
+
+/* It sets the job's exchanger. */
+geodet_status transformer_run(const transformer *it, bool synthesis, spi_transform job,
+                              const spi_call *call);
+
+#endif

@@ -1,0 +1,22 @@
+// Where coefficients are.
+#ifndef GEODET_CUDA_SPHERE_MODES_CUH
+#define GEODET_CUDA_SPHERE_MODES_CUH
+
+#include "../launch.cuh"
+#include "legendre_kernels.h"
+
+// Of degree l of a set's `position`-th order.
+DEVICE_INLINE int64_t mode_index(const spi_modes &modes, int64_t l, int64_t position) {
+    if (modes.layout == GEODET_LAYOUT_DENSE)
+        return l * modes.orders + position;
+    const int64_t m = modes.first_order + position * modes.order_step;
+    return position * (2 * modes.lmax + 2 - modes.first_order - m + modes.order_step) / 2 + l - m;
+}
+
+// How many copies of a column's mixed coefficients the adjoint has written.
+DEVICE_INLINE int legendre_written_copies(const legendre_job &job, const legendre_order &order) {
+    const int pairs = job.pair_count - order.first_pair;
+    return min((pairs + job.group_pairs - 1) / job.group_pairs, job.copies);
+}
+
+#endif

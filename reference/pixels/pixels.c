@@ -1,0 +1,4 @@
+#include "pixels.h"
+
+const spi_pixels_table reference_pixels_table = {pixels_reorder, pixels_resize, pixels_centres,
+                                                 pixels_locate};

@@ -1,0 +1,203 @@
+/* pixels/reorder/nNSIDE/FROM/TO/bBATCH/eELEMENTS/DTYPE[/special][/unaligned]
+ * pixels/mean|sum/nNSIDE/FROM/TO/bBATCH/nNSIDE/DTYPE[/special][/unaligned]
+ * pixels/centres|locate/nNSIDE/ORDER/qCOUNT[/i32][/missing][/special]
+ * Centres with a COUNT of 0 are those of all pixels. */
+#include "grouping_shared.h"
+#include "sphere.h"
+
+#include "program/random.h"
+
+#include <math.h>
+
+#define XY "xy-s-e,xy-e-s,xy-w-n,xy-n-w,xy-s-w,xy-e-n,xy-w-s,xy-n-e"
+
+static const case_row rows[] = {
+    {"pixels/reorder/n{1,4}/{ring,nest,xy-e-n}/{ring,nest," XY "}/b2/e1/f32", false},
+    {"pixels/reorder/n2/nest/ring/b{0,3}/e{0,1,3,4}/{f16,f64}{,/unaligned}", false},
+    {"pixels/reorder/n3/ring/ring/b2/e1/i32", false},
+    {"pixels/reorder/n64/{ring,nest,xy-w-s}/{ring,nest,xy-n-w}/b3/e1/{bf16,f32,i64}/special",
+     false},
+    {"pixels/reorder/n256/{" XY "}/ring/b{1,2}/e1/f32", false},
+    {"pixels/reorder/n128/ring/nest/b50/e{1,3}/f16", false},
+    {"pixels/{mean,sum}/n{1,2,16}/{ring,nest}/{ring,xy-n-e}/b2/n{1,4,16}/f32/special", false},
+    {"pixels/{mean,sum}/n{8,256}/xy-s-w/nest/b3/n{2,128}/f64/unaligned", false},
+    {"pixels/centres/n{1,2,8}/{ring,nest," XY "}/q0", false},
+    {"pixels/{centres,locate}/n{1,7,1000,536870911}/ring/q500{,/missing/special}", false},
+    {"pixels/{centres,locate}/n{4,8192,536870912}/{nest,xy-w-s}/q500{,/special}", false},
+    {"pixels/centres/n64/nest/q500/i32/missing", false},
+    {"pixels/reorder/n1024/{ring/nest,nest/ring}/b16/e1/f32", true},
+    {NULL, false},
+};
+
+enum { REORDER, MEAN, SUM, CENTRES, LOCATE };
+enum { INPUT, OUTPUT, WORKSPACE };
+
+typedef struct pixels_problem {
+    int operation;
+    int64_t nsides[2];
+    geodet_order orders[2];
+    int64_t batch; /* or the count of directions */
+    int64_t elements;
+    geodet_dtype dtype;
+    common_options options;
+} pixels_problem;
+
+typedef struct pixels_state {
+    case_arrays arrays;
+    pixels_problem problem;
+    geodet_grid *grids[2];
+} pixels_state;
+
+static geodet_order name_order(name_reader *name) {
+    geodet_order order = GEODET_ORDER_RING;
+    char word[16];
+    int length = 0;
+    name->bad |=
+        sscanf(name->rest, "/%15[^/]%n", word, &length) != 1 || !sphere_order_parse(word, &order);
+    name->rest += length;
+    return order;
+}
+
+static bool parse_problem(const char *text, pixels_problem *p) {
+    static const char *const operations[] = {"reorder", "mean", "sum", "centres", "locate", NULL};
+    name_reader name = {text, false};
+    if (!take_word(&name.rest, "pixels"))
+        return false;
+    *p = (pixels_problem){.operation = name_choice(&name, operations), .elements = 1};
+    p->nsides[0] = p->nsides[1] = name_number(&name, "/n");
+    p->orders[0] = p->orders[1] = name_order(&name);
+    if (p->operation >= CENTRES) {
+        p->batch = name_number(&name, "/q");
+    } else {
+        p->orders[1] = name_order(&name);
+        p->batch = name_number(&name, "/b");
+        if (p->operation == REORDER)
+            p->elements = name_number(&name, "/e");
+        else
+            p->nsides[1] = name_number(&name, "/n");
+        p->dtype = name_dtype(&name);
+    }
+    p->options = name_finish(&name);
+    return !name.bad;
+}
+
+static bool parse(const char *text, test_case *entry) {
+    pixels_problem p;
+    if (!parse_problem(text, &p))
+        return false;
+    const double nside = fmax((double)p.nsides[0], (double)p.nsides[1]);
+    const double maps = p.operation >= CENTRES ? p.batch == 0 : (double)(p.batch * p.elements);
+    return case_describe(text, (double)p.batch + maps * 12 * nside * nside, entry);
+}
+
+static geodet_status prepare_maps(pixels_state *state, case_instance *instance) {
+    const pixels_problem *p = &state->problem;
+    const target *where = state->arrays.where;
+    geodet_array maps = {NULL,
+                         p->dtype,
+                         0,
+                         p->operation == REORDER ? 3 : 2,
+                         {p->batch, geodet_grid_pixels(state->grids[0]), p->elements}};
+    TRY(arrays_add_input(instance, INPUT, maps));
+    maps.shape[1] = geodet_grid_pixels(state->grids[1]);
+    TRY(arrays_add(instance, OUTPUT, maps));
+    if (p->operation == REORDER)
+        return GEODET_OK;
+    TRY(geodet_resize_workspace_bytes(where->context, where->device, state->grids[0],
+                                      state->grids[1], p->dtype, p->batch,
+                                      &instance->workspace_bytes));
+    case_buffer *workspace = &state->arrays.buffers[WORKSPACE];
+    TRY(buffer_allocate(
+        workspace, (geodet_array){NULL, GEODET_BOOL, where->device, 1, {instance->workspace_bytes}},
+        p->options.unaligned));
+    instance->call.workspace = workspace->array.data;
+    instance->call.workspace_bytes = instance->workspace_bytes;
+    return GEODET_OK;
+}
+
+/* Special pixels are at the ends of the map and of its polar caps. */
+static int64_t pick_pixel(pixels_state *state) {
+    const int64_t nside = state->problem.nsides[0];
+    const int64_t pixels = 12 * nside * nside;
+    if (!state->problem.options.special)
+        return arrays_pick(&state->arrays, pixels);
+    const int64_t ring = 1 + arrays_pick(&state->arrays, nside);
+    const int64_t pixel =
+        (2 * ring * (ring - 1) - arrays_pick(&state->arrays, 2) + pixels) % pixels;
+    return arrays_pick(&state->arrays, 2) ? pixel : pixels - 1 - pixel;
+}
+
+/* Special directions are on the edges of faces, at the poles, or no direction at all. */
+static void pick_direction(pixels_state *state, double *angles) {
+    const double colatitudes[] = {0, M_PI, M_PI_2, acos(2.0 / 3), acos(-2.0 / 3), 1e-9, -1, 4, NAN};
+    const double longitudes[] = {0,        -1e-20,  M_PI_4, M_PI_2,  M_PI,
+                                 2 * M_PI, -M_PI_2, 1e18,   INFINITY};
+    case_arrays *arrays = &state->arrays;
+    angles[0] = M_PI_2 * (1 + random_uniform(&arrays->random));
+    angles[1] = 10 * random_uniform(&arrays->random);
+    if (arrays->options.special && arrays_pick(arrays, 2))
+        angles[0] = colatitudes[arrays_pick(arrays, COUNT_OF(colatitudes))];
+    if (arrays->options.special && arrays_pick(arrays, 2))
+        angles[1] = longitudes[arrays_pick(arrays, COUNT_OF(longitudes))];
+}
+
+static geodet_status prepare_directions(pixels_state *state, case_instance *instance) {
+    const pixels_problem *p = &state->problem;
+    const bool all = p->operation == CENTRES && p->batch == 0;
+    const int64_t count = all ? geodet_grid_pixels(state->grids[0]) : p->batch;
+    const geodet_array pixels = {NULL, p->options.index_dtype, 0, 1, {count}};
+    const geodet_array angles = {NULL, GEODET_FLOAT64, 0, 2, {count, 2}};
+    TRY(arrays_add(instance, OUTPUT, p->operation == CENTRES ? angles : pixels));
+    if (all)
+        return GEODET_OK;
+    TRY(arrays_add_input(instance, INPUT, p->operation == CENTRES ? pixels : angles));
+    for (int64_t i = 0; i < count; i++) {
+        if (p->operation == CENTRES)
+            (void)arrays_set_index(&state->arrays, INPUT, i, pick_pixel(state));
+        else
+            pick_direction(state, (double *)state->arrays.staged[INPUT].data + 2 * i);
+    }
+    return GEODET_OK;
+}
+
+static geodet_status prepare(const char *name, const target *where, case_instance *instance) {
+    pixels_state *state = arrays_open(sizeof *state, name, where, instance);
+    const pixels_problem *p = &state->problem;
+    if (!parse_problem(name, &state->problem))
+        die("malformed case name: %s", name);
+    state->arrays.options = p->options;
+    for (int side = 0; side < 2; side++)
+        TRY(geodet_grid_create_healpix(p->nsides[side], p->orders[side], &state->grids[side]));
+    TRY((p->operation >= CENTRES ? prepare_directions : prepare_maps)(state, instance));
+    return arrays_upload(&state->arrays);
+}
+
+static geodet_status run(const case_instance *instance) {
+    const pixels_state *state = instance->state;
+    geodet_context *context = state->arrays.where->context;
+    const geodet_array *input = arrays_at(&state->arrays, INPUT);
+    const geodet_array *output = arrays_at(&state->arrays, OUTPUT);
+    geodet_grid *const *grids = state->grids;
+    switch (state->problem.operation) {
+    case REORDER:
+        return geodet_reorder(context, grids[0], grids[1], 1, input, output, &instance->call);
+    case CENTRES:
+        return geodet_pixel_centres(context, grids[0], input, output, &instance->call);
+    case LOCATE:
+        return geodet_pixel_locate(context, grids[0], input, output, &instance->call);
+    default:
+        return geodet_resize(context, grids[0], grids[1],
+                             state->problem.operation == MEAN ? GEODET_RESIZING_MEAN
+                                                              : GEODET_RESIZING_SUM,
+                             input, output, &instance->call);
+    }
+}
+
+static void release(case_instance *instance) {
+    pixels_state *state = instance->state;
+    geodet_grid_destroy(state->grids[0]);
+    geodet_grid_destroy(state->grids[1]);
+    arrays_release(instance);
+}
+
+const case_family pixels_family = {rows, parse, prepare, run, release, NULL};
