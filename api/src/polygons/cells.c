@@ -4,7 +4,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { QUADRANTS = 4 };
+enum { QUADRANTS = 4, DEEPEST_TRIAL = 6 };
+
+/* The points of some pieces. */
+typedef struct tallies {
+    const int64_t *counts;
+    const rectangle *boxes;
+} tallies;
 
 static int32_t *link_to(cell_tree *it, const cell *target) {
     return target->parent < 0 ? &it->root : &it->nodes[target->parent].links[target->quadrant];
@@ -27,10 +33,12 @@ static rectangle root_around(const rectangle *box) {
     return root;
 }
 
-static double middle_of(const rectangle *extent, int axis) {
-    const double low = extent->low[axis];
-    const double middle = low / 2 + fmin(extent->high[axis], DBL_MAX) / 2;
-    return middle > low ? middle + 0 : next_above(low);
+static void cut(const rectangle *extent, double middle[2]) {
+    for (int axis = 0; axis < 2; axis++) {
+        const double low = extent->low[axis];
+        const double halfway = low / 2 + fmin(extent->high[axis], DBL_MAX) / 2;
+        middle[axis] = halfway > low ? halfway + 0 : next_above(low);
+    }
 }
 
 static int quadrant_of(const double at[2], const double middle[2]) {
@@ -43,91 +51,149 @@ static rectangle quarter(rectangle extent, const double middle[2], int quadrant)
     return extent;
 }
 
-/* Opens four cells at the first level that parts the points in `box`. The links skip those above
- * it, where all take the same turn. */
-static void cut(cell_tree *it, const cell *whole, const rectangle *box) {
-    const int32_t number = (int32_t)it->node_count++;
-    spi_quad_node *node = &it->nodes[number];
-    rectangle extent = whole->extent;
-    for (;;) {
-        for (int axis = 0; axis < 2; axis++)
-            node->middle[axis] = middle_of(&extent, axis);
-        const int quadrant = quadrant_of(box->low, node->middle);
-        if (quadrant != quadrant_of(box->high, node->middle))
-            break;
-        extent = quarter(extent, node->middle, quadrant);
-    }
-    *link_to(it, whole) = number;
-    for (int quadrant = 0; quadrant < QUADRANTS; quadrant++) {
-        node->links[quadrant] = leaf_link(it->open_count);
-        it->open[it->open_count++] =
-            (cell){quarter(extent, node->middle, quadrant), number, quadrant};
-    }
+/* The one that holds all of the box, or -1. */
+static int only_quadrant(const rectangle *box, const double middle[2]) {
+    const int quadrant = quadrant_of(box->low, middle);
+    return quadrant == quadrant_of(box->high, middle) ? quadrant : -1;
 }
 
-static bool needs_cut(int64_t count, const rectangle *box, int64_t leaf_size) {
-    return count > leaf_size && (box->low[0] < box->high[0] || box->low[1] < box->high[1]);
+static int64_t pieces_at(int32_t depth) {
+    return (int64_t)1 << 2 * depth;
 }
 
-/* `*grown` is null if there is nothing to hold. */
-static geodet_status grow(const void *list, int64_t count, int64_t more, size_t size, void **grown,
-                          spi_error *error) {
-    const place host = place_host(error);
-    SPI_TRY(place_allocate(&host, (count + more) * (int64_t)size, "the quadtree", grown));
-    if (count > 0)
-        memcpy(*grown, list, (size_t)count * size);
-    return GEODET_OK;
-}
-
-/* A copy of `old` with room for a round's results, and with no open cell yet. */
-static geodet_status make_room(const cell_tree *old, int64_t cuts, cell_tree *next,
+/* Gives `*list` room for one more than `count`. A link must be able to number it. */
+static geodet_status make_room(void **list, int64_t count, int64_t *room, size_t size,
                                spi_error *error) {
-    if (QUADRANTS * cuts > INT32_MAX)
+    if (count < *room)
+        return GEODET_OK;
+    if (count > INT32_MAX / QUADRANTS)
         return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
-                        "a level of the quadtree has %" PRId64
-                        " cells, expected fewer than 2^31: raise leaf_size",
-                        QUADRANTS * cuts);
-    void *lists[3] = {0};
-    geodet_status status =
-        grow(old->nodes, old->node_count, cuts, sizeof *old->nodes, &lists[0], error);
-    if (status == GEODET_OK)
-        status = grow(NULL, 0, QUADRANTS * cuts, sizeof(cell), &lists[1], error);
-    if (status == GEODET_OK)
-        status = grow(old->closed, old->closed_count, old->open_count - cuts, sizeof(cell),
-                      &lists[2], error);
-    *next =
-        (cell_tree){lists[0], old->node_count, old->root, lists[1], 0, lists[2], old->closed_count};
-    return status;
+                        "the quadtree has %" PRId64 " cells, expected fewer: raise leaf_size",
+                        count);
+    const place host = place_host(error);
+    const int64_t more = count < 64 ? 64 : 2 * count;
+    void *grown = NULL;
+    SPI_TRY(place_allocate(&host, more * (int64_t)size, "the quadtree", &grown));
+    if (count > 0)
+        memcpy(grown, *list, (size_t)count * size);
+    place_release(&host, *list);
+    *list = grown;
+    *room = more;
+    return GEODET_OK;
 }
 
-geodet_status cell_tree_start(cell_tree *it, spi_error *error) {
-    void *open = NULL;
-    SPI_TRY(grow(NULL, 0, 1, sizeof(cell), &open, error));
-    *it = (cell_tree){.root = leaf_link(0), .open = open, .open_count = 1};
-    it->open[0] = (cell){.parent = SPI_QUAD_NOTHING};
+static geodet_status add_cell(cell_list *list, const cell *added, spi_error *error) {
+    void *cells = list->cells;
+    SPI_TRY(make_room(&cells, list->count, &list->room, sizeof *added, error));
+    list->cells = cells;
+    list->cells[list->count++] = *added;
     return GEODET_OK;
+}
+
+/* Links a new node in the cell's place, and gives the cell's four quarters. */
+static geodet_status add_node(cell_tree *it, const cell *whole, cell *quarters, spi_error *error) {
+    void *nodes = it->nodes;
+    SPI_TRY(make_room(&nodes, it->node_count, &it->node_room, sizeof *it->nodes, error));
+    it->nodes = nodes;
+    const int32_t number = (int32_t)it->node_count++;
+    double *middle = it->nodes[number].middle;
+    cut(&whole->extent, middle);
+    *link_to(it, whole) = number;
+    for (int quadrant = 0; quadrant < QUADRANTS; quadrant++)
+        quarters[quadrant] =
+            (cell){quarter(whole->extent, middle, quadrant), number, quadrant, whole->depth - 1};
+    return GEODET_OK;
+}
+
+static tallies after(tallies first, int64_t pieces) {
+    return (tallies){first.counts + pieces, first.boxes + pieces};
+}
+
+static int64_t add_up(tallies own, int64_t pieces, rectangle *box) {
+    int64_t count = 0;
+    *box = own.boxes[0];
+    for (int64_t piece = 0; piece < pieces; piece++) {
+        count += own.counts[piece];
+        for (int axis = 0; axis < 2; axis++) {
+            box->low[axis] = fmin(box->low[axis], own.boxes[piece].low[axis]);
+            box->high[axis] = fmax(box->high[axis], own.boxes[piece].high[axis]);
+        }
+    }
+    return count;
+}
+
+/* Closes the cell, cuts it or, past its trial's depth, opens it. */
+/* NOLINTNEXTLINE(misc-no-recursion): it is at most DEEPEST_TRIAL deep */
+static geodet_status settle(cell_tree *it, cell whole, tallies own, spi_error *error) {
+    rectangle box;
+    const int64_t count = add_up(own, pieces_at(whole.depth), &box);
+    *link_to(it, &whole) = SPI_QUAD_NOTHING;
+    if (count == 0)
+        return GEODET_OK;
+    if (count <= it->leaf_size || (box.low[0] == box.high[0] && box.low[1] == box.high[1]))
+        return add_cell(&it->closed, &whole, error);
+    /* The links skip the levels where all the points take the same turn. */
+    for (;;) {
+        double middle[2];
+        cut(&whole.extent, middle);
+        const int quadrant = only_quadrant(&box, middle);
+        if (quadrant < 0)
+            break;
+        whole.extent = quarter(whole.extent, middle, quadrant);
+        if (whole.depth > 0)
+            own = after(own, quadrant * pieces_at(--whole.depth));
+    }
+    if (whole.depth == 0) {
+        while (whole.depth < DEEPEST_TRIAL && pieces_at(whole.depth) * it->leaf_size < count)
+            whole.depth++;
+        return add_cell(&it->open, &whole, error);
+    }
+    cell quarters[QUADRANTS];
+    SPI_TRY(add_node(it, &whole, quarters, error));
+    for (int quadrant = 0; quadrant < QUADRANTS; quadrant++)
+        SPI_TRY(settle(it, quarters[quadrant], after(own, quadrant * pieces_at(whole.depth - 1)),
+                       error));
+    return GEODET_OK;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): likewise */
+static geodet_status cut_on_trial(cell_tree *it, const cell *whole, spi_error *error) {
+    if (whole->depth == 0) {
+        *link_to(it, whole) = leaf_link(it->pieces++);
+        return GEODET_OK;
+    }
+    cell quarters[QUADRANTS];
+    SPI_TRY(add_node(it, whole, quarters, error));
+    for (int quadrant = 0; quadrant < QUADRANTS; quadrant++)
+        SPI_TRY(cut_on_trial(it, &quarters[quadrant], error));
+    return GEODET_OK;
+}
+
+cell_tree cell_tree_start(int64_t leaf_size) {
+    return (cell_tree){.root = leaf_link(0), .pieces = 1, .leaf_size = leaf_size};
 }
 
 geodet_status cell_tree_advance(cell_tree *it, const int64_t *counts, const rectangle *boxes,
-                                int64_t leaf_size, spi_error *error) {
-    int64_t cuts = 0;
-    for (int64_t i = 0; i < it->open_count; i++)
-        cuts += needs_cut(counts[i], &boxes[i], leaf_size);
-    cell_tree old = *it;
-    *it = (cell_tree){0};
-    const geodet_status status = make_room(&old, cuts, it, error);
-    for (int64_t i = 0; status == GEODET_OK && i < old.open_count; i++) {
-        cell *each = &old.open[i];
-        if (each->parent < 0)
-            each->extent = root_around(&boxes[i]);
-        *link_to(it, each) = SPI_QUAD_NOTHING;
-        if (needs_cut(counts[i], &boxes[i], leaf_size))
-            cut(it, each, &boxes[i]);
-        else if (counts[i] > 0)
-            it->closed[it->closed_count++] = *each;
+                                spi_error *error) {
+    const cell_list tried = it->open;
+    it->open = (cell_list){0};
+    it->node_count = it->settled_nodes;
+    tallies next = {counts, boxes};
+    geodet_status status = GEODET_OK;
+    if (tried.count == 0) /* the first census, which places the root */
+        status = settle(it, (cell){root_around(boxes), SPI_QUAD_NOTHING, 0, 0}, next, error);
+    for (int64_t i = 0; i < tried.count && status == GEODET_OK; i++) {
+        status = settle(it, tried.cells[i], next, error);
+        next = after(next, pieces_at(tried.cells[i].depth));
     }
-    cell_tree_free(&old);
-    return status;
+    const place host = place_host(error);
+    place_release(&host, tried.cells);
+    SPI_TRY(status);
+    it->settled_nodes = it->node_count;
+    it->pieces = 0;
+    for (int64_t i = 0; i < it->open.count; i++)
+        SPI_TRY(cut_on_trial(it, &it->open.cells[i], error));
+    return GEODET_OK;
 }
 
 /* Gives the leaves under a link the numbers from `first` on, and returns the next. A node's entry
@@ -141,17 +207,19 @@ static int32_t number_from(const cell_tree *it, int32_t *link, int32_t first, in
         numbers[*link] = first;
         return first + count;
     }
-    leaves[first] = it->closed[SPI_QUAD_LEAF - *link].extent;
+    leaves[first] = it->closed.cells[SPI_QUAD_LEAF - *link].extent;
     *link = leaf_link(first);
     return first + 1;
 }
 
 geodet_status cell_tree_finish(cell_tree *it, rectangle *leaves, spi_error *error) {
     void *memory = NULL;
-    SPI_TRY(grow(NULL, 0, it->node_count + 1, sizeof(int32_t), &memory, error));
+    const place host = place_host(error);
+    SPI_TRY(place_allocate(&host, (it->node_count + 1) * (int64_t)sizeof(int32_t), "the quadtree",
+                           &memory));
     int32_t *numbers = memory;
-    for (int64_t i = 0; i < it->closed_count; i++)
-        *link_to(it, &it->closed[i]) = leaf_link(i);
+    for (int64_t i = 0; i < it->closed.count; i++)
+        *link_to(it, &it->closed.cells[i]) = leaf_link(i);
     for (int64_t node = it->node_count - 1; node >= 0; node--) {
         numbers[node] = 0;
         for (int quadrant = 0; quadrant < QUADRANTS; quadrant++) {
@@ -165,7 +233,6 @@ geodet_status cell_tree_finish(cell_tree *it, rectangle *leaves, spi_error *erro
         for (int quadrant = 0; quadrant < QUADRANTS; quadrant++)
             next = number_from(it, &it->nodes[node].links[quadrant], next, numbers, leaves);
     }
-    const place host = place_host(error);
     place_release(&host, memory);
     return GEODET_OK;
 }
@@ -173,6 +240,6 @@ geodet_status cell_tree_finish(cell_tree *it, rectangle *leaves, spi_error *erro
 void cell_tree_free(cell_tree *it) {
     const place host = place_host(NULL);
     place_release(&host, it->nodes);
-    place_release(&host, it->open);
-    place_release(&host, it->closed);
+    place_release(&host, it->open.cells);
+    place_release(&host, it->closed.cells);
 }

@@ -1,5 +1,6 @@
-/* A quadtree on the host, which grows by rounds. Each round counts the points in the open cells,
- * and then cuts or closes each of them. */
+/* A quadtree on the host, which grows by rounds. A cell that holds too many points is open. It is
+ * cut on trial, as deep as evenly spread points would need, and the pieces' census then says which
+ * of those cuts stand. So most trees take two passes over the points, whatever their number. */
 #ifndef GEODET_SRC_POLYGONS_CELLS_H
 #define GEODET_SRC_POLYGONS_CELLS_H
 
@@ -15,27 +16,36 @@ typedef struct cell {
     rectangle extent;
     int32_t parent; /* a node, or SPI_QUAD_NOTHING for the root */
     int32_t quadrant;
+    int32_t depth; /* of its trial cuts, which give 4^depth pieces */
 } cell;
 
-/* While it grows, the links' leaves are the open cells, and nothing links to a closed one. */
+typedef struct cell_list {
+    cell *cells;
+    int64_t count;
+    int64_t room;
+} cell_list;
+
+/* While it grows, the links' leaves are the pieces, and nothing links to a closed cell. */
 typedef struct cell_tree {
-    spi_quad_node *nodes; /* each after its parent */
+    spi_quad_node *nodes; /* each after its parent, and those on trial last */
     int64_t node_count;
+    int64_t node_room;
+    int64_t settled_nodes;
     int32_t root;
-    cell *open;
-    int64_t open_count;
-    cell *closed;
-    int64_t closed_count;
+    int64_t pieces;
+    int64_t leaf_size;
+    cell_list open;
+    cell_list closed;
 } cell_tree;
 
-/* Fills a zeroed tree with one open cell, which takes all finite points. */
-geodet_status cell_tree_start(cell_tree *it, spi_error *error);
+/* Its one piece takes all finite points. */
+cell_tree cell_tree_start(int64_t leaf_size);
 
-/* Takes the census of the open cells. */
+/* Takes the census of the pieces, and makes the next ones. */
 geodet_status cell_tree_advance(cell_tree *it, const int64_t *counts, const rectangle *boxes,
-                                int64_t leaf_size, spi_error *error);
+                                spi_error *error);
 
-/* Once no cell is open: links the closed ones as leaves, and writes them in that order. */
+/* Once there is no piece: links the closed ones as leaves, and writes them in that order. */
 geodet_status cell_tree_finish(cell_tree *it, rectangle *leaves, spi_error *error);
 
 void cell_tree_free(cell_tree *it);

@@ -20,7 +20,7 @@ static geodet_status run_census(const operation *op, const runner *on, void *con
                                 const spi_call *call) {
     const growth *it = op->arguments;
     const spi_census job = {
-        {plane_points(it->points, data[POINTS]), data[NODES], it->cells.root, it->cells.open_count},
+        {plane_points(it->points, data[POINTS]), data[NODES], it->cells.root, it->cells.pieces},
         data[COUNTS],
         data[BOXES]};
     return polygons_of(&on->engine)->census(&job, call);
@@ -29,7 +29,7 @@ static geodet_status run_census(const operation *op, const runner *on, void *con
 static geodet_status size_census(const operation *op, runner *on, spi_error *error) {
     (void)error;
     const growth *it = op->arguments;
-    on->workspace_bytes = polygons_of(&on->engine)->census_workspace_bytes(it->cells.open_count);
+    on->workspace_bytes = polygons_of(&on->engine)->census_workspace_bytes(it->cells.pieces);
     return GEODET_OK;
 }
 
@@ -49,9 +49,9 @@ static geodet_status take_census(growth *it, round_layout layout, char *there, c
     static const operation_methods methods = {.run = run_census, .prepare_reference = size_census};
     spi_error *error = it->home.call.error;
     const int32_t device = it->home.call.device;
-    const int64_t open = it->cells.open_count;
-    const geodet_array boxes = {there, GEODET_FLOAT64, device, 2, {open, 4}};
-    const geodet_array counts = {there + layout.counts_at, GEODET_INT64, device, 1, {open}};
+    const int64_t pieces = it->cells.pieces;
+    const geodet_array boxes = {there, GEODET_FLOAT64, device, 2, {pieces, 4}};
+    const geodet_array counts = {there + layout.counts_at, GEODET_INT64, device, 1, {pieces}};
     const geodet_array nodes = node_array(there + layout.nodes_at, device, it->cells.node_count);
     SPI_TRY(place_copy(&it->home, nodes.data, &it->host, it->cells.nodes, layout.node_bytes));
     operation op = quadtree_operation(it->tree, &methods, it);
@@ -63,16 +63,16 @@ static geodet_status take_census(growth *it, round_layout layout, char *there, c
     SPI_TRY(size_census(&op, &op.runner, error));
     SPI_TRY(operation_run(&op, &it->call, error));
     SPI_TRY(place_copy(&it->host, here, &it->home, there,
-                       layout.counts_at + open * (int64_t)sizeof(int64_t)));
+                       layout.counts_at + pieces * (int64_t)sizeof(int64_t)));
     return cell_tree_advance(&it->cells, (const int64_t *)(here + layout.counts_at),
-                             (const rectangle *)here, it->leaf_size, error);
+                             (const rectangle *)here, error);
 }
 
 static geodet_status run_round(growth *it) {
-    const int64_t open = it->cells.open_count;
-    round_layout layout = {.counts_at = open * (int64_t)sizeof(rectangle),
+    const int64_t pieces = it->cells.pieces;
+    round_layout layout = {.counts_at = pieces * (int64_t)sizeof(rectangle),
                            .node_bytes = it->cells.node_count * (int64_t)sizeof(spi_quad_node)};
-    layout.nodes_at = workspace_part(layout.counts_at + open * (int64_t)sizeof(int64_t));
+    layout.nodes_at = workspace_part(layout.counts_at + pieces * (int64_t)sizeof(int64_t));
     void *here = NULL;
     void *there = NULL;
     SPI_TRY(place_allocate(&it->host, layout.nodes_at, "the census", &here));
@@ -95,7 +95,7 @@ static geodet_status keep(const growth *it, geodet_array *array, const void *dat
 static geodet_status finish(growth *it) {
     geodet_quadtree *tree = it->tree;
     const int32_t device = it->home.call.device;
-    const int64_t count = it->cells.closed_count;
+    const int64_t count = it->cells.closed.count;
     tree->nodes = node_array(NULL, device, it->cells.node_count);
     tree->rectangles = (geodet_array){NULL, GEODET_FLOAT64, device, 2, {count, 4}};
     void *leaves = NULL;
@@ -125,8 +125,8 @@ static geodet_status grow(growth *it, geodet_context *context, const geodet_call
     it->tree->context = context_retain(context);
     it->tree->nodes.device = it->points->device;
     SPI_TRY(polygons_choose(context, it->points->device, &it->tree->engine, error));
-    SPI_TRY(cell_tree_start(&it->cells, error));
-    while (it->cells.open_count > 0)
+    it->cells = cell_tree_start(it->leaf_size);
+    while (it->cells.pieces > 0)
         SPI_TRY(run_round(it));
     return finish(it);
 }
