@@ -1,7 +1,7 @@
 file(GLOB families CONFIGURE_DEPENDS src/grouping/*.c src/graph/*.c src/segments/*.c src/polygons/*.c src/pairs*.c)
 add_library(geodet SHARED ${families}
   src/array.c src/call.c src/check.c src/compare.c src/context.c src/contract.c src/device.c
-  src/error.c src/faults.c src/guarded.c src/host.c src/operation.c src/place.c src/plugin.c
+  src/error.c src/fault_log.c src/guarded.c src/host.c src/operation.c src/place.c src/plugin.c
   src/number_lists.c src/sized.c src/staging.c src/version.c
   src/points/clouds.c src/points/farthest.c src/points/index.c src/points/knn.c
   src/ranks/agree.c src/ranks/comm.c src/ranks/custom.c src/ranks/exchange.c src/ranks/gather.c
@@ -12,6 +12,7 @@ add_library(geodet SHARED ${families}
   src/testing/fill.c src/testing/verdict.c
   src/sphere/analysis.c src/sphere/grid.c src/sphere/healpix.c src/sphere/modes.c
   src/sphere/plan.c src/sphere/ring_weights.c src/sphere/share.c src/sphere/spectrum.c
+  src/sphere/fields.c src/sphere/least_squares.c src/sphere/steps.c
   src/sphere/filter.c src/sphere/latitudes.c src/sphere/random.c src/sphere/rings.c
   src/pixels/directions.c src/pixels/moves.c src/sphere/transformer.c
   src/sphere/spread.c src/sphere/transform.c)

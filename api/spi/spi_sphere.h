@@ -98,6 +98,7 @@ typedef struct spi_spectrum {
     int64_t batch;  /* of spectra */
     bool polarised; /* each six of them come from three sets */
     geodet_dtype precision;
+    geodet_dtype output_precision; /* the same, or float64 */
     const void *a;
     const void *b; /* never null; may be `a` */
     void *output;
@@ -107,8 +108,9 @@ typedef struct spi_spectrum {
 typedef struct spi_filter {
     spi_modes from;
     spi_modes to;
-    int64_t batch;   /* of the output */
-    int64_t repeats; /* each set of the input serves so many of the output in a row */
+    int64_t batch; /* of the output */
+    int64_t
+        spacing; /* the input's sets go to every so many of the output's, and the rest get none */
     geodet_dtype precision;
     const void *input;
     const void *factors; /* may be null; set i takes row i % factor_rows */
@@ -116,7 +118,7 @@ typedef struct spi_filter {
     double scale;
     int32_t root_power;
     double order_factor; /* where m > 0 */
-    const void *addend;  /* may be null; like the output, and read only where an input would be */
+    const void *addend;  /* may be null; like the output */
     void *output;
 } spi_filter;
 

@@ -180,3 +180,11 @@ bool bytes_overlap(const void *a, int64_t a_bytes, const void *b, int64_t b_byte
     return a_bytes > 0 && b_bytes > 0 &&
            (from_a < (uintptr_t)a_bytes || from_b < (uintptr_t)b_bytes);
 }
+
+geodet_status array_expect(const geodet_array *array, const char *name, geodet_dtype dtype,
+                           const shape *expected, spi_error *error) {
+    int64_t bytes = 0;
+    SPI_TRY(array_check(array, name, &bytes, error));
+    SPI_TRY(array_expect_dtype(array, name, dtype, error));
+    return array_expect_shape(array, name, expected, error);
+}

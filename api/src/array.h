@@ -23,12 +23,23 @@ static inline double real_at(const void *data, geodet_dtype precision, int64_t i
                                        : ((const double *)data)[index];
 }
 
+static inline void set_real(void *data, geodet_dtype precision, int64_t index, double value) {
+    if (precision == GEODET_FLOAT32)
+        ((float *)data)[index] = (float)value;
+    else
+        ((double *)data)[index] = value;
+}
+
 /* Checks all but `data`, and gives the size. */
 geodet_status array_measure(const geodet_array *array, const char *name, int64_t *bytes,
                             spi_error *error);
 /* Checks `data` too. */
 geodet_status array_check(const geodet_array *array, const char *name, int64_t *bytes,
                           spi_error *error);
+
+/* And its dtype and shape. */
+geodet_status array_expect(const geodet_array *array, const char *name, geodet_dtype dtype,
+                           const shape *expected, spi_error *error);
 
 /* The rest take arrays that passed those checks. */
 

@@ -2,7 +2,7 @@
 #ifndef GEODET_SRC_CONTEXT_H
 #define GEODET_SRC_CONTEXT_H
 
-#include "faults.h"
+#include "fault_log.h"
 #include "plugin.h"
 
 /* A back end on the device where it runs. */

@@ -26,10 +26,10 @@ static void filter_degree(const void *shared, int64_t index, void *scratch) {
             const int64_t at = coefficient_index(&job->to, set, l, m) + part;
             const bool exists = m <= l && (m > 0 || part == 0);
             double value = 0;
-            if (exists && l <= job->from.lmax && m <= job->from.mmax)
+            if (exists && set % job->spacing == 0 && l <= job->from.lmax && m <= job->from.mmax)
                 value = factor * (m > 0 ? job->order_factor : 1) *
                         load_real(job->input, job->precision,
-                                  coefficient_index(&job->from, set / job->repeats, l, m) + part);
+                                  coefficient_index(&job->from, set / job->spacing, l, m) + part);
             if (exists && job->addend)
                 value += load_real(job->addend, job->precision, at);
             store_real(job->output, job->precision, at, isnan(value) ? (double)NAN : value);

@@ -23,7 +23,7 @@ static void sum_degree(const void *shared, int64_t index, void *scratch) {
     long double sum = product(job, sets, l, 0, 0);
     for (int64_t m = 1; m <= l && m <= modes->mmax; m++)
         sum += 2 * (product(job, sets, l, m, 0) + product(job, sets, l, m, 1)); /* m and -m */
-    store_real(job->output, job->precision, index, (double)(sum / (2 * l + 1)));
+    store_real(job->output, job->output_precision, index, (double)(sum / (2 * l + 1)));
 }
 
 geodet_status sphere_spectrum(const spi_spectrum *job, const spi_call *call) {

@@ -84,7 +84,7 @@ static geodet_status execute(geodet_context *context, filter_arrays arrays,
     if (options.root_power < -2 || options.root_power > 2)
         return FAIL_ARGUMENT(error, "root_power is %d, expected -2 to 2", options.root_power);
     spi_filter job = {
-        .repeats = 1, .scale = options.scale, .root_power = options.root_power, .order_factor = 1};
+        .spacing = 1, .scale = options.scale, .root_power = options.root_power, .order_factor = 1};
     SPI_TRY(read_modes(from, &job.from, error));
     SPI_TRY(read_modes(to ? to : from, &job.to, error));
     int64_t bytes = 0;
@@ -125,10 +125,7 @@ static geodet_status fill_beam(double fwhm, int32_t spin, const geodet_array *fa
     for (int64_t l = 0; l < factors->shape[0]; l++) {
         const double factor =
             exp(((double)spin * spin - (double)l * (double)(l + 1)) * variance / 2);
-        if (factors->dtype == GEODET_FLOAT32)
-            ((float *)factors->data)[l] = (float)factor;
-        else
-            ((double *)factors->data)[l] = factor;
+        set_real(factors->data, factors->dtype, l, factor);
     }
     return GEODET_OK;
 }

@@ -68,10 +68,7 @@ static geodet_status list_rings(const geodet_grid *grid, geodet_weights weights,
     const char *name = angles ? "colatitudes" : "ring_weights";
     REQUIRE(grid);
     SPI_TRY(grid_check_weights(grid, weights, error));
-    int64_t bytes = 0;
-    SPI_TRY(array_check(output, name, &bytes, error));
-    SPI_TRY(array_expect_dtype(output, name, GEODET_FLOAT64, error));
-    SPI_TRY(array_expect_shape(output, name, &(shape){1, {grid->rings}}, error));
+    SPI_TRY(array_expect(output, name, GEODET_FLOAT64, &(shape){1, {grid->rings}}, error));
     if (output->device != GEODET_HOST)
         return FAIL_ARGUMENT(error, "%s is on %s, expected the host", name,
                              device_name(output->device).text);

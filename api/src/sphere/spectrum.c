@@ -1,4 +1,6 @@
 /* Power and cross spectra, as an operation. */
+#include "spectrum.h"
+
 #include "modes.h"
 #include "operation.h"
 #include "plan.h"
@@ -39,12 +41,26 @@ static long double norm_floor(const operation *op, void *const *data, int64_t it
 
 static const operation_methods methods = {.run = run, .norm_floor = norm_floor, NULL};
 
-static geodet_status add_input(operation *op, const char *name, const geodet_array *input,
-                               const shape *sets, spi_error *error) {
-    const geodet_dtype dtype = dtype_complex(op->operands[OUTPUT].array->dtype);
-    SPI_TRY(operation_add(op, name, input, error));
-    SPI_TRY(array_expect_dtype(input, name, dtype, error));
-    return array_expect_shape(input, name, sets, error);
+geodet_status spectrum_run(geodet_context *context, spi_spectrum job, const geodet_array *a,
+                           const geodet_array *b, const geodet_array *spectra,
+                           const geodet_call *call, spi_error *error) {
+    const shape batch = array_leading(spectra, 1);
+    job.batch = shape_count(&batch);
+    job.precision = dtype_real(a->dtype);
+    job.output_precision = spectra->dtype;
+    operation op = {.methods = &methods,
+                    .arguments = &job,
+                    .context = context,
+                    .device = a->device,
+                    .items = job.batch,
+                    .kind = GEODET_OPERATION_SPECTRUM,
+                    .extent = job.modes.lmax};
+    SPI_TRY(operation_add(&op, "spectrum", spectra, error));
+    SPI_TRY(operation_add(&op, "a", a, error));
+    if (b)
+        SPI_TRY(operation_add(&op, "b", b, error));
+    SPI_TRY(sphere_choose(context, op.device, &op.runner.engine, error));
+    return operation_run(&op, call, error);
 }
 
 static geodet_status execute(geodet_context *context, bool polarised, const geodet_array *a,
@@ -53,28 +69,19 @@ static geodet_status execute(geodet_context *context, bool polarised, const geod
                              spi_error *error) {
     REQUIRE(context);
     spi_spectrum job = {.polarised = polarised};
-    operation op = {.methods = &methods,
-                    .arguments = &job,
-                    .context = context,
-                    .kind = GEODET_OPERATION_SPECTRUM};
-    SPI_TRY(operation_add(&op, "spectrum", spectrum, error));
+    int64_t bytes = 0;
+    SPI_TRY(array_check(spectrum, "spectrum", &bytes, error));
     SPI_TRY(modes_of_spectrum(spectrum, "spectrum", given, &job.modes, error));
-    op.extent = job.modes.lmax;
-    job.precision = spectrum->dtype;
-
     shape batch = array_leading(spectrum, 1);
-    op.items = job.batch = shape_count(&batch);
     if (polarised && (batch.ndim == 0 || batch.length[batch.ndim - 1] != POLARISED_SPECTRA))
         return FAIL_ARGUMENT(error, "spectra has the wrong shape, expected [..., 6, lmax + 1]");
     if (polarised)
         batch.length[batch.ndim - 1] = COMPONENTS;
     const shape sets = modes_shape(&job.modes, batch);
-    SPI_TRY(add_input(&op, "a", a, &sets, error));
+    SPI_TRY(array_expect(a, "a", dtype_complex(spectrum->dtype), &sets, error));
     if (b)
-        SPI_TRY(add_input(&op, "b", b, &sets, error));
-    op.device = a->device;
-    SPI_TRY(sphere_choose(context, op.device, &op.runner.engine, error));
-    return operation_run(&op, call, error);
+        SPI_TRY(array_expect(b, "b", a->dtype, &sets, error));
+    return spectrum_run(context, job, a, b, spectrum, call, error);
 }
 
 geodet_status geodet_spectrum(geodet_context *context, const geodet_array *a, const geodet_array *b,

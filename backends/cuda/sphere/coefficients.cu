@@ -45,7 +45,8 @@ __launch_bounds__(ITEM_THREADS) void filter(const __grid_constant__ Job<spi_filt
     const auto [l, m] = mode_at(given.to, spot.column);
     const int64_t at = 2 * (spot.row * given.to.count + spot.column);
     double parts[2] = {0, 0};
-    if (m <= l && l <= given.from.lmax && m <= given.from.mmax) {
+    if (m <= l && (given.spacing == 1 || spot.row % given.spacing == 0) && l <= given.from.lmax &&
+        m <= given.from.mmax) {
         double factor = given.scale;
         if (given.factors)
             factor = __dmul_rn(
@@ -54,7 +55,7 @@ __launch_bounds__(ITEM_THREADS) void filter(const __grid_constant__ Job<spi_filt
         factor = __dmul_rn(__dmul_rn(factor, root_power(l, given.root_power)),
                            m > 0 ? given.order_factor : 1);
         const Parts input =
-            Parts::load(given.input, 2 * (spot.row / given.repeats * given.from.count +
+            Parts::load(given.input, 2 * (spot.row / given.spacing * given.from.count +
                                           mode_index(given.from, l, m)));
         for (int part = 0; part < 2; part++)
             parts[part] = __dmul_rn(factor, input.value(part));

@@ -37,7 +37,11 @@ __global__ void spectrum(spi_spectrum job) {
         return;
     for (int other = 1; other < SIDE; other++)
         sum += sums[slot][other];
-    static_cast<Real *>(job.output)[item * (modes.lmax + 1) + l] = Real(sum / double(2 * l + 1));
+    const int64_t at = item * (modes.lmax + 1) + l;
+    if (job.output_precision == GEODET_FLOAT64)
+        static_cast<double *>(job.output)[at] = sum / double(2 * l + 1);
+    else
+        static_cast<float *>(job.output)[at] = float(sum / double(2 * l + 1));
 }
 
 } // namespace

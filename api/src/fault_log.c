@@ -1,4 +1,4 @@
-#include "faults.h"
+#include "fault_log.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The bad values that kernels have met on a context's behalf. */
-#ifndef GEODET_SRC_FAULTS_H
-#define GEODET_SRC_FAULTS_H
+#ifndef GEODET_SRC_FAULT_LOG_H
+#define GEODET_SRC_FAULT_LOG_H
 
 #include "place.h"
 

@@ -1,0 +1,269 @@
+/* Conjugate gradients on the normal equations A S a = A map, where A is analysis with the mask and
+ * no iteration. A S is symmetric in the product that counts each m above 0 twice, which a cross
+ * spectrum gives. Each field has its own step lengths. */
+#include "sized.h"
+#include "steps.h"
+
+#include <geodet/fields.h>
+
+#include <math.h>
+
+static const geodet_least_squares_options default_options = {.iterations = 100, .tolerance = -1};
+
+void geodet_least_squares_options_init(geodet_least_squares_options *options, size_t size) {
+    sized_init(options, size, &default_options, sizeof default_options);
+}
+
+typedef struct field_state {
+    double square; /* of the residual */
+    double enough;
+    double product; /* the latest */
+    double factor;  /* for the next update */
+    int64_t iterations;
+    int64_t done;
+} field_state;
+
+typedef struct solver {
+    steps steps;
+    geodet_least_squares_options options;
+    geodet_analysis_options masked;
+    int64_t fields;
+    field_state *states;
+    const geodet_array *solution, *residual, *direction, *image, *spare, *maps;
+    const geodet_array *spectra, *host_spectra, *factors, *host_factors;
+} solver;
+
+static geodet_status expect_report(const geodet_array *array, const char *name, geodet_dtype dtype,
+                                   const shape *fields, spi_error *error) {
+    if (array && array->device != GEODET_HOST)
+        return FAIL_ARGUMENT(error, "%s is on %s, expected the host", name,
+                             device_name(array->device).text);
+    return array ? array_expect(array, name, dtype, fields, error) : GEODET_OK;
+}
+
+static geodet_status read_options(solver *it, const geodet_least_squares_options *given,
+                                  const shape *fields) {
+    spi_error *error = &it->steps.error;
+    geodet_least_squares_options *options = &it->options;
+    *options = default_options;
+    SPI_TRY(sized_read(options, sizeof *options, given, "options", error));
+    if (options->iterations < 0)
+        return FAIL_ARGUMENT(error, "iterations is %" PRId64 ", expected 0 or more",
+                             options->iterations);
+    if (options->tolerance == -1)
+        options->tolerance = it->steps.plan->problem.precision == GEODET_FLOAT64 ? 1e-12 : 1e-6;
+    if (!(options->tolerance >= 0))
+        return FAIL_ARGUMENT(error, "tolerance is %g, expected 0 or more", options->tolerance);
+    it->masked = (geodet_analysis_options){sizeof it->masked, 0, options->mask};
+    SPI_TRY(expect_report(options->residuals, "residuals", GEODET_FLOAT64, fields, error));
+    return expect_report(options->iterations_used, "iterations_used", GEODET_INT64, fields, error);
+}
+
+static geodet_status prepare(solver *it, const geodet_sht *plan, const geodet_array *map,
+                             const geodet_array *coefficients,
+                             const geodet_least_squares_options *given, const geodet_call *call) {
+    steps *run = &it->steps;
+    SPI_TRY(steps_open(run, plan, call));
+    shape batch;
+    SPI_TRY(steps_expect_maps(run, plan, map, "map", &batch));
+    SPI_TRY(steps_expect_sets(run, coefficients, "coefficients", batch));
+    const shape fields = array_leading(map, plan->problem.spin ? 2 : 1);
+    it->fields = shape_count(&fields);
+    SPI_TRY(read_options(it, given, &fields));
+    SPI_TRY(place_refuse_capture(&run->home, "least squares"));
+
+    const geodet_array **sets[] = {&it->solution, &it->residual, &it->direction, &it->image,
+                                   &it->spare};
+    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+        SPI_TRY(steps_sets(run, plan, batch, sets[i]));
+    const shape maps = array_leading(map, 0);
+    const shape degrees = shape_with(batch, plan->problem.modes.lmax + 1);
+    const shape states = {2, {it->fields, sizeof(field_state) / sizeof(double)}};
+    const geodet_array *memory = NULL;
+    SPI_TRY(steps_array(run, false, map->dtype, &maps, &it->maps));
+    SPI_TRY(steps_array(run, false, GEODET_FLOAT64, &degrees, &it->spectra));
+    SPI_TRY(steps_array(run, true, GEODET_FLOAT64, &degrees, &it->host_spectra));
+    SPI_TRY(steps_array(run, false, map->dtype, &degrees, &it->factors));
+    SPI_TRY(steps_array(run, true, map->dtype, &degrees, &it->host_factors));
+    SPI_TRY(steps_array(run, true, GEODET_FLOAT64, &states, &memory));
+    it->states = memory->data;
+    return GEODET_OK;
+}
+
+/* Sets each field's `product`. */
+static geodet_status multiply(solver *it, const geodet_array *a, const geodet_array *b) {
+    steps *run = &it->steps;
+    const spi_modes *modes = &run->plan->problem.modes;
+    SPI_TRY(steps_cross_spectra(run, a, b, it->spectra));
+    SPI_TRY(steps_copy(run, it->spectra, it->host_spectra));
+    const double *spectrum = it->host_spectra->data;
+    for (field_state *field = it->states; field < it->states + it->fields; field++) {
+        field->product = 0;
+        for (int64_t set = 0; set < plan_components(run->plan); set++)
+            for (int64_t l = 0; l <= modes->lmax; l++)
+                field->product += (double)(2 * l + 1) * *spectrum++;
+    }
+    return GEODET_OK;
+}
+
+/* Degrees below the spin are no part of the problem, and get 0. */
+static geodet_status send_factors(solver *it) {
+    const geodet_sht *plan = it->steps.plan;
+    const int64_t degrees = plan->problem.modes.lmax + 1;
+    const int64_t each = plan_components(plan) * degrees;
+    for (int64_t i = 0; i < it->fields * each; i++)
+        set_real(it->host_factors->data, plan->problem.precision, i,
+                 i % degrees < plan->problem.spin ? 0 : it->states[i / each].factor);
+    return steps_copy(&it->steps, it->host_factors, it->factors);
+}
+
+/* *sum becomes addend + sign * factor * term. The result is made in the spare, which then swaps. */
+static geodet_status update(solver *it, const geodet_array **sum, const geodet_array *addend,
+                            double sign, const geodet_array *term) {
+    spi_filter job = steps_identity(&it->steps);
+    job.scale = sign;
+    const geodet_array *made = it->spare;
+    it->spare = *sum;
+    *sum = made;
+    return steps_filter(&it->steps, job, (filter_arrays){term, it->factors, addend, made});
+}
+
+static geodet_status iterate(solver *it, bool *done) {
+    steps *run = &it->steps;
+    field_state *end = it->states + it->fields;
+    SPI_TRY(steps_done(run, geodet_sht_synthesis(run->plan, it->direction, it->maps, &run->call)));
+    SPI_TRY(steps_done(
+        run, geodet_sht_analysis(run->plan, it->maps, it->image, &it->masked, &run->call)));
+    SPI_TRY(multiply(it, it->direction, it->image));
+    for (field_state *field = it->states; field < end; field++) {
+        field->done |= !(field->product > 0);
+        field->factor = field->done ? 0 : field->square / field->product;
+        field->iterations += !field->done;
+    }
+    SPI_TRY(send_factors(it));
+    SPI_TRY(update(it, &it->solution, it->solution, 1, it->direction));
+    SPI_TRY(update(it, &it->residual, it->residual, -1, it->image));
+    SPI_TRY(multiply(it, it->residual, NULL));
+    *done = true;
+    for (field_state *field = it->states; field < end; field++) {
+        field->done |= !(field->product > field->enough);
+        field->factor = field->done ? 0 : field->product / field->square;
+        field->square = field->product;
+        *done &= field->done != 0;
+    }
+    SPI_TRY(send_factors(it));
+    return update(it, &it->direction, it->residual, 1, it->direction);
+}
+
+/* The right side is `given`, with that factor where m is above 0. */
+static geodet_status solve(solver *it, const geodet_array *given, double order_factor) {
+    steps *run = &it->steps;
+    for (int64_t i = 0; i < it->fields; i++)
+        it->states[i] = (field_state){.factor = 1};
+    SPI_TRY(send_factors(it));
+    spi_filter job = steps_identity(run);
+    job.order_factor = order_factor;
+    SPI_TRY(steps_filter(run, job, (filter_arrays){given, it->factors, NULL, it->residual}));
+    SPI_TRY(update(it, &it->direction, NULL, 1, it->residual));
+    SPI_TRY(update(it, &it->solution, NULL, 0, it->residual));
+    SPI_TRY(multiply(it, it->residual, NULL));
+    for (field_state *field = it->states; field < it->states + it->fields; field++) {
+        field->square = field->product;
+        field->enough = it->options.tolerance * it->options.tolerance * field->square;
+    }
+    bool done = false;
+    for (int64_t iteration = 0; iteration < it->options.iterations && !done; iteration++)
+        SPI_TRY(iterate(it, &done));
+    return GEODET_OK;
+}
+
+static void report_iterations(const solver *it) {
+    for (int64_t i = 0; i < it->fields && it->options.iterations_used; i++)
+        ((int64_t *)it->options.iterations_used->data)[i] = it->states[i].iterations;
+}
+
+/* On the host, as it is done only once. Leaves each in its field's `square`. */
+static geodet_status measure_residuals(solver *it, const geodet_array *map) {
+    steps *run = &it->steps;
+    const geodet_array *arrays[] = {map, it->maps, it->options.mask};
+    SPI_TRY(steps_done(run, geodet_sht_synthesis(run->plan, it->solution, it->maps, &run->call)));
+    for (int i = 0; i < 3; i++) {
+        const geodet_array *source = arrays[i];
+        if (!source || source->device == GEODET_HOST)
+            continue;
+        const shape whole = array_leading(source, 0);
+        SPI_TRY(steps_array(run, true, source->dtype, &whole, &arrays[i]));
+        SPI_TRY(steps_copy(run, source, arrays[i]));
+    }
+    const int64_t pixels = run->plan->problem.pixels;
+    const int64_t each = plan_components(run->plan) * pixels;
+    const uint8_t *keep = arrays[2] ? arrays[2]->data : NULL;
+    for (int64_t field = 0; field < it->fields; field++) {
+        long double whole = 0;
+        long double left = 0;
+        for (int64_t i = field * each; i < (field + 1) * each; i++) {
+            if (keep && !keep[arrays[2]->ndim > 1 ? i : i % pixels])
+                continue;
+            const long double value = real_at(arrays[0]->data, map->dtype, i);
+            const long double difference = value - real_at(arrays[1]->data, map->dtype, i);
+            whole += value * value;
+            left += difference * difference;
+        }
+        it->states[field].square = whole == 0 ? 0 : (double)(left / whole);
+    }
+    return GEODET_OK;
+}
+
+static geodet_status fit(solver *it, const geodet_array *map, const geodet_array *coefficients) {
+    steps *run = &it->steps;
+    SPI_TRY(
+        steps_done(run, geodet_sht_analysis(run->plan, map, it->image, &it->masked, &run->call)));
+    SPI_TRY(solve(it, it->image, 1));
+    if (it->options.residuals)
+        SPI_TRY(measure_residuals(it, map));
+    SPI_TRY(steps_filter(run, steps_identity(run),
+                         (filter_arrays){.input = it->solution, .output = coefficients}));
+    for (int64_t i = 0; i < it->fields && it->options.residuals; i++)
+        ((double *)it->options.residuals->data)[i] = sqrt(it->states[i].square);
+    report_iterations(it);
+    return GEODET_OK;
+}
+
+geodet_status geodet_sht_least_squares(const geodet_sht *plan, const geodet_array *map,
+                                       const geodet_array *coefficients,
+                                       const geodet_least_squares_options *options,
+                                       const geodet_call *call) {
+    solver it = {0};
+    geodet_status status = prepare(&it, plan, map, coefficients, options, call);
+    if (status == GEODET_OK)
+        status = fit(&it, map, coefficients);
+    return steps_close(&it.steps, __func__, status);
+}
+
+/* With D the factor 2 where m is above 0, the transpose of A S is D A S / D. */
+static geodet_status backpropagate(solver *it, const geodet_array *gradient,
+                                   const geodet_array *map_gradient) {
+    steps *run = &it->steps;
+    if (it->options.residuals)
+        return FAIL_ARGUMENT(&run->error, "residuals was given, but a gradient has none");
+    SPI_TRY(solve(it, gradient, 0.5));
+    spi_filter job = steps_identity(run);
+    job.order_factor = 2;
+    SPI_TRY(steps_filter(run, job, (filter_arrays){.input = it->solution, .output = it->spare}));
+    SPI_TRY(steps_done(run, geodet_sht_gradient(run->plan, GEODET_OPERATION_ANALYSIS, it->spare,
+                                                map_gradient, &it->masked, &run->call)));
+    report_iterations(it);
+    return GEODET_OK;
+}
+
+geodet_status geodet_sht_least_squares_gradient(const geodet_sht *plan,
+                                                const geodet_array *coefficient_gradient,
+                                                const geodet_array *map_gradient,
+                                                const geodet_least_squares_options *options,
+                                                const geodet_call *call) {
+    solver it = {0};
+    geodet_status status = prepare(&it, plan, map_gradient, coefficient_gradient, options, call);
+    if (status == GEODET_OK)
+        status = backpropagate(&it, coefficient_gradient, map_gradient);
+    return steps_close(&it.steps, __func__, status);
+}
