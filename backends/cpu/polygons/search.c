@@ -1,11 +1,11 @@
-/* Points come in no order, so each step of a search misses the cache. A whole batch therefore takes
- * one step at a time, and asks for the memory of the next. */
+/* Points come in no order, so each step of a search misses the cache. While one point takes its
+ * last step, later ones therefore take their earlier steps, and ask for the memory of the next. */
 #include "search.h"
 
 #include "graph/pairs.h"
 #include "locate.h"
 
-enum { QUEUE = 256 };
+enum { QUEUE = 256, LEAD = 12 };
 
 typedef int32_t verdicts __attribute__((vector_size(16)));
 typedef int64_t verdict_pairs __attribute__((vector_size(16)));
@@ -23,6 +23,9 @@ typedef struct searcher {
     candidate queue[QUEUE + GROUP];
     int queued;
 } searcher;
+
+/* Into the second cache, which can wait for more lines at once than the first. */
+#define FETCH(address) __builtin_prefetch(address, 0, 2)
 
 static inline bool all_hold(verdicts each) {
     const verdict_pairs halves = (verdict_pairs)each;
@@ -63,20 +66,23 @@ static void settle_queue(searcher *it) {
     batch *points = it->batch;
     const grid *index = points->grid;
     const double *grow = points->job->polygons.grow;
-    for (int i = 0; i < it->queued; i++) {
-        __builtin_prefetch(&index->records[it->queue[i].polygon]);
-        if (grow)
-            __builtin_prefetch(&grow[it->queue[i].polygon]);
-    }
-    for (int i = 0; i < it->queued; i++) {
-        const record *of = &index->records[it->queue[i].polygon];
-        const int64_t first = of->first_vertex;
-        const int64_t last = of->end_vertex - 1;
-        __builtin_prefetch(spot_address(&index->runs.vertices, first));
-        __builtin_prefetch(spot_address(&index->runs.vertices, (first + last) / 2));
-        __builtin_prefetch(spot_address(&index->runs.vertices, last));
-    }
-    for (int i = 0; i < it->queued; i++) {
+    const spi_plane_points *vertices = &index->runs.vertices;
+    for (int i = -2 * LEAD; i < it->queued; i++) {
+        if (i + 2 * LEAD < it->queued) {
+            const int32_t polygon = it->queue[i + 2 * LEAD].polygon;
+            FETCH(&index->records[polygon]);
+            if (grow)
+                FETCH(&grow[polygon]);
+        }
+        if (i + LEAD >= 0 && i + LEAD < it->queued) {
+            const record *of = &index->records[it->queue[i + LEAD].polygon];
+            const int64_t last = of->end_vertex - 1;
+            FETCH(spot_address(vertices, of->first_vertex));
+            FETCH(spot_address(vertices, (of->first_vertex + last) / 2));
+            FETCH(spot_address(vertices, last));
+        }
+        if (i < 0)
+            continue;
         const candidate pair = it->queue[i];
         if ((points->goal != FIND_LOWEST || pair.polygon < points->lowest[pair.slot]) &&
             matches(it, pair))
@@ -128,13 +134,18 @@ static void visit_level(searcher *it, const level *in) {
         const double *at = it->spots[slot].at;
         starts[slot] = &index->starts[bucket_of(in, cell_along(at[X], in->scale),
                                                 cell_along(at[Y], in->scale))];
-        __builtin_prefetch(starts[slot]);
+        FETCH(starts[slot]);
     }
-    for (int slot = 0; slot < size; slot++) {
-        __builtin_prefetch(&index->entries[starts[slot][0]]);
-        __builtin_prefetch((const char *)&index->entries[starts[slot][1]] - 1);
-    }
-    for (int slot = 0; slot < size; slot++) {
+    for (int slot = -LEAD; slot < size; slot++) {
+        if (slot + LEAD < size) {
+            const char *first = (const char *)&index->entries[starts[slot + LEAD][0]];
+            const char *end = (const char *)&index->entries[starts[slot + LEAD][1]];
+            FETCH(first);
+            FETCH(first + (end - first) / 2);
+            FETCH(end - (end > first));
+        }
+        if (slot < 0)
+            continue;
         if (starts[slot][1] - starts[slot][0] < GROUP)
             queue_entries(it, slot, starts[slot][0], starts[slot][1]);
         else

@@ -4,7 +4,7 @@
 
 #include "grid.h"
 
-enum { BATCH = 128, NO_POLYGON = INT32_MAX };
+enum { BATCH = 256, NO_POLYGON = INT32_MAX };
 
 typedef enum search_goal { FIND_LOWEST, FIND_COUNT, FIND_ALL } search_goal;
 
