@@ -88,6 +88,7 @@ class SlideTiles(Dataset[Tile]):
 class SlideData(lightning.LightningDataModule):
     def __init__(self, slide: xenium.Slide, tile_size: int) -> None:
         super().__init__()
+        self.allow_zero_length_dataloader_with_multiple_devices = True  # fewer tiles than ranks
         self.slide = slide
         self.positions = torch.from_numpy(slide.transcripts)
         # Lightning has not chosen this rank's GPU yet, so this is the first one on every rank.
