@@ -5,13 +5,13 @@
 
 #include <stdint.h>
 
-/* Each says what `value` and `limit` are. */
+/* An earlier one can cause a later. Each says what `value` and `limit` are. */
 typedef enum spi_fault_kind {
-    SPI_FAULT_ROW,     /* an element of a neighbour index; the rows of the features */
-    SPI_FAULT_GROUP,   /* a group number; the segments */
     SPI_FAULT_OFFSET,  /* an offset of clouds; the rows that they divide */
     SPI_FAULT_SAMPLES, /* the samples asked of a cloud; its points */
     SPI_FAULT_START,   /* a cloud's start; its points */
+    SPI_FAULT_ROW,     /* an element of a neighbour index; the rows of the features */
+    SPI_FAULT_GROUP,   /* a group number; the segments */
     SPI_FAULT_PAIRS,   /* the pairs that offsets give a point; unused */
     SPI_FAULT_PIXEL,   /* a pixel's number; nside */
     SPI_FAULT_KINDS

@@ -15,7 +15,7 @@ typedef struct fault_log {
 /* Sets the place's `call.faults`, if it is a GPU's. */
 geodet_status fault_log_attach(fault_log *log, place *work);
 
-/* Fails if there is a record, which it then clears. */
+/* Fails if there is a record, and then clears them all. */
 geodet_status fault_log_report(fault_log *log, spi_error *error);
 
 void fault_log_free(fault_log *log);

@@ -26,6 +26,11 @@ cudaError_t launch(void (*kernel)(Job), int64_t blocks, dim3 threads, cudaStream
     return cudaLaunchKernelEx(&config, kernel, job);
 }
 
+// CUB reads the runtime's last error, which an earlier failure may have left.
+inline void clear_last_error() {
+    (void)cudaGetLastError();
+}
+
 inline cudaStream_t stream_of(const spi_call *call) {
     return static_cast<cudaStream_t>(call->stream);
 }

@@ -24,28 +24,23 @@ DEVICE_INLINE void record_fault(spi_fault *faults, spi_fault_kind kind, int64_t 
     __stwb(reinterpret_cast<double2 *>(faults + kind), record);
 }
 
-// Rises with the value, and is above 0, so that zeroed memory is below every value.
-DEVICE_INLINE uint64_t to_ordered(double value) {
-    const auto bits = uint64_t(__double_as_longlong(value));
-    return bits >> 63 ? ~bits : bits | uint64_t(1) << 63;
-}
-
-DEVICE_INLINE double from_ordered(uint64_t ordered) {
-    return __longlong_as_double(int64_t(ordered >> 63 ? ordered ^ uint64_t(1) << 63 : ~ordered));
-}
-
 // How many of `count` sorted keys are below `key`.
-template <typename Key>
-DEVICE_INLINE int count_below(const Key *keys, int count, Key key) {
+template <typename Key, typename Less>
+DEVICE_INLINE int count_below(const Key *keys, int count, const Key &key, Less less) {
     int low = 0;
     for (int high = count; low < high;) {
         const int middle = low + (high - low) / 2;
-        if (keys[middle] < key)
+        if (less(keys[middle], key))
             low = middle + 1;
         else
             high = middle;
     }
     return low;
+}
+
+template <typename Key>
+DEVICE_INLINE int count_below(const Key *keys, int count, Key key) {
+    return count_below(keys, count, key, [](Key a, Key b) { return a < b; });
 }
 
 #endif

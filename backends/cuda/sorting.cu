@@ -7,20 +7,6 @@
 
 namespace {
 
-// CUB reads the runtime's last error, which an earlier failure may have left.
-void clear_last_error() {
-    (void)cudaGetLastError();
-}
-
-template <typename Key>
-cudaError_t sort_by(const sorting &job, cudaStream_t stream) {
-    auto bytes = size_t(sort_scratch_bytes(job.count, job.key_bytes));
-    return cub::DeviceRadixSort::SortPairs(
-        job.scratch, bytes, static_cast<const Key *>(job.keys), static_cast<Key *>(job.sorted_keys),
-        static_cast<const int32_t *>(job.values), job.sorted_values, int(job.count), 0,
-        job.key_bits, stream);
-}
-
 struct StartsJob {
     const uint32_t *keys;
     int32_t *starts;
@@ -40,13 +26,17 @@ cudaError_t sort_pairs(const sorting *job, cudaStream_t stream) {
     if (job->count == 0)
         return cudaSuccess;
     clear_last_error();
-    return (job->key_bytes == 8 ? sort_by<uint64_t> : sort_by<uint32_t>)(*job, stream);
+    auto bytes = size_t(sort_scratch_bytes(job->count));
+    return cub::DeviceRadixSort::SortPairs(
+        job->scratch, bytes, static_cast<const uint32_t *>(job->keys), job->sorted_keys,
+        static_cast<const int32_t *>(job->values), job->sorted_values, int(job->count), 0,
+        job->key_bits, stream);
 }
 
 cudaError_t find_starts(const sorting *sorted, int64_t last, int32_t *starts, cudaStream_t stream) {
-    const auto *keys = static_cast<const uint32_t *>(sorted->sorted_keys);
+
     return launch_items(search_starts, last + 1, stream,
-                        StartsJob{keys, starts, last, int(sorted->count)});
+                        StartsJob{sorted->sorted_keys, starts, last, int(sorted->count)});
 }
 
 int64_t scan_scratch_bytes(int64_t count) {

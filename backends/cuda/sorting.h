@@ -10,40 +10,40 @@
 extern "C" {
 #endif
 
-/* Fewer than 2^31 pairs of an unsigned key and a value. */
+/* Fewer than 2^31 pairs of a key and a value. */
 typedef struct sorting {
-    void *keys;
-    void *sorted_keys;
+    uint32_t *keys;
+    uint32_t *sorted_keys;
     int32_t *values;
     int32_t *sorted_values;
     int64_t count;
-    int key_bytes; /* 4 or 8 */
-    int key_bits;  /* the low ones, which are all that count */
+
+    int key_bits; /* the low ones, which are all that count */
     void *scratch;
 } sorting;
 
 /* It wants a copy of the pairs, and little else. */
-static inline int64_t sort_scratch_bytes(int64_t count, int key_bytes) {
-    return (key_bytes + 8) * count + (1 << 20);
+static inline int64_t sort_scratch_bytes(int64_t count) {
+    return 12 * count + (1 << 20);
 }
 
-static inline sorting carve_sorting(carver *from, int64_t count, int key_bytes, int key_bits) {
+static inline sorting carve_sorting(carver *from, int64_t count, int key_bits) {
     sorting job;
-    job.keys = carve(from, key_bytes * count);
-    job.sorted_keys = carve(from, key_bytes * count);
+    job.keys = (uint32_t *)carve(from, 4 * count);
+    job.sorted_keys = (uint32_t *)carve(from, 4 * count);
     job.values = (int32_t *)carve(from, 4 * count);
     job.sorted_values = (int32_t *)carve(from, 4 * count);
     job.count = count;
-    job.key_bytes = key_bytes;
+
     job.key_bits = (int)larger(key_bits, 1);
-    job.scratch = carve(from, sort_scratch_bytes(count, key_bytes));
+    job.scratch = carve(from, sort_scratch_bytes(count));
     return job;
 }
 
 /* Stable. */
 cudaError_t sort_pairs(const sorting *job, cudaStream_t stream);
 
-/* For each key from 0 to `last`, where it starts among sorted keys of 4 bytes. */
+/* For each key from 0 to `last`, where it starts among the sorted ones. */
 cudaError_t find_starts(const sorting *sorted, int64_t last, int32_t *starts, cudaStream_t stream);
 
 int64_t scan_scratch_bytes(int64_t count);

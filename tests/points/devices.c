@@ -90,6 +90,12 @@ static void checks_captured_samples(void) {
                  "cloud 0 has 20 points, but 21 samples");
     EXPECT_ERROR(sample(&it, &rows[0], 5, 19, &call), GEODET_ERROR_ARGUMENT,
                  "the start of cloud 1 is row 19");
+    geodet_array right = it.offsets;
+    it.offsets = numbers_on_device(0, 20, 9000, 3);
+    /* The harmless offsets that replace these leave cloud 0 short, which is no second error. */
+    EXPECT_ERROR(sample(&it, &rows[0], 5, 0, &call), GEODET_ERROR_ARGUMENT, "offset 2 is 9000");
+    geodet_array_free(&it.offsets);
+    it.offsets = right;
     for (int32_t start = 0; start <= 30; start += 30) {
         EXPECT_OK(sample(&it, &rows[0], 5, start, &call));
         EXPECT_OK(sample(&it, &rows[1], 5, start, NULL));

@@ -12,23 +12,23 @@
 extern "C" {
 #endif
 
-enum { POINTS_LEVELS = 3, POINTS_FAN_BITS = 5, POINTS_BOUNDS = 10 };
+enum { POINTS_LEVELS = 3, POINTS_FAN_BITS = 5 };
 
 /* Up to here, looking at every point costs less than sorting them. */
 enum { POINTS_SMALL_CLOUD = 1024 };
 
-/* Points in sorted order. Without keys they are in their own order, which suits small clouds. */
 typedef struct sorted_points {
     int32_t *offsets;
-    uint64_t *keys;
+
     void *entries; /* three coordinates and a row each */
     int32_t clouds;
     int32_t rows;
+    bool on_curve; /* else they are in their own order, which suits small clouds */
 } sorted_points;
 
 typedef struct point_tree {
     sorted_points points;
-    uint64_t *bounds; /* POINTS_BOUNDS for each cloud, as ordered integers */
+
     void *boxes[POINTS_LEVELS];
     bool is_double;
 } point_tree;
@@ -59,11 +59,11 @@ typedef struct sample_lists {
 /* Completes `starts`, and checks the lists against one another. */
 cudaError_t points_check_samples(const sample_lists *lists, cudaStream_t stream);
 
-int64_t points_sort_scratch_bytes(int64_t rows);
+int64_t points_sort_scratch_bytes(int64_t rows, geodet_dtype precision);
 
-/* `sorted` has its offsets. Keys are made in the tree's bounds, which `measures` first sets. */
-cudaError_t points_sort(const spi_clouds *given, const sorted_points *sorted,
-                        const point_tree *tree, bool measures, void *scratch, cudaStream_t stream);
+/* `sorted` has its offsets. */
+cudaError_t points_sort(const spi_clouds *given, const sorted_points *sorted, void *scratch,
+                        cudaStream_t stream);
 cudaError_t points_build_boxes(const point_tree *tree, cudaStream_t stream);
 
 typedef struct search_job {

@@ -16,7 +16,7 @@ static int32_t *carve_numbers(carver *from, const spi_clouds *clouds) {
 static sorted_points carve_points(carver *from, const spi_clouds *clouds, int64_t rows) {
     sorted_points points = {.clouds = (int32_t)clouds->count, .rows = (int32_t)rows};
     points.offsets = carve_numbers(from, clouds);
-    points.keys = carve(from, 8 * rows);
+
     points.entries = carve(from, 4 * real_bytes(clouds) * rows);
     return points;
 }
@@ -24,7 +24,7 @@ static sorted_points carve_points(carver *from, const spi_clouds *clouds, int64_
 static point_tree carve_tree(carver *from, const spi_clouds *clouds) {
     point_tree tree = {.is_double = clouds->precision == GEODET_FLOAT64};
     tree.points = carve_points(from, clouds, clouds->rows);
-    tree.bounds = carve(from, 8 * clouds->count * POINTS_BOUNDS);
+
     for (int level = 0; level < POINTS_LEVELS; level++)
         tree.boxes[level] = carve(from, 8 * real_bytes(clouds) *
                                             points_box_count(clouds->rows, clouds->count, level));
@@ -52,8 +52,7 @@ static int32_t largest_cloud(const spi_clouds *clouds) {
 
 static point_tree tree_in(const void *structure, const spi_clouds *clouds) {
     point_tree tree = carve_tree(&(carver){(char *)structure, 0}, clouds);
-    if (largest_cloud(clouds) <= POINTS_SMALL_CLOUD)
-        tree.points.keys = NULL;
+    tree.points.on_curve = largest_cloud(clouds) > POINTS_SMALL_CLOUD;
     return tree;
 }
 
@@ -68,19 +67,20 @@ static int64_t workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
     carver sampling = {0};
     (void)carve_points(&search, clouds, query_rows);
     (void)carve_sampling(&sampling, clouds);
-    return larger(larger(search.bytes + points_sort_scratch_bytes(query_rows), sampling.bytes),
-                  points_sort_scratch_bytes(clouds->rows));
+    return larger(larger(search.bytes + points_sort_scratch_bytes(query_rows, clouds->precision),
+                         sampling.bytes),
+                  points_sort_scratch_bytes(clouds->rows, clouds->precision));
 }
 
-static cudaError_t queue_sort(const spi_clouds *given, const sorted_points *sorted,
-                              const point_tree *tree, void *scratch, const spi_call *call) {
+static cudaError_t queue_sort(const spi_clouds *given, const sorted_points *sorted, void *scratch,
+                              const spi_call *call) {
     RETURN_IF_FAILED(points_bring_offsets(given, sorted->offsets, call));
-    return points_sort(given, sorted, tree, sorted == &tree->points, scratch, call->stream);
+    return points_sort(given, sorted, scratch, call->stream);
 }
 
 static cudaError_t queue_build(const spi_clouds *clouds, void *structure, const spi_call *call) {
     const point_tree tree = tree_in(structure, clouds);
-    RETURN_IF_FAILED(queue_sort(clouds, &tree.points, &tree, call->workspace, call));
+    RETURN_IF_FAILED(queue_sort(clouds, &tree.points, call->workspace, call));
     return points_build_boxes(&tree, call->stream);
 }
 
@@ -101,10 +101,8 @@ static cudaError_t queue_search(const spi_search *given, const spi_call *call) {
     if (given->queries) {
         carver workspace = {call->workspace, 0};
         job.queries = carve_points(&workspace, &given->clouds, given->queries->rows);
-        if (!job.tree.points.keys)
-            job.queries.keys = NULL;
-        RETURN_IF_FAILED(
-            queue_sort(given->queries, &job.queries, &job.tree, carve(&workspace, 0), call));
+        job.queries.on_curve = job.tree.points.on_curve;
+        RETURN_IF_FAILED(queue_sort(given->queries, &job.queries, carve(&workspace, 0), call));
     }
     return points_search(&job, call->stream);
 }

@@ -1,4 +1,5 @@
 // A warp takes 32 queries that are neighbours on the curve, and walks the tree for them together.
+#include "curve.cuh"
 #include "nearest.cuh"
 
 namespace {
@@ -114,11 +115,10 @@ __global__ __launch_bounds__(THREADS) void search(const __grid_constant__ search
 
     const Cloud cloud(job.tree.points, queries.number);
     Search<Real, List> walk(job, cloud, query, start, leaves[threadIdx.x / WARP]);
-    const uint64_t *keys = job.tree.points.keys;
-    if (exists && keys)
-        walk.seed(job.own_points ? own
-                                 : count_below(keys + cloud.first, cloud.rows,
-                                               job.queries.keys[queries.first + own]));
+    const auto *entries = static_cast<const Entry<Real> *>(job.tree.points.entries) + cloud.first;
+    const auto less = [](const Entry<Real> &a, const Entry<Real> &b) { return comes_before(a, b); };
+    if (exists && job.tree.points.on_curve)
+        walk.seed(job.own_points ? own : count_below(entries, cloud.rows, query, less));
     for (int first = 0; first < cloud.count(POINTS_LEVELS - 1); first += WARP)
         walk.template visit<POINTS_LEVELS - 1>(first);
     if (exists)

@@ -70,7 +70,7 @@ __global__ void place_polygons(const __grid_constant__ Job job) {
     if (polygon >= lists.count)
         return;
     const sorting &cells = job.scratch.cells;
-    uint32_t *keys = static_cast<uint32_t *>(cells.keys) + GRID_CELLS_EACH * polygon;
+    uint32_t *keys = cells.keys + GRID_CELLS_EACH * polygon;
     for (int i = 0; i < GRID_CELLS_EACH; i++) {
         keys[i] = 1U << job.grid.bucket_bits; // after every bucket
         cells.values[GRID_CELLS_EACH * polygon + i] = int(polygon);

@@ -46,7 +46,7 @@ static polygon_grid carve_grid(carver *from, const spi_polygons *given) {
 
 static grid_scratch carve_scratch(carver *from, const spi_polygons *given) {
     grid_scratch scratch;
-    scratch.cells = carve_sorting(from, GRID_CELLS_EACH * given->count, 4, bucket_bits(given) + 1);
+    scratch.cells = carve_sorting(from, GRID_CELLS_EACH * given->count, bucket_bits(given) + 1);
     scratch.polygons = carve(from, given->count * (int64_t)sizeof(grid_entry));
     scratch.levels_used = carve(from, GRID_LEVELS);
     return scratch;

@@ -19,6 +19,16 @@ struct CensusJob {
     int copies;
 };
 
+// Rises with the value, and is above 0, so that zeroed memory is below every value.
+DEVICE_INLINE uint64_t to_ordered(double value) {
+    const auto bits = uint64_t(__double_as_longlong(value));
+    return bits >> 63 ? ~bits : bits | uint64_t(1) << 63;
+}
+
+DEVICE_INLINE double from_ordered(uint64_t ordered) {
+    return __longlong_as_double(int64_t(ordered >> 63 ? ordered ^ uint64_t(1) << 63 : ~ordered));
+}
+
 // -1 for none.
 DEVICE_INLINE int descend(const spi_descent &tree, Point point) {
     int link = is_finite(point) ? tree.root : SPI_QUAD_NOTHING;

@@ -117,7 +117,7 @@ DEVICE_INLINE Run run_in_slot(const Job &job, int64_t slot) {
     const int64_t base = slot / 2 * length;
     const bool leads = slot % 2 == 1;
     const int64_t probe = !leads ? base : min(base + length, job.given.rows) - 1;
-    const auto segment = int(static_cast<const uint32_t *>(job.order.sorted_keys)[probe]);
+    const auto segment = int(job.order.sorted_keys[probe]);
     if (segment == job.given.segments)
         return {};
     const Run whole = whole_segment(job, segment);
@@ -221,8 +221,7 @@ __global__ void make_keys(const __grid_constant__ Job job) {
     if (row >= job.given.rows)
         return;
     const int segment = job.segment_of(row, true);
-    static_cast<uint32_t *>(job.order.keys)[row] =
-        uint32_t(segment < 0 ? job.given.segments : segment);
+    job.order.keys[row] = uint32_t(segment < 0 ? job.given.segments : segment);
     job.order.values[row] = int(row);
 }
 

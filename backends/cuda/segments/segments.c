@@ -15,7 +15,7 @@ static segment_job carve_job(carver *from, const spi_segments *given, spi_segmen
     if (!needs_order(given, step))
         return job;
     const int64_t rows = given->rows;
-    job.order = carve_sorting(from, rows, 4, log2_up(given->segments + 1));
+    job.order = carve_sorting(from, rows, log2_up(given->segments + 1));
     job.starts = carve(from, 4 * (given->segments + 1));
     if (step == SPI_SEGMENT_REDUCE_GRADIENT)
         return job;

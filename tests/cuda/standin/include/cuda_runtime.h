@@ -95,7 +95,11 @@ inline int __ffs(int value) {
 }
 
 inline int __clz(int value) {
-    return __builtin_clz(unsigned(value));
+    return value ? __builtin_clz(unsigned(value)) : 32;
+}
+
+inline int __clzll(long long value) {
+    return value ? __builtin_clzll(uint64_t(value)) : 64;
 }
 
 inline unsigned __brev(unsigned value) {
