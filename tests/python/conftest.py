@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 
@@ -14,6 +15,23 @@ def pytest_runtest_setup(item):
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def device(request):
     return request.param
+
+
+KINDS = [
+    "numpy",
+    "torch",
+    pytest.param("torch-cuda", marks=pytest.mark.gpu),
+    pytest.param("cupy", marks=pytest.mark.gpu),
+]
+
+
+@pytest.fixture(params=KINDS)
+def convert(request):
+    if request.param == "cupy":
+        return pytest.importorskip("cupy").asarray
+    if request.param == "numpy":
+        return np.asarray
+    return lambda array: torch.tensor(array, device="cpu" if request.param == "torch" else "cuda")
 
 
 @pytest.fixture(autouse=True)

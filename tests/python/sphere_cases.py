@@ -5,6 +5,19 @@ import torch
 
 from geodet import sphere
 
+XY_ORDERS = ["xy-s-e", "xy-s-w", "xy-n-w", "xy-n-e", "xy-e-n", "xy-w-s", "xy-w-n", "xy-e-s"]
+EXACT_GRIDS = [
+    sphere.Gauss(9, 18),
+    sphere.Lobatto(10, 17),
+    sphere.Equiangular(17, 20),
+    sphere.Equiangular(18, 24, poles=False),
+]
+"""Each analyses up to l = 8 exactly."""
+
+
+def angles_of(grid):
+    return np.moveaxis(sphere.pixel_centres(grid), -1, 0)
+
 
 def random_maps(nside, *batch, seed=0):
     return np.random.default_rng(seed).standard_normal((*batch, 12 * nside**2))
@@ -16,6 +29,10 @@ def random_coefficients(lmax, *batch, mmax=None, seed=1):
     )
     parts[1, ..., : lmax + 1] = 0
     return parts[0] + 1j * parts[1]
+
+
+def without_low_degrees(coefficients, lmax, spin):
+    return coefficients * (np.triu_indices(lmax + 1)[1] >= spin)
 
 
 def to_dense(packed, lmax, mmax):

@@ -18,22 +18,6 @@ from sphere_cases import (
     to_numpy,
 )
 
-KINDS = [
-    "numpy",
-    "torch",
-    pytest.param("torch-cuda", marks=pytest.mark.gpu),
-    pytest.param("cupy", marks=pytest.mark.gpu),
-]
-
-
-@pytest.fixture(params=KINDS)
-def convert(request):
-    if request.param == "cupy":
-        return pytest.importorskip("cupy").asarray
-    if request.param == "numpy":
-        return np.asarray
-    return lambda array: torch.tensor(array, device="cpu" if request.param == "torch" else "cuda")
-
 
 def test_returns_the_kind_and_batch_it_was_given(convert):
     batch = (2, 1, 1, 1, 1, 1, 3)  # more dimensions than the C interface has

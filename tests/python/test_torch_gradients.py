@@ -123,7 +123,8 @@ def test_opcheck_of_the_transform(device, operation, gradient):
     x = torch.randn(shape, dtype=dtype, device=device, requires_grad=True)
     analysis = operation == "analysis"
     mask = torch.rand(48, device=device) > 0.3 if analysis else None
-    options = (operation, gradient, 2, 4, 4, "packed", True, "default", 2 * analysis, None)
+    sizes = ("n2/ring", 2 * gradient, 4, 4)
+    options = (operation, gradient, *sizes, "packed", True, "default", 2 * analysis, -1.0, None)
     torch.library.opcheck(torch.ops.geodet.sphere_transform, (x, mask, *options))
 
 
@@ -132,4 +133,4 @@ def test_opcheck_of_the_spectrum(device):
         torch.randn(2, 15, dtype=torch.complex128, device=device, requires_grad=True)
         for _ in range(2)
     )
-    torch.library.opcheck(torch.ops.geodet.sphere_spectrum, (a, b, 4, 4, "packed", None))
+    torch.library.opcheck(torch.ops.geodet.sphere_spectrum, (a, b, 4, 4, "packed", False, None))

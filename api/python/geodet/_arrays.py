@@ -1,6 +1,7 @@
 """What the library needs from an array framework, and that for NumPy and CuPy."""
 
 import contextlib
+import functools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -17,6 +18,11 @@ Array: TypeAlias = Any
 
 
 class Framework(ABC):
+    @property
+    @abstractmethod
+    def module(self) -> Any:
+        """For the functions that all three have under one name, such as `where` and `stack`."""
+
     @abstractmethod
     def dtype(self, array: Array) -> str:
         """NumPy's name for it."""
@@ -36,18 +42,43 @@ class Framework(ABC):
         """From the framework's allocator, on the device of `like`."""
 
     @abstractmethod
+    def arange(self, count: int, like: Array) -> Array:
+        """In float64, on the device of `like`."""
+
+    @abstractmethod
+    def upload(self, values: Array, like: Array) -> Array:
+        """A NumPy array, on the device of `like`. It waits for the copy."""
+
+    @abstractmethod
     def stream(self, device: int) -> int: ...
 
     @abstractmethod
     def is_capturing(self, device: int) -> bool: ...
 
+    def exact_dtype(self, array: Array) -> Any:
+        """What `contiguous` and `empty` need to keep any dtype, even one that has no name."""
+        return self.dtype(array)
+
     def describe(self, array: Array, shape: Sequence[int]) -> bytes:
         return pack_array(self.pointer(array), self.dtype(array), self.device(array), shape)
 
 
+@functools.lru_cache(64)
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """NumPy spells it anew each time, which takes microseconds."""
+    return dtype.name
+
+
 class NumPy(Framework):
+    @property
+    def module(self) -> Any:
+        return np
+
+    def exact_dtype(self, array: Array) -> Any:
+        return array.dtype
+
     def dtype(self, array: Array) -> str:
-        return str(array.dtype.name)
+        return _name_of(array.dtype)
 
     def device(self, array: Array) -> int:
         return HOST
@@ -61,6 +92,12 @@ class NumPy(Framework):
     def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
         return np.empty(shape, dtype)
 
+    def arange(self, count: int, like: Array) -> Array:
+        return np.arange(count, dtype=np.float64)
+
+    def upload(self, values: Array, like: Array) -> Array:
+        return values
+
     def stream(self, device: int) -> int:
         return 0
 
@@ -69,6 +106,10 @@ class NumPy(Framework):
 
 
 class CuPy(NumPy):
+    @property
+    def module(self) -> Any:
+        return sys.modules["cupy"]
+
     def device(self, array: Array) -> int:
         return int(array.device.id)
 
@@ -83,13 +124,23 @@ class CuPy(NumPy):
 
     def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
         with self._on(like.device.id):
-            return sys.modules["cupy"].empty(tuple(shape), dtype)
+            return self.module.empty(tuple(shape), dtype)
+
+    def arange(self, count: int, like: Array) -> Array:
+        with self._on(like.device.id):
+            return self.module.arange(count, dtype=np.float64)
+
+    def upload(self, values: Array, like: Array) -> Array:
+        with self._on(like.device.id):
+            array = self.module.asarray(values)
+            self.module.cuda.get_current_stream().synchronize()
+            return array
 
     def stream(self, device: int) -> int:
-        return int(sys.modules["cupy"].cuda.get_current_stream(device).ptr)
+        return int(self.module.cuda.get_current_stream(device).ptr)
 
     def is_capturing(self, device: int) -> bool:
-        return bool(sys.modules["cupy"].cuda.get_current_stream(device).is_capturing())
+        return bool(self.module.cuda.get_current_stream(device).is_capturing())
 
     @staticmethod
     def _on(device: int) -> AbstractContextManager[object]:

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, TypeVar
 
 from geodet._library import whole_number
 
@@ -40,18 +40,18 @@ class PlanCache:
                         self._recent.setdefault(device, OrderedDict())[key] = plan
                     self._find(device, key, capturing)
                     self.trim(spare_newest=True)
-        return cast(P, plan)
+        return plan  # type: ignore[return-value]
 
     def _find(self, device: int, key: Hashable, capturing: bool) -> Plan | None:
         with self._lock:
             plans = self._recent.get(device)
-            if plans is None or key not in plans:
+            if plans is None or (plan := plans.get(key)) is None:
                 return self._captured.get((device, key))
             if capturing:
-                self._captured[device, key] = plans[key]
-                return plans.pop(key)
-            plans.move_to_end(key)
-            return plans[key]
+                self._captured[device, key] = plans.pop(key)
+            else:
+                plans.move_to_end(key)
+            return plan
 
     def trim(self, *, spare_newest: bool, everything: bool = False) -> None:
         evicted = []  # destroying waits for the GPU, so it happens after the lock is released

@@ -1,6 +1,7 @@
 """PyTorch as an array framework. It is outside geodet.torch, which loads PyTorch's compiler."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 
@@ -25,6 +26,10 @@ _raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", _public_stream)
 
 
 class Torch(Framework):
+    @property
+    def module(self) -> Any:
+        return torch
+
     def dtype(self, array: Array) -> str:
         return _NAMES[array.dtype]
 
@@ -43,6 +48,12 @@ class Torch(Framework):
 
     def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
         return like.new_empty(size=shape, dtype=DTYPES[dtype])  # the keyword parses faster
+
+    def arange(self, count: int, like: Array) -> Array:
+        return torch.arange(count, dtype=torch.float64, device=like.device)
+
+    def upload(self, values: Array, like: Array) -> Array:
+        return torch.from_numpy(values).to(like.device)
 
     def stream(self, device: int) -> int:
         return 0 if device == HOST else int(_raw_stream(device))

@@ -1,6 +1,7 @@
 """The harmonic transform spread over ranks."""
 
 import ctypes
+import math
 from typing import Any
 
 import torch
@@ -11,11 +12,11 @@ from geodet._errors import ArgumentError
 from geodet._library import check, declare, whole_number
 from geodet._tensors import DTYPES, TORCH, expect_tensor_beside
 from geodet.ranks._communicators import Communicator, Group, communicator_for, resolve
-from geodet.sphere import Healpix, _transform
-from geodet.sphere._functions import Layout, Weights
-from geodet.sphere._grids import c_grid
+from geodet.sphere import Grid, Healpix, _transform
+from geodet.sphere._grids import as_grid, c_grid
 from geodet.sphere._modes import Modes, coefficient_index
-from geodet.sphere._transform import Plan, Recipe, Transform
+from geodet.sphere._settings import Layout, Transform, Weights, complete
+from geodet.sphere._transform import Plan, Recipe
 
 _describe_share = declare("geodet_sht_share_describe", "ppiip")
 
@@ -67,9 +68,10 @@ class SpreadTransform(torch.nn.Module):
 
     def __init__(
         self,
-        grid: Healpix | int,
+        grid: Grid | int,
         group: Group = None,
         *,
+        spin: int = 0,
         lmax: int | None = None,
         mmax: int | None = None,
         weights: Weights = "default",
@@ -78,9 +80,9 @@ class SpreadTransform(torch.nn.Module):
         backend: str | None = None,
     ) -> None:
         super().__init__()
-        self.grid = grid if isinstance(grid, Healpix) else Healpix(grid)
+        self.grid = as_grid(grid)
         self.group = group
-        self._options = lmax, mmax, layout, condon_shortley, weights, 0, backend
+        self._options = spin, lmax, mmax, layout, condon_shortley, weights, None, backend
         self._whole()  # so a bad option fails here
         self._plans: dict[tuple[object, ...], tuple[Plan, _Share]] = {}
 
@@ -88,13 +90,13 @@ class SpreadTransform(torch.nn.Module):
         return self.__dict__ | {"_plans": {}}
 
     def _whole(self) -> Transform:
-        return _transform.complete((self.grid.pixels,), "analysis", self.grid.nside, *self._options)
+        return complete((2, *self.grid.shape), "analysis", self.grid.key, *self._options)
 
     def _share(self, rank: int | None) -> _Share:
         group = resolve(self.group)
         rank = group.rank() if rank is None else whole_number("rank", rank)
         share = _Share(ctypes.sizeof(_Share))
-        with c_grid(self.grid.nside) as grid:
+        with c_grid(self.grid.key) as grid:
             options = ctypes.byref(_transform.c_options(self._whole(), "float64"))
             check(
                 _describe_share(
@@ -104,10 +106,17 @@ class SpreadTransform(torch.nn.Module):
         return share
 
     def pixels(self, rank: int | None = None) -> Tensor:
-        """This rank's RING indices, or another's: `maps[..., pixels]` is its share."""
+        """This rank's pixels, or another's. On HEALPix, `maps[..., pixels]` is its share."""
         it = self._share(rank)
         north = torch.arange(it.north_first, it.north_first + it.north_pixels)
         return torch.cat([north, torch.arange(it.south_first, it.south_first + it.south_pixels)])
+
+    def rings(self, rank: int | None = None) -> Tensor:
+        """On a latitude-longitude grid, `maps[..., rings, :]` is its share."""
+        if isinstance(self.grid, Healpix):
+            raise ArgumentError(f"the grid is {self.grid}, whose maps have no axis of rings")
+        longitudes = self.grid.shape[1]
+        return self.pixels(rank)[::longitudes] // longitudes
 
     def coefficients(self, rank: int | None = None) -> Tensor:
         """Likewise along the last axis of whole coefficients. For dense ones, these are m."""
@@ -124,16 +133,18 @@ class SpreadTransform(torch.nn.Module):
     def adjoint(self, maps: Tensor) -> Tensor:
         return self._differentiable("adjoint", maps, None, 0)
 
-    def analysis(self, maps: Tensor, *, iterations: int = 3, mask: Tensor | None = None) -> Tensor:
+    def analysis(
+        self, maps: Tensor, *, iterations: int | None = None, mask: Tensor | None = None
+    ) -> Tensor:
         return self._differentiable("analysis", maps, mask, iterations)
 
     def _differentiable(
-        self, operation: str, source: Tensor, mask: Tensor | None, iterations: int
+        self, operation: str, source: Tensor, mask: Tensor | None, iterations: int | None
     ) -> Tensor:
         with communicator_for(self.group, source).sharing_errors():
-            it = self._whole()._replace(
-                operation=operation, iterations=whole_number("iterations", iterations)
-            )
+            it = self._whole()._replace(operation=operation)
+            if iterations is not None:
+                it = it._replace(iterations=whole_number("iterations", iterations))
             if not isinstance(source, Tensor) or not (source.is_cpu or source.is_cuda):
                 raise ArgumentError(f"got a {type(source).__name__}, expected a CPU or CUDA tensor")
             if mask is not None:
@@ -164,8 +175,10 @@ class SpreadTransform(torch.nn.Module):
                 else (share.coefficients,)
             )
             pixels = share.north_pixels + share.south_pixels
+            row = self.grid.shape[1:]
+            maps = (pixels // math.prod(row), *row)
             recipe = Recipe(
-                it, source.shape, TORCH.dtype(source), TORCH.device(source), (pixels, modes)
+                it, source.shape, TORCH.dtype(source), TORCH.device(source), (maps, modes)
             )
             call = _transform.prepare(
                 TORCH, it, recipe, plan, source, mask, TORCH.stream(recipe.device)

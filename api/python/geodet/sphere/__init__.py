@@ -1,22 +1,50 @@
-"""Spherical harmonic transforms and spectra, with healpy's conventions.
+"""Grids, spherical harmonic transforms, reordering and spectra, with healpy's conventions.
 
 Each function takes NumPy arrays, PyTorch tensors or CuPy arrays with any leading batch shape, and
 returns the kind it was given, on the same device.
 """
 
-from geodet.sphere._functions import adjoint, analysis, residual, spectrum, synthesis
-from geodet.sphere._grids import Healpix
+from geodet.sphere._directions import locate, pixel_centres
+from geodet.sphere._fields import divergence_vorticity, gradient, regrid, smooth, winds
+from geodet.sphere._filter import filter, gaussian_beam
+from geodet.sphere._grids import Equiangular, Gauss, Grid, Healpix, Lobatto
+from geodet.sphere._harmonics import adjoint, analysis, residual, synthesis
+from geodet.sphere._least_squares import Fit, least_squares
 from geodet.sphere._modes import coefficient_count, coefficient_index
+from geodet.sphere._moves import reorder, resize
+from geodet.sphere._random import random_coefficients, random_sky
+from geodet.sphere._spectrum import polarised_spectra, spectrum
 
-Healpix.__module__ = __name__  # pickles name the public module
+for _class in (Equiangular, Fit, Gauss, Grid, Healpix, Lobatto):
+    _class.__module__ = __name__  # pickles name the public module
 
 __all__ = [
+    "Equiangular",
+    "Fit",
+    "Gauss",
+    "Grid",
     "Healpix",
+    "Lobatto",
     "adjoint",
     "analysis",
     "coefficient_count",
     "coefficient_index",
+    "divergence_vorticity",
+    "filter",
+    "gaussian_beam",
+    "gradient",
+    "least_squares",
+    "locate",
+    "pixel_centres",
+    "polarised_spectra",
+    "random_coefficients",
+    "random_sky",
+    "regrid",
+    "reorder",
     "residual",
+    "resize",
+    "smooth",
     "spectrum",
     "synthesis",
+    "winds",
 ]

@@ -2,9 +2,14 @@
 
 import contextlib
 import ctypes
+import functools
 import math
-from collections.abc import Iterator
+import operator
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -13,20 +18,192 @@ from geodet._errors import ArgumentError
 from geodet._library import HOST, check, choose, declare, pack_array, whole_number
 
 WEIGHTS = {"default": 0, "ring": 1}
+ORDERS = {
+    "ring": 0,
+    "nest": 1,
+    "xy-s-e": 8,
+    "xy-e-s": 9,
+    "xy-w-n": 10,
+    "xy-n-w": 11,
+    "xy-s-w": 12,
+    "xy-e-n": 13,
+    "xy-w-s": 14,
+    "xy-n-e": 15,
+}
+_LATITUDES = {"gauss": 0, "lobatto": 1, "equiangular": 2, "midpoint": 3}
+_KEY = re.compile(rf"n(\d+)/([a-z-]+)|({'|'.join(_LATITUDES)})(\d+)x(\d+)")
 
-_create = declare("geodet_grid_create_healpix", "lip")
+_create_healpix = declare("geodet_grid_create_healpix", "lip")
+_create_latlon = declare("geodet_grid_create_latlon", "illp")
 _destroy = declare("geodet_grid_destroy", "p", "")
 _weights = declare("geodet_grid_weights", "pip")
+_colatitudes = declare("geodet_grid_colatitudes", "pp")
 
 
-@contextlib.contextmanager
-def c_grid(nside: int) -> Iterator[ctypes.c_void_p]:
-    handle = ctypes.c_void_p()
-    check(_create(nside, 0, ctypes.byref(handle)))
-    try:
-        yield handle
-    finally:
-        _destroy(handle)
+class Grid(ABC):
+    """Rings of equally spaced pixels. Wherever a grid is expected, a number means `Healpix(it)`."""
+
+    key: str
+    """The grid as PyTorch operators and the case table name it."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, ...]:
+        """Of one map."""
+
+    @property
+    @abstractmethod
+    def lmax(self) -> int:
+        """The default: 3 nside - 1 on HEALPix, and otherwise the greatest that is exact."""
+
+    @property
+    def pixels(self) -> int:
+        return math.prod(self.shape)
+
+    def ring_weights(self, weights: str = "default") -> npt.NDArray[np.float64]:
+        """The quadrature weight of one pixel of each ring, north to south."""
+        return self._for_each_ring(_weights, choose("weights", weights, WEIGHTS))
+
+    def colatitudes(self) -> npt.NDArray[np.float64]:
+        """The angle of each ring from the north pole."""
+        return self._for_each_ring(_colatitudes)
+
+    def _for_each_ring(self, function: Any, *options: int) -> npt.NDArray[np.float64]:
+        with c_grid(self.key) as grid:
+            result = np.empty(self.rings if isinstance(self, Healpix) else self.shape[0])
+            described = pack_array(result.ctypes.data, "float64", HOST, result.shape)
+            check(function(grid, *options, described))
+        return result
+
+    @abstractmethod
+    def _create(self, handle: object) -> int: ...
+
+
+@dataclass(frozen=True)
+class Healpix(Grid):
+    """Maps are `[..., 12 nside^2]`. Any order but "ring" needs an nside that is a power of two.
+
+    `order` is "ring", "nest", or an XY order such as "xy-s-e", which names the corner of a face
+    where x and y are 0, and then the corner that x runs to.
+    """
+
+    nside: int
+    order: str = "ring"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "nside", whole_number("nside", self.nside, 1))
+        if choose("order", self.order, ORDERS) and self.nside & (self.nside - 1):
+            raise ArgumentError(
+                f"nside is {self.nside}, expected a power of two for order {self.order!r}"
+            )
+        object.__setattr__(self, "key", f"n{self.nside}/{self.order}")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (12 * self.nside**2,)
+
+    @property
+    def rings(self) -> int:
+        return 4 * self.nside - 1
+
+    @property
+    def lmax(self) -> int:
+        return 3 * self.nside - 1
+
+    def _create(self, handle: object) -> int:
+        return int(_create_healpix(self.nside, ORDERS[self.order], handle))
+
+
+@dataclass(frozen=True)
+class _LatLon(Grid):
+    """Maps are `[..., rings, longitudes]`, from the north and eastward from longitude 0."""
+
+    rings: int
+    longitudes: int
+
+    def __post_init__(self) -> None:
+        least = 2 if self._latitudes in ("lobatto", "equiangular") else 1
+        object.__setattr__(self, "rings", whole_number("rings", self.rings, least))
+        object.__setattr__(self, "longitudes", whole_number("longitudes", self.longitudes, 1))
+        object.__setattr__(self, "key", f"{self._latitudes}{self.rings}x{self.longitudes}")
+
+    @property
+    @abstractmethod
+    def _latitudes(self) -> str: ...
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.rings, self.longitudes)
+
+    def _create(self, handle: object) -> int:
+        return int(_create_latlon(_LATITUDES[self._latitudes], *self.shape, handle))
+
+
+@dataclass(frozen=True)
+class Gauss(_LatLon):
+    """Rings at the Gauss-Legendre nodes. Maps are `[..., rings, longitudes]`."""
+
+    @property
+    def _latitudes(self) -> str:
+        return "gauss"
+
+    @property
+    def lmax(self) -> int:
+        return self.rings - 1
+
+
+@dataclass(frozen=True)
+class Lobatto(_LatLon):
+    """Rings at the Gauss-Lobatto nodes, the poles included. Maps are `[..., rings, longitudes]`."""
+
+    @property
+    def _latitudes(self) -> str:
+        return "lobatto"
+
+    @property
+    def lmax(self) -> int:
+        return self.rings - 2
+
+
+@dataclass(frozen=True)
+class Equiangular(_LatLon):
+    """Equally spaced rings. Maps are `[..., rings, longitudes]`.
+
+    Without `poles`, the first and last rings are half a step from them.
+    """
+
+    poles: bool = True
+
+    @property
+    def _latitudes(self) -> str:
+        return "equiangular" if self.poles else "midpoint"
+
+    @property
+    def lmax(self) -> int:
+        return (self.rings - 1) // 2
+
+
+@functools.lru_cache(256)
+def _from_key(key: str) -> Grid | None:
+    parts = _KEY.fullmatch(key)
+    if not parts:
+        return None
+    if parts[1]:
+        return Healpix(int(parts[1]), parts[2])
+    kind, sizes = parts[3], (int(parts[4]), int(parts[5]))
+    if kind in ("gauss", "lobatto"):
+        return Gauss(*sizes) if kind == "gauss" else Lobatto(*sizes)
+    return Equiangular(*sizes, poles=kind == "equiangular")
+
+
+def as_grid(given: Any, name: str = "grid") -> Grid:
+    """From a grid, its key or an nside."""
+    grid: Any = _from_key(given) if isinstance(given, str) else given
+    if isinstance(grid, Grid):
+        return grid
+    if not hasattr(grid, "__index__"):
+        raise ArgumentError(f"{name} is {given!r}, expected a grid or an nside")
+    return Healpix(grid)
 
 
 def nside_of(pixels: int) -> int:
@@ -36,29 +213,24 @@ def nside_of(pixels: int) -> int:
     return nside
 
 
-@dataclass(frozen=True)
-class Healpix:
-    """HEALPix in RING order, at any nside. Wherever a grid is expected, a number means this."""
+def grid_of(shape: Sequence[int], given: Any, name: str = "grid") -> Grid:
+    """That of maps with this shape. If none is given, it is HEALPix in RING order."""
+    pixels = operator.index(shape[-1]) if shape else 1
+    grid = as_grid(nside_of(pixels) if given is None else given, name)
+    if isinstance(grid, Healpix) and pixels != grid.pixels:
+        raise ArgumentError(f"a map has {pixels} pixels, but nside {grid.nside} has {grid.pixels}")
+    if tuple(map(operator.index, shape[-len(grid.shape) :])) != grid.shape:
+        raise ArgumentError(
+            f"maps have shape {tuple(shape)}, expected it to end in {grid.shape} for {grid}"
+        )
+    return grid
 
-    nside: int
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "nside", whole_number("nside", self.nside, 1))
-
-    @property
-    def pixels(self) -> int:
-        return 12 * self.nside**2
-
-    @property
-    def rings(self) -> int:
-        return 4 * self.nside - 1
-
-    def ring_weights(self, weights: str = "default") -> npt.NDArray[np.float64]:
-        """The quadrature weight of one pixel of each ring, north to south."""
-        kind = choose("weights", weights, WEIGHTS)
-        with c_grid(self.nside) as grid:
-            result = np.empty(self.rings)
-            check(
-                _weights(grid, kind, pack_array(result.ctypes.data, "float64", HOST, result.shape))
-            )
-        return result
+@contextlib.contextmanager
+def c_grid(key: str) -> Iterator[ctypes.c_void_p]:
+    handle = ctypes.c_void_p()
+    check(as_grid(key)._create(ctypes.byref(handle)))
+    try:
+        yield handle
+    finally:
+        _destroy(handle)

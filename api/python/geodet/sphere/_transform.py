@@ -1,12 +1,10 @@
-"""A transform's arguments, and running it on any framework's arrays."""
+"""Running a transform on any framework's arrays."""
 
 import ctypes
 import functools
 import math
-import operator
 import struct
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from geodet._arrays import Array, Framework, working_dtype
 from geodet._context import Context, context_for
@@ -20,15 +18,13 @@ from geodet._library import (
     choose,
     declare,
     pack_call,
-    whole_number,
 )
 from geodet._plans import cache
-from geodet.sphere._grids import WEIGHTS, c_grid, nside_of
-from geodet.sphere._modes import LAYOUTS, Modes, make_modes, modes_of
+from geodet.sphere._grids import WEIGHTS, as_grid, c_grid
+from geodet.sphere._modes import LAYOUTS, Modes
+from geodet.sphere._settings import Shape, Transform
 
 OPERATIONS = {"synthesis": 1, "adjoint": 2, "analysis": 3}
-COMPLEX = {"float32": "complex64", "float64": "complex128"}
-REAL = {"complex64": "float32", "complex128": "float64"}
 
 _options_init = declare("geodet_sht_options_init", "pl", "")
 _create = declare("geodet_sht_create", "ppippp")
@@ -41,76 +37,6 @@ _adjoint = declare("geodet_sht_adjoint", "pppp")
 _analysis = declare("geodet_sht_analysis", "ppppp")
 _gradient = declare("geodet_sht_gradient", "pipppp")
 _ANALYSIS_OPTIONS = struct.Struct("NqP")
-
-
-class Transform(NamedTuple):
-    """Complete and checked. The fields are also the arguments of the PyTorch operator."""
-
-    operation: str
-    gradient: bool
-    nside: int
-    lmax: int
-    mmax: int
-    layout: str
-    condon_shortley: bool
-    weights: str
-    iterations: int
-    backend: str | None
-
-    @property
-    def gives_maps(self) -> bool:
-        return (self.operation == "synthesis") != self.gradient
-
-    def item_shapes(
-        self, share: tuple[int, tuple[int, ...]] | None = None
-    ) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """Of the input and of the output, after the batch."""
-        pixels, modes = share or (
-            12 * self.nside**2,
-            Modes(self.lmax, self.mmax, self.layout).shape,
-        )
-        return (modes, (pixels,)) if self.gives_maps else ((pixels,), modes)
-
-    def dtypes(self, given: str) -> tuple[str, str]:
-        """That the input is computed in, and that of the output."""
-        if self.gives_maps:
-            dtype = working_dtype("coefficients", given, "complex")
-            return dtype, REAL[dtype]
-        dtype = working_dtype("maps", given, "real")
-        return dtype, COMPLEX[dtype]
-
-
-def complete(
-    shape: Sequence[int],
-    operation: str,
-    nside: int | None,
-    lmax: int | None,
-    mmax: int | None,
-    layout: str,
-    condon_shortley: bool,
-    weights: str,
-    iterations: int,
-    backend: str | None,
-) -> Transform:
-    """The transform that a caller means, given the shape of its input."""
-    if operation == "synthesis" and nside is None:
-        raise ArgumentError("grid is None, expected a grid or an nside")
-    if nside is not None:
-        nside = whole_number("nside", nside, 1)
-    if operation == "synthesis":
-        assert nside is not None
-        modes = modes_of(shape, lmax, mmax, layout)
-    else:
-        pixels = operator.index(shape[-1]) if shape else 1
-        nside = nside or nside_of(pixels)
-        if pixels != 12 * nside * nside:
-            raise ArgumentError(f"a map has {pixels} pixels, but nside {nside} has {12 * nside**2}")
-        modes = make_modes(3 * nside - 1 if lmax is None else lmax, mmax, layout)
-    choose("weights", weights, WEIGHTS)
-    iterations = whole_number("iterations", iterations)
-    return Transform(
-        operation, False, nside, *modes, bool(condon_shortley), weights, iterations, backend
-    )
 
 
 class _Options(ctypes.Structure):
@@ -144,6 +70,7 @@ def c_options(it: Transform, precision: str) -> _Options:
     _options_init(ctypes.byref(options), ctypes.sizeof(options))
     options.lmax = it.lmax
     options.mmax = it.mmax
+    options.spin = it.spin
     options.precision = DTYPES[precision]
     options.layout = choose("layout", it.layout, LAYOUTS)
     options.weights = choose("weights", it.weights, WEIGHTS)
@@ -166,7 +93,7 @@ class Plan:
         self.handle = ctypes.c_void_p()
         self._destroy = _destroy  # the module may be gone when this is
         options = ctypes.byref(c_options(it, precision))
-        with c_grid(it.nside) as grid:
+        with c_grid(it.grid) as grid:
             rest = grid, device, options, pack_call(stream), ctypes.byref(self.handle)
             check(
                 _create_spread(context.handle, comm, *rest)
@@ -192,51 +119,56 @@ class Plan:
         return latest[1]
 
 
-def _flat_mask_shape(mask: Sequence[int], batch: tuple[int, ...], pixels: int) -> tuple[int, ...]:
-    if tuple(mask) == (pixels,):
-        return (pixels,)
-    if tuple(mask) == (*batch, pixels):
-        return (math.prod(batch), pixels)
-    raise ArgumentError(f"mask has shape {tuple(mask)}, expected {(pixels,)} or {(*batch, pixels)}")
-
-
 class Recipe:
     """All of a call that follows from its settings and shapes, so that a repeat costs little."""
 
     def __init__(
         self,
         it: Transform,
-        shape: tuple[int, ...],
+        shape: Shape,
         dtype: str,
         device: int,
-        share: tuple[int, tuple[int, ...]] | None = None,
+        share: tuple[Shape, Shape] | None = None,
     ) -> None:
-        """`share` is a rank's pixels and shape of coefficients, if it has only some."""
+        """`share` is a rank's shape of a map and of a set, if it has only some of each."""
         self.device = device
         self.source_dtype, self.result_dtype = it.dtypes(dtype)
         source_item, result_item = it.item_shapes(share)
-        self.pixels = (result_item if it.gives_maps else source_item)[0]
         self.batch = tuple(shape[: -len(source_item)])
         if self.batch + source_item != shape:
             raise ArgumentError(
                 f"the input has shape {tuple(shape)}, expected it to end in {source_item}"
             )
-        self.count = math.prod(self.batch)
         self.result_shape = self.batch + result_item
-        self.source = array_packer(self.source_dtype, device, (self.count, *source_item))
-        self.result = array_packer(self.result_dtype, device, (self.count, *result_item))
+        self.maps_shape = self.result_shape if it.gives_maps else tuple(shape)
+        self.grid_shape, set_shape = share or (
+            as_grid(it.grid).shape,
+            Modes(it.lmax, it.mmax, it.layout).shape,
+        )
+        # The library has few axes, and a map is one of them.
+        fields = (math.prod(self.batch), 2) if it.spin else (math.prod(self.batch),)
+        self.count = math.prod(fields)
+        self.flat_maps = (*fields, math.prod(self.grid_shape))
+        flat = self.flat_maps, (*fields, *set_shape)
+        self.source = array_packer(self.source_dtype, device, flat[it.gives_maps])
+        self.result = array_packer(self.result_dtype, device, flat[not it.gives_maps])
         self.precision = self.result_dtype if it.gives_maps else self.source_dtype
         self.operation = choose("operation", it.operation, OPERATIONS)
         self.unmasked = _ANALYSIS_OPTIONS.pack(_ANALYSIS_OPTIONS.size, it.iterations, 0)
-        self.plan_key = (
-            self.precision,
-            it.nside,
-            it.lmax,
-            it.mmax,
-            it.layout,
-            it.condon_shortley,
-            it.weights,
-        )
+        fixed = it.grid, it.spin, it.lmax, it.mmax, it.layout, it.condon_shortley, it.weights
+        self.plan_key = f"{self.precision} {fixed}"  # a string keeps its hash
+
+    def read_mask(self, framework: Framework, mask: Array) -> tuple[Array, bytes]:
+        """Gives an array that must outlive the call, and its descriptor."""
+        expect_mask(mask.shape, self.grid_shape, self.maps_shape)
+        flat = self.flat_maps[-1:] if tuple(mask.shape) == self.grid_shape else self.flat_maps
+        mask = framework.contiguous(mask, working_dtype("mask", framework.dtype(mask), "bool"))
+        return mask, framework.describe(mask, flat)
+
+
+def expect_mask(mask: Sequence[int], grid: Shape, maps: Sequence[int]) -> None:
+    if tuple(mask) not in (grid, tuple(maps)):
+        raise ArgumentError(f"mask has shape {tuple(mask)}, expected {grid} or {tuple(maps)}")
 
 
 _recipe = functools.lru_cache(256)(Recipe)
@@ -255,9 +187,7 @@ def prepare(
     options = recipe.unmasked
     described = None
     if mask is not None:
-        mask_shape = _flat_mask_shape(mask.shape, recipe.batch, recipe.pixels)
-        mask = framework.contiguous(mask, working_dtype("mask", framework.dtype(mask), "bool"))
-        described = framework.describe(mask, mask_shape)
+        mask, described = recipe.read_mask(framework, mask)
         options = _ANALYSIS_OPTIONS.pack(_ANALYSIS_OPTIONS.size, it.iterations, address(described))
     # This also refuses a batch that cannot fit.
     size = plan.workspace_bytes((recipe.count, it.iterations, mask is None), options)
@@ -281,13 +211,15 @@ def prepare(
         elif it.operation == "analysis":
             check(_analysis(plan.handle, read, written, options, call))
         else:
-            check((_synthesis if it.gives_maps else _adjoint)(plan.handle, read, written, call))
+            function = _adjoint if it.operation == "adjoint" else _synthesis
+            check(function(plan.handle, read, written, call))
         return result
 
     return launch
 
 
-def run(framework: Framework, it: Transform, source: Array, mask: Array) -> Array:
+def look_up(framework: Framework, it: Transform, source: Array) -> tuple[Recipe, Plan, int]:
+    """The recipe, the plan and the stream."""
     device = framework.device(source)
     recipe = _recipe(it, source.shape, framework.dtype(source), device)
     context = context_for(it.backend)
@@ -298,4 +230,9 @@ def run(framework: Framework, it: Transform, source: Array, mask: Array) -> Arra
         lambda: Plan(context, it, recipe.precision, device, stream),
         stream != 0 and framework.is_capturing(device),  # the default stream cannot be captured
     )
+    return recipe, plan, stream
+
+
+def run(framework: Framework, source: Array, mask: Array, it: Transform) -> Array:
+    recipe, plan, stream = look_up(framework, it, source)
     return prepare(framework, it, recipe, plan, source, mask, stream)()

@@ -60,6 +60,10 @@ def _need_derivatives(tensors: tuple[Any, ...]) -> bool:
     return False
 
 
+def may_differentiate(tensor: torch.Tensor) -> bool:
+    return bool(_C._are_functorch_transforms_active()) or _need_derivatives((tensor,))
+
+
 def _define_operator(rules: Rules) -> Callable[..., Any]:
     name = rules.schema.partition("(")[0]
     qualified = f"geodet::{name}"
@@ -114,11 +118,12 @@ def register(rules: Rules) -> Callable[..., Any]:
     def apply(*arguments: Any) -> Any:
         if _C._are_functorch_transforms_active():
             return general.apply(*arguments)
-        if _need_derivatives(arguments[:-1]):
+        tensors = arguments[:-1]
+        if _need_derivatives(tensors):
             return quick.apply(*arguments)
-        if _are_plain(arguments[:-1]):
+        if _are_plain(tensors):
             return rules.kernel(*arguments)
-        return operator(*arguments[:-1], *arguments[-1])
+        return operator(*tensors, *arguments[-1])
 
     return apply
 
@@ -126,6 +131,12 @@ def register(rules: Rules) -> Callable[..., Any]:
 def batch_first(tensor: torch.Tensor, dim: int | None, size: int) -> torch.Tensor:
     """For vmap rules: the tensor with the mapped dimension in front, whether it had one or not."""
     return tensor.expand(size, *tensor.shape) if dim is None else tensor.movedim(dim, 0)
+
+
+def expand_mapped(tensor: torch.Tensor, dim: int | None, shape: tuple[int, ...]) -> torch.Tensor:
+    """For vmap rules: expands to `shape`, whose first dimension is the mapped one."""
+    tensor = batch_first(tensor, dim, shape[0])
+    return tensor[(slice(None), *(None,) * (len(shape) - tensor.ndim))].expand(shape)
 
 
 def save(ctx: Any, settings: Any, *tensors: torch.Tensor | None) -> None:

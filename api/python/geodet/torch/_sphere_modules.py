@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from geodet import sphere
-from geodet.sphere import Healpix
+from geodet.sphere import Grid
 from geodet.torch import _sphere_ops  # noqa: F401  (a loaded or exported model needs the operators)
 
 
@@ -27,7 +27,7 @@ class _Configured(torch.nn.Module):
 class Synthesis(_Configured):
     """`geodet.sphere.synthesis`, with its options fixed."""
 
-    def __init__(self, grid: Healpix | int, **options: Any) -> None:
+    def __init__(self, grid: Grid | int, **options: Any) -> None:
         super().__init__(sphere.synthesis, grid=grid, **options)
 
     def forward(self, coefficients: Tensor) -> Tensor:
@@ -38,7 +38,7 @@ class Synthesis(_Configured):
 class Adjoint(_Configured):
     """`geodet.sphere.adjoint`, with its options fixed."""
 
-    def __init__(self, grid: Healpix | int | None = None, **options: Any) -> None:
+    def __init__(self, grid: Grid | int | None = None, **options: Any) -> None:
         super().__init__(sphere.adjoint, grid=grid, **options)
 
     def forward(self, maps: Tensor) -> Tensor:
@@ -49,7 +49,7 @@ class Adjoint(_Configured):
 class Analysis(_Configured):
     """`geodet.sphere.analysis`, with its options fixed. The mask comes with each call."""
 
-    def __init__(self, grid: Healpix | int | None = None, **options: Any) -> None:
+    def __init__(self, grid: Grid | int | None = None, **options: Any) -> None:
         if "mask" in options:
             raise TypeError("a module holds no tensors; pass the mask with each call")
         super().__init__(sphere.analysis, grid=grid, **options)

@@ -1,0 +1,149 @@
+"""The transforms, as users call them."""
+
+from typing import Any
+
+from geodet._arrays import Array, adopt, is_tensor
+from geodet._errors import ArgumentError
+from geodet.sphere import _transform
+from geodet.sphere._dispatch import gather, one_node
+from geodet.sphere._grids import Grid, grid_of
+from geodet.sphere._settings import Layout, Weights, complete, expect_components, remembered
+
+
+def _apply(source: Array, mask: Array, operation: str, grid: Any, *options: Any) -> Array:
+    """The options are those of `complete`. Small transforms wait on this, so it does little."""
+    grid = getattr(grid, "key", grid)
+    if is_tensor(source):
+        import geodet.torch._sphere_ops as operators
+
+        return operators.transform(source, mask, operation, grid, *options)
+    name = "coefficients" if operation == "synthesis" else "maps"
+    framework, (source, mask) = adopt(**{name: source}, mask=mask)
+    it = remembered(source.shape, operation, grid, *options)
+    return _transform.run(framework, source, mask, it)
+
+
+@one_node
+def _apply_polarised(
+    source: Array, mask: Array, operation: str, grid: Any, spin: int, *options: Any
+) -> Array:
+    if spin != 0:
+        raise ArgumentError(f"spin is {spin}, expected 0, since polarised=True sets the spins")
+    name = "coefficients" if operation == "synthesis" else "maps"
+    framework, (source, mask) = gather(**{name: source}, mask=mask)
+    source_item, result_item = complete(source.shape, operation, grid, 0, *options).item_shapes()
+    expect_components(name, source.shape, len(source_item), 3, "polarised=True")
+    if mask is not None:
+        _transform.expect_mask(mask.shape, source_item, source.shape)
+
+    def transformed(components: slice, spin: int) -> Array:
+        part = (..., components, *(slice(None) for _ in source_item))
+        keep = mask if mask is None or mask.ndim < source.ndim else mask[part]
+        return _apply(source[part], keep, operation, grid, spin, *options)
+
+    parts = [transformed(slice(0, 1), 0), transformed(slice(1, 3), 2)]
+    return framework.module.concatenate(parts, -len(result_item) - 1)
+
+
+def synthesis(
+    coefficients: Array,
+    grid: Grid | int,
+    *,
+    spin: int = 0,
+    polarised: bool = False,
+    lmax: int | None = None,
+    mmax: int | None = None,
+    layout: Layout = "packed",
+    condon_shortley: bool = True,
+    backend: str | None = None,
+) -> Array:
+    """Real maps `[..., *grid.shape]` from complex coefficients, like healpy's `alm2map`.
+
+    `lmax` and `mmax` are inclusive, and are read from the shape where that is possible. Packed
+    coefficients are `[..., count]` and dense ones `[..., lmax + 1, mmax + 1]`. With a `spin`, the
+    last axis of the batch holds E and B, which become Q and U. If `polarised`, it holds T, E and B,
+    which become I, Q and U. `backend` replaces `GEODET_BACKEND`.
+    """
+    options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend
+    run = _apply_polarised if polarised else _apply
+    return run(coefficients, None, "synthesis", grid, *options)
+
+
+def adjoint(
+    maps: Array,
+    grid: Grid | int | None = None,
+    *,
+    spin: int = 0,
+    polarised: bool = False,
+    lmax: int | None = None,
+    mmax: int | None = None,
+    layout: Layout = "packed",
+    condon_shortley: bool = True,
+    backend: str | None = None,
+) -> Array:
+    """The adjoint of synthesis: the plain sum of each map times the conjugate harmonics."""
+    options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend
+    return (_apply_polarised if polarised else _apply)(maps, None, "adjoint", grid, *options)
+
+
+def analysis(
+    maps: Array,
+    grid: Grid | int | None = None,
+    *,
+    spin: int = 0,
+    polarised: bool = False,
+    lmax: int | None = None,
+    mmax: int | None = None,
+    iterations: int | None = None,
+    weights: Weights = "default",
+    mask: Array = None,
+    layout: Layout = "packed",
+    condon_shortley: bool = True,
+    backend: str | None = None,
+) -> Array:
+    """Coefficients from real maps, like healpy's `map2alm`.
+
+    `grid` defaults to HEALPix in RING order, `lmax` to the grid's, `mmax` to `lmax`, and
+    `iterations` to 3 on HEALPix and 0 elsewhere. `mask` is bool, of the grid's shape or the maps'
+    own. True keeps a pixel; the others count as 0 whatever they hold. No value has a special
+    meaning, so UNSEEN needs a mask.
+    """
+    options = spin, lmax, mmax, layout, condon_shortley, weights, iterations, backend
+    return (_apply_polarised if polarised else _apply)(maps, mask, "analysis", grid, *options)
+
+
+@one_node
+def residual(
+    maps: Array,
+    coefficients: Array,
+    grid: Grid | int | None = None,
+    *,
+    spin: int = 0,
+    polarised: bool = False,
+    lmax: int | None = None,
+    mmax: int | None = None,
+    mask: Array = None,
+    layout: Layout = "packed",
+    condon_shortley: bool = True,
+    backend: str | None = None,
+) -> Array:
+    """For each field, the share of its L2 norm that the coefficients fail to reproduce.
+
+    It is near 0 only if the field is band-limited and analysis has converged. With a mask, only the
+    kept pixels count.
+    """
+    framework, (maps, coefficients, mask) = gather(maps=maps, coefficients=coefficients, mask=mask)
+    grid = grid_of(maps.shape, grid)
+    options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend
+    run = _apply_polarised if polarised else _apply
+    model = run(coefficients, None, "synthesis", grid.key, *options)
+    if tuple(model.shape) != tuple(maps.shape):
+        raise ArgumentError(
+            f"maps have shape {tuple(maps.shape)}, but the coefficients give {tuple(model.shape)}"
+        )
+    difference = maps - model
+    if mask is not None:
+        _transform.expect_mask(mask.shape, grid.shape, maps.shape)
+        maps, difference = (framework.module.where(mask, it, 0) for it in (maps, difference))
+    axes = tuple(range(-len(grid.shape) - bool(spin or polarised), 0))
+    return ((difference**2).sum(axes) / (maps**2).sum(axes)) ** 0.5
