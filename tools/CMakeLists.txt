@@ -1,4 +1,4 @@
-# All of the program but its FITS code, so that the tests can also link it without CFITSIO.
+# All of the program but its FITS and PNG code, so that the tests can also link it without those.
 file(GLOB families CONFIGURE_DEPENDS cases/grouping*.c cases/graph*.c cases/segments*.c cases/polygons*.c cases/quadtree*.c)
 add_library(geodet_commands OBJECT ${families}
   program/bench.c program/cli.c program/copy_speed.c program/diff.c program/diff_report.c
@@ -10,7 +10,8 @@ add_library(geodet_commands OBJECT ${families}
   cases/arena.c cases/finding.c cases/ranks_combine.c cases/ranks_name.c cases/ranks_spread.c
   cases/ranks_table.c cases/ranks_tile.c
   ranks/crew.c ranks/picture.c ranks/session.c ranks/summary.c
-  sphere/demo.c sphere/estimate.c sphere/nest.c sphere/plot.c sphere/sky.c sphere/spectrum.c)
+  sphere/demo.c sphere/estimate.c sphere/mollweide.c sphere/orders.c sphere/plot.c sphere/reorder.c
+  sphere/sky.c sphere/smooth.c sphere/spectrum.c sphere/view.c)
 target_include_directories(geodet_commands PUBLIC .)
 target_link_libraries(geodet_commands PUBLIC geodet m ${CMAKE_DL_LIBS} Threads::Threads)
 geodet_warnings(geodet_commands)
@@ -38,12 +39,21 @@ endif()
 if(GEODET_FITS AND CFITSIO_INCLUDE_DIR AND CFITSIO_LIBRARY)
   target_include_directories(geodet_program SYSTEM PRIVATE "${CFITSIO_INCLUDE_DIR}")
   target_link_libraries(geodet_program PRIVATE ${CFITSIO_LIBRARY})
-  target_sources(geodet_program PRIVATE sphere/fits_map.c sphere/fits_spectrum.c)
+  target_sources(geodet_program PRIVATE sphere/fits_map.c sphere/fits_write.c)
 elseif(GEODET_FITS AND NOT GEODET_FITS STREQUAL "AUTO")
   message(FATAL_ERROR "GEODET_FITS is on, but CFITSIO (libcfitsio-dev) was not found")
 else()
-  message(STATUS "Building without CFITSIO: `geodet spectrum` will not read files")
+  message(STATUS "Building without CFITSIO: the program will not read maps")
   target_sources(geodet_program PRIVATE sphere/fits_missing.c)
+endif()
+
+find_package(PNG 1.6 QUIET)
+if(PNG_FOUND)
+  target_link_libraries(geodet_program PRIVATE PNG::PNG)
+  target_sources(geodet_program PRIVATE program/png_file.c)
+else()
+  message(STATUS "Building without libpng: `geodet view` will not draw")
+  target_sources(geodet_program PRIVATE program/png_missing.c)
 endif()
 
 # A RUNPATH, unlike an RPATH, yields to LD_LIBRARY_PATH, which is how tests stage their plug-ins.

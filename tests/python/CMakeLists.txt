@@ -7,5 +7,5 @@ foreach(file IN LISTS files)
   string(REGEX REPLACE "^.*/test_([^/]*)\\.py$" "python/\\1" name "${file}")
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" "${file}")
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
-    ENVIRONMENT "GEODET_LIBRARY=$<TARGET_SONAME_FILE:geodet>;${bytecode}")
+    ENVIRONMENT "GEODET_LIBRARY=$<TARGET_SONAME_FILE:geodet>;GEODET_PROGRAM=$<TARGET_FILE:geodet_program>;${bytecode}")
 endforeach()

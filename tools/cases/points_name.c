@@ -2,6 +2,7 @@
  *                                                 [/i32][/indexed], in that order.
  * A SHAPE of @NAME is a scan. */
 #include "points.h"
+#include "words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,26 +40,6 @@ const case_row points_rows[] = {
     {"points/farthest/room/{4x80000,32x1024}/k4/f32", true},
     {NULL, false},
 };
-
-static bool take_word(const char **text, const char *word) {
-    const size_t length = strlen(word);
-    if (strncmp(*text, word, length) != 0 || ((*text)[length] != '/' && (*text)[length] != '\0'))
-        return false;
-    *text += length;
-    return true;
-}
-
-static bool take_number(const char **text, const char *prefix, int64_t *number) {
-    const size_t length = strlen(prefix);
-    if (strncmp(*text, prefix, length) != 0)
-        return false;
-    const size_t digits = strspn(*text + length, "0123456789");
-    if (digits == 0 || digits > 9)
-        return false;
-    *number = strtoll(*text + length, NULL, 10);
-    *text += length + digits;
-    return true;
-}
 
 bool points_problem_parse(const char *text, points_problem *problem) {
     points_problem p = {.samples = take_word(&text, "points/farthest")};

@@ -3,6 +3,9 @@
 #define GEODET_TOOLS_COMMANDS_H
 
 int spectrum_command(int argc, char **argv);
+int smooth_command(int argc, char **argv);
+int reorder_command(int argc, char **argv);
+int view_command(int argc, char **argv);
 int demo_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int diff_command(int argc, char **argv);

@@ -14,6 +14,9 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"spectrum", spectrum_command, "compute the power or cross spectrum of HEALPix maps"},
+    {"smooth", smooth_command, "smooth a map with a Gaussian beam"},
+    {"reorder", reorder_command, "change a map between RING and NEST order"},
+    {"view", view_command, "draw a map as a PNG picture"},
     {"demo", demo_command, "make a sky, and recover its spectrum"},
     {"info", info_command, "show the version, back ends and devices"},
     {"diff", diff_command, "check back ends against the reference"},

@@ -119,6 +119,15 @@ static void hold_signal(int number) {
     held_signal = number;
 }
 
+void output_open_beside(output_file *file, const char *path, bool replace, cli_operands inputs) {
+    if (!strcasecmp(path_suffix(path), ".gz"))
+        die_of_usage("cannot write %s: output is not compressed", path);
+    for (int i = 0; i < inputs.count; i++)
+        if (same_file(path, inputs.words[i]))
+            die("cannot write %s: it is an input", path);
+    output_open(file, path, replace);
+}
+
 void output_commit(output_file *file) {
     const bool lost = ferror(file->stream);
     if (fclose(file->stream) != 0 || lost)

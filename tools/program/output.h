@@ -2,6 +2,8 @@
 #ifndef GEODET_TOOLS_OUTPUT_H
 #define GEODET_TOOLS_OUTPUT_H
 
+#include "cli.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -16,6 +18,9 @@ typedef struct output_file {
 /* Finds out now, before any long work, whether the file can be written. It creates nothing. The
  * struct must stay where it is until it is committed. */
 void output_open(output_file *file, const char *path, bool replace);
+
+/* The same, but it refuses to replace an input, and a name that promises compression. */
+void output_open_beside(output_file *file, const char *path, bool replace, cli_operands inputs);
 
 void output_commit(output_file *file);
 

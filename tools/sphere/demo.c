@@ -5,7 +5,6 @@
 #include "program/commands.h"
 #include "program/output.h"
 #include "program/progress.h"
-#include "program/random.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -35,22 +34,12 @@ static double *model_spectrum(int64_t lmax) {
     return spectrum;
 }
 
-/* Gaussian coefficients of variance C(l), by the Box-Muller transform. */
 static geodet_array draw_coefficients(const estimator *job, const double *model) {
-    geodet_array host = array_create(GEODET_COMPLEX128, GEODET_HOST, 1, job->info.coefficients);
-    double *next = host.data;
-    uint64_t state = random_seed("demo");
-    for (int64_t m = 0; m <= job->lmax; m++) {
-        for (int64_t l = m; l <= job->lmax; l++) {
-            const double radius = sqrt(-model[l] * log((1 - random_uniform(&state)) / 2));
-            const double angle = M_PI * random_uniform(&state);
-            *next++ = radius * cos(angle) * (m == 0 ? M_SQRT2 : 1);
-            *next++ = m == 0 ? 0 : radius * sin(angle);
-        }
-    }
-    const geodet_array drawn = array_create(host.dtype, job->where->device, 1, host.shape[1]);
-    require_ok(geodet_array_copy(&host, &drawn, job->where->stream));
-    geodet_array_free(&host);
+    const geodet_array spectrum = {(void *)model, GEODET_FLOAT64, GEODET_HOST, 1, {job->lmax + 1}};
+    const geodet_array drawn =
+        array_create(GEODET_COMPLEX128, job->where->device, 1, job->info.coefficients);
+    const geodet_call call = {.size = sizeof call, .stream = job->where->stream};
+    require_ok(geodet_random_coefficients(job->where->context, &spectrum, 0, &drawn, NULL, &call));
     return drawn;
 }
 
@@ -66,7 +55,7 @@ static geodet_array make_sky(const estimator *job, const geodet_array *coefficie
     geodet_array map = array_create(GEODET_FLOAT64, job->where->device, 1, job->info.pixels);
     const geodet_call call = checked_call(job, report);
     progress_begin("making the sky");
-    require_ok(geodet_sht_synthesis(job->plan, coefficients, &map, &call));
+    require_ok(geodet_sht_synthesis(job->plans[0], coefficients, &map, &call));
     progress_end();
     const geodet_array host = array_create(GEODET_FLOAT64, GEODET_HOST, 1, job->info.pixels);
     require_ok(geodet_array_copy(&map, &host, call.stream));
@@ -144,9 +133,8 @@ int demo_command(int argc, char **argv) {
 
     target where = target_find(requested_backend(backend));
     target_start(&where, CHECK_AS_ENVIRONMENT_SAYS);
-    estimator job = {
-        .where = &where, .nside = nside, .lmax = 2 * nside, .iterations = ITERATIONS, .maps = 1};
-    estimator_check_size(&job);
+    estimator job = {.lmax = 2 * nside, .iterations = ITERATIONS, .skies = 1};
+    estimator_start(&job, &where, nside);
     estimator_plan(&job);
     printf("Back end   %s (%s)\n", job.info.backend, where.hardware.name);
     printf("Sky        nside %" PRId64 ", %" PRId64 " pixels, lmax %" PRId64 "\n", nside,
@@ -161,7 +149,7 @@ int demo_command(int argc, char **argv) {
     }
     free(recovered);
     free(model);
-    geodet_sht_destroy(job.plan);
+    estimator_free(&job);
     target_stop(&where);
     return EXIT_SUCCESS;
 }

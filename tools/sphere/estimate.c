@@ -23,19 +23,36 @@ static void check_fit(const estimator *job, int32_t device, double bytes) {
             (double)info.memory_bytes * 0x1p-30);
 }
 
+static int64_t maps_in_sky(const estimator *job) {
+    return job->polarised ? 3 : 1;
+}
+
+int estimator_spectra(const estimator *job) {
+    return job->polarised ? 6 : 1;
+}
+
 static double map_bytes(const estimator *job) {
     const double pixels = 12 * (double)job->nside * (double)job->nside;
-    return (double)job->maps * pixels * (sizeof(double) + sizeof(bool));
+    return (double)(job->skies * maps_in_sky(job)) * pixels * (sizeof(double) + sizeof(bool));
 }
 
 static double array_bytes_on_device(const estimator *job) {
     const double coefficients = 0.5 * ((double)job->lmax + 1) * ((double)job->lmax + 2);
-    return map_bytes(job) + (double)job->maps * coefficients * 2 * sizeof(double);
+    return map_bytes(job) +
+           (double)(job->skies * maps_in_sky(job)) * coefficients * 2 * sizeof(double);
 }
 
-void estimator_check_size(const estimator *job) {
+void estimator_start(estimator *job, const target *where, int64_t nside) {
+    const int64_t resolved = 3 * nside - 1;
+    job->where = where;
+    job->nside = nside;
+    job->lmax = job->lmax < 0 ? resolved : job->lmax;
     check_fit(job, job->where->device, array_bytes_on_device(job));
     check_fit(job, GEODET_HOST, map_bytes(job));
+    if (job->lmax > resolved)
+        print_warning("lmax is above 3 * nside - 1 = %" PRId64
+                      ", so the result is aliased, and iterations may diverge",
+                      resolved);
 }
 
 static geodet_call call_for(const estimator *job) {
@@ -53,12 +70,20 @@ void estimator_plan(estimator *job) {
     require_ok(geodet_grid_create_healpix(job->nside, GEODET_ORDER_RING, &grid));
     const geodet_call call = call_for(job);
     progress_begin("planning");
-    require_ok(geodet_sht_create(job->where->context, grid, job->where->device, &options, &call,
-                                 &job->plan));
+    for (int i = 0; i <= job->polarised; i++) {
+        options.spin = 2 * i;
+        require_ok(geodet_sht_create(job->where->context, grid, job->where->device, &options, &call,
+                                     &job->plans[i]));
+    }
     progress_end();
     geodet_grid_destroy(grid);
     geodet_sht_info_init(&job->info, sizeof job->info);
-    require_ok(geodet_sht_describe(job->plan, &job->info));
+    require_ok(geodet_sht_describe(job->plans[0], &job->info));
+}
+
+void estimator_free(const estimator *job) {
+    geodet_sht_destroy(job->plans[0]);
+    geodet_sht_destroy(job->plans[1]);
 }
 
 static geodet_array bring_to_device(const estimator *job, const geodet_array *array) {
@@ -75,51 +100,119 @@ static void free_if_copy(geodet_array *array) {
         geodet_array_free(array);
 }
 
+/* Not a copy. */
+static geodet_array rows_of(geodet_array array, int64_t first, int64_t count) {
+    array.data = (char *)array.data + first * array.shape[1] * geodet_dtype_bytes(array.dtype);
+    array.shape[0] = count;
+    return array;
+}
+
 double *estimator_spectrum(const estimator *job, const geodet_array *coefficients) {
-    geodet_array first = *coefficients;
-    first.shape[0] = 1;
-    geodet_array second = first;
-    second.data = (double *)first.data + 2 * first.shape[1];
-    geodet_array spectrum = array_create(GEODET_FLOAT64, first.device, 1, job->lmax + 1);
+    const int64_t each = maps_in_sky(job);
+    const geodet_array first = rows_of(*coefficients, 0, each);
+    const geodet_array last = rows_of(*coefficients, coefficients->shape[0] - each, each);
+    geodet_array spectra =
+        array_create(GEODET_FLOAT64, first.device, estimator_spectra(job), job->lmax + 1);
     const geodet_call call = call_for(job);
-    require_ok(geodet_spectrum(job->where->context, &first,
-                               coefficients->shape[0] == 2 ? &second : NULL, &spectrum, NULL,
-                               &call));
-    geodet_array result = spectrum;
+    require_ok((job->polarised ? geodet_polarised_spectra : geodet_spectrum)(
+        job->where->context, &first, last.data == first.data ? NULL : &last, &spectra, NULL,
+        &call));
+    geodet_array result = spectra;
     result.device = GEODET_HOST;
-    result.data = allocate_zeroed((size_t)job->lmax + 1, sizeof(double));
-    require_ok(geodet_array_copy(&spectrum, &result, call.stream));
-    geodet_array_free(&spectrum);
+    result.data = allocate_zeroed((size_t)(spectra.shape[0] * spectra.shape[1]), sizeof(double));
+    require_ok(geodet_array_copy(&spectra, &result, call.stream));
+    geodet_array_free(&spectra);
     return result.data;
+}
+
+/* Maps on the device, a field at a time: I with the first plan, or Q and U with the second. */
+typedef struct fields {
+    geodet_array maps;
+    geodet_array keep; /* without data if all are kept */
+    int64_t first;     /* the field's first row */
+    int64_t count;
+    const geodet_sht *plan;
+    geodet_array own_maps;
+    geodet_array own_keep;
+    geodet_analysis_options options;
+} fields;
+
+static fields fields_open(const estimator *job, const geodet_array *maps,
+                          const geodet_array *keep) {
+    return (fields){.maps = bring_to_device(job, maps),
+                    .keep =
+                        keep ? bring_to_device(job, keep) : (geodet_array){.device = GEODET_HOST}};
+}
+
+static bool fields_next(const estimator *job, fields *it) {
+    it->first += it->count;
+    if (it->first == it->maps.shape[0])
+        return false;
+    it->count = it->first % maps_in_sky(job) == 0 ? 1 : 2;
+    it->plan = job->plans[it->count - 1];
+    it->own_maps = rows_of(it->maps, it->first, it->count);
+    geodet_analysis_options_init(&it->options, sizeof it->options);
+    it->options.iterations = job->iterations;
+    if (it->keep.data) {
+        it->own_keep = rows_of(it->keep, it->first, it->count);
+        it->options.mask = &it->own_keep;
+    }
+    return true;
+}
+
+static void fields_close(fields *it) {
+    free_if_copy(&it->keep);
+    free_if_copy(&it->maps);
 }
 
 double *estimator_run(const estimator *job, const geodet_array *maps, const geodet_array *keep,
                       geodet_report *report) {
     const int32_t device = job->where->device;
-    geodet_array input = bring_to_device(job, maps);
-    geodet_array mask = keep ? bring_to_device(job, keep) : (geodet_array){.device = GEODET_HOST};
-    geodet_analysis_options options;
-    geodet_analysis_options_init(&options, sizeof options);
-    options.iterations = job->iterations;
-    options.mask = keep ? &mask : NULL;
-
-    geodet_call call = call_for(job);
-    call.report = report;
-    require_ok(geodet_sht_workspace_bytes(job->plan, job->maps, &options, &call.workspace_bytes));
-    check_fit(job, device, array_bytes_on_device(job) + (double)call.workspace_bytes);
-    geodet_array workspace = array_create(GEODET_BOOL, device, 1, call.workspace_bytes);
-    call.workspace = workspace.data;
+    fields it = fields_open(job, maps, keep);
     geodet_array coefficients =
-        array_create(GEODET_COMPLEX128, device, job->maps, job->info.coefficients);
-
-    progress_begin("analysing on %s", job->info.backend);
-    require_ok(geodet_sht_analysis(job->plan, &input, &coefficients, &options, &call));
-    progress_end();
-    double *spectrum = estimator_spectrum(job, &coefficients);
-
+        array_create(GEODET_COMPLEX128, device, maps->shape[0], job->info.coefficients);
+    while (fields_next(job, &it)) {
+        geodet_call call = call_for(job);
+        call.report = report;
+        require_ok(
+            geodet_sht_workspace_bytes(it.plan, it.count, &it.options, &call.workspace_bytes));
+        check_fit(job, device, array_bytes_on_device(job) + (double)call.workspace_bytes);
+        geodet_array workspace = array_create(GEODET_BOOL, device, 1, call.workspace_bytes);
+        call.workspace = workspace.data;
+        const geodet_array own = rows_of(coefficients, it.first, it.count);
+        progress_begin("analysing on %s", job->info.backend);
+        require_ok(geodet_sht_analysis(it.plan, &it.own_maps, &own, &it.options, &call));
+        progress_end();
+        geodet_array_free(&workspace);
+    }
+    double *spectra = estimator_spectrum(job, &coefficients);
     geodet_array_free(&coefficients);
-    geodet_array_free(&workspace);
-    free_if_copy(&mask);
-    free_if_copy(&input);
-    return spectrum;
+    fields_close(&it);
+    return spectra;
+}
+
+void estimator_smooth(const estimator *job, const geodet_array *maps, const geodet_array *keep,
+                      double fwhm) {
+    fields it = fields_open(job, maps, keep);
+    geodet_array beam = array_create(GEODET_FLOAT64, GEODET_HOST, 1, job->lmax + 1);
+    while (fields_next(job, &it)) {
+        require_ok(geodet_gaussian_beam(
+            fwhm, it.count == 1 ? 0 : 2,
+            &(geodet_array){beam.data, beam.dtype, GEODET_HOST, 1, {job->lmax + 1}}));
+        geodet_array placed = bring_to_device(job, &beam);
+        geodet_filter_options filter;
+        geodet_filter_options_init(&filter, sizeof filter);
+        filter.factors =
+            &(geodet_array){placed.data, placed.dtype, placed.device, 1, {job->lmax + 1}};
+        const geodet_call call = call_for(job);
+        progress_begin("smoothing on %s", job->info.backend);
+        require_ok(geodet_sht_regrid(it.plan, it.plan, &it.own_maps, &it.own_maps, &it.options,
+                                     &filter, &call));
+        progress_end();
+        free_if_copy(&placed);
+    }
+    if (it.maps.device != GEODET_HOST)
+        require_ok(geodet_array_copy(&it.maps, maps, job->where->stream));
+    geodet_array_free(&beam);
+    fields_close(&it);
 }

@@ -1,7 +1,9 @@
-/* From maps on the host to their spectrum, on any back end. Each function dies on failure. */
+/* From maps on the host to their spectra or a smoothed map, on any back end. Each function dies on
+ * failure. */
 #ifndef GEODET_TOOLS_ESTIMATE_H
 #define GEODET_TOOLS_ESTIMATE_H
 
+#include "program/cli.h"
 #include "program/target.h"
 
 typedef struct estimator {
@@ -9,24 +11,48 @@ typedef struct estimator {
     int64_t nside;
     int64_t lmax;
     int64_t iterations;
-    int64_t maps; /* 1, or 2 for a cross spectrum */
+    int64_t skies;  /* 1, or 2 for a cross spectrum */
+    bool polarised; /* a sky is I, Q and U, not one map */
     bool ring_weights;
 
-    geodet_sht *plan; /* from estimator_plan on */
+    geodet_sht *plans[2]; /* from estimator_plan on: for I, and for Q and U */
     geodet_sht_info info;
 } estimator;
 
-/* Refuses, before anything is allocated, a size that the host or the device cannot hold. */
-void estimator_check_size(const estimator *job);
+/* The options that every command with an analysis has. */
+#define ESTIMATOR_OPTIONS(job, column, backend)                                                    \
+    {"lmax", "N", "the highest multipole (default: 3 * nside - 1)", .number = &(job).lmax,         \
+     .most = (1 << 24) - 1},                                                                       \
+        {"iterations", "N", "refinements of the analysis (default: 3)",                            \
+         .number = &(job).iterations, .most = 1000},                                               \
+        {"ring-weights", NULL, "use HEALPix's ring weights", .flag = &(job).ring_weights},         \
+        {"column", "COLUMN", "the column to read, by name or counting from 1", .text = &(column)}, \
+    {                                                                                              \
+        "backend", "NAME", "run on this one (default: GEODET_BACKEND, else the best)",             \
+            .text = &(backend)                                                                     \
+    }
+
+/* Settles an lmax of -1. Refuses, before anything is allocated, a size that the host or the device
+ * cannot hold. */
+void estimator_start(estimator *job, const target *where, int64_t nside);
 
 void estimator_plan(estimator *job);
+void estimator_free(const estimator *job);
+
+/* 1, or 6 if it is polarised. */
+int estimator_spectra(const estimator *job);
 
 /* `maps` has shape [maps, pixels], and so has `keep` unless it is null. A report makes the analysis
- * a checked call. Returns lmax + 1 values, which the caller frees. */
+ * a checked call. Returns lmax + 1 values for each spectrum, which the caller frees. */
 double *estimator_run(const estimator *job, const geodet_array *maps, const geodet_array *keep,
                       geodet_report *report);
 
-/* The spectrum of packed coefficients of shape [maps, count] on the device. The caller frees it. */
+/* Replaces the maps of one sky. `fwhm` is in radians. */
+void estimator_smooth(const estimator *job, const geodet_array *maps, const geodet_array *keep,
+                      double fwhm);
+
+/* The spectra of packed coefficients of shape [maps, count] on the device. The caller frees them.
+ */
 double *estimator_spectrum(const estimator *job, const geodet_array *coefficients);
 
 /* New and unwritten, of shape [rows, length]. */

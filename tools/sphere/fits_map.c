@@ -1,5 +1,5 @@
 #include "fits.h"
-#include "nest.h"
+#include "orders.h"
 
 #include "program/cli.h"
 #include "program/progress.h"
@@ -17,8 +17,6 @@
 enum { PIXEL_COLUMN = 1, CHUNK = 1 << 15, LARGEST_NSIDE = 1 << 29 };
 
 const bool fits_supported = true;
-
-static const double UNSEEN = -1.6375e30;
 
 static void check(const map_file *file, int status, const char *meaning) {
     if (status == 0)
@@ -108,15 +106,14 @@ static bool is_partial(const map_file *file) {
            !strcasecmp(first_column, "PIXEL");
 }
 
-static const char *read_frame(const map_file *file) {
+static const char *read_frame(map_file *file) {
     static const char *const frames[][2] = {
         {"G", "Galactic"},           {"GALACTIC", "Galactic"},    {"E", "ecliptic"},
         {"ECLIPTIC", "ecliptic"},    {"C", "equatorial"},         {"Q", "equatorial"},
         {"CELESTIAL", "equatorial"}, {"EQUATORIAL", "equatorial"}};
-    char text[FITS_TEXT_BYTES];
-    read_text(file, "COORDSYS", text);
+    read_text(file, "COORDSYS", file->coordinates);
     for (size_t i = 0; i < COUNT_OF(frames); i++)
-        if (!strcasecmp(text, frames[i][0]))
+        if (!strcasecmp(file->coordinates, frames[i][0]))
             return frames[i][1];
     return NULL;
 }
@@ -220,8 +217,21 @@ map_file map_file_open(const char *path, const char *column) {
     find_nside(&file);
     int status = 0;
     if (fits_read_key(file.handle, TDOUBLE, "BAD_DATA", &file.bad_data, NULL, &status) != 0)
-        file.bad_data = UNSEEN;
+        file.bad_data = FITS_UNSEEN;
     return file;
+}
+
+map_file map_file_open_after(const map_file *file, int steps) {
+    char text[FITS_TEXT_BYTES];
+    read_text(file, "POLCCONV", text);
+    const bool iau = !strcasecmp(text, "IAU");
+    if (*text && !iau && strcasecmp(text, "COSMO") != 0)
+        die("%s: POLCCONV is '%s', not COSMO or IAU", file->path, text);
+    snprintf(text, sizeof text, "%d", file->column - file->partial + steps);
+    map_file next = map_file_open(file->path, text);
+    next.is_q_or_u = true;
+    next.negated = iau && steps == 2;
+    return next;
 }
 
 static void read_cells(const map_file *file, int column, int type, int64_t first, int64_t count,
@@ -258,12 +268,12 @@ static void read_chunk(const map_file *file, int64_t first, int64_t count, chunk
     read_cells(file, file->column, TDOUBLE, first, count,
                is_integer(file->column_type) ? &missing : NULL, out->values);
     for (int64_t i = 0; i < count; i++)
-        if (is_near(out->values[i], UNSEEN) || is_near(out->values[i], file->bad_data))
+        if (is_near(out->values[i], FITS_UNSEEN) || is_near(out->values[i], file->bad_data))
             out->values[i] = NAN;
 }
 
 /* Only a warning, since some programs change a file and leave its old sum. */
-static void check_data_sum(const map_file *file) {
+void map_file_check_sum(const map_file *file) {
     char sum[FITS_TEXT_BYTES];
     read_text(file, "DATASUM", sum);
     int data = 0;
@@ -273,11 +283,15 @@ static void check_data_sum(const map_file *file) {
         print_warning("%s: the pixels do not match DATASUM; the file may be damaged", file->path);
 }
 
-/* `listed` has a bit for each pixel. */
-static void list_pixel(const map_file *file, int64_t pixel, uint8_t *listed) {
+void map_file_check_pixel(const map_file *file, int64_t pixel) {
     if (pixel < 0 || pixel >= file->pixels)
         die("%s: pixel number %" PRId64 " is outside a map of nside %" PRId64, file->path, pixel,
             file->nside);
+}
+
+/* `listed` has a bit for each pixel. */
+static void list_pixel(const map_file *file, int64_t pixel, uint8_t *listed) {
+    map_file_check_pixel(file, pixel);
     const uint8_t bit = (uint8_t)(1U << pixel % 8);
     if (listed[pixel / 8] & bit)
         die("%s: pixel number %" PRId64 " appears twice", file->path, pixel);
@@ -298,15 +312,22 @@ void map_file_read(map_file *file, double *values) {
             const int64_t pixel = listed ? part->pixels[i] : first + i;
             if (listed)
                 list_pixel(file, pixel, listed);
-            values[file->nested ? ring_of_nest(file->nside, pixel) : pixel] = part->values[i];
+            values[pixel] = file->negated ? -part->values[i] : part->values[i];
         }
         progress_update(NULL, (double)(first + count) / (double)file->stored_values);
     }
     free(part);
     free(listed);
-    check_data_sum(file);
+    if (!file->is_q_or_u)
+        map_file_check_sum(file);
+    map_file_close(file);
+    if (file->nested)
+        change_order(values, sizeof *values, file->nside, false);
+    progress_end();
+}
+
+void map_file_close(map_file *file) {
     int status = 0;
     fits_close_file(file->handle, &status);
     file->handle = NULL;
-    progress_end();
 }

@@ -1,4 +1,4 @@
-/* Takes the place of fits_map.c and fits_spectrum.c in a build without CFITSIO. */
+/* Takes the place of fits_map.c and fits_write.c in a build without CFITSIO. */
 #include "fits.h"
 
 #include "program/cli.h"
@@ -19,6 +19,25 @@ map_file map_file_open(const char *path, const char *column) {
 void map_file_read(map_file *file, double *values) {
     (void)file;
     (void)values;
+    die_without_cfitsio();
+}
+
+map_file map_file_open_after(const map_file *file, int steps) {
+    (void)file;
+    (void)steps;
+    die_without_cfitsio();
+}
+
+void map_file_write_reordered(FILE *out, map_file *file, bool nested) {
+    (void)out;
+    (void)file;
+    (void)nested;
+    die_without_cfitsio();
+}
+
+void map_table_write(FILE *out, const map_table *table) {
+    (void)out;
+    (void)table;
     die_without_cfitsio();
 }
 

@@ -44,6 +44,14 @@ static double subtract_mean(double *values, const uint8_t *keep, int64_t pixels,
     return mean;
 }
 
+int sky_open(const char *path, const char *column, bool polarised, map_file *files) {
+    const int count = polarised ? STOKES : 1;
+    files[0] = map_file_open(path, column);
+    for (int i = 1; i < count; i++)
+        files[i] = map_file_open_after(files, i);
+    return count;
+}
+
 sky sky_read(map_file *files, int count, map_file *mask, bool remove_monopole) {
     const int64_t pixels = files[0].pixels;
     sky loaded = {.maps = array_create(GEODET_FLOAT64, GEODET_HOST, count, pixels),
@@ -55,7 +63,7 @@ sky sky_read(map_file *files, int count, map_file *mask, bool remove_monopole) {
         map_file_read(&files[i], values);
         loaded.kept[i] = mark_kept(&files[i], values, weights, keep);
         loaded.masked |= loaded.kept[i] < pixels;
-        if (remove_monopole)
+        if (remove_monopole && !files[i].is_q_or_u)
             loaded.monopole[i] = subtract_mean(values, keep, pixels, loaded.kept[i]);
         for (int64_t pixel = 0; weights && pixel < pixels; pixel++)
             values[pixel] *= weights[pixel];

@@ -6,7 +6,7 @@
 
 #include <geodet/core.h>
 
-enum { MOST_MAPS = 2 };
+enum { MOST_SKIES = 2, MOST_MAPS = MOST_SKIES * STOKES };
 
 typedef struct sky {
     geodet_array maps; /* float64 on the host, of shape [count, pixels] */
@@ -16,7 +16,11 @@ typedef struct sky {
     double monopole[MOST_MAPS]; /* what was removed */
 } sky;
 
-/* Reads and closes the files, which have one nside. `mask` may be null. Dies on failure. */
+/* Opens a column, and if `polarised` the next two. Gives how many that is. */
+int sky_open(const char *path, const char *column, bool polarised, map_file *files);
+
+/* Reads and closes the files, which have one nside. `mask` may be null. Q and U have no monopole.
+ * Dies on failure. */
 sky sky_read(map_file *files, int count, map_file *mask, bool remove_monopole);
 
 void sky_free(sky *loaded);

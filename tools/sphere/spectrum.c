@@ -14,21 +14,21 @@
 
 typedef struct spectrum_request {
     cli_operands paths;
-    const char *columns[MOST_MAPS];
+    const char *columns[MOST_SKIES];
     const char *mask;
     const char *backend;
     const char *output;
     const char *plot;
-    int64_t lmax;
-    int64_t iterations;
+    estimator job;
     bool remove_monopole;
-    bool ring_weights;
     bool force;
 } spectrum_request;
 
 typedef struct spectrum_result {
     const spectrum_request *request;
     map_file files[MOST_MAPS];
+    int count;
+    const map_file *last_sky; /* its first */
     sky loaded;
     estimator job;
     double *values;
@@ -36,31 +36,27 @@ typedef struct spectrum_result {
 } spectrum_result;
 
 static spectrum_request parse_request(int argc, char **argv) {
-    spectrum_request r = {.lmax = -1, .iterations = 3};
+    spectrum_request r = {.job = {.lmax = -1, .iterations = 3}};
     const cli_option options[] = {
-        {"lmax", "N", "the highest multipole (default: 3 * nside - 1)", .number = &r.lmax,
-         .most = (1 << 24) - 1},
-        {"iterations", "N", "refinements of the analysis (default: 3)", .number = &r.iterations,
-         .most = 1000},
-        {"ring-weights", NULL, "use HEALPix's ring weights", .flag = &r.ring_weights},
+        ESTIMATOR_OPTIONS(r.job, r.columns[0], r.backend),
+        {"pol", NULL, "read I, Q and U: the column and the two after it", .flag = &r.job.polarised},
         {"remove-monopole", NULL, "subtract the mean of the unmasked pixels",
          .flag = &r.remove_monopole},
         {"mask", "FILE", "a map of weights that multiply the pixels; 0 masks one", .text = &r.mask},
-        {"column", "COLUMN", "the column to read, by name or counting from 1",
-         .text = &r.columns[0]},
+
         {"column2", "COLUMN", "the same for MAP2 (default: as --column)", .text = &r.columns[1]},
-        {"backend", "NAME", "run on this one (default: GEODET_BACKEND, else the best)",
-         .text = &r.backend},
+
         {"output", "FILE", "write the spectrum here: FITS if FILE ends in .fits,\nelse text",
          .text = &r.output, .letter = 'o'},
-        {"plot", "FILE", "write an SVG plot", .text = &r.plot},
+        {"plot", "FILE", "write an SVG plot of TT", .text = &r.plot},
         {"force", NULL, "replace output files that exist", .flag = &r.force},
     };
     const cli_syntax syntax = {
         "MAP.fits [MAP2.fits] [OPTION]...",
         "Prints the power spectrum of a HEALPix map, or the cross spectrum of two, as\n"
-        "'#' lines and then 'l TT'. UNSEEN, NaN and absent pixels are masked.",
-        options, COUNT_OF(options), MOST_MAPS};
+        "'#' lines and then 'l TT', or with --pol 'l TT EE BB TE EB TB'. UNSEEN, NaN and\n"
+        "absent pixels are masked.",
+        options, COUNT_OF(options), MOST_SKIES};
     r.paths = cli_parse(&syntax, argc, argv);
     if (r.paths.count == 0)
         die_of_usage("no map given");
@@ -74,14 +70,9 @@ static spectrum_request parse_request(int argc, char **argv) {
 static void open_output(const spectrum_request *request, const char *path, output_file *file) {
     if (!path)
         return;
-    if (!strcasecmp(path_suffix(path), ".gz"))
-        die_of_usage("cannot write %s: output is not compressed", path);
-    for (int i = 0; i < request->paths.count; i++)
-        if (same_file(path, request->paths.words[i]))
-            die("cannot write %s: it is an input", path);
     if (request->mask && same_file(path, request->mask))
         die("cannot write %s: it is an input", path);
-    output_open(file, path, request->force);
+    output_open_beside(file, path, request->force, request->paths);
 }
 
 static void compare_skies(const map_file *a, const map_file *b) {
@@ -110,43 +101,37 @@ static char *spectrum_unit(const map_file *first, const map_file *last) {
 /* Whatever can be refused from the headers is refused before any pixel is read. */
 static void compute(spectrum_result *result, target *where) {
     const spectrum_request *request = result->request;
-    const int count = request->paths.count;
     map_file *files = result->files;
-    for (int i = 0; i < count; i++) {
-        files[i] = map_file_open(request->paths.words[i], request->columns[i]);
-        compare_skies(&files[0], &files[i]);
+    estimator *job = &result->job;
+    *job = request->job;
+    job->skies = request->paths.count;
+    int count = 0;
+    for (int i = 0; i < job->skies; i++) {
+        result->last_sky = &files[count];
+        count +=
+            sky_open(request->paths.words[i], request->columns[i], job->polarised, &files[count]);
+        compare_skies(files, result->last_sky);
     }
+    result->count = count;
     map_file mask = {0};
     if (request->mask) {
         mask = map_file_open(request->mask, NULL);
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < count; i += count / (int)job->skies)
             compare_skies(&files[i], &mask);
     }
     *where = target_find(requested_backend(request->backend));
     target_start(where, CHECK_AS_ENVIRONMENT_SAYS);
 
-    const int64_t resolved = 3 * files[0].nside - 1;
-    estimator *job = &result->job;
-    *job = (estimator){.where = where,
-                       .nside = files[0].nside,
-                       .lmax = request->lmax < 0 ? resolved : request->lmax,
-                       .iterations = request->iterations,
-                       .maps = count,
-                       .ring_weights = request->ring_weights};
-    estimator_check_size(job);
-    if (job->lmax > resolved)
-        print_warning("lmax is above 3 * nside - 1 = %" PRId64
-                      ", so the result is aliased, and iterations may diverge",
-                      resolved);
+    estimator_start(job, where, files->nside);
 
     sky *loaded = &result->loaded;
     *loaded = sky_read(files, count, request->mask ? &mask : NULL, request->remove_monopole);
     estimator_plan(job);
     result->values = estimator_run(job, &loaded->maps, loaded->masked ? &loaded->keep : NULL, NULL);
-    result->unit = spectrum_unit(&files[0], &files[count - 1]);
-    for (int64_t l = 0; l <= job->lmax; l++)
-        if (!isfinite(result->values[l]))
-            die("the spectrum overflows at l = %" PRId64, l);
+    result->unit = spectrum_unit(&files[0], result->last_sky);
+    for (int64_t i = 0; i < estimator_spectra(job) * (job->lmax + 1); i++)
+        if (!isfinite(result->values[i]))
+            die("the spectrum overflows at l = %" PRId64, i % (job->lmax + 1));
 }
 
 static void print_labelled(FILE *out, const char *label, const char *text) {
@@ -158,14 +143,16 @@ static void print_header(FILE *out, const spectrum_result *result) {
     const spectrum_request *request = result->request;
     const estimator *job = &result->job;
     fprintf(out, "# geodet %s: %s spectrum\n", geodet_version(),
-            job->maps == 2 ? "cross" : "power");
-    for (int i = 0; i < job->maps; i++) {
+            job->skies == 2 ? "cross" : "power");
+    for (int i = 0; i < result->count; i++) {
         const map_file *file = &result->files[i];
         print_labelled(out, "# map: ", file->path);
         print_labelled(out, ", column ", file->column_name);
         fprintf(out, ", %s order, %" PRId64 " of %" PRId64 " pixels kept\n",
                 file->nested ? "NEST" : "RING", result->loaded.kept[i], file->pixels);
-        if (request->remove_monopole)
+        if (file->negated)
+            fputs("# U negated, from the IAU's convention\n", out);
+        if (request->remove_monopole && !file->is_q_or_u)
             fprintf(out, "# monopole removed: %.10e\n", result->loaded.monopole[i]);
     }
     if (request->mask) {
@@ -183,9 +170,14 @@ static void print_header(FILE *out, const spectrum_result *result) {
 
 static void print_text(FILE *out, const spectrum_result *result) {
     print_header(out, result);
-    fputs("# l TT\n", out);
-    for (int64_t l = 0; l <= result->job.lmax; l++)
-        fprintf(out, "%" PRId64 " %.16e\n", l, result->values[l]);
+    const estimator *job = &result->job;
+    fputs(job->polarised ? "# l TT EE BB TE EB TB\n" : "# l TT\n", out);
+    for (int64_t l = 0; l <= job->lmax; l++) {
+        fprintf(out, "%" PRId64, l);
+        for (int i = 0; i < estimator_spectra(job); i++)
+            fprintf(out, " %.16e", result->values[i * (job->lmax + 1) + l]);
+        fputc('\n', out);
+    }
 }
 
 static void print_fits(FILE *out, const spectrum_result *result) {
@@ -197,9 +189,9 @@ static void print_fits(FILE *out, const spectrum_result *result) {
     if (!header || fclose(header) != 0)
         die("out of memory");
     const estimator *job = &result->job;
-    spectrum_table_write(out,
-                         &(spectrum_table){result->values, job->lmax, job->nside, job->iterations,
-                                           result->unit, job->info.backend, comments});
+    spectrum_table_write(out, &(spectrum_table){result->values, estimator_spectra(job), job->lmax,
+                                                job->nside, job->iterations, result->unit,
+                                                job->info.backend, comments});
     free(comments);
 }
 
@@ -214,11 +206,11 @@ static void write_table(output_file *file, const spectrum_result *result) {
 static void write_plot(output_file *file, const spectrum_result *result) {
     const estimator *job = &result->job;
     const map_file *files = result->files;
-    char *title = job->maps == 2 ? format_text("%s \u00d7 %s", basename(files[0].path),
-                                               basename(files[1].path))
-                                 : format_text("%s", basename(files[0].path));
+    char *title = job->skies == 2 ? format_text("%s \u00d7 %s", basename(files[0].path),
+                                                basename(result->last_sky->path))
+                                  : format_text("%s", basename(files[0].path));
     char *subtitle = format_text("%s spectrum; nside %" PRId64 ", %.1f%% of the sky%s; back end %s",
-                                 job->maps == 2 ? "Cross" : "Power", job->nside,
+                                 job->skies == 2 ? "Cross" : "Power", job->nside,
                                  100 * (double)result->loaded.kept[0] / (double)files[0].pixels,
                                  result->request->remove_monopole ? ", monopole removed" : "",
                                  job->info.backend);
@@ -252,7 +244,7 @@ int spectrum_command(int argc, char **argv) {
     free(result.unit);
     free(result.values);
     sky_free(&result.loaded);
-    geodet_sht_destroy(result.job.plan);
+    estimator_free(&result.job);
     target_stop(&where);
     return EXIT_SUCCESS;
 }

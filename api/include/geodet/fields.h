@@ -14,7 +14,7 @@ extern "C" {
 
 /* Analysis with `from`, geodet_filter to the modes of `to`, and synthesis with that. The plans have
  * one spin, precision, phase and device. With one plan as both and a beam as the filter's factors,
- * it smooths. */
+ * it smooths. `result` may be `map`. */
 GEODET_API geodet_status geodet_sht_regrid(const geodet_sht *from, const geodet_sht *to,
                                            const geodet_array *map, const geodet_array *result,
                                            const geodet_analysis_options *analysis,

@@ -1,0 +1,150 @@
+"""What the program writes from maps, as healpy and Pillow read it."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+healpy = pytest.importorskip("healpy")
+fits = pytest.importorskip("astropy.io.fits")
+
+WMAP = "wmap_band_iqumap_r9_7yr_W_v4_udgraded32"
+STOKES = (0, 1, 2)
+
+
+@pytest.fixture
+def geodet(tmp_path, monkeypatch):
+    program = Path(os.environ.get("GEODET_PROGRAM", ""))
+    if not program.is_file():
+        pytest.skip("GEODET_PROGRAM names no program")
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, refusal=None):
+        before = set(tmp_path.iterdir())
+        done = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
+        if "built without it" in done.stderr:
+            pytest.skip(done.stderr)
+        if refusal:
+            assert done.returncode in (1, 2) and refusal in done.stderr, done.stderr
+            assert set(tmp_path.iterdir()) == before
+        else:
+            assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def wmap():
+    if not os.environ.get("GEODET_TEST_DATA"):
+        pytest.skip("GEODET_TEST_DATA is unset")
+    return Path(os.environ["GEODET_TEST_DATA"], "wmap")
+
+
+@pytest.fixture
+def sky():
+    maps = np.random.default_rng(0).normal(size=(3, 12 * 16**2))
+    maps[:, 100:130] = healpy.UNSEEN
+    return maps
+
+
+def assert_within_peak(found, expected, share):
+    for ours, theirs in zip(found, expected, strict=True):
+        assert np.abs(ours - theirs).max() <= share * np.abs(theirs[theirs > -1e29]).max()
+
+
+def test_wmap_polarised_spectra(geodet, wmap):
+    arguments = "spectrum", wmap / f"{WMAP}_masked.fits", "--pol", "--lmax=64", "--remove-monopole"
+    printed = geodet(*arguments)
+    assert "# l TT EE BB TE EB TB\n" in printed
+    spectra = np.loadtxt(printed.splitlines()).T[1:]
+    fortran = healpy.read_cl(wmap / f"cl_{WMAP}_IQU_lmax64_rmmono_3iter.fits")
+    assert_within_peak(spectra, fortran[[0, 1, 2, 3, 5, 4]], 1e-6)
+    geodet(*arguments, "-o", "cl.fits")
+    np.testing.assert_array_equal(healpy.read_cl("cl.fits"), spectra)
+
+
+def test_wmap_smoothed(geodet, wmap):
+    geodet("smooth", wmap / f"{WMAP}.fits", "--pol", "--fwhm=10deg", "--lmax=64", "-o", "out.fits")
+    fortran = healpy.read_map(wmap / f"{WMAP}_smoothed10deg_fortran.fits", STOKES)
+    assert_within_peak(healpy.read_map("out.fits", STOKES), fortran, 1e-6)
+
+
+def test_order_convention_and_units_survive(geodet, sky):
+    healpy.write_map("ring.fits", sky, dtype=np.float64)
+    flipped = np.where(sky == healpy.UNSEEN, sky, sky * [[1], [1], [-1]])
+    options = {"nest": True, "coord": "G", "column_units": "mK", "dtype": np.float64}
+    iau = [("POLCCONV", "IAU")]
+    healpy.write_map("nest.fits", healpy.reorder(flipped, r2n=True), extra_header=iau, **options)
+
+    for second in ([], ["ring.fits"]):
+        spectra = np.loadtxt(geodet("spectrum", "nest.fits", *second, "--pol").splitlines())
+        assert_within_peak(spectra.T[1:], healpy.anafast(sky), 1e-10)
+
+    geodet("smooth", "nest.fits", "--pol", "--fwhm=0.2rad", "-o", "out.fits")
+    smoothed, header = healpy.read_map("out.fits", STOKES, h=True)
+    smoothed[2, sky[2] != healpy.UNSEEN] *= -1
+    assert_within_peak(smoothed, np.ma.filled(healpy.smoothing(sky, 0.2), healpy.UNSEEN), 1e-10)
+    wanted = {"ORDERING": "NESTED", "POLCCONV": "IAU", "COORDSYS": "G", "TUNIT3": "mK"}
+    assert wanted.items() <= dict(header).items()
+
+    geodet("smooth", "ring.fits", "--column=2", "--fwhm=600arcmin", "-o", "one.fits")
+    expected = np.ma.filled(healpy.smoothing(sky[1], np.radians(10)), healpy.UNSEEN)
+    assert_within_peak([healpy.read_map("one.fits")], [expected], 1e-10)
+
+
+@pytest.mark.parametrize("form", [{}, {"fits_IDL": False}, {"partial": True}])
+def test_reorder_keeps_every_column(geodet, sky, form):
+    maps = [sky[0].astype(np.float32), sky[1]]
+    if "partial" not in form:
+        maps += [np.arange(sky.shape[1]) + 2**60, np.arange(sky.shape[1], dtype=np.int16)]
+    options = {"dtype": [it.dtype for it in maps], "extra_header": [("TELESCOP", "mine")], **form}
+    healpy.write_map("ring.fits", maps, column_units="K", **options)
+    geodet("reorder", "ring.fits", "--order=nest", "-o", "nest.fits")
+    for field, values in enumerate(maps):
+        found, header = healpy.read_map("nest.fits", field, nest=None, h=True)
+        np.testing.assert_array_equal(found, healpy.reorder(values, r2n=True))
+    assert {"ORDERING": "NESTED", "TELESCOP": "mine", "TUNIT2": "K"}.items() <= dict(header).items()
+    geodet("reorder", "nest.fits", "--order=ring", "-o", "back.fits")
+    assert fits.getdata("back.fits", checksum=True).tobytes() == fits.getdata("ring.fits").tobytes()
+
+
+def test_view(geodet):
+    image = pytest.importorskip("PIL.Image")
+    x, y, z = healpy.pix2vec(16, np.arange(12 * 16**2))
+    healpy.write_map("map.fits", np.where(x > 0.95, healpy.UNSEEN, y + z), dtype=np.float64)
+    printed = geodet("view", "map.fits", "--min=-1", "--max=1", "--width=600", "-o", "map.png")
+    assert "from -1 to 1" in printed
+    with image.open("map.png") as opened:
+        picture = np.asarray(opened).astype(int)
+    bar = picture[310, 150:451]
+
+    def shown(row, column):
+        return np.abs(bar - picture[row, column]).sum(1).argmin() / 150 - 1
+
+    # The poles, longitude 90 on the left, and longitude -30.
+    places = (9, 300), (298, 300), (154, 154), (154, 349)
+    np.testing.assert_allclose([shown(*it) for it in places], [1, -1, 1, -0.5], atol=0.1)
+    assert picture[154, 300].tolist() == [160] * 3 and picture[20, 20].tolist() == [255] * 3
+    assert (picture[324:334, 140:160] < 100).any()  # a label
+
+
+def test_refusals(geodet, sky):
+    healpy.write_map("one.fits", sky[0], dtype=np.float64)
+    healpy.write_map("three.fits", np.ones(108), dtype=np.float64)
+    healpy.write_map("odd.fits", sky, extra_header=[("POLCCONV", "mine")], dtype=np.float64)
+    for refusal, *arguments in [
+        ("no column '2'", "spectrum", "one.fits", "--pol"),
+        ("POLCCONV is 'mine'", "spectrum", "odd.fits", "--pol"),
+        ("such as 10deg", "smooth", "one.fits", "--fwhm=10", "-o", "out.fits"),
+        ("such as 10deg", "smooth", "one.fits", "--fwhm=-1deg", "-o", "out.fits"),
+        ("it is an input", "smooth", "one.fits", "--fwhm=1deg", "-o", "one.fits", "--force"),
+        ("power of two", "reorder", "three.fits", "--order=nest", "-o", "out.fits"),
+        ("expected ring or nest", "reorder", "one.fits", "--order=xy", "-o", "out.fits"),
+        ("no --output", "reorder", "one.fits", "--order=nest"),
+        ("is a PNG file", "view", "one.fits", "-o", "out.svg"),
+        ("less than --max", "view", "one.fits", "--min=1", "--max=1", "-o", "out.png"),
+    ]:
+        geodet(*arguments, refusal=refusal)

@@ -1,0 +1,23 @@
+/* Pictures as PNG files. Each function dies on failure. */
+#ifndef GEODET_TOOLS_PNG_FILE_H
+#define GEODET_TOOLS_PNG_FILE_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct colour {
+    uint8_t channels[3]; /* red, green and blue */
+} colour;
+
+typedef struct picture {
+    colour *pixels; /* row by row from the top */
+    int64_t width;
+    int64_t height;
+} picture;
+
+/* Dies in a build without libpng. */
+void picture_require_png(void);
+
+void picture_write_png(FILE *out, const picture *drawn);
+
+#endif

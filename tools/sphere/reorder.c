@@ -1,0 +1,40 @@
+#include "fits.h"
+
+#include "program/cli.h"
+#include "program/commands.h"
+#include "program/output.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+
+int reorder_command(int argc, char **argv) {
+    const char *order = NULL;
+    const char *path = NULL;
+    bool force = false;
+    const cli_option options[] = {
+        {"order", "ORDER", "ring or nest", .text = &order},
+        {"output", "FILE", "the FITS file to write", .text = &path, .letter = 'o'},
+        {"force", NULL, "replace it if it exists", .flag = &force},
+    };
+    const cli_syntax syntax = {
+        "MAP.fits --order ORDER -o FILE",
+        "Copies a HEALPix map with its pixels in another order. Every column keeps its\n"
+        "values, type and unit, and the header its other keywords.",
+        options, COUNT_OF(options), 1};
+    const cli_operands maps = cli_parse(&syntax, argc, argv);
+    if (maps.count == 0 || !order || !path)
+        die_of_usage("no %s given", maps.count == 0 ? "map" : !order ? "--order" : "--output");
+    const bool nested = !strcasecmp(order, "nest") || !strcasecmp(order, "nested");
+    if (!nested && strcasecmp(order, "ring") != 0)
+        die_of_usage("--order is '%s', expected ring or nest", order);
+    output_file output;
+    output_open_beside(&output, path, force, maps);
+
+    map_file file = map_file_open(maps.words[0], NULL);
+    if (nested && (file.nside & (file.nside - 1)))
+        die("%s: NEST order needs a power of two, and nside is %" PRId64, file.path, file.nside);
+    map_file_write_reordered(output.stream, &file, nested);
+    output_commit(&output);
+    return EXIT_SUCCESS;
+}

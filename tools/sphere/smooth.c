@@ -1,0 +1,89 @@
+#include "estimate.h"
+#include "sky.h"
+
+#include "program/cli.h"
+#include "program/commands.h"
+#include "program/output.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A bare number is refused: healpy takes radians, and Fortran HEALPix arc minutes. */
+static double parse_angle(const char *text) {
+    static const struct {
+        const char *name;
+        double radians;
+    } units[] = {
+        {"deg", M_PI / 180}, {"arcmin", M_PI / 10800}, {"arcsec", M_PI / 648000}, {"rad", 1}};
+    char *unit = NULL;
+    const double number = strtod(text, &unit);
+    for (size_t i = 0; i < COUNT_OF(units) && unit != text && number >= 0 && isfinite(number); i++)
+        if (!strcmp(unit, units[i].name))
+            return number * units[i].radians;
+    die_of_usage("--fwhm is '%s', expected an angle such as 10deg, 30arcmin, 90arcsec or 0.1rad",
+                 text);
+}
+
+/* Masked pixels stay masked, and U keeps the file's sign. */
+static void restore(const sky *loaded, const map_file *files, int count) {
+    double *values = loaded->maps.data;
+    const uint8_t *keep = loaded->keep.data;
+    for (int64_t i = 0; i < count * files->pixels; i++) {
+        const map_file *file = &files[i / files->pixels];
+        if (keep[i] && !isfinite(values[i]))
+            die("%s: the smoothed map overflows", file->path);
+        values[i] = !keep[i] ? NAN : file->negated ? -values[i] : values[i];
+    }
+}
+
+int smooth_command(int argc, char **argv) {
+    const char *width = NULL;
+    const char *column = NULL;
+    const char *backend = NULL;
+    const char *path = NULL;
+    bool force = false;
+    estimator job = {.lmax = -1, .iterations = 3, .skies = 1};
+    const cli_option options[] = {
+        {"fwhm", "ANGLE", "the beam's width: 10deg, 30arcmin, 90arcsec or 0.1rad", .text = &width},
+        {"output", "FILE", "the FITS file to write", .text = &path, .letter = 'o'},
+        {"pol", NULL, "smooth I, Q and U: the column and the two after it", .flag = &job.polarised},
+        ESTIMATOR_OPTIONS(job, column, backend),
+        {"force", NULL, "replace the file if it exists", .flag = &force},
+    };
+    const cli_syntax syntax = {
+        "MAP.fits --fwhm ANGLE -o FILE [OPTION]...",
+        "Smooths a HEALPix map with a Gaussian beam. The result has the map's order and\n"
+        "units. Masked pixels count as 0, and are UNSEEN in the result.",
+        options, COUNT_OF(options), 1};
+    const cli_operands maps = cli_parse(&syntax, argc, argv);
+    if (maps.count == 0 || !width || !path)
+        die_of_usage("no %s given", maps.count == 0 ? "map" : !width ? "--fwhm" : "--output");
+    const double fwhm = parse_angle(width);
+    output_file output;
+    output_open_beside(&output, path, force, maps);
+
+    map_file files[STOKES];
+    const int count = sky_open(maps.words[0], column, job.polarised, files);
+    target where = target_find(requested_backend(backend));
+    target_start(&where, CHECK_AS_ENVIRONMENT_SAYS);
+    estimator_start(&job, &where, files->nside);
+    sky loaded = sky_read(files, count, NULL, false);
+    estimator_plan(&job);
+    estimator_smooth(&job, &loaded.maps, loaded.masked ? &loaded.keep : NULL, fwhm);
+    restore(&loaded, files, count);
+
+    char *comment =
+        format_text("smoothed to FWHM %.10g arcmin; lmax %" PRId64 ", iterations %" PRId64 "\n",
+                    fwhm * 10800 / M_PI, job.lmax, job.iterations);
+    map_table_write(output.stream,
+                    &(map_table){files, count, loaded.maps.data, job.info.backend, comment});
+    output_commit(&output);
+    printf("# %s# back end: %s (%s)\n", comment, job.info.backend, where.hardware.name);
+    free(comment);
+    sky_free(&loaded);
+    estimator_free(&job);
+    target_stop(&where);
+    return EXIT_SUCCESS;
+}

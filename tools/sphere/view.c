@@ -1,0 +1,82 @@
+#include "mollweide.h"
+#include "sky.h"
+
+#include "program/cli.h"
+#include "program/commands.h"
+#include "program/escape.h"
+#include "program/output.h"
+#include "program/png_file.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static double parse_limit(const char *option, const char *text) {
+    char *end = NULL;
+    const double limit = text ? strtod(text, &end) : NAN;
+    if (text && (end == text || *end || !isfinite(limit)))
+        die_of_usage("--%s is '%s', expected a finite number", option, text);
+    return limit;
+}
+
+/* Sets the ends of the scale that are still NaN. */
+static void fit_scale(mollweide *view, const double *values, int64_t pixels) {
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (int64_t pixel = 0; pixel < pixels; pixel++) {
+        least = fmin(least, values[pixel]);
+        most = fmax(most, values[pixel]);
+    }
+    view->low = isnan(view->low) ? fmin(least, view->high) : view->low;
+    view->high = isnan(view->high) ? fmax(most, view->low) : view->high;
+}
+
+int view_command(int argc, char **argv) {
+    const char *path = NULL;
+    const char *column = NULL;
+    const char *low = NULL;
+    const char *high = NULL;
+    bool force = false;
+    mollweide view = {.width = 1200};
+    const cli_option options[] = {
+        {"output", "FILE", "the PNG file to write", .text = &path, .letter = 'o'},
+        {"column", "COLUMN", "the column to show, by name or counting from 1", .text = &column},
+        {"min", "X", "the value of the first colour (default: the least)", .text = &low},
+        {"max", "X", "the value of the last colour (default: the greatest)", .text = &high},
+        {"width", "N", "of the picture (default: 1200)", .number = &view.width, .least = 300,
+         .most = 16000},
+        {"force", NULL, "replace the file if it exists", .flag = &force},
+    };
+    const cli_syntax syntax = {
+        "MAP.fits -o FILE.png [OPTION]...",
+        "Draws a HEALPix map in the Mollweide projection, with a colour bar. Longitude 0\n"
+        "is in the middle and rises to the left. Masked pixels are grey.",
+        options, COUNT_OF(options), 1};
+    const cli_operands maps = cli_parse(&syntax, argc, argv);
+    if (maps.count == 0 || !path)
+        die_of_usage("no %s given", maps.count == 0 ? "map" : "--output");
+    if (*path_suffix(path) && strcasecmp(path_suffix(path), ".png") != 0)
+        die_of_usage("cannot write %s: the picture is a PNG file", path);
+    view.low = parse_limit("min", low);
+    view.high = parse_limit("max", high);
+    if (view.low >= view.high)
+        die_of_usage("--min is %s, expected less than --max, which is %s", low, high);
+    picture_require_png();
+    output_file output;
+    output_open_beside(&output, path, force, maps);
+
+    map_file file = map_file_open(maps.words[0], column);
+    sky loaded = sky_read(&file, 1, NULL, false);
+    view.nside = file.nside;
+    view.values = loaded.maps.data;
+    fit_scale(&view, view.values, file.pixels);
+    picture drawn = mollweide_draw(&view);
+    picture_write_png(output.stream, &drawn);
+    output_commit(&output);
+    printf("# colours from %.10g to %.10g%s", view.low, view.high, *file.unit ? ", unit: " : "");
+    put_single_line(stdout, file.unit);
+    putchar('\n');
+    free(drawn.pixels);
+    sky_free(&loaded);
+    return EXIT_SUCCESS;
+}
