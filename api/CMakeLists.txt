@@ -1,21 +1,26 @@
-file(GLOB families CONFIGURE_DEPENDS src/grouping/*.c src/graph/*.c src/segments/*.c src/polygons/*.c src/pairs*.c)
-add_library(geodet SHARED ${families}
+add_library(geodet SHARED
   src/array.c src/call.c src/check.c src/compare.c src/context.c src/contract.c src/device.c
-  src/error.c src/fault_log.c src/guarded.c src/host.c src/operation.c src/place.c src/plugin.c
-  src/number_lists.c src/sized.c src/staging.c src/version.c
+  src/error.c src/fault_log.c src/guarded.c src/host.c src/number_lists.c src/operation.c
+  src/pairs.c src/place.c src/plugin.c src/sized.c src/staging.c src/version.c
+  src/graph/graph.c
+  src/grouping/aggregate.c src/grouping/gather.c src/grouping/indices.c src/grouping/interpolation.c
+  src/grouping/neighbours.c
+  src/pixels/directions.c src/pixels/moves.c
   src/points/clouds.c src/points/farthest.c src/points/index.c src/points/knn.c
-  src/ranks/agree.c src/ranks/comm.c src/ranks/custom.c src/ranks/exchange.c src/ranks/gather.c
-  src/ranks/threads.c src/ranks/transports.c
-  src/ranks/combine.c src/ranks/fast.c src/ranks/schedule.c src/ranks/slices.c src/ranks/task.c
-  src/ranks/task_check.c src/ranks/tile.c src/ranks/tile_plan.c src/ranks/tile_reduce.c
-  src/ranks/verdict.c
-  src/testing/fill.c src/testing/verdict.c
-  src/sphere/analysis.c src/sphere/grid.c src/sphere/healpix.c src/sphere/modes.c
-  src/sphere/plan.c src/sphere/ring_weights.c src/sphere/share.c src/sphere/spectrum.c
-  src/sphere/fields.c src/sphere/least_squares.c src/sphere/steps.c
-  src/sphere/filter.c src/sphere/latitudes.c src/sphere/random.c src/sphere/rings.c
-  src/pixels/directions.c src/pixels/moves.c src/sphere/transformer.c
-  src/sphere/spread.c src/sphere/transform.c)
+  src/polygons/cells.c src/polygons/index.c src/polygons/join.c src/polygons/measure.c
+  src/polygons/outlines.c src/polygons/plane.c src/polygons/quadtree_create.c
+  src/polygons/quadtree_label.c
+  src/ranks/agree.c src/ranks/combine.c src/ranks/comm.c src/ranks/custom.c src/ranks/exchange.c
+  src/ranks/fast.c src/ranks/gather.c src/ranks/schedule.c src/ranks/slices.c src/ranks/task.c
+  src/ranks/task_check.c src/ranks/threads.c src/ranks/tile.c src/ranks/tile_plan.c
+  src/ranks/tile_reduce.c src/ranks/transports.c src/ranks/verdict.c
+  src/segments/segments.c
+  src/sphere/analysis.c src/sphere/fields.c src/sphere/filter.c src/sphere/grid.c
+  src/sphere/healpix.c src/sphere/latitudes.c src/sphere/least_squares.c src/sphere/modes.c
+  src/sphere/plan.c src/sphere/random.c src/sphere/ring_weights.c src/sphere/rings.c
+  src/sphere/share.c src/sphere/spectrum.c src/sphere/spread.c src/sphere/steps.c
+  src/sphere/transform.c src/sphere/transformer.c
+  src/testing/fill.c src/testing/verdict.c)
 add_library(geodet::geodet ALIAS geodet)
 target_include_directories(geodet
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

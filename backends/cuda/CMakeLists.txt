@@ -1,17 +1,16 @@
 set(host_sources
-  backend.c batched_fft.c device.c hardware.c runtime.c points/points.c ranks/ranks.c
-  graph/graph.c pixels/pixels.c grouping/grouping.c polygons/polygons.c segments/segments.c
+  backend.c batched_fft.c device.c hardware.c runtime.c graph/graph.c grouping/grouping.c
+  pixels/pixels.c points/points.c polygons/polygons.c ranks/ranks.c segments/segments.c
   sphere/legendre_plan.c sphere/plan.c sphere/ring_plan.c sphere/sphere.c sphere/spread_plan.c
   sphere/transform.c)
 set(kernel_sources
-  points/offsets.cu points/build.cu points/farthest.cu points/farthest_small.cu points/search.cu
-  graph/edges.cu grouping/aggregate.cu grouping/gather.cu segments/fold.cu segments/spread.cu
-  polygons/grid.cu polygons/join.cu polygons/measure.cu polygons/quadtree.cu
-  sorting.cu ranks/combine.cu ranks/move.cu
+  sorting.cu graph/edges.cu grouping/aggregate.cu grouping/gather.cu pixels/directions.cu
+  pixels/moves.cu points/build.cu points/farthest.cu points/farthest_small.cu points/offsets.cu
+  points/search.cu polygons/grid.cu polygons/join.cu polygons/measure.cu polygons/quadtree.cu
+  ranks/combine.cu ranks/move.cu segments/fold.cu segments/spread.cu sphere/coefficients.cu
   sphere/combine.cu sphere/legendre_mix.cu sphere/legendre_scalar.cu sphere/legendre_tables.cu
-  sphere/legendre_tensor.cu sphere/ring_chunk.cu sphere/ring_shared.cu sphere/ring_tables.cu
-  pixels/directions.cu pixels/moves.cu sphere/coefficients.cu sphere/ring_smooth.cu sphere/spin_mix.cu
-  sphere/spectrum.cu sphere/spread.cu)
+  sphere/legendre_tensor.cu sphere/ring_chunk.cu sphere/ring_shared.cu sphere/ring_smooth.cu
+  sphere/ring_tables.cu sphere/spectrum.cu sphere/spin_mix.cu sphere/spread.cu)
 list(TRANSFORM host_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 list(TRANSFORM kernel_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 # The tests build the same sources against a stand-in for CUDA.

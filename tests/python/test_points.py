@@ -1,5 +1,7 @@
 """geodet.points on every back end and kind of array, against SciPy and known answers."""
 
+# ruff: noqa: F811
+
 import os
 from pathlib import Path
 
@@ -10,30 +12,10 @@ import torch
 import geodet
 import geodet.torch
 from geodet import points
+from grouping_cases import put  # noqa: F401
 from sphere_cases import to_numpy
 
 gpu = pytest.mark.gpu
-PLACES = [
-    ("numpy", "reference"),
-    ("numpy", "cpu"),
-    ("torch", None),
-    pytest.param(("cuda", None), marks=gpu),
-    pytest.param(("cupy", None), marks=gpu),
-    pytest.param(("numpy", "cuda"), marks=gpu),
-]
-
-
-@pytest.fixture(params=PLACES, ids=str)
-def put(request, monkeypatch):
-    kind, backend = request.param
-    monkeypatch.setenv("GEODET_BACKEND", backend or "")
-    if kind == "cupy":
-        return pytest.importorskip("cupy").asarray
-    if kind == "numpy":
-        return np.asarray
-    return lambda array: torch.as_tensor(
-        np.asarray(array), device="cpu" if kind == "torch" else "cuda"
-    )
 
 
 def on_a_line(*xs):

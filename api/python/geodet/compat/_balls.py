@@ -53,7 +53,7 @@ def query_balls(
     k = max(2 * nsample, 32)
     while len(pending):
         unfinished = []
-        for rows in pending.split(max(_CANDIDATES_AT_ONCE // k, 1)):
+        for rows in torch.split(pending, max(_CANDIDATES_AT_ONCE // k, 1)):
             found = tree.knn(
                 k,
                 queries=new_xyz[rows],

@@ -1,7 +1,7 @@
 """Pointcept's pointops: `from geodet.compat import pointops`.
 
 Offsets are each cloud's end, with no leading 0, and rows are int32. A missing neighbour is row -1
-at 1e5. Every function runs on CPU and CUDA tensors. docs/pointops.md lists where the results differ.
+at 1e5. Every function runs on CPU and CUDA tensors. docs/pointops.md lists what differs.
 """
 
 import functools
@@ -73,14 +73,14 @@ def random_ball_query(
     new_xyz: Tensor | None = None,
     new_offset: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """As `ball_query`, but the first in one random order of the points, from PyTorch's generator."""
+    """As `ball_query`, but the first in one order of the points, which torch.randperm draws."""
     return query_balls(nsample, (min_radius, max_radius), (xyz, offset, new_xyz, new_offset), True)
 
 
 def grouping(
     idx: Tensor, feat: Tensor, xyz: Tensor, new_xyz: Tensor | None = None, with_xyz: bool = False
 ) -> Tensor:
-    """The neighbours' features `[m, nsample, c]`, after their relative coordinates if `with_xyz`."""
+    """The neighbours' features `[m, nsample, c]`, after relative coordinates if `with_xyz`."""
     return _pointops.gather_with_xyz(idx, feat, xyz, new_xyz) if with_xyz else grouping2(feat, idx)
 
 

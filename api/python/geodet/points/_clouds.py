@@ -21,7 +21,7 @@ def _is_captured(numbers: Any) -> bool:
         numbers.is_cuda if is_tensor(numbers) else hasattr(numbers, "__cuda_array_interface__")
     ):
         return False
-    framework, numbers = _framework_of("numbers", numbers)
+    framework, numbers = framework_of("numbers", numbers)
     return framework.is_capturing(framework.device(numbers))
 
 
@@ -44,10 +44,10 @@ def host_numbers(name: str, numbers: Any) -> Array:
 
 
 def pack_numbers(numbers: Array) -> bytes:
-    return pack_array(numbers.ctypes.data, "int64", HOST, numbers.shape)
+    return pack_array(numbers.__array_interface__["data"][0], "int64", HOST, numbers.shape)
 
 
-def _framework_of(name: str, points: Array) -> tuple[Framework, Array]:
+def framework_of(name: str, points: Array) -> tuple[Framework, Array]:
     if not is_tensor(points):
         framework, (points,) = adopt(**{name: points})
         return framework, points
@@ -78,7 +78,7 @@ class Clouds:
     """It keeps alive all that `packed` points to."""
 
     def __init__(self, name: str, points: Array, offsets: Any) -> None:
-        self.framework, points = _framework_of(name, points)
+        self.framework, points = framework_of(name, points)
         if points.ndim != 2 or points.shape[1] not in (2, 3):
             raise ArgumentError(f"{name} has shape {tuple(points.shape)}, expected [rows, 2 or 3]")
         self.dtype = working_dtype(name, self.framework.dtype(points), "real")
@@ -86,7 +86,7 @@ class Clouds:
         self.rows: int = points.shape[0]
         label = f"the offsets of {name}"
         if _is_captured(offsets):  # the kernels check them
-            owner, offsets = _framework_of(label, offsets)
+            owner, offsets = framework_of(label, offsets)
             self.offsets = owner.contiguous(offsets, owner.dtype(offsets))
             packed_offsets = owner.describe(self.offsets, offsets.shape)
         else:

@@ -7,7 +7,7 @@ from geodet._arrays import Array
 from geodet._context import context_for
 from geodet._library import check, declare
 from geodet._pairs import Place, check_index_dtype, count_pairs
-from geodet.points._clouds import _framework_of
+from geodet.points._clouds import framework_of
 from geodet.points._search import IndexDtype, knn
 
 _count = declare("geodet_graph_count", "ppppp")
@@ -43,7 +43,7 @@ def graph(
         index_dtype="int32",
         backend=backend,
     )[0]
-    place = Place(*_framework_of("index", index))
+    place = Place(*framework_of("index", index))
     known = context_for(backend).handle, place.describe(index)
     starts, total = count_pairs(place, index.shape[0], partial(_count, *known))
     edges = place.empty((2, total), index_dtype)

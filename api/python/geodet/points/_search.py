@@ -1,6 +1,7 @@
 """The public functions."""
 
 import ctypes
+import itertools
 import math
 import struct
 import weakref
@@ -147,6 +148,18 @@ def _for_each_cloud(name: str, numbers: Any, clouds: int) -> Array:
     return np.full(clouds, numbers, np.int64)
 
 
+def _sample_offsets(count: Any, clouds: Clouds) -> Array:
+    counts = (
+        [count] * clouds.count
+        if type(count) is int
+        else _for_each_cloud("count", count, clouds.count).tolist()
+    )
+    for number in (min(counts, default=0), max(counts, default=0)):
+        if not 0 <= number <= clouds.rows:
+            raise ArgumentError(f"count is {number}, but there are {clouds.rows} points in all")
+    return np.fromiter(itertools.accumulate(counts, initial=0), np.int64)
+
+
 def farthest(
     points: Array,
     count: Any,
@@ -174,10 +187,7 @@ def run_farthest(
     choose("index_dtype", index_dtype, INDEX_DTYPES)
     clouds = Clouds("points", points, offsets)
     site = Site(clouds, context_for(backend))
-    counts = _for_each_cloud("count", count, clouds.count)
-    for number in counts[(counts < 0) | (counts > clouds.rows)]:
-        raise ArgumentError(f"count is {number}, but there are {clouds.rows} points in all")
-    sample_offsets = np.concatenate([np.zeros(1, np.int64), counts.cumsum()])
+    sample_offsets = _sample_offsets(count, clouds)
     starts = None if start is None else _for_each_cloud("start", start, clouds.count)
     index, packed_index = site.empty((int(sample_offsets[-1]),), index_dtype)
     call, _workspace = site.call(0)

@@ -10,7 +10,7 @@ from geodet._arrays import Array
 from geodet._context import context_for
 from geodet._library import HOST, check, choose, declare, pack_array, whole_number
 from geodet._pairs import Place, check_index_dtype, count_pairs
-from geodet.points._clouds import _framework_of
+from geodet.points._clouds import framework_of
 from geodet.points._search import IndexDtype
 from geodet.polygons._outlines import Measures, Outlines
 from geodet.polygons._plane import Plane, plane_array
@@ -111,7 +111,7 @@ class Index(_Search):
         like: Array = None,
         backend: str | None = None,
     ) -> None:
-        beside = None if like is None else Place(*_framework_of("like", like))
+        beside = None if like is None else Place(*framework_of("like", like))
         self._outlines = Outlines(vertices, ring_offsets, polygon_offsets, beside, own=True)
         super().__init__(self._outlines, grow, backend)
 

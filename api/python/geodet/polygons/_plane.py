@@ -3,12 +3,12 @@
 from geodet._arrays import Array, working_dtype
 from geodet._errors import ArgumentError
 from geodet._pairs import Place
-from geodet.points._clouds import _framework_of
+from geodet.points._clouds import framework_of
 
 
 def plane_array(name: str, points: Array) -> tuple[Place, Array]:
     """Checked, but not yet converted, so that a part of it can be."""
-    framework, points = _framework_of(name, points)
+    framework, points = framework_of(name, points)
     if points.ndim != 2 or points.shape[1] != 2:
         raise ArgumentError(f"{name} has shape {tuple(points.shape)}, expected [rows, 2]")
     return Place(framework, points), points

@@ -23,7 +23,9 @@ def _share_out(value: Any, cuts: list[int], devices: Sequence[Any]) -> list[Any]
             f"an argument has length {len(value)}, but the batch has {cuts[-1]} clouds; a tensor "
             "with a row for each point belongs in the PointBatch"
         )
-    parts = value.split(cuts) if isinstance(value, PointBatch) else value.tensor_split(cuts[1:-1])
+    parts: Sequence[PointBatch | Tensor] = (
+        value.split(cuts) if isinstance(value, PointBatch) else value.tensor_split(cuts[1:-1])
+    )
     return [part.to(device) for part, device in zip(parts, devices, strict=True)]
 
 

@@ -23,7 +23,7 @@ def _fake_knn(
 def _fake_farthest(
     points: Tensor, _offsets: Any, _count: Any, _start: Any, total: Any, index_dtype: str, _: Any
 ) -> Any:
-    size = torch.library.get_ctx().new_dynamic_size() if total is None else total
+    size: Any = torch.library.get_ctx().new_dynamic_size() if total is None else total
     return TORCH.empty((size,), index_dtype, points)
 
 
