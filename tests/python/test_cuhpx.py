@@ -9,7 +9,7 @@ import torch
 
 from geodet import sphere
 from geodet.compat import cuhpx
-from sphere_cases import assert_within_contract, random_maps
+from sphere_cases import angles_of, assert_within_contract, random_maps
 
 
 @pytest.mark.parametrize(
@@ -85,3 +85,83 @@ def test_bad_input_is_named():
         cuhpx.SHT(2)(torch.zeros(48, dtype=torch.complex64))
     with pytest.raises(ValueError, match=r"ends in \(7, 5\)"):
         cuhpx.iSHT(2)(torch.zeros(7, 4, dtype=torch.complex64))
+
+
+@pytest.mark.parametrize("csphase", [True, False])
+def test_vectors_are_spin_1_with_the_phase(device, csphase):
+    maps, degree = random_maps(4, 3, 2), np.arange(1, 9)[:, None]
+    options = {"spin": 1, "layout": "dense"}
+    spin = sphere.analysis(maps, lmax=8, iterations=0, weights="ring", **options)
+    sets = cuhpx.VectorSHT(4, 9, csphase=csphase)(torch.tensor(maps, device=device))
+    signs = np.array([1, -1])[:, None, None] * (1 if csphase else (-1) ** np.arange(9))
+    expected = signs * spin[..., 1:, :] / np.sqrt(degree * (degree + 1))
+    assert_within_contract(sets[..., 1:, :], expected, 8)
+    back = cuhpx.VectoriSHT(4, 9, csphase=csphase)(sets)
+    assert_within_contract(back, sphere.synthesis(spin, 4, **options), 8)
+
+
+# The corner where x and y are 0 and the one that x runs to, for each origin and direction.
+FLAT = dict(
+    zip(
+        [(origin, clockwise) for clockwise in (False, True) for origin in "SNEW"],
+        ["s-e", "n-w", "w-s", "e-n", "s-w", "n-e", "w-n", "e-s"],
+        strict=True,
+    )
+)
+
+
+@pytest.mark.parametrize("flat", FLAT)
+def test_the_seven_reorders(device, flat):
+    ring = torch.randn(2, 192, device=device, requires_grad=True)
+    nest, own, other = (
+        sphere.reorder(ring, "ring", it) for it in ("nest", f"xy-{FLAT[flat]}", "xy-n-e")
+    )
+    for found, expected in (
+        (cuhpx.ring2nest(ring, 4), nest),
+        (cuhpx.nest2ring(nest, 4), ring),
+        (cuhpx.ring2flat(ring, *flat, 4), own),
+        (cuhpx.flat2ring(own, *flat, 4), ring),
+        (cuhpx.nest2flat(nest, *flat, 4), own),
+        (cuhpx.flat2nest(own, *flat, 4), nest),
+        (cuhpx.flat2flat(own, *flat, "N", True, 4), other),
+    ):
+        assert torch.equal(found, expected)
+        assert torch.equal(torch.autograd.grad(found, ring, found, retain_graph=True)[0], ring)
+
+
+@pytest.mark.parametrize(
+    ("name", "grid"),
+    [
+        ("equiangular", sphere.Equiangular(19, 36)),
+        ("legendre-gauss", sphere.Gauss(19, 36)),
+        ("lobatto", sphere.Lobatto(19, 36)),
+    ],
+)
+def test_regridding_turns_nothing_and_uses_the_grid(device, name, grid):
+    fields = [
+        torch.tensor(np.sin(theta) * np.cos(phi) + np.cos(theta), device=device)
+        for theta, phi in (angles_of(8), angles_of(grid))
+    ]
+    healpix, latlon = cuhpx.Grid("healpix", 8), cuhpx.Grid(name, grid.shape)
+    forth, back = (
+        cuhpx.Regridding(healpix, latlon, device=device),
+        cuhpx.Regridding(latlon, healpix),
+    )
+    assert (forth.lmax, forth.mmax) == (17, 17)
+    once = sphere.regrid(fields[0], 8, grid, lmax=16, iterations=0, weights="ring")
+    assert_within_contract(forth.execute(fields[0]), once, 16)
+    # Without iterations, HEALPix is exact only for orders that its rings of 4 pixels tell apart.
+    low = cuhpx.Regridding(healpix, latlon, mmax=2)
+    torch.testing.assert_close(low.execute(fields[0]), fields[1], rtol=0, atol=1e-12)
+    torch.testing.assert_close(back.execute(fields[1]), fields[0], rtol=0, atol=1e-12)
+
+
+def test_bad_orders_and_grids_are_named():
+    with pytest.raises(ValueError, match="dest_origin is 'NE'"):
+        cuhpx.flat2flat(torch.zeros(48), "S", False, "NE", True, 2)
+    with pytest.raises(ValueError, match="nside 4 has 192"):
+        cuhpx.ring2nest(torch.zeros(48), 4)
+    with pytest.raises(ValueError, match="grid_size is 8"):
+        cuhpx.Grid("lobatto", 8)
+    with pytest.raises(ValueError, match="dest_grid has norm 'schmidt'"):
+        cuhpx.Regridding(cuhpx.Grid("healpix", 2), cuhpx.Grid("healpix", 4, "schmidt"))

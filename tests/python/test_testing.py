@@ -46,6 +46,15 @@ def test_our_functions_pass_every_case(device):
         assert report.norm_error <= report.norm_bound
 
 
+def test_a_spin_kernel_with_the_wrong_sign_of_u_is_caught():
+    def kernel(coefficients, grid, lmax, spin):
+        return sphere.synthesis(coefficients, grid, spin=spin) * np.array([1, -1])[:, None, None]
+
+    (case,) = testing.cases("sphere/synthesis/gauss9x18/l*/s2/b1/f64", size="small")
+    with pytest.raises(testing.CheckError, match="gross; 162 of 324"):
+        testing.check_kernel(kernel, case)
+
+
 def test_healpy_passes():
     import healpy  # not at the top, where every rank would pay for it
 

@@ -11,8 +11,10 @@ from geodet._errors import ArgumentError, Error
 from geodet._library import library
 
 TRANSFORM = re.compile(
-    r"sphere/(?P<operation>synthesis|adjoint|analysis|power|cross)(/n(?P<nside>\d+))?"
-    r"/l(?P<lmax>\d+)(/m(?P<mmax>\d+))?/b(?P<batch>\d+)/f(?P<bits>32|64)(?P<dense>/dense)?"
+    r"sphere/(?P<operation>synthesis|adjoint|analysis|power|cross)"
+    r"(/n(?P<nside>\d+)|/(?P<grid>n\d+/(nest|xy-\w-\w)|[a-z]+\d+x\d+))?"
+    r"/l(?P<lmax>\d+)(/m(?P<mmax>\d+))?(/s(?P<spin>\d+))?/b(?P<batch>\d+)/f(?P<bits>32|64)"
+    r"(?P<dense>/dense)?"
     r"(/i(?P<iterations>\d+))?(?P<ring_weights>/ringweights)?(/(?P<mask>masks?))?"
     r"(?P<no_phase>/nophase)?"
 )

@@ -14,6 +14,7 @@ from geodet import sphere
 from geodet._arrays import Array, is_tensor
 from geodet._errors import ArgumentError
 from geodet._library import DTYPES, HOST, check, declare, pack_array
+from geodet.sphere._grids import as_grid
 from geodet.testing import _cases, _judge
 
 _GUARD = 256  # elements on each side of an output
@@ -46,17 +47,19 @@ class _Problem:
         self.operation = parts["operation"]
         self.is_spectrum = self.operation in ("power", "cross")
         for_analysis = any(parts[it] for it in ("iterations", "ring_weights", "mask"))
-        if self.is_spectrum == bool(parts["nside"]) or (
-            for_analysis and self.operation != "analysis"
-        ):
+        self.grid: list[Any] = [int(parts["nside"])] if parts["nside"] else []
+        self.grid += [as_grid(parts["grid"])] if parts["grid"] else []
+        misfit = (self.grid or parts["spin"]) if self.is_spectrum else not self.grid
+        if misfit or (for_analysis and self.operation != "analysis"):
             raise ArgumentError(f"the parts of {case!r} do not fit its operation; see cases()")
-        self.lmax, self.batch = int(parts["lmax"]), int(parts["batch"])
-        self.pixels = 12 * int(parts["nside"] or 0) ** 2
+        self.lmax, spin = int(parts["lmax"]), int(parts["spin"] or 0)
+        self.batch = (int(parts["batch"]), 2) if spin else (int(parts["batch"]),)
+        self.map_shape = as_grid(self.grid[0]).shape if self.grid else ()
         self.precision = f"float{parts['bits']}"
-        self.grid = [int(parts["nside"])] if parts["nside"] else []
         self.options: dict[str, Any] = {"lmax": self.lmax}
         for given, key, value in (
             (parts["mmax"], "mmax", int(parts["mmax"] or 0)),
+            (spin, "spin", spin),
             (parts["dense"], "layout", "dense"),
             (self.operation == "analysis", "iterations", int(parts["iterations"] or 0)),
             (parts["ring_weights"], "weights", "ring"),
@@ -67,7 +70,7 @@ class _Problem:
         self.inputs = [self._input(case, it) for it in range(1 + (self.operation == "cross"))]
         self.masks = {}
         if parts["mask"]:
-            shape = (self.pixels,) if parts["mask"] == "mask" else (self.batch, self.pixels)
+            shape = self.map_shape if parts["mask"] == "mask" else self.batch + self.map_shape
             self.masks["mask"] = _filled(shape, float, _judge.SEEDED, case, 2) >= -0.5
 
     def _degrees_and_orders(self) -> Array:
@@ -78,14 +81,14 @@ class _Problem:
     def _input(self, case: str, which: int) -> Array:
         """Where `geodet diff` has NaN, to show that we never read there, this has 0."""
         if self.operation in ("adjoint", "analysis"):
-            values = _filled((self.batch, self.pixels), self.precision, _judge.SEEDED, case)
+            values = _filled(self.batch + self.map_shape, self.precision, _judge.SEEDED, case)
         else:
             degrees, orders = self._degrees_and_orders()
             dtype = np.result_type(self.precision, np.complex64)
-            values = _filled((self.batch, *orders.shape), dtype, _judge.SEEDED, case, which)
-            values.imag[:, orders == 0] = 0
-            values[:, orders > degrees] = 0
-        for item in range(self.batch):
+            values = _filled(self.batch + orders.shape, dtype, _judge.SEEDED, case, which)
+            values.imag[..., orders == 0] = 0
+            values[..., (orders > degrees) | (degrees < self.options.get("spin", 0))] = 0
+        for item in range(self.batch[0]):
             values[item] *= 16.0 ** -(item % 3)
         return values
 
@@ -110,7 +113,8 @@ class _Problem:
             )
             weights = (2.0 * np.arange(self.lmax + 1) + 1) ** -2
             return np.sqrt((a * b).reshape(-1, self.lmax + 1) @ weights)
-        gain = (self.pixels / (4 * math.pi)) ** (-1 if self.operation == "analysis" else 1)
+        density = math.prod(self.map_shape) / (4 * math.pi)
+        gain = 1 / density if self.operation == "analysis" else density
         return np.sqrt(gain * squares[0].sum(axis=tuple(range(1, squares[0].ndim))))
 
 
@@ -157,10 +161,10 @@ def check_kernel(
 ) -> _judge.Report:
     """Runs `kernel` twice on a case, and raises CheckError unless it keeps the contract.
 
-    It is called as the function of geodet.sphere would be, with the nside after the input, `lmax`,
-    an analysis's `iterations`, and those other keywords that the case names. If it has a parameter
-    `out`, it writes its result there, over poison and between guard bands. `convert` turns a NumPy
-    array into the kind that it takes.
+    It is called as the function of geodet.sphere would be, with the grid after the input, `lmax`,
+    an analysis's `iterations`, and those other keywords that the case names. HEALPix in RING order
+    is given as its nside. If it has a parameter `out`, it writes its result there, over poison and
+    between guard bands. `convert` turns a NumPy array into the kind that it takes.
     """
     __tracebackhide__ = True
     parts = _cases.parse(_cases.TRANSFORM, case, "sphere/synthesis/n8/l16/b2/f32")

@@ -1,57 +1,30 @@
-"""cuHPX's scalar transforms: `from geodet.compat.cuhpx import SHTCUDA, iSHTCUDA`.
+"""cuHPX's scalar and vector transforms."""
 
-As in cuHPX, `lmax` and `mmax` are counts, coefficients are dense `[..., lmax, mmax]`, analysis uses
-ring weights and no iteration, and there is no Condon-Shortley phase whatever `csphase` says. Every
-class runs on CPU and CUDA tensors. docs/cuhpx.md lists where the results differ.
-"""
-
-import math
 import warnings
 
-import torch
 from torch import Tensor
 
-import geodet.torch  # noqa: F401  (a loaded or exported model needs the operators)
 from geodet import sphere
-from geodet._errors import ArgumentError
-from geodet._library import choose, whole_number
-
-__all__ = ["SHT", "SHTCUDA", "iSHT", "iSHTCUDA"]
-
-_NORMS = {"ortho": 0, "four-pi": 1, "schmidt": 2}
+from geodet._library import choose
+from geodet.compat._dense import NORMS, DenseTransform
 
 
-class _Transform(torch.nn.Module):
+class _Transform(DenseTransform):
     def __init__(
         self, nside: int, lmax: int | None, mmax: int | None, grid: str, norm: str, csphase: bool
     ) -> None:
-        super().__init__()
         choose("grid", grid, {"healpix": 0})
-        choose("norm", norm, _NORMS)
-        self.nside = whole_number("nside", nside, 1)
-        self.nlat = 4 * self.nside - 1
-        self.nlon = 4 * self.nside
-        self.lmax = whole_number("lmax", lmax or self.nlat, 1)
-        self.mmax = whole_number("mmax", mmax or self.nlon // 2 + 1, 1)
+        own = sphere.Healpix(nside)
+        phase = csphase and self._spin > 0
+        super().__init__(own, lmax or own.rings, mmax or 2 * own.nside + 1, norm, phase)
+        self.nside, self.nlat, self.nlon = own.nside, own.rings, 4 * own.nside
         self.grid = grid
-        self.norm = norm
         self.csphase = csphase
-
-    def extra_repr(self) -> str:
-        return f"nside={self.nside}, lmax={self.lmax}, mmax={self.mmax}, norm={self.norm!r}"
-
-    def _norm_factor(self, like: Tensor) -> Tensor | float:
-        """A coefficient over its orthonormal value."""
-        if self.norm == "four-pi":
-            return math.sqrt(4 * math.pi)
-        dtype = torch.float64 if like.dtype == torch.complex128 else torch.float32
-        degree = torch.arange(self.lmax, dtype=dtype, device=like.device)[:, None]
-        return torch.sqrt(4 * math.pi / (2 * degree + 1))
 
 
 def _orthonormal(norm: str) -> str:
     """cuHPX's CUDA classes ignore `norm`, and trained models depend on that."""
-    if choose("norm", norm, _NORMS):
+    if choose("norm", norm, NORMS):
         warnings.warn(
             f"as in cuHPX, this class is orthonormal whatever norm={norm!r} says; SHT and iSHT "
             "honour it, and are as fast",
@@ -79,22 +52,7 @@ class SHT(_Transform):
         self.use_bluestein = use_bluestein
 
     def forward(self, x: Tensor) -> Tensor:
-        orders = min(self.mmax, self.lmax)
-        result: Tensor = sphere.analysis(
-            x,
-            self.nside,
-            lmax=self.lmax - 1,
-            mmax=orders - 1,
-            iterations=0,
-            weights="ring" if self.quad_weights == "ring" else "default",
-            layout="dense",
-            condon_shortley=False,
-        )
-        if self.norm != "ortho":
-            result = result * self._norm_factor(result)
-        if orders < self.mmax:
-            result = torch.nn.functional.pad(result, (0, self.mmax - orders))
-        return result
+        return self._analyse(x, "ring" if self.quad_weights == "ring" else "default")
 
 
 class iSHT(_Transform):
@@ -114,16 +72,19 @@ class iSHT(_Transform):
         self.use_bluestein = use_bluestein
 
     def forward(self, x: Tensor) -> Tensor:
-        if x.shape[-2:] != (self.lmax, self.mmax):
-            raise ArgumentError(
-                f"x has shape {tuple(x.shape)}, expected one that ends in {(self.lmax, self.mmax)}"
-            )
-        if self.mmax > self.lmax:
-            x = x[..., : self.lmax]
-        if self.norm != "ortho":
-            x = x / self._norm_factor(x)
-        maps: Tensor = sphere.synthesis(x, self.nside, layout="dense", condon_shortley=False)
-        return maps
+        return self._synthesise(x)
+
+
+class VectorSHT(SHT):
+    """Southward and eastward maps `[..., 2, 12 nside^2]` to s and t, `[..., 2, lmax, mmax]`."""
+
+    _spin = 1
+
+
+class VectoriSHT(iSHT):
+    """Coefficients s and t to southward and eastward maps."""
+
+    _spin = 1
 
 
 class SHTCUDA(SHT):

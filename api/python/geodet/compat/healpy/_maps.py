@@ -1,0 +1,98 @@
+"""Maps as healpy holds them, with UNSEEN or a mask for what is missing, and moving their pixels."""
+
+from typing import Any
+
+import numpy as np
+
+from geodet import sphere
+from geodet._arrays import Array
+from geodet._errors import ArgumentError
+from geodet._library import whole_number
+from geodet.sphere._grids import nside_of
+
+UNSEEN = -1.6375e30
+
+
+def rows_of(name: str, given: Any) -> Array:
+    """One row or a sequence of them as one array, which is masked if any row is."""
+    nested = isinstance(given, list | tuple) and len(given) > 0 and np.ndim(given[0]) > 0
+    if nested and len({np.shape(it) for it in given}) > 1:
+        raise ArgumentError(f"{name} has shapes {[np.shape(it) for it in given]}, expected one")
+    masked = nested and any(np.ma.isMaskedArray(it) for it in given)
+    rows = np.ma.stack(given) if masked else np.asanyarray(given)
+    if rows.ndim not in (1, 2) or rows.size == 0 or rows.dtype.kind not in "biufc":
+        raise ArgumentError(
+            f"{name} is {rows.dtype} of shape {rows.shape}, expected one or more rows of numbers"
+        )
+    return rows
+
+
+def _is_seen(maps: Array) -> Array:
+    # A float32 file holds UNSEEN rounded.
+    unseen = np.abs(np.ma.getdata(maps) - np.float64(UNSEEN)) <= 1e-5 * -UNSEEN
+    return ~(unseen | np.ma.getmaskarray(maps))
+
+
+def read_maps(name: str, given: Any) -> tuple[Array, Array]:
+    """In float64, and which of their pixels were seen."""
+    maps = rows_of(name, given)
+    if maps.dtype.kind == "c":
+        raise ArgumentError(f"{name} has dtype {maps.dtype}, expected a real one")
+    return np.asarray(np.ma.getdata(maps), np.float64), _is_seen(maps)
+
+
+def marked(maps: Array, seen: Array, given: Any) -> Array:
+    """With UNSEEN where it belongs, and a mask too if what was `given` had one."""
+    if maps.dtype.kind in "fc":
+        maps[~seen] = UNSEEN
+    if not (np.ma.isMaskedArray(given) or np.ma.isMaskedArray(given[0])):
+        return maps
+    return np.ma.MaskedArray(maps, ~seen, fill_value=UNSEEN if maps.dtype.kind in "fc" else None)
+
+
+def _order(name: str, value: object) -> str:
+    order = str(value)[:4].lower()
+    if order not in ("ring", "nest"):
+        raise ArgumentError(f'{name} is {value!r}, expected "RING", "NEST" or "NESTED"')
+    return order
+
+
+def reorder(
+    map_in: Any,
+    inp: str | None = None,
+    out: str | None = None,
+    r2n: bool | None = None,
+    n2r: bool | None = None,
+) -> Array:
+    if r2n or n2r:
+        inp, out = ("NEST", "RING") if n2r else ("RING", "NEST")
+    maps, orders = rows_of("map_in", map_in), (_order("inp", inp), _order("out", out))
+    result = sphere.reorder(np.ma.getdata(maps), *orders)
+    if not np.ma.isMaskedArray(maps):
+        return result
+    return marked(result, sphere.reorder(_is_seen(maps), *orders), maps)
+
+
+def ud_grade(
+    map_in: Any,
+    nside_out: int,
+    pess: bool = False,
+    order_in: str = "RING",
+    order_out: str | None = None,
+    power: float | None = None,
+    dtype: Any = None,
+) -> Array:
+    """A large pixel is the mean of its parts that are seen and finite; with `pess`, all must be."""
+    given = rows_of("map_in", map_in)
+    maps, seen = read_maps("map_in", given)
+    source = sphere.Healpix(nside_of(maps.shape[-1]), _order("order_in", order_in))
+    order = source.order if order_out is None else _order("order_out", order_out)
+    target = sphere.Healpix(whole_number("nside_out", nside_out, 1), order)
+    if target.nside < source.nside:
+        seen &= np.isfinite(maps)
+    mean, share = sphere.resize(np.stack([np.where(seen, maps, 0), seen]), source, target)
+    seen = share == 1 if pess else share > 0
+    scale = (target.nside / source.nside) ** float(power or 0)
+    return marked(
+        (mean * scale / np.where(seen, share, 1)).astype(dtype or given.dtype), seen, given
+    )

@@ -1,0 +1,194 @@
+"""healpy's transforms. They compute in float64, and `verbose` does nothing, as in healpy."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from geodet import sphere
+from geodet._arrays import Array
+from geodet._errors import ArgumentError, UnsupportedError
+from geodet.compat.healpy._maps import marked, read_maps
+from geodet.compat.healpy._spectra import alm2cl, almxfl, read_sets
+from geodet.sphere._grids import nside_of
+from geodet.sphere._modes import modes_of
+
+
+def _refuse(**arguments: object) -> None:
+    for name, value in arguments.items():
+        if value:
+            raise UnsupportedError(
+                f"{name} is {value!r}, but geodet has none of HEALPix's data files; leave it out"
+            )
+
+
+def _is_polarised(name: str, rows: Array, pol: bool) -> bool:
+    count = len(rows) if rows.ndim == 2 else 1
+    if pol and count not in (1, 3):
+        raise ArgumentError(f"{name} has {count} rows, expected 1 or 3 unless pol is False")
+    return bool(pol) and count == 3
+
+
+def _lone(rows: Array) -> Array:
+    return rows[0] if rows.ndim == 2 and len(rows) == 1 else rows
+
+
+def _outside_band(nside: int, degrees: float) -> Array:
+    return np.abs(sphere.pixel_centres(nside)[:, 0] - math.pi / 2) >= math.radians(degrees)
+
+
+def _beamed(sets: Array, fwhm: float, sigma: float | None, polarised: bool, **modes: Any) -> Array:
+    fwhm = fwhm if sigma is None else sigma * math.sqrt(8 * math.log(2))
+    if fwhm == 0:
+        return sets
+    lmax = modes_of(sets.shape, layout="packed", **modes).lmax
+    beams = [sphere.gaussian_beam(fwhm, lmax, spin=it) for it in (0, 2, 2)]
+    return sphere.filter(sets, np.stack(beams) if polarised else beams[0], **modes)
+
+
+def map2alm(
+    maps: Any,
+    lmax: int | None = None,
+    mmax: int | None = None,
+    iter: int = 3,
+    pol: bool = True,
+    use_weights: bool = False,
+    datapath: str | None = None,
+    gal_cut: float = 0,
+    use_pixel_weights: bool = False,
+    verbose: bool = True,
+) -> Array:
+    """UNSEEN and masked pixels count as 0, and so do those within `gal_cut` degrees of latitude."""
+    _refuse(datapath=datapath, use_pixel_weights=use_pixel_weights)
+    maps, seen = map(_lone, read_maps("maps", maps))
+    if gal_cut:
+        seen &= _outside_band(nside_of(maps.shape[-1]), gal_cut)
+    return sphere.analysis(
+        maps,
+        polarised=_is_polarised("maps", maps, pol),
+        lmax=lmax,
+        mmax=mmax,
+        iterations=iter,
+        weights="ring" if use_weights else "default",
+        mask=None if seen.all() else seen,
+    )
+
+
+def alm2map(
+    alms: Any,
+    nside: int,
+    lmax: int | None = None,
+    mmax: int | None = None,
+    pixwin: bool = False,
+    fwhm: float = 0.0,
+    sigma: float | None = None,
+    pol: bool = True,
+    inplace: bool = False,
+    verbose: bool = True,
+) -> Array:
+    """`inplace` allows `alms` to be changed, which is never needed."""
+    _refuse(pixwin=pixwin)
+    sets = read_sets("alms", alms)
+    polarised = _is_polarised("alms", sets, pol)
+    sets = _beamed(sets, fwhm, sigma, polarised, lmax=lmax, mmax=mmax)
+    return sphere.synthesis(sets, nside, polarised=polarised, lmax=lmax, mmax=mmax)
+
+
+def _pair(name: str, rows: Array, spin: int) -> Array:
+    if rows.shape[:-1] != (2,):
+        raise ArgumentError(f"{name} has shape {rows.shape}, expected 2 rows")
+    return -rows if spin == 0 else rows  # healpy keeps the sign of -(E + i B) at spin 0
+
+
+def map2alm_spin(
+    maps: Any, spin: int, lmax: int | None = None, mmax: int | None = None
+) -> list[Array]:
+    maps, seen = read_maps("maps", maps)
+    maps = _pair("maps", maps, spin)
+    return list(sphere.analysis(maps, spin=spin, lmax=lmax, mmax=mmax, iterations=0, mask=seen))
+
+
+def alm2map_spin(
+    alms: Any, nside: int, spin: int, lmax: int, mmax: int | None = None
+) -> list[Array]:
+    sets = _pair("alms", read_sets("alms", alms), spin)
+    return list(sphere.synthesis(sets, nside, spin=spin, lmax=lmax, mmax=mmax))
+
+
+def map2alm_lsq(
+    maps: Any, lmax: int, mmax: int, pol: bool = True, tol: float = 1e-10, maxiter: int = 20
+) -> tuple[Array, float, int]:
+    """The coefficients that fit the seen pixels, the relative residual and the iterations."""
+    maps, seen = map(np.atleast_2d, read_maps("maps", maps))
+    polarised = _is_polarised("maps", maps, pol)
+    options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "iterations": maxiter, "tolerance": tol}
+    parts = [(slice(0, 1), 0), (slice(1, 3), 2)] if polarised else [(slice(None), 0)]
+    fits = [sphere.least_squares(maps[it], spin=s, mask=seen[it], **options) for it, s in parts]
+    squares = (np.where(seen, maps, 0) ** 2).sum(-1)
+    if polarised:
+        squares = np.array([squares[0], squares[1:].sum()])
+    missed = squares @ np.hstack([it.residuals for it in fits]) ** 2
+    return (
+        _lone(np.concatenate([it.coefficients for it in fits])),
+        math.sqrt(missed / (squares.sum() or 1)),
+        max(int(it.iterations.max()) for it in fits),
+    )
+
+
+def anafast(
+    map1: Any,
+    map2: Any = None,
+    nspec: int | None = None,
+    lmax: int | None = None,
+    mmax: int | None = None,
+    iter: int = 3,
+    alm: bool = False,
+    pol: bool = True,
+    use_weights: bool = False,
+    datapath: str | None = None,
+    gal_cut: float = 0,
+    use_pixel_weights: bool = False,
+) -> Any:
+    """The spectra, and with `alm` the coefficients of each map after them."""
+    options = lmax, mmax, iter, pol, use_weights, datapath, gal_cut, use_pixel_weights
+    sets = [map2alm(it, *options) for it in ((map1,) if map2 is None else (map1, map2))]
+    spectra = alm2cl(sets[0], sets[-1], lmax, mmax, nspec=nspec)
+    return (spectra, *sets) if alm else spectra
+
+
+def smoothing(
+    map_in: Any,
+    fwhm: float = 0.0,
+    sigma: float | None = None,
+    beam_window: Any = None,
+    pol: bool = True,
+    iter: int = 3,
+    lmax: int | None = None,
+    mmax: int | None = None,
+    use_weights: bool = False,
+    use_pixel_weights: bool = False,
+    datapath: str | None = None,
+    verbose: bool = True,
+    nest: bool = False,
+) -> Array:
+    """Missing pixels count as 0, and are missing from the result too."""
+    _refuse(datapath=datapath, use_pixel_weights=use_pixel_weights)
+    maps, seen = read_maps("map_in", map_in)
+    grid = sphere.Healpix(nside_of(maps.shape[-1]), "nest" if nest else "ring")
+    polarised = _is_polarised("map_in", maps, pol)
+    options: dict[str, Any] = {"polarised": polarised, "lmax": lmax, "mmax": mmax}
+    sets = sphere.analysis(
+        maps,
+        grid,
+        iterations=iter,
+        weights="ring" if use_weights else "default",
+        mask=seen,
+        **options,
+    )
+    if beam_window is None:
+        sets = _beamed(sets, fwhm, sigma, **options)
+    elif np.ndim(beam_window) == 1:
+        sets = almxfl(sets, beam_window, mmax)
+    else:
+        raise ArgumentError(f"beam_window has shape {np.shape(beam_window)}, expected one axis")
+    return marked(sphere.synthesis(sets, grid, **options), seen, map_in)

@@ -1,0 +1,67 @@
+"""torch-harmonics' real transforms: `from geodet.compat.torch_harmonics import RealSHT`.
+
+As in its version 0.9, `lmax` and `mmax` are counts and are both cut to the smaller. Maps are
+`[..., nlat, nlon]` and coefficients `[..., lmax, mmax]`. Vectors have an axis of 2 before those:
+southward and eastward, or spheroidal and toroidal. docs/torch_harmonics.md has the differences.
+"""
+
+from torch import Tensor
+
+from geodet._library import whole_number
+from geodet.compat._dense import DenseTransform, latlon_grid
+
+__all__ = ["InverseRealSHT", "InverseRealVectorSHT", "RealSHT", "RealVectorSHT"]
+
+
+class _Transform(DenseTransform):
+    def __init__(
+        self,
+        nlat: int,
+        nlon: int,
+        lmax: int | None = None,
+        mmax: int | None = None,
+        grid: str = "equiangular",
+        norm: str = "ortho",
+        csphase: bool = True,
+    ) -> None:
+        own = latlon_grid(grid, nlat, nlon)
+        count = min(
+            whole_number("lmax", lmax or own.lmax + 1, 1),
+            whole_number("mmax", mmax or nlon // 2 + 1, 1),
+        )
+        super().__init__(own, count, count, norm, csphase)
+        self.nlat, self.nlon = own.shape
+        self.grid = grid
+        self.csphase = csphase
+
+
+class RealSHT(_Transform):
+    """Real maps to coefficients."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self._analyse(x)
+
+
+class InverseRealSHT(_Transform):
+    """Coefficients to real maps."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self._synthesise(x)
+
+
+class RealVectorSHT(_Transform):
+    """Vectors to spheroidal and toroidal coefficients."""
+
+    _spin = 1
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self._analyse(x)
+
+
+class InverseRealVectorSHT(_Transform):
+    """Spheroidal and toroidal coefficients to vectors."""
+
+    _spin = 1
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self._synthesise(x)
