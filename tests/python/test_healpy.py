@@ -12,11 +12,14 @@ from geodet import sphere
 from geodet.compat import healpy as ours
 from sphere_cases import assert_within_contract, random_coefficients, random_maps
 
-healpy = pytest.importorskip("healpy")
+try:
+    import healpy
+except ImportError:  # --require-gpu would fail a file that is skipped as a whole
+    pytestmark = pytest.mark.skip("healpy is not installed")
 
 MAPS, OTHER, SETS = random_maps(8, 3), random_maps(8, 3, seed=5), random_coefficients(16, 3)
-HOLED = np.where(OTHER > 1, healpy.UNSEEN, MAPS)
-HOLED[:, :4] = healpy.UNSEEN  # a whole pixel at nside 4, in NEST order
+HOLED = np.where(OTHER > 1, ours.UNSEEN, MAPS)
+HOLED[:, :4] = ours.UNSEEN  # a whole pixel at nside 4, in NEST order
 LOW = SETS[:, : sphere.coefficient_count(16, 5)]
 CALLS = {
     "map2alm": lambda hp: hp.map2alm(MAPS[0].astype(np.float32)),

@@ -262,6 +262,7 @@ BAD_CALLS = [
     (lambda c: sphere.analysis(c(MAPS), polarised=True, spin=2), "spin is 2, expected 0"),
     (lambda c: sphere.analysis(c(MAPS), polarised=True, mask=c(MAPS[:2] > 0)), "mask has shape"),
     (lambda c: sphere.synthesis(c(SETS[0]), 2, spin=1), r"coefficients have shape \(10,\)"),
+    (lambda c: sphere.residual(c(MAPS), c(SETS), mask=c(MAPS)), "mask has dtype float64"),
     (lambda c: sphere.regrid(c(MAPS), 2, None), "target is None"),
     (lambda c: sphere.smooth(c(MAPS), fwhm=-1), "fwhm is -1"),
     (lambda c: sphere.smooth(c(MAPS), fwhm=c(np.ones(2))), r"fwhm has shape \(2,\)"),

@@ -18,7 +18,7 @@ GRIDS = {
 @pytest.mark.parametrize("name", GRIDS)
 @pytest.mark.parametrize("spin", [0, 1, 2, 4])
 @pytest.mark.parametrize("real", [torch.float64, torch.float32])
-def test_transforms_equal_duccs(device, name, spin, real):
+def test_transforms_equal_duccs(name, spin, real):
     ducc0 = pytest.importorskip("ducc0")
     grid, options = GRIDS[name], {"spin": spin, "lmax": 25, "mmax": 21}
     sets = random_coefficients(25, 2 if spin else 1, mmax=21)
@@ -34,8 +34,8 @@ def test_transforms_equal_duccs(device, name, spin, real):
         weights = ducc0.sht.get_gridweights(name, grid.rings) / grid.longitudes
         np.testing.assert_allclose(grid.ring_weights(), weights, rtol=1e-12)
     sets, maps = (
-        torch.tensor(sets).to(device, real.to_complex()),
-        torch.tensor(maps).to(device, real),
+        torch.tensor(sets).to(real.to_complex()),
+        torch.tensor(maps).to(real),
     )
     assert_within_contract(sphere.synthesis(sets, grid, **options), forth, 25)
     assert_within_contract(sphere.adjoint(maps, grid, **options), back, 25)

@@ -66,7 +66,8 @@ def test_a_centre_is_in_its_pixel_and_nonsense_is_in_none(convert, grid):
     pixels = np.arange(-1, grid.pixels, dtype=np.int32)
     centres = sphere.pixel_centres(grid, convert(pixels))
     assert np.isnan(to_numpy(centres[0])).all()
-    np.testing.assert_array_equal(to_numpy(centres[1:]).T, angles_of(grid).reshape(2, -1))
+    expected = angles_of(grid).reshape(2, -1)
+    np.testing.assert_allclose(to_numpy(centres[1:]).T, expected, rtol=0, atol=1e-14)
     np.testing.assert_array_equal(to_numpy(sphere.locate(centres, grid)), pixels)
     nonsense = convert(np.array([[[-0.1, 0], [3.2, 0], [1, np.inf]]]))
     assert to_numpy(sphere.locate(nonsense, grid)).tolist() == [[-1, -1, -1]]

@@ -114,6 +114,15 @@ def test_new_batches_and_seeds_compile_nothing_anew(device):
             torch.testing.assert_close(compiled(*given), resampled(*given))
 
 
+@pytest.mark.filterwarnings("ignore:Dynamo")  # it explains why it breaks the graph
+def test_numpy_calls_inside_a_compiled_function_give_the_same_values():
+    def weighted(maps):
+        return maps * torch.as_tensor(sphere.pixel_centres(2)[:, 0] * sphere.gaussian_beam(0.1, 47))
+
+    maps = torch.randn(48)
+    torch.testing.assert_close(torch.compile(weighted, backend="aot_eager")(maps), weighted(maps))
+
+
 def test_autocast_computes_in_float32_and_a_reorder_keeps_the_dtype(device):
     maps = torch.randn(3, 48, device=device).bfloat16().requires_grad_()
     for function in (

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from geodet._arrays import Array, adopt, is_tensor
+from geodet._arrays import Array, adopt, is_tensor, working_dtype
 from geodet._errors import ArgumentError
 from geodet.sphere import _transform
 from geodet.sphere._dispatch import gather, one_node
@@ -144,6 +144,7 @@ def residual(
     difference = maps - model
     if mask is not None:
         _transform.expect_mask(mask.shape, grid.shape, maps.shape)
+        working_dtype("mask", framework.dtype(mask), "bool")
         maps, difference = (framework.module.where(mask, it, 0) for it in (maps, difference))
     axes = tuple(range(-len(grid.shape) - bool(spin or polarised), 0))
     return ((difference**2).sum(axes) / (maps**2).sum(axes)) ** 0.5
