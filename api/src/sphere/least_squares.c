@@ -182,30 +182,36 @@ static void report_iterations(const solver *it) {
         ((int64_t *)it->options.iterations_used->data)[i] = it->states[i].iterations;
 }
 
+static geodet_status bring_to_host(steps *run, const geodet_array **array) {
+    const geodet_array *source = *array;
+    if (source->device == GEODET_HOST)
+        return GEODET_OK;
+    const shape whole = array_leading(source, 0);
+    SPI_TRY(steps_array(run, true, source->dtype, &whole, array));
+    return steps_copy(run, source, *array);
+}
+
 /* On the host, as it is done only once. Leaves each in its field's `square`. */
 static geodet_status measure_residuals(solver *it, const geodet_array *map) {
     steps *run = &it->steps;
-    const geodet_array *arrays[] = {map, it->maps, it->options.mask};
-    SPI_TRY(steps_done(run, geodet_sht_synthesis(run->plan, it->solution, it->maps, &run->call)));
-    for (int i = 0; i < 3; i++) {
-        const geodet_array *source = arrays[i];
-        if (!source || source->device == GEODET_HOST)
-            continue;
-        const shape whole = array_leading(source, 0);
-        SPI_TRY(steps_array(run, true, source->dtype, &whole, &arrays[i]));
-        SPI_TRY(steps_copy(run, source, arrays[i]));
-    }
+    const geodet_array *model = it->maps;
+    const geodet_array *mask = it->options.mask;
+    SPI_TRY(steps_done(run, geodet_sht_synthesis(run->plan, it->solution, model, &run->call)));
+    SPI_TRY(bring_to_host(run, &map));
+    SPI_TRY(bring_to_host(run, &model));
+    if (mask)
+        SPI_TRY(bring_to_host(run, &mask));
     const int64_t pixels = run->plan->problem.pixels;
     const int64_t each = plan_components(run->plan) * pixels;
-    const uint8_t *keep = arrays[2] ? arrays[2]->data : NULL;
+    const uint8_t *keep = mask ? mask->data : NULL;
     for (int64_t field = 0; field < it->fields; field++) {
         long double whole = 0;
         long double left = 0;
         for (int64_t i = field * each; i < (field + 1) * each; i++) {
-            if (keep && !keep[arrays[2]->ndim > 1 ? i : i % pixels])
+            if (keep && !keep[mask->ndim > 1 ? i : i % pixels])
                 continue;
-            const long double value = real_at(arrays[0]->data, map->dtype, i);
-            const long double difference = value - real_at(arrays[1]->data, map->dtype, i);
+            const long double value = real_at(map->data, map->dtype, i);
+            const long double difference = value - real_at(model->data, map->dtype, i);
             whole += value * value;
             left += difference * difference;
         }

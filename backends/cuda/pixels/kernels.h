@@ -9,8 +9,8 @@
 extern "C" {
 #endif
 
-cudaError_t pixels_reorder(const spi_pixel_move *job, cudaStream_t stream);
-cudaError_t pixels_resize(const spi_pixel_move *job, cudaStream_t stream);
+cudaError_t pixels_reorder(const spi_pixel_move *given, cudaStream_t stream);
+cudaError_t pixels_resize(const spi_pixel_move *given, cudaStream_t stream);
 cudaError_t pixels_centres(const spi_directions *job, const spi_call *call);
 cudaError_t pixels_locate(const spi_directions *job, cudaStream_t stream);
 

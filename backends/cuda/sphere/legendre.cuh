@@ -210,8 +210,9 @@ class PairSpectrum {
     // The real or the imaginary parts of north + south and of x (north - south), or with a spin
     // of the two numbers.
     DEVICE_INLINE double2 load(int map, bool imaginary) const {
-        const Complex<Real> u = positive_[map * components_];
-        const Complex<Real> v = negative_[map * components_];
+        map *= components_;
+        const Complex<Real> u = positive_[map];
+        const Complex<Real> v = negative_[map];
         const Real north = (imaginary ? u.im - v.im : u.re + v.re) * Real(0.5);
         const Real south = (imaginary ? v.re - u.re : u.im + v.im) * Real(0.5);
         return components_ > 1 ? double2{imaginary ? u.im : u.re, imaginary ? -v.im : v.re}

@@ -152,7 +152,7 @@ bool find_radices(int64_t length, SmoothJob *job) {
         for (; length % radix == 0 && job->passes < MOST_PASSES; length /= radix)
             job->radices[job->passes++] = radix;
     }
-    return length == 1 && job->passes > 0;
+    return length == 1 && job->radices[0] > 0;
 }
 
 int64_t tile_bytes(int64_t length, int map_bits, bool is_double) {
@@ -177,7 +177,8 @@ cudaError_t ring_smooth(const ring_job *job, ring_run run, int shared_bytes, boo
                         cudaStream_t stream) {
     SmoothJob smooth = {*job, run.first_pair, 0, int(smaller(log2_up(job->maps), MOST_MAP_BITS)), 0,
                         {}};
-    find_radices(run.length, &smooth);
+    if (!find_radices(run.length, &smooth))
+        return cudaErrorInvalidConfiguration;
     // Small enough that several blocks share a multiprocessor and hide each other's barriers.
     while (smooth.map_bits > 0 && tile_bytes(run.length, smooth.map_bits, job->is_double) >
                                       smaller(shared_bytes, 72 << 10))
