@@ -8,6 +8,8 @@ include(grouping/sources.cmake)
 include(graph/sources.cmake)
 include(segments/sources.cmake)
 include(polygons/sources.cmake)
+include(pixels/sources.cmake)
+include(sphere/sources.cmake)
 
 # One source, compiled for each precision: see points/real.h.
 foreach(bits 32 64)

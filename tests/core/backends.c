@@ -29,9 +29,9 @@ static geodet_status choose(const char *backend, int64_t check_every) {
 static void bad_names(void) {
     const char *const cases[][2] = {
         {"fast", "unknown back end \"fast\"; the choices are auto, reference, cuda (unusable: "
-                 "geodet was built without a CUDA toolkit), empty, future (unusable:"},
+                 "geodet was built without a CUDA toolkit), cpu, empty, future (unusable:"},
         {"cuda", "back end \"cuda\" is unusable: geodet was built without a CUDA toolkit; the "
-                 "choices are auto, reference, empty"},
+                 "choices are auto, reference, cpu, empty"},
         {"cuda:1", "built without a CUDA toolkit"},
         {"junk", "it did not load"},
         {"", "unknown back end \"\""},
@@ -86,15 +86,16 @@ static void nothing_falls_back(void) {
 
 int main(void) {
     EXPECT(chdir("/") == 0); /* the library was found by a relative path */
-    EXPECT(geodet_backend_count() == 5);
+    EXPECT(geodet_backend_count() == 6);
     expect_listed(0, "reference", NULL);
     expect_listed(1, "cuda", "built without a CUDA toolkit");
-    expect_listed(2, "empty", NULL);
-    expect_listed(3, "future", "has interface version");
-    expect_listed(4, "junk", "junk.so");
+    expect_listed(2, "cpu", NULL);
+    expect_listed(3, "empty", NULL);
+    expect_listed(4, "future", "has interface version");
+    expect_listed(5, "junk", "junk.so");
     geodet_backend_info info;
     geodet_backend_info_init(&info, sizeof info);
-    EXPECT_ERROR(geodet_backend_describe(5, &info), GEODET_ERROR_ARGUMENT, "expected 0 to 4");
+    EXPECT_ERROR(geodet_backend_describe(6, &info), GEODET_ERROR_ARGUMENT, "expected 0 to 5");
     bad_names();
     variables();
     nothing_falls_back();

@@ -53,8 +53,8 @@ static void analysis_options(void) {
     EXPECT_REFUSED(test_analyse(it.plan, &it.map, &it.sets_out, 0, &mask, NULL), "overlaps mask");
     EXPECT_REFUSED(test_analyse(it.plan, &it.map, &it.sets_out, 0, &it.map, NULL),
                    "mask has dtype float64, expected bool");
-    EXPECT_REFUSED(test_analyse(it.plan, &it.map, &it.sets_out, -1, NULL, NULL),
-                   "iterations is -1");
+    EXPECT_REFUSED(test_analyse(it.plan, &it.map, &it.sets_out, -2, NULL, NULL),
+                   "iterations is -2");
 }
 
 static void spectra(void) {

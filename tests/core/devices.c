@@ -49,8 +49,10 @@ static geodet_array run_all(const char *backend, const test_problem *it, const g
 }
 
 static void runs_on(const char *backend, int32_t device, const char *expected_name, bool checked) {
-    test_problem expected = make("reference", GEODET_HOST);
-    geodet_array expected_spectra = run_all("reference", &expected, NULL);
+    /* The mock GPUs compute as the reference does. */
+    const char *model = strcmp(expected_name, "cpu") == 0 ? "cpu" : "reference";
+    test_problem expected = make(model, GEODET_HOST);
+    geodet_array expected_spectra = run_all(model, &expected, NULL);
     test_problem it = make(backend, device);
     EXPECT(strcmp(it.info.backend, expected_name) == 0);
     mock_stream stream = {.device = device};
@@ -191,7 +193,7 @@ static void streams_and_descriptions(void) {
 }
 
 int main(void) {
-    runs_on("auto", GEODET_HOST, "reference", true);
+    runs_on("auto", GEODET_HOST, "cpu", true);
     EXPECT(!gpu_plugin_is_loaded());
     for (int checked = 0; checked < 2; checked++) {
         runs_on("auto", 0, "cuda:0", checked);

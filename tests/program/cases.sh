@@ -12,7 +12,7 @@ equal "$(listed sphere/analysis/mask/f32/b2/n7/l3n-1/m1n/i0/dense)" \
 equal "$(listed sphere/cross/l40/m0/b1/f64)" sphere/cross/l40/m0/b1/f64
 equal "$(listed /n1025/ /n2049/ /n1025/)" "$({ grep /n1025/ all && grep /n2049/ all; } | xargs)"
 equal "$(listed '*/power/*/f32')" "$(grep '/power/.*/f32$' all | xargs)"
-equal "$(geodet diff --list --size small | sed -n 's|.*/n\([0-9]*\)/.*|\1|p' | sort -n | tail -n 1)" 33
+equal "$(geodet diff --list --size small sphere/ | sed -n 's|.*/n\([0-9]*\)/.*|\1|p' | sort -n | tail -n 1)" 33
 equal "$(geodet bench --list | grep -vxFf all)" ""
 equal "$(geodet bench --list --all)" "$(cat all)"
 
@@ -35,10 +35,13 @@ one=sphere/adjoint/n7/l9/b2/f32
 succeeds geodet diff "$one"
 holds "$out" "^pass  reference  $one .*% of bound"
 holds "$out" '^(pass|skip)  cuda '
+holds "$out" "^pass  cpu  $one .*% of bound"
+tiles=ranks/combine/sum/f32/3x5/k2
+succeeds geodet diff "$tiles"
 holds "$out" '^note  cpu  1 case left out, of families that it lacks'
-fails geodet diff --backend cpu --require "$one"
-holds "$out" '"cpu" has no operations on the sphere'
-fails geodet bench --backend cpu /n32/
+fails geodet diff --backend cpu --require "$tiles"
+holds "$out" '"cpu" has no tile reduction'
+fails geodet bench --backend cpu ranks/combine/
 holds "$out" 'skipped: the back end lacks this family'
 succeeds env GEODET_BACKEND=reference geodet diff "$one"
 equal "$(tail -n 1 "$out")" "1 passed, 0 failed, 0 skipped"

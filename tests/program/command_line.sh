@@ -3,7 +3,7 @@ source "$(dirname "$0")/lib.sh"
 
 succeeds geodet --help
 commands=$(sed -n 's/^  \([a-z]*\) .*/\1/p' "$out")
-equal "$(xargs <<<"$commands")" "spectrum demo info diff bench"
+equal "$(xargs <<<"$commands")" "spectrum smooth reorder view demo info diff bench"
 for command in $commands; do
     succeeds geodet "$command" --help
     holds "$out" "^Usage: geodet $command"
@@ -26,7 +26,7 @@ succeeds geodet info
 holds "$out" '^  reference +usable: .*FFTW'
 holds "$out" '^  cuda +(usable|unusable): .'
 holds "$out" '^  cpu +usable: .'
-holds "$out" '^auto picks (reference|cuda)'
+holds "$out" '^auto picks (cpu|cuda) in this program, and cpu for '
 
 for command in --help info 'diff --help' 'diff --list' 'diff sphere/power/l4/b1/f64' \
     'bench sphere/power/l4/b1/f64'; do

@@ -32,7 +32,7 @@ equal "$(count '//testsuite[@failures=1]//failure[@type="unwritten"]')" 1
 refuses 'nowhere/report.xml' diff --junit nowhere/report.xml $one
 
 succeeds geodet bench --backend reference --json $one /n2048/
-json_holds '[.cases[].status] == ["timed", "skipped", "skipped"]'
+json_holds '[.cases[].status] == ["timed", "skipped", "skipped", "skipped", "skipped"]'
 json_holds '.cases[0] | 0 < .fastest_ms and .fastest_ms <= .ms and .ms <= .slowest_ms'
 json_holds '.cases[0] | .plan_ms > 0 and .data_bytes == 2 * (192 * 8 + 45 * 16)'
 json_holds '.cases[0] | .workspace_ratio - .workspace_bytes / .data_bytes | fabs < 1e-3'

@@ -9,7 +9,7 @@ int main(void) {
     EXPECT_ERROR(geodet_nccl_id_create(&id), GEODET_ERROR_BACKEND,
                  "transport \"nccl\" is unusable: it did not load");
     EXPECT(!comm);
-    /* They are no back ends: there are only the reference and the absent cuda. */
-    EXPECT(geodet_backend_count() == 2);
+    /* They are no back ends: there are only the reference, cpu and the absent cuda. */
+    EXPECT(geodet_backend_count() == 3);
     return 0;
 }

@@ -7,9 +7,11 @@
 
 void omp_set_num_threads(int count);
 
+static const char *backend = "reference";
+
 static test_problem transformed(void) {
     const geodet_sht_options options = test_sht_options(128, GEODET_FLOAT64);
-    const test_problem it = test_problem_create("reference", GEODET_HOST, 64, &options, 2);
+    const test_problem it = test_problem_create(backend, GEODET_HOST, 64, &options, 2);
     EXPECT_OK(test_problem_run(&it, GEODET_OPERATION_SYNTHESIS, NULL));
     return it;
 }
@@ -32,7 +34,9 @@ static void in_a_child(const test_problem *expected) {
     EXPECT(WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SUCCESS);
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+    if (count > 1)
+        backend = arguments[1];
     omp_set_num_threads(3);
     int threads = 0;
 #pragma omp parallel reduction(+ : threads)

@@ -1,4 +1,4 @@
-/* Whatever else the process has done with FFTW, the reference gives the same bits. Each history
+/* Whatever else the process has done with FFTW, a back end gives the same bits. Each history
  * gets a process of its own, in which the back end is loaded afterwards. */
 #include "problem.h"
 
@@ -11,6 +11,8 @@
 
 enum { NSIDE = 48, MAP_BYTES = 12 * NSIDE * NSIDE * (int)sizeof(double) };
 
+static const char *backend = "reference";
+
 static void nothing(void) {}
 
 static void load_impostor(void) {
@@ -18,21 +20,23 @@ static void load_impostor(void) {
 }
 
 static void gather_wisdom(void) {
-    enum { FORWARD = -1, MEASURE = 0, UNALIGNED = 1 << 1, NO_SIMD = 1 << 17 };
+    enum { FORWARD = -1, MEASURE = 0, DESTROY_INPUT = 1, UNALIGNED = 1 << 1, NO_SIMD = 1 << 17 };
     void *library = dlopen(SHARED_FFTW, RTLD_NOW | RTLD_GLOBAL);
     EXPECT(library);
     void *symbol = dlsym(library, "fftw_plan_dft_1d");
     EXPECT(symbol);
     void *(*plan)(int length, void *input, void *output, int sign, unsigned flags) = NULL;
     memcpy(&plan, &symbol, sizeof plan);
+    /* Wisdom serves only a plan with like flags. */
+    const unsigned flags = MEASURE | (strcmp(backend, "cpu") ? UNALIGNED | NO_SIMD : DESTROY_INPUT);
     static double input[8 * NSIDE];
     static double output[8 * NSIDE];
     for (int length = 4; length <= 4 * NSIDE; length += 4)
-        EXPECT(plan(length, input, output, FORWARD, MEASURE | UNALIGNED | NO_SIMD));
+        EXPECT(plan(length, input, output, FORWARD, flags));
 }
 
 static void plan_another_size(void) {
-    geodet_sht_destroy(test_plan("reference", GEODET_HOST, 301, NULL));
+    geodet_sht_destroy(test_plan(backend, GEODET_HOST, 301, NULL));
 }
 
 static void synthesise_after(void (*history)(void), char *shared) {
@@ -42,7 +46,7 @@ static void synthesise_after(void (*history)(void), char *shared) {
     if (child == 0) {
         history();
         const geodet_sht_options options = test_sht_options(-1, GEODET_FLOAT64);
-        const test_problem it = test_problem_create("reference", GEODET_HOST, NSIDE, &options, 1);
+        const test_problem it = test_problem_create(backend, GEODET_HOST, NSIDE, &options, 1);
         EXPECT_OK(test_problem_run(&it, GEODET_OPERATION_SYNTHESIS, NULL));
         memcpy(shared, it.map_out.data, MAP_BYTES);
         _exit(EXIT_SUCCESS);
@@ -52,7 +56,9 @@ static void synthesise_after(void (*history)(void), char *shared) {
     EXPECT(WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SUCCESS);
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+    if (count > 1)
+        backend = arguments[1];
     char *expected = mmap(NULL, 2 * (size_t)MAP_BYTES, PROT_READ | PROT_WRITE,
                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     EXPECT(expected != MAP_FAILED);

@@ -177,14 +177,14 @@ static int64_t plan_bytes(const void *plan) {
 }
 
 /* It does not widen, so a float32 analysis takes the same steps as on a GPU. */
-static const spi_sphere_table sphere = {.create = create,
-                                        .destroy = destroy,
-                                        .plan_bytes = plan_bytes,
-                                        .workspace_bytes = workspace_bytes,
-                                        .synthesis = synthesis,
-                                        .adjoint = adjoint,
-                                        .combine = combine,
-                                        .spectrum = spectrum};
+static spi_sphere_table sphere = {.create = create,
+                                  .destroy = destroy,
+                                  .plan_bytes = plan_bytes,
+                                  .workspace_bytes = workspace_bytes,
+                                  .synthesis = synthesis,
+                                  .adjoint = adjoint,
+                                  .combine = combine,
+                                  .spectrum = spectrum};
 
 const spi_backend *geodet_backend_entry(void) {
     static spi_backend backend = {
@@ -193,6 +193,8 @@ const spi_backend *geodet_backend_entry(void) {
     if (!right)
         return NULL;
     reference = right->sphere;
+    sphere.filter = reference->filter;
+    sphere.random = reference->random;
     backend.ranks = faulty_ranks_table(right->ranks);
     backend.points = faulty_points_table(right->points);
     return &backend;

@@ -1,0 +1,4 @@
+#include "pixels.h"
+
+const spi_pixels_table cpu_pixels_table = {
+    .reorder = cpu_reorder, .resize = cpu_resize, .centres = cpu_centres, .locate = cpu_locate};

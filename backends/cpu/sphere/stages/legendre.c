@@ -1,0 +1,167 @@
+/* The Legendre stage: between the coefficients of an order and the terms of its columns.
+ *
+ * Without a spin, the terms are the coefficients. With one, they are -(E + i B) and -(E - i B), and
+ * the one that goes to the southern ring has the sign that the mirror image gives it. */
+#include "column.h"
+
+#include <string.h>
+
+typedef struct order_work {
+    const field_group *group;
+    column column;
+    order_place place;
+    int64_t lowest; /* degree */
+    int64_t degrees;
+    number *sets[2]; /* E and B */
+} order_work;
+
+static order_work lay_out(const harmonic_plan *plan, carver *scratch) {
+    const int64_t degrees = plan->problem.modes.lmax + 1;
+    const int64_t rows = (plan->lines == 2 ? degrees : degrees / 2 + 1) + CHUNK;
+    order_work work = {.column.plan = plan};
+    column *it = &work.column;
+    double **constants[] = {&it->a, &it->b[0], &it->b[1], &it->scale, &it->own, &it->next};
+    for (size_t i = 0; i < sizeof constants / sizeof *constants; i++) {
+        carve(scratch, 1, sizeof(double)); /* row -1 */
+        *constants[i] = carve(scratch, rows, sizeof(double));
+    }
+    it->terms = carve(scratch, 2 * rows, sizeof(number));
+    for (int set = 0; set < 2; set++)
+        work.sets[set] = carve(scratch, plan->lines == 2 ? degrees : 0, sizeof(number));
+    it->scratch = carve(scratch, column_scratch_bytes(plan), 1);
+    return work;
+}
+
+static int64_t scratch_bytes(const harmonic_plan *plan) {
+    carver sizes = {0};
+    lay_out(plan, &sizes);
+    return sizes.used;
+}
+
+static order_work begin_order(const field_group *group, int64_t order, void *scratch) {
+    const harmonic_plan *plan = group->plan;
+    order_work work = lay_out(plan, &(carver){scratch, 0});
+    work.group = group;
+    work.place = place_of_order(&plan->problem.modes, order);
+    work.lowest = greatest(work.place.m, plan->problem.spin);
+    work.degrees = greatest(plan->problem.modes.lmax + 1 - work.lowest, 0);
+    work.column.cells = group->legendre_cells;
+    work.column.order = order;
+    work.column.m = work.place.m;
+    work.column.first_pair = plan->latitudes.first_pair[work.place.m];
+    work.column.rows = plan->lines == 2 ? work.degrees : (work.degrees + 1) / 2;
+    return work;
+}
+
+/* Moves `count` degrees from l between `values` and the given set of each field. */
+static void move_degrees(const order_work *work, int set, int64_t l, int64_t count, number *values,
+                         bool writes) {
+    const field_group *group = work->group;
+    const int64_t set_size = group->plan->problem.modes.count;
+    const int64_t origin = (group->first_map + set) * set_size + work->place.origin;
+    const int64_t run = work->place.step == 1 ? count : 1;
+    for (int64_t i = 0; i < count; i += run) {
+        const strip parts = {2 * (origin + (l + i) * work->place.step), 2 * run,
+                             2 * set_size * group->plan->lines};
+        if (writes)
+            lanes_write(group, parts, (const lane *)(values + i), 1);
+        else
+            lanes_read(group, parts, (lane *)(values + i), 1);
+    }
+}
+
+static void apply_factor(const order_work *work, number *values, double factor) {
+    if (work->place.m > 0)
+        factor *= work->group->job->order_factor;
+    const int64_t degrees = work->degrees;
+    for (int64_t i = 0; factor != 1 && i < degrees; i++)
+        values[i] = scaled(values[i], (real)factor);
+    for (int64_t i = 0; work->place.m == 0 && i < degrees; i++)
+        values[i].im = (lane){0};
+}
+
+static void read_set(const order_work *work, int set, number *values, double factor) {
+    move_degrees(work, set, work->lowest, work->degrees, values, false);
+    apply_factor(work, values, factor);
+}
+
+static void write_set(const order_work *work, int set, number *values, double factor) {
+    const spi_modes *modes = &work->group->plan->problem.modes;
+    apply_factor(work, values, factor);
+    move_degrees(work, set, work->lowest, work->degrees, values, true);
+    number zero = {0};
+    for (int64_t l = modes->layout == GEODET_LAYOUT_DENSE ? 0 : work->place.m;
+         l < work->lowest && l <= modes->lmax; l++)
+        move_degrees(work, set, l, 1, &zero, true);
+}
+
+/* On the given term of row k. */
+static real mirror_sign(const order_work *work, int64_t k, int which) {
+    const int64_t parity = work->lowest + k + work->place.m + work->group->plan->problem.spin;
+    return which != work->column.side && parity % 2 ? -1 : 1;
+}
+
+static void sum_terms(const column *it, int64_t filled) {
+    memset(it->terms + filled, 0,
+           (size_t)(2 * padded(it->rows, CHUNK) + 2 - filled) * sizeof *it->terms);
+    column_find_constants(it);
+    pole_synthesis(it);
+    column_synthesis(it);
+}
+
+static void find_terms(const column *it) {
+    column_find_constants(it);
+    column_adjoint(it);
+    pole_adjoint(it);
+}
+
+static void synthesis(const field_group *group, int64_t order, void *scratch) {
+    order_work work = begin_order(group, order, scratch);
+    column *it = &work.column;
+    if (group->plan->lines == 1) {
+        read_set(&work, 0, it->terms, 1);
+        sum_terms(it, work.degrees);
+        return;
+    }
+    number *e = work.sets[0];
+    number *b = work.sets[1];
+    read_set(&work, 0, e, -1);
+    read_set(&work, 1, b, -1);
+    for (; it->side < 2; it->side++) {
+        for (int64_t k = 0; k < it->rows; k++) {
+            it->terms[2 * k] = scaled(plus_i(e[k], b[k]), mirror_sign(&work, k, 0));
+            it->terms[2 * k + 1] = scaled(minus_i(e[k], b[k]), mirror_sign(&work, k, 1));
+        }
+        sum_terms(it, 2 * it->rows);
+    }
+}
+
+static void adjoint(const field_group *group, int64_t order, void *scratch) {
+    order_work work = begin_order(group, order, scratch);
+    column *it = &work.column;
+    if (group->plan->lines == 1) {
+        find_terms(it);
+        write_set(&work, 0, it->terms, 0.5);
+        return;
+    }
+    number *e = work.sets[0];
+    number *b = work.sets[1];
+    memset(e, 0, (size_t)work.degrees * sizeof *e);
+    memset(b, 0, (size_t)work.degrees * sizeof *b);
+    for (; it->side < 2; it->side++) {
+        find_terms(it);
+        for (int64_t k = 0; k < it->rows; k++) {
+            const number first = scaled(it->terms[2 * k], mirror_sign(&work, k, 0));
+            const number second = scaled(it->terms[2 * k + 1], mirror_sign(&work, k, 1));
+            e[k] = plus(e[k], plus(first, second));
+            b[k] = minus_i(b[k], minus(first, second));
+        }
+    }
+    write_set(&work, 0, e, -0.5);
+    write_set(&work, 1, b, -0.5);
+}
+
+const transform_stage OF_VARIANT(legendre) = {synthesis, adjoint, scratch_bytes};
+
+const transform_stages OF_VARIANT(stages) = {LANES, sizeof(number), &OF_VARIANT(legendre),
+                                             &OF_VARIANT(fourier)};

@@ -1,0 +1,171 @@
+/* A column's p[k] on a block of ring pairs, in float64.
+ *
+ * sin(theta)^m underflows, so a tiny p is held times 2^(LIFT depth). While its depth is above 0,
+ * the held value stays far below anything that matters, so sums take it as it is. */
+#ifndef GEODET_CPU_SPHERE_RECURRENCE_H
+#define GEODET_CPU_SPHERE_RECURRENCE_H
+
+#include "column.h"
+
+#include <string.h>
+
+typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
+typedef int64_t words __attribute__((vector_size(VECTOR_BYTES)));
+
+enum {
+    WIDTH = VECTOR_BYTES / 8,
+    VECTORS = VECTOR_BYTES == 64 ? 4 : 2, /* as many as the registers hold, with their sums */
+    BLOCK = WIDTH * VECTORS,
+    LIFT = 500,
+    HELD_BELOW = 300
+};
+_Static_assert((int)BLOCK <= (int)PAIR_MARGIN, "a block may start before the tables");
+
+typedef struct recurrence {
+    doubles p[VECTORS];
+    doubles previous[VECTORS];
+    doubles variable[VECTORS];
+    words depth[VECTORS];
+    const double *b;
+    bool lifted;
+} recurrence;
+
+/* Blocks are counted from the equator. The last may start before the column's first pair. */
+INLINE int64_t block_count(const column *it) {
+    return padded(it->plan->problem.pair_count - it->first_pair, BLOCK) / BLOCK;
+}
+
+INLINE int64_t block_start(const column *it, int64_t block) {
+    return it->plan->problem.pair_count - (block + 1) * BLOCK;
+}
+
+INLINE int first_live(const column *it, int64_t start) {
+    return (int)greatest(it->first_pair - start, 0);
+}
+
+INLINE void prefetch_cells(const column *it, int64_t start) {
+    for (int i = first_live(it, start); i < BLOCK; i++)
+        prefetch(cell_of(it, start + i), 2 * it->plan->lines);
+}
+
+INLINE doubles vector_at(const double *table, int64_t start, int64_t vector) {
+    doubles values;
+    memcpy(&values, table + start + vector * WIDTH, sizeof values);
+    return values;
+}
+
+INLINE bool any_of(words values) {
+    int64_t all = 0;
+    for (int i = 0; i < WIDTH; i++)
+        all |= values[i];
+    return all != 0;
+}
+
+INLINE words exceeds(doubles values, double size) {
+    return (doubles)((words)values & INT64_MAX) > size;
+}
+
+INLINE doubles where(words condition, doubles values) {
+    return (doubles)(condition & (words)values);
+}
+
+/* A sum with this has the nearest integer in its low bits. */
+#define ROUNDER 0x1.8p52
+
+/* For exponents that neither overflow nor underflow. */
+INLINE doubles two_to_the(doubles exponent) {
+    static const double inverse_factorials[] = {1.0 / 6227020800,
+                                                1.0 / 479001600,
+                                                1.0 / 39916800,
+                                                1.0 / 3628800,
+                                                1.0 / 362880,
+                                                1.0 / 40320,
+                                                1.0 / 5040,
+                                                1.0 / 720,
+                                                1.0 / 120,
+                                                1.0 / 24,
+                                                1.0 / 6,
+                                                1.0 / 2,
+                                                1,
+                                                1};
+    const doubles whole = exponent + ROUNDER;
+    const doubles rest = (exponent - (whole - ROUNDER)) * 0.69314718055994530942;
+    doubles series = rest * inverse_factorials[0] + inverse_factorials[1];
+    UNROLLED for (int i = 2; i < 14; i++) series = series * rest + inverse_factorials[i];
+    return (doubles)((words)series + (((words)whole & 0xFFF) << 52));
+}
+
+INLINE void note_depths(recurrence *r) {
+    words all = r->depth[0];
+    UNROLLED for (int v = 1; v < VECTORS; v++) all |= r->depth[v];
+    r->lifted = any_of(all);
+}
+
+INLINE void advance(recurrence *r, const column *it, int64_t k) {
+    const double a = it->a[k];
+    const double b = r->b[k];
+    UNROLLED for (int v = 0; v < VECTORS; v++) {
+        const doubles next = (a * r->variable[v] + b) * r->p[v] - r->previous[v];
+        r->previous[v] = r->p[v];
+        r->p[v] = next;
+    }
+}
+
+INLINE void end_chunk(recurrence *r) {
+    _Static_assert(LIFT == 500 && HELD_BELOW == 300, "the powers below are written out");
+    if (!r->lifted)
+        return;
+    UNROLLED for (int v = 0; v < VECTORS; v++) {
+        const words lowered = (r->depth[v] != 0) & exceeds(r->p[v], 0x1p-300);
+        const doubles factor =
+            (doubles)((words)((doubles){0} + 1) - (lowered & (int64_t)LIFT << 52));
+        r->p[v] *= factor;
+        r->previous[v] *= factor;
+        r->depth[v] += lowered;
+    }
+    note_depths(r);
+}
+
+INLINE void seed(recurrence *r, const column *it, int64_t start) {
+    const spi_sht_problem *problem = &it->plan->problem;
+    const latitude_tables *tables = &it->plan->latitudes;
+    const int64_t side_power = least(it->m, problem->spin);
+    const double sine_power = (double)(greatest(it->m, problem->spin) - side_power);
+    const double norm = tables->norms[it->m] * (it->side && side_power % 2 ? -1 : 1);
+    /* Near the pole, v rounds theta away, and v - 1 does not. */
+    const bool polar = problem->pairs[start + (first_live(it, start) + BLOCK) / 2].cosine > 0.7;
+    r->b = it->b[polar];
+    static const double counting[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    UNROLLED for (int v = 0; v < VECTORS; v++) {
+        const words live = vector_at(counting, 0, 0) >= (double)(first_live(it, start) - v * WIDTH);
+        const doubles of_sine = where(live, vector_at(tables->log2_sine, start, v));
+        const doubles of_side = where(live, vector_at(tables->log2_sides[it->side], start, v));
+        const doubles exponent = sine_power * of_sine + (double)side_power * of_side;
+        const doubles lifts = (-HELD_BELOW - exponent) * (1.0 / LIFT) - 0.5;
+        const doubles depth = where(lifts > 0, lifts) + ROUNDER;
+        r->depth[v] = (words)depth & UINT32_MAX;
+        r->p[v] = where(live, norm * two_to_the(exponent + LIFT * (depth - ROUNDER)));
+        r->previous[v] = (doubles){0};
+        r->variable[v] = vector_at(tables->variable[polar], start, v);
+    }
+    note_depths(r);
+}
+
+/* Runs through the chunks that matter to no pair, and returns the row after them. Where p is this
+ * small and no smaller, a chunk makes it less than 2^45 times larger. */
+INLINE int64_t begin_block(recurrence *r, const column *it, int64_t start) {
+    const double negligible = it->plan->problem.precision == GEODET_FLOAT32 ? 0x1p-70 : 0x1p-100;
+    seed(r, it, start);
+    int64_t k = 0;
+    for (; k < it->rows; k += CHUNK) {
+        words matters = {0};
+        UNROLLED for (int v = 0; v < VECTORS; v++) matters |= exceeds(r->p[v], negligible);
+        if (any_of(matters))
+            break;
+        UNROLLED for (int step = 0; step < CHUNK; step++) advance(r, it, k + step);
+        end_chunk(r);
+    }
+    return k;
+}
+
+#endif

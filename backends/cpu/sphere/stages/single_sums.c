@@ -1,0 +1,123 @@
+/* A column's sums for one field. The terms take the constants that make functions of p, so a row
+ * costs a pair six multiply-adds: two to recur and four to sum. */
+#include "recurrence.h"
+
+/* The adjoint takes all blocks through so many rows, whose sums then stay in the first cache. */
+enum { SWEEP = 64 };
+
+typedef struct block_state {
+    recurrence at;
+    doubles parts[4][VECTORS];
+    int64_t row;
+} block_state;
+
+int64_t column_scratch_bytes(const harmonic_plan *plan) {
+    return (plan->problem.pair_count / BLOCK + 1) * (int64_t)sizeof(block_state);
+}
+
+static void synthesise_block(const column *it, int64_t start) {
+    prefetch_cells(it, start);
+    recurrence r;
+    doubles sums[4][VECTORS] = {0};
+    const double *terms = (const double *)it->terms;
+    for (int64_t chunk = begin_block(&r, it, start); chunk < it->rows; chunk += CHUNK) {
+        _Pragma("GCC unroll 2") for (int step = 0; step < CHUNK; step++) {
+            UNROLLED for (int part = 0; part < 4; part++) UNROLLED for (int v = 0; v < VECTORS; v++)
+                sums[part][v] += terms[4 * (chunk + step) + part] * r.p[v];
+            advance(&r, it, chunk + step);
+        }
+        end_chunk(&r);
+    }
+    double parts[4][BLOCK];
+    UNROLLED for (int64_t v = 0; v < VECTORS; v++) {
+        const doubles factor = vector_at(it->plan->latitudes.odd_factor, start, v);
+        UNROLLED for (int part = 0; part < 4; part++) {
+            const doubles sum = part < 2 ? sums[part][v] : factor * sums[part][v];
+            memcpy(&parts[part][v * WIDTH], &sum, sizeof sum);
+        }
+    }
+    for (int i = first_live(it, start); i < BLOCK; i++)
+        deposit(it, start + i, (number){parts[0][i], parts[1][i]},
+                (number){parts[2][i], parts[3][i]});
+}
+
+void column_synthesis(const column *it) {
+    number *terms = it->terms;
+    for (int64_t k = 0; k < it->rows; k++) {
+        terms[2 * k] =
+            plus(scaled(terms[2 * k], it->own[k]), scaled(terms[2 * k + 2], it->next[k]));
+        terms[2 * k + 1] = scaled(terms[2 * k + 1], it->scale[k]);
+    }
+    for (int64_t block = 0; block < block_count(it); block++)
+        synthesise_block(it, block_start(it, block));
+}
+
+static void load_block(const column *it, int64_t start, block_state *state) {
+    double parts[4][BLOCK];
+    if (first_live(it, start))
+        memset(parts, 0, sizeof parts);
+    for (int i = first_live(it, start); i < BLOCK; i++) {
+        number two[2];
+        withdraw(it, start + i, two);
+        const double factor = it->plan->latitudes.odd_factor[start + i];
+        parts[0][i] = two[0].re;
+        parts[1][i] = two[0].im;
+        parts[2][i] = factor * two[1].re;
+        parts[3][i] = factor * two[1].im;
+    }
+    recurrence r;
+    state->row = begin_block(&r, it, start);
+    state->at = r;
+    memcpy(state->parts, parts, sizeof parts);
+}
+
+static void sweep_block(const column *it, block_state *restrict state, int64_t end,
+                        doubles (*restrict sums)[4]) {
+    recurrence r = state->at;
+    for (int64_t chunk = state->row; chunk < end; chunk += CHUNK) {
+        doubles(*row)[4] = sums + chunk % SWEEP;
+        _Pragma("GCC unroll 2") for (int step = 0; step < CHUNK; step++) {
+            UNROLLED for (int part = 0; part < 4; part++) {
+                doubles sum = row[step][part];
+                UNROLLED for (int v = 0; v < VECTORS; v++) sum += r.p[v] * state->parts[part][v];
+                row[step][part] = sum;
+            }
+            advance(&r, it, chunk + step);
+        }
+        end_chunk(&r);
+    }
+    state->at = r;
+    state->row = end;
+}
+
+INLINE double total(doubles values) {
+    double sum = 0;
+    _Pragma("omp simd reduction(+ : sum)") for (int i = 0; i < WIDTH; i++) sum += values[i];
+    return sum;
+}
+
+void column_adjoint(const column *it) {
+    block_state *states = it->scratch;
+    const int64_t blocks = block_count(it);
+    for (int64_t block = 0; block < blocks; block++) {
+        if (block + 1 < blocks)
+            prefetch_cells(it, block_start(it, block + 1));
+        load_block(it, block_start(it, block), &states[block]);
+    }
+    number before = {0, 0};
+    for (int64_t first = 0; first < it->rows; first += SWEEP) {
+        const int64_t end = least(first + SWEEP, it->rows);
+        doubles sums[SWEEP][4];
+        memset(sums, 0, (size_t)padded(end - first, CHUNK) * sizeof *sums);
+        for (int64_t block = 0; block < blocks; block++)
+            if (states[block].row < end)
+                sweep_block(it, &states[block], end, sums);
+        for (int64_t k = first; k < end; k++) {
+            const doubles *row = sums[k - first];
+            const number here = {total(row[0]), total(row[1])};
+            it->terms[2 * k] = plus(scaled(here, it->own[k]), scaled(before, it->next[k - 1]));
+            it->terms[2 * k + 1] = scaled((number){total(row[2]), total(row[3])}, it->scale[k]);
+            before = here;
+        }
+    }
+}

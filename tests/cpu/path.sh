@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The transforms on one path. Arguments: the program, the path, and the processor's flags for it.
+set -euo pipefail
+geodet=$1
+export GEODET_CPU_PATH=$2
+
+for flag in "${@:3}"; do
+    grep -qw "$flag" /proc/cpuinfo && continue
+    refusal=$("$geodet" diff --backend cpu --require sphere/adjoint/n1/l2/b1/f64) && exit 1
+    grep -F "GEODET_CPU_PATH is \"$2\"" <<<"$refusal"
+    echo "skipped: the processor lacks $flag"
+    exit 77
+done
+
+check() { "$geodet" diff --backend cpu --require "$@" | grep -v '^pass '; }
+
+check --size small sphere/{synthesis,adjoint,analysis}/
+# Several blocks of rings, functions that start too small for float64, poles at a high degree, and
+# full vectors of fields in either layout.
+check --size large sphere/{synthesis,adjoint}/{n127/l380/b1/f64,n20/l900{,/s2}/b1/f64,\
+n48/l143{,/s1}/b7/f{64,32},n3/l700/b7/f{64,32},equiangular3x7/l2048/m2/s1/b1/f64,\
+lobatto9x45/l20{,/s1,/s2}/b17/f{64,32}{,/dense/nophase},equiangular130x364/l127/b7/f32}
+OMP_NUM_THREADS=1 check --ranks 3 ranks/spread/{synthesis,adjoint}/n13/l26/{m20,s2}/b{1,17}/f{64,32}
