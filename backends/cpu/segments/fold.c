@@ -1,6 +1,6 @@
 /* Sums and extremes of ordered rows. */
-#include "element.h"
 #include "kernels.h"
+#include "rules.h"
 
 enum { ROWS_AHEAD = 32 };
 
@@ -11,14 +11,6 @@ typedef struct patch {
     int64_t first;
     int64_t count;
 } patch;
-
-PART working add(working a, working b) {
-#ifdef ELEMENT_IS_INTEGER
-    return (working)((uint64_t)a + (uint64_t)b);
-#else
-    return a + b;
-#endif
-}
 
 PART const stored *numbers_of(const folding *it, int64_t row, patch part) {
     return (const stored *)it->job.input + row * it->job.columns + part.first;
@@ -51,10 +43,6 @@ PART void sum_block(const folding *it, patch part, working *restrict sums) {
         for (int64_t c = 0; c < part.count; c++)
             sums[c] = add(sums[c], run[c]);
     }
-}
-
-PART bool beats(working number, working best, bool largest) {
-    return !(largest ? number <= best : number >= best) & !is_nan(best);
 }
 
 PART void search_block(const folding *it, patch part, bool largest, int32_t *restrict rows) {
@@ -122,12 +110,8 @@ PART void write_rows(const folding *it, patch whole, const int32_t *rows, int64_
     const spi_segments *job = &it->job;
     for (int64_t c = 0; c < whole.count; c++)
         ((stored *)job->output)[at + c] = rows ? numbers_of(it, rows[c], whole)[c] : 0;
-    for (int64_t c = 0; job->argument && c < whole.count; c++) {
-        if (job->argument_dtype == GEODET_INT32)
-            ((int32_t *)job->argument)[at + c] = rows ? rows[c] : -1;
-        else
-            ((int64_t *)job->argument)[at + c] = rows ? rows[c] : -1;
-    }
+    for (int64_t c = 0; job->argument && c < whole.count; c++)
+        set_argument(job, at + c, rows ? rows[c] : -1);
 }
 
 PART void search_either(const folding *it, patch part, int32_t *rows) {
@@ -221,6 +205,10 @@ KERNEL void fill_slots(const void *shared, int64_t from, int64_t to) {
 
 void FOR_ELEMENT(fold)(const folding *it, const spi_call *call) {
     const spi_segments *job = &it->job;
+    if (it->tallies) {
+        FOR_ELEMENT(tally)(job, it->tallies);
+        return;
+    }
     ranges_run(fill_slots, it, slot_count(job->rows), BLOCK / 2 * job->columns, NULL);
     ranges_run(finish_segments, it, job->rows + job->segments, job->columns, call);
 }

@@ -15,10 +15,26 @@ static inline int64_t slot_count(int64_t rows) {
     return rows > BLOCK ? 2 * (rows / BLOCK + 1) : 0;
 }
 
+/* One unsorted column is tallied, with an entry and an index for each segment and for the rows with
+ * none. A segment that fills a run also has a sum for each level of runs that 2^31 rows can reach.
+ */
+enum { TALLY_ENTRY_BYTES = 16, UPPER_LEVELS = 5 };
+
+static inline int64_t long_segments(const spi_segments *job) {
+    const int64_t by_rows = job->rows / SPI_SEGMENT_RUN;
+    return by_rows <= job->segments ? by_rows : job->segments + 1;
+}
+
+static inline int64_t tally_bytes(const spi_segments *job) {
+    return long_segments(job) * UPPER_LEVELS * (int64_t)sizeof(double) +
+           (job->segments + 1) * (TALLY_ENTRY_BYTES + (int64_t)sizeof(int32_t));
+}
+
 typedef struct folding {
     spi_segments job;
     row_order order;
-    void *slots; /* for each column, a working number or an int32 row */
+    void *slots;   /* for each column, a working number or an int32 row */
+    void *tallies; /* unless it is null, there is no order */
 } folding;
 
 /* `call` is told the progress, and may be null. */

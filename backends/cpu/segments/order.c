@@ -110,20 +110,25 @@ int64_t order_bytes(const spi_segments *job) {
     return (job->rows + (1 + most_parts(job)) * (job->segments + 1)) * (int64_t)sizeof(int32_t);
 }
 
+row_order order_if_sorted(const spi_segments *job, void *memory) {
+    atomic_bool unsorted = false;
+    const sorting it = {.job = *job, .starts = memory, .unsorted = &unsorted};
+    ranges_run(find_starts, &it, job->rows + 1, 1, NULL);
+    return (row_order){NULL, unsorted ? NULL : it.starts};
+}
+
 row_order order_rows(const spi_segments *job, void *memory) {
+    const row_order as_given = order_if_sorted(job, memory);
+    if (as_given.starts)
+        return as_given;
     const int64_t keys = job->segments + 1;
     const int64_t threads = team_size(job->rows);
     int32_t *starts = memory;
-    atomic_bool unsorted = false;
     const sorting it = {.job = *job,
                         .starts = starts,
                         .rows = starts + keys,
                         .counters = starts + keys + job->rows,
-                        .parts = threads < most_parts(job) ? threads : most_parts(job),
-                        .unsorted = &unsorted};
-    ranges_run(find_starts, &it, job->rows + 1, 1, NULL);
-    if (!unsorted)
-        return (row_order){NULL, starts};
+                        .parts = threads < most_parts(job) ? threads : most_parts(job)};
     ranges_run(count_rows, &it, it.parts, job->rows / it.parts, NULL);
     ranges_run(add_up_parts, &it, keys, it.parts, NULL);
     for (int64_t key = 1; key < keys; key++)

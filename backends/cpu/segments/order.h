@@ -15,6 +15,9 @@ int64_t order_bytes(const spi_segments *job);
 /* The result points into the memory, which is aligned and has order_bytes. */
 row_order order_rows(const spi_segments *job, void *memory);
 
+/* The same if the groups are sorted. Otherwise the starts are null. */
+row_order order_if_sorted(const spi_segments *job, void *memory);
+
 static inline int64_t row_at(const row_order *order, int64_t position) {
     return order->rows ? order->rows[position] : position;
 }

@@ -13,7 +13,7 @@ static const row_kernels *const row_loops[] = {[GEODET_FLOAT16] = &rows_float16,
                                                [GEODET_FLOAT32] = &rows_float32,
                                                [GEODET_FLOAT64] = &rows_float64};
 
-/* Offsets into the workspace, which starts with the order of the rows. */
+/* Offsets into the workspace, which starts with the order of the rows or with their tallies. */
 typedef struct layout {
     int64_t slots;
     int64_t by_segment;
@@ -28,7 +28,10 @@ static geodet_dtype working_dtype(const spi_segments *job) {
 static layout layout_of(const spi_segments *job, spi_segment_step step) {
     const int64_t row_bytes = job->columns * spi_element_bytes(working_dtype(job));
     const bool softmax = step >= SPI_SEGMENT_SOFTMAX;
-    layout parts = {.slots = (order_bytes(job) + 63) / 64 * 64};
+    const int64_t first_bytes = job->columns == 1 && tally_bytes(job) > order_bytes(job)
+                                    ? tally_bytes(job)
+                                    : order_bytes(job);
+    layout parts = {.slots = (first_bytes + 63) / 64 * 64};
     parts.by_segment = parts.slots + slot_count(job->rows) * row_bytes;
     parts.terms = parts.by_segment + (softmax ? job->segments * row_bytes : 0);
     /* Wider terms than the output cannot wait in it. */
@@ -44,8 +47,11 @@ static int64_t workspace_bytes(const spi_segments *job, spi_segment_step step) {
 }
 
 static folding start_folding(const spi_segments *job, const spi_call *call) {
-    return (folding){*job, order_rows(job, call->workspace),
-                     (char *)call->workspace + layout_of(job, SPI_SEGMENT_REDUCE).slots};
+    const row_order order =
+        (job->columns == 1 ? order_if_sorted : order_rows)(job, call->workspace);
+    return (folding){*job, order,
+                     (char *)call->workspace + layout_of(job, SPI_SEGMENT_REDUCE).slots,
+                     order.starts ? NULL : call->workspace};
 }
 
 static geodet_status reduce(const spi_segments *job, const spi_call *call) {
