@@ -5,14 +5,8 @@ target_sources(geodet_cpu PRIVATE ranges.c)
 function(geodet_cpu_for_elements family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DTYPES;SOURCES")
   foreach(dtype IN LISTS arg_DTYPES)
-    set(target geodet_cpu_${family}_${dtype})
-    add_library(${target} OBJECT ${arg_SOURCES})
-    target_compile_definitions(${target} PRIVATE ELEMENT=${dtype} ELEMENT_${dtype})
-    # This changes no result, and lets a choice between two numbers be a vector instruction.
-    target_compile_options(${target} PRIVATE -fno-trapping-math)
-    target_include_directories(${target} PRIVATE .)
-    target_link_libraries(${target} PRIVATE geodet_spi)
-    geodet_warnings(${target})
-    target_link_libraries(geodet_cpu PRIVATE ${target})
+    # The option changes no result, and lets a choice between two numbers be a vector instruction.
+    geodet_cpu_variant(geodet_cpu_${family}_${dtype} SOURCES ${arg_SOURCES}
+      DEFINITIONS ELEMENT=${dtype} ELEMENT_${dtype} OPTIONS -fno-trapping-math)
   endforeach()
 endfunction()

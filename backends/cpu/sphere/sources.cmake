@@ -17,17 +17,10 @@ function(geodet_cpu_sphere_path path vector_bytes)
     endif()
     list(APPEND sources column.c fourier.c legendre.c pole.c)
     list(TRANSFORM sources PREPEND sphere/stages/)
-    set(target geodet_cpu_${variant})
-    add_library(${target} OBJECT ${sources})
-    target_compile_definitions(${target} PRIVATE
-      VARIANT=${variant} VECTOR_BYTES=${vector_bytes} LANE_BITS=${bits})
     # The transforms' contract is a bound, so they may fuse multiplications and additions.
-    target_compile_options(${target} PRIVATE
-      -ffp-contract=fast -fno-math-errno -fopenmp-simd ${arg_OPTIONS})
-    target_include_directories(${target} PRIVATE .)
-    target_link_libraries(${target} PRIVATE geodet_spi)
-    geodet_warnings(${target})
-    target_link_libraries(geodet_cpu PRIVATE ${target})
+    geodet_cpu_variant(geodet_cpu_${variant} SOURCES ${sources}
+      DEFINITIONS VARIANT=${variant} VECTOR_BYTES=${vector_bytes} LANE_BITS=${bits}
+      OPTIONS -ffp-contract=fast -fno-math-errno -fopenmp-simd ${arg_OPTIONS})
   endforeach()
 endfunction()
 

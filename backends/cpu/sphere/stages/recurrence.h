@@ -74,24 +74,14 @@ INLINE doubles where(words condition, doubles values) {
 
 /* For exponents that neither overflow nor underflow. */
 INLINE doubles two_to_the(doubles exponent) {
-    static const double inverse_factorials[] = {1.0 / 6227020800,
-                                                1.0 / 479001600,
-                                                1.0 / 39916800,
-                                                1.0 / 3628800,
-                                                1.0 / 362880,
-                                                1.0 / 40320,
-                                                1.0 / 5040,
-                                                1.0 / 720,
-                                                1.0 / 120,
-                                                1.0 / 24,
-                                                1.0 / 6,
-                                                1.0 / 2,
-                                                1,
-                                                1};
     const doubles whole = exponent + ROUNDER;
     const doubles rest = (exponent - (whole - ROUNDER)) * 0.69314718055994530942;
-    doubles series = rest * inverse_factorials[0] + inverse_factorials[1];
-    UNROLLED for (int i = 2; i < 14; i++) series = series * rest + inverse_factorials[i];
+    double factorial = 6227020800; /* of 13 */
+    doubles series = (doubles){0} + 1 / factorial;
+    UNROLLED for (int i = 13; i > 0; i--) {
+        factorial /= i;
+        series = series * rest + 1 / factorial;
+    }
     return (doubles)((words)series + (((words)whole & 0xFFF) << 52));
 }
 
