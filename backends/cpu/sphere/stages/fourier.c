@@ -13,7 +13,7 @@ typedef struct ring_work {
     const field_group *group;
     const spi_ring_pair *ring;
     const ring_method *method;
-    int64_t own_pair;
+    cell_run *runs; /* of the orders of each rank, all with one step */
     int64_t last_order;
     ring_constants constants;
     char *constant_room;
@@ -23,8 +23,10 @@ typedef struct ring_work {
     number *padded[2];
 } ring_work;
 
-static ring_work lay_out(const ring_tables *tables, carver *scratch) {
+static ring_work lay_out(const harmonic_plan *plan, carver *scratch) {
+    const ring_tables *tables = &plan->rings;
     ring_work work = {0};
+    work.runs = carve(scratch, plan->problem.spread.ranks, sizeof(cell_run));
     work.constant_room = carve(scratch, tables->constant_bytes, 1);
     work.roots = carve(scratch, tables->longest + FINE_ROOTS, sizeof(phasor));
     number **arrays[] = {&work.bins, &work.result, &work.padded[0], &work.padded[1]};
@@ -35,7 +37,7 @@ static ring_work lay_out(const ring_tables *tables, carver *scratch) {
 
 static int64_t scratch_bytes(const harmonic_plan *plan) {
     carver sizes = {0};
-    lay_out(&plan->rings, &sizes);
+    lay_out(plan, &sizes);
     return sizes.used;
 }
 
@@ -105,33 +107,43 @@ static real wrap_sign(const ring_work *work) {
     return work->ring->shifted ? -1 : 1;
 }
 
-/* Adds the line's cells to their bins, or in the adjoint sets them from those. */
-INLINE void fold(const ring_work *work, int64_t line, number *restrict bins, bool adjoint) {
-    const harmonic_plan *plan = work->group->plan;
-    const int32_t ranks = plan->problem.spread.ranks;
+/* Adds the line's cells to their bins, or in the adjoint sets them from those. It goes by rising m,
+ * so that the bits do not depend on the number of ranks. */
+INLINE void fold_from(const ring_work *work, int64_t line, number *restrict bins, bool adjoint,
+                      int32_t ranks) {
+    const int64_t cell_size = 2 * (int64_t)work->group->plan->lines;
+    const int64_t step = work->runs[0].step * cell_size;
     const int64_t n = work->ring->length;
+    const int64_t last = work->last_order;
     const real wrap = wrap_sign(work);
-    for (int32_t rank = 0; rank < ranks; rank++) {
-        const cell_run run = cells_from_rank(&plan->problem, &plan->cells, rank, work->own_pair);
-        number *cells = (number *)work->group->fourier_cells + 2 * (run.first * plan->lines + line);
-        const int64_t step = 2 * run.step * plan->lines;
-        real factor = work->group->job->weighted ? (real)work->ring->weight : 1;
-        const int64_t last = work->last_order;
-        for (int64_t m = rank, k = rank, at = 0; m <= last; m += ranks, k += ranks, at += step) {
-            for (; k >= n; k -= n)
-                factor *= wrap;
-            if (m + (int64_t)ORDERS_AHEAD * ranks <= last)
-                prefetch(cells + at + ORDERS_AHEAD * step, 2);
-            if (adjoint) {
-                cells[at] = scaled(bins[k], factor);
-                cells[at + 1] = scaled(conjugated(bins[n - k]), wrap * factor);
-                continue;
-            }
-            bins[n - k] = plus(bins[n - k], scaled(cells[at], wrap * factor));
-            if (m > 0)
-                bins[k] = plus(bins[k], scaled(conjugated(cells[at + 1]), factor));
+    real factor = work->group->job->weighted ? (real)work->ring->weight : 1;
+    number *cells = (number *)work->group->fourier_cells + 2 * line;
+    for (int64_t m = 0, k = 0; m <= last; m++, k++) {
+        if (k == n) {
+            k = 0;
+            factor *= wrap;
         }
+        number *cell = cells + work->runs[m % ranks].first * cell_size + m / ranks * step;
+        if (m + (int64_t)ORDERS_AHEAD * ranks <= last)
+            prefetch(cell + ORDERS_AHEAD * step, 2);
+        if (adjoint) {
+            cell[0] = scaled(bins[k], factor);
+            cell[1] = scaled(conjugated(bins[n - k]), wrap * factor);
+            continue;
+        }
+        bins[n - k] = plus(bins[n - k], scaled(cell[0], wrap * factor));
+        if (m > 0)
+            bins[k] = plus(bins[k], scaled(conjugated(cell[1]), factor));
     }
+}
+
+/* One rank needs no division. */
+INLINE void fold(const ring_work *work, int64_t line, number *bins, bool adjoint) {
+    const int32_t ranks = work->group->plan->problem.spread.ranks;
+    if (ranks == 1)
+        fold_from(work, line, bins, adjoint, 1);
+    else
+        fold_from(work, line, bins, adjoint, ranks);
 }
 
 /* The ring that is a line's real or imaginary part. It is empty for the equator's mirror. */
@@ -174,14 +186,16 @@ static void for_each_line(const field_group *group, int64_t tile, void *scratch,
                           void (*visit)(const ring_work *, int)) {
     const harmonic_plan *plan = group->plan;
     const int64_t band = plan->problem.spread.first_pairs[plan->problem.spread.rank];
-    ring_work work = lay_out(&plan->rings, &(carver){scratch, 0});
+    ring_work work = lay_out(plan, &(carver){scratch, 0});
     work.group = group;
     const int64_t end = least((tile + 1) * TILE_PAIRS, plan->cells.own_pairs);
-    for (work.own_pair = tile * TILE_PAIRS; work.own_pair < end; work.own_pair++) {
-        work.ring = &plan->problem.pairs[band + work.own_pair];
-        work.last_order = plan->latitudes.last_order[band + work.own_pair];
+    for (int64_t own_pair = tile * TILE_PAIRS; own_pair < end; own_pair++) {
+        work.ring = &plan->problem.pairs[band + own_pair];
+        work.last_order = plan->latitudes.last_order[band + own_pair];
+        for (int32_t rank = 0; rank < plan->problem.spread.ranks; rank++)
+            work.runs[rank] = cells_from_rank(&plan->problem, &plan->cells, rank, own_pair);
         if (!work.method || work.method->length != work.ring->length) {
-            work.method = &plan->rings.methods[work.own_pair];
+            work.method = &plan->rings.methods[own_pair];
             work.constants = ring_constants_of(work.method, work.constant_room, work.roots);
             expand_roots(work.constants, work.ring->length, work.roots);
         }
