@@ -112,6 +112,8 @@ def test_bad_input_is_named_and_the_next_call_works(put):
         "max_distance is nan": lambda: points.knn(cloud, 1, max_distance=np.nan),
         "cloud 0 has 1 points, but 2 samples": lambda: points.farthest(cloud, 2, offsets=[0, 1, 3]),
         "count is 4": lambda: points.farthest(cloud, 4),
+        "count is -1 for cloud 1": lambda: points.farthest(cloud, [1, -1], offsets=[0, 1, 3]),
+        "features is None": lambda: points.query_and_group(None, cloud, 1),
         "row 3, expected 0 to 2": lambda: points.farthest(cloud, 1, start=3),
     }
     for words, call in calls.items():

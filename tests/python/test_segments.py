@@ -107,6 +107,7 @@ def test_groups_of_any_shape_and_none(put):
         (([1.0], [0], 0), "the group of row 0 is 0"),
         (([1.0, 2.0], [0]), r"values has shape \(2,\), .* groups, \(1,\)"),
         (([1.0], [0.0]), "groups has dtype float64, expected int32 or int64"),
+        (([1.0], np.zeros(1, np.int8)), "groups has dtype int8, expected int32 or int64"),
         (([1j], [0]), "values has dtype complex128"),
         (([1.0], [0], -1), "count is -1"),
         (([1.0], [1 << 40]), "count of segments is 1099511627777"),

@@ -100,6 +100,20 @@ def test_iteration_recovers_a_band_limited_map_and_noise_leaves_a_residual(conve
     assert float(sphere.residual(noise, fitted, mask=north)) == expected
 
 
+@pytest.mark.parametrize(
+    ("dtype", "scale"), [(np.float16, 2.0**8), (np.float32, 2.0**80), (np.float32, 2.0**-80)]
+)
+def test_a_residual_does_not_depend_on_the_units(convert, dtype, scale):
+    maps = random_maps(2).astype(np.float16).astype(np.float64)
+    sets = sphere.analysis(maps, lmax=3)
+    expected = np.linalg.norm(maps - sphere.synthesis(sets, 2)) / np.linalg.norm(maps)
+    scales = np.array([[scale], [0]])
+    scaled = (maps * scales).astype(dtype), (sets * scales).astype(np.complex64)
+    found = to_numpy(sphere.residual(*map(convert, scaled)))
+    assert found.dtype == np.float32
+    np.testing.assert_allclose(found, [expected, 0], rtol=1e-6)
+
+
 def test_ring_weights_integrate_polynomials_exactly(convert):
     grid = sphere.Healpix(16)
     lengths = 4 * np.minimum(np.minimum(np.arange(1, 64), np.arange(63, 0, -1)), 16)
@@ -132,6 +146,7 @@ BAD_CALLS = [
     (lambda c: sphere.analysis(c(MAPS), lmax=-1), "lmax is -1"),
     (lambda c: sphere.analysis(c(MAPS), lmax=2.5), "lmax is 2.5"),
     (lambda c: sphere.analysis(c(MAPS), lmax=2**64 + 3), "lmax is 1844"),
+    (lambda c: sphere.analysis(c(MAPS), lmax=10**10), "lmax is 10000000000"),
     (lambda c: sphere.analysis(c(MAPS), lmax=2, mmax=3), "mmax is 3"),
     (lambda c: sphere.analysis(c(MAPS), iterations=-1), "iterations is -1"),
     (lambda c: sphere.analysis(c(MAPS), weights="pixel"), "weights is 'pixel'"),
@@ -141,9 +156,12 @@ BAD_CALLS = [
     (lambda c: sphere.synthesis(c(SETS[1:]), 2), r"shape \(9,\)"),
     (lambda c: sphere.synthesis(c(SETS), 2, layout="dense"), "no dense set"),
     (lambda c: sphere.synthesis(c(SETS), 0), "nside is 0"),
+    (lambda c: sphere.synthesis(c(SETS), 2**40), "nside is 1099511627776"),
+    (lambda c: sphere.synthesis(c(SETS), sphere.Gauss(2**40, 2**40)), "1099511627776 by"),
     (lambda c: sphere.synthesis(c(SETS.real), 2), "dtype float64"),
     (lambda c: sphere.spectrum(c(SETS), c(SETS[:6])), r"b has shape \(6,\)"),
     (lambda c: sphere.spectrum(c(SETS), c(SETS.astype(np.complex64))), "complex64"),
+    (lambda c: sphere.residual(c(MAPS.astype(int)), c(SETS)), "maps has dtype int64"),
     (lambda c: sphere.residual(c(MAPS[None]), c(SETS)), r"maps have shape \(1, 48\)"),
 ]
 

@@ -71,6 +71,9 @@ def test_a_centre_is_in_its_pixel_and_nonsense_is_in_none(convert, grid):
     np.testing.assert_array_equal(to_numpy(sphere.locate(centres, grid)), pixels)
     nonsense = convert(np.array([[[-0.1, 0], [3.2, 0], [1, np.inf]]]))
     assert to_numpy(sphere.locate(nonsense, grid)).tolist() == [[-1, -1, -1]]
+    south = np.float32([[np.pi, 1], [np.nextafter(np.float32(np.pi), np.float32(4)), 1]])
+    pole = int(sphere.locate([np.pi, 1], grid))
+    assert pole >= 0 and to_numpy(sphere.locate(convert(south), grid)).tolist() == [pole, -1]
 
 
 @pytest.mark.parametrize("grid", EXACT_GRIDS, ids=lambda it: it.key)

@@ -74,6 +74,9 @@ def aggregate(
 
 
 def _expect_one_row_a_point(features: Array, points: Array) -> None:
+    if features is None or points is None:
+        name = "features" if features is None else "points"
+        raise ArgumentError(f"{name} is None, expected an array")
     if len(features) != len(points):
         raise ArgumentError(
             f"features has {len(features)} rows, but there are {len(points)} points"

@@ -154,9 +154,10 @@ def _sample_offsets(count: Any, clouds: Clouds) -> Array:
         if type(count) is int
         else _for_each_cloud("count", count, clouds.count).tolist()
     )
-    for number in (min(counts, default=0), max(counts, default=0)):
-        if not 0 <= number <= clouds.rows:
-            raise ArgumentError(f"count is {number}, but there are {clouds.rows} points in all")
+    if (least := min(counts, default=0)) < 0:
+        raise ArgumentError(f"count is {least} for cloud {counts.index(least)}, expected 0 or more")
+    if (most := max(counts, default=0)) > clouds.rows:
+        raise ArgumentError(f"count is {most}, but there are {clouds.rows} points in all")
     return np.fromiter(itertools.accumulate(counts, initial=0), np.int64)
 
 

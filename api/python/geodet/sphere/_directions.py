@@ -16,6 +16,7 @@ from geodet.sphere._grids import Grid, Healpix, as_grid, c_grid
 
 _centres = declare("geodet_pixel_centres", "ppppp")
 _locate = declare("geodet_pixel_locate", "ppppp")
+_FLOAT32_PI = float(np.float32(math.pi))  # above pi, so it would be past the south pole
 
 
 class Settings(NamedTuple):
@@ -110,12 +111,15 @@ def pixel_centres(grid: Grid | int, pixels: Array = None, *, backend: str | None
 def locate(angles: Array, grid: Grid | int, *, backend: str | None = None) -> Array:
     """The int64 pixel that holds each direction `[..., 2]`: a colatitude and a longitude.
 
-    It is -1 if the colatitude is outside 0 to pi or the longitude is not finite. On a
-    latitude-longitude grid, it is on the nearest ring at the nearest longitude.
+    It is -1 if the colatitude is outside 0 to pi, as its dtype rounds that, or the longitude is not
+    finite. On a latitude-longitude grid, it is on the nearest ring at the nearest longitude.
     """
     framework, (angles,) = gather(angles=angles)
     if tuple(angles.shape[-1:]) != (2,):
         raise ArgumentError(f"angles has shape {tuple(angles.shape)}, expected it to end in 2")
     angles = widened(framework, "angles", angles.detach() if is_tensor(angles) else angles, "real")
-    it = Settings(as_grid(grid).key, backend)
-    return apply(run_locate, framework, framework.contiguous(angles, "float64"), it)
+    if framework.dtype(angles) == "float32":
+        xp, angles = framework.module, framework.contiguous(angles, "float64")
+        colatitudes = xp.where(angles[..., 0] == _FLOAT32_PI, math.pi, angles[..., 0])
+        angles = xp.stack([colatitudes, angles[..., 1]], -1)
+    return apply(run_locate, framework, angles, Settings(as_grid(grid).key, backend))

@@ -92,6 +92,8 @@ class Healpix(Grid):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "nside", whole_number("nside", self.nside, 1))
+        if self.nside > 1 << 29:
+            raise ArgumentError(f"nside is {self.nside}, expected 1 to 2^29")
         if choose("order", self.order, ORDERS) and self.nside & (self.nside - 1):
             raise ArgumentError(
                 f"nside is {self.nside}, expected a power of two for order {self.order!r}"
@@ -125,6 +127,10 @@ class _LatLon(Grid):
         least = 2 if self._latitudes in ("lobatto", "equiangular") else 1
         object.__setattr__(self, "rings", whole_number("rings", self.rings, least))
         object.__setattr__(self, "longitudes", whole_number("longitudes", self.longitudes, 1))
+        if self.rings * self.longitudes >= 1 << 62:
+            raise ArgumentError(
+                f"the grid is {self.rings} by {self.longitudes}, expected below 2^62 pixels"
+            )
         object.__setattr__(self, "key", f"{self._latitudes}{self.rings}x{self.longitudes}")
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 from geodet._arrays import Array, adopt, is_tensor, working_dtype
 from geodet._errors import ArgumentError
 from geodet.sphere import _transform
-from geodet.sphere._dispatch import gather, one_node
+from geodet.sphere._dispatch import gather, one_node, widened
 from geodet.sphere._grids import Grid, grid_of
 from geodet.sphere._settings import Layout, Weights, complete, expect_components, remembered
 
@@ -130,7 +130,7 @@ def residual(
     """For each field, the share of its L2 norm that the coefficients fail to reproduce.
 
     It is near 0 only if the field is band-limited and analysis has converged. With a mask, only the
-    kept pixels count.
+    kept pixels count. A field of zeros that is reproduced gives 0.
     """
     framework, (maps, coefficients, mask) = gather(maps=maps, coefficients=coefficients, mask=mask)
     grid = grid_of(maps.shape, grid)
@@ -141,10 +141,17 @@ def residual(
         raise ArgumentError(
             f"maps have shape {tuple(maps.shape)}, but the coefficients give {tuple(model.shape)}"
         )
+    maps = widened(framework, "maps", maps, "real")
     difference = maps - model
     if mask is not None:
         _transform.expect_mask(mask.shape, grid.shape, maps.shape)
         working_dtype("mask", framework.dtype(mask), "bool")
         maps, difference = (framework.module.where(mask, it, 0) for it in (maps, difference))
     axes = tuple(range(-len(grid.shape) - bool(spin or polarised), 0))
-    return ((difference**2).sum(axes) / (maps**2).sum(axes)) ** 0.5
+    # In float32, the squares would overflow or vanish long before the values do.
+    missed, whole = (
+        (framework.contiguous(it, "float64") ** 2).sum(axes) for it in (difference, maps)
+    )
+    share = (missed / framework.module.where(missed == 0, 1, whole)) ** 0.5
+    dtype = difference.dtype
+    return share.to(dtype) if is_tensor(share) else share.astype(dtype)

@@ -29,6 +29,8 @@ def make_modes(lmax: int, mmax: int | None, layout: str) -> Modes:
     mmax = lmax if mmax is None else whole_number("mmax", mmax)
     if mmax > lmax:
         raise ArgumentError(f"mmax is {mmax}, expected 0 to lmax, which is {lmax}")
+    if (lmax + 1) * (mmax + 1) >= 1 << 62:
+        raise ArgumentError(f"lmax is {lmax} and mmax {mmax}, expected below 2^62 coefficients")
     return Modes(lmax, mmax, layout)
 
 
