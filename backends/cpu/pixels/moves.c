@@ -11,8 +11,9 @@ enum { SIDE = 32, MAPS = 16 };
 typedef struct square {
     int64_t first_map;
     int64_t end_map;
-    int count;
-    /* A pixel of the finer of two grids is at 4 * its parent's index + its quarter. */
+    int64_t width;
+    int64_t height;
+    /* Row by row. The finer of two grids has twice the width and the height. */
     int64_t from[4 * SIDE * SIDE];
     int64_t to[4 * SIDE * SIDE];
 } square;
@@ -25,18 +26,45 @@ static int64_t squares_across(const spi_pixel_move *job) {
     return (coarse_nside(job) + SIDE - 1) / SIDE;
 }
 
-static int number_square(spi_healpix grid, int64_t nside, face_place corner, int64_t *numbers) {
-    const int64_t x_end = corner.x + SIDE < nside ? corner.x + SIDE : nside;
-    const int64_t y_end = corner.y + SIDE < nside ? corner.y + SIDE : nside;
-    for (int64_t y = corner.y; y < y_end; y++) {
-        for (int64_t x = corner.x; x < x_end && grid.nside == nside; x++)
-            *numbers++ = number_of(grid, (face_place){corner.face, x, y});
-        for (int64_t x = corner.x; x < x_end && grid.nside != nside; x++)
-            for (int quarter = 0; quarter < 4; quarter++)
-                *numbers++ = number_of(
-                    grid, (face_place){corner.face, 2 * x + (quarter & 1), 2 * y + (quarter >> 1)});
+/* Row by row. Along a ring, x + y is constant and the number falls as y rises. */
+static void number_by_rings(int64_t nside, face_place corner, int64_t width, int64_t height,
+                            int64_t *numbers) {
+    int64_t starts[4 * SIDE] = {0};
+    int64_t at_y_0[4 * SIDE] = {0};
+    for (int64_t i = 0; i < width + height - 1; i++) {
+        const ring_place on =
+            face_to_ring(nside, (face_place){corner.face, corner.x + corner.y + i, 0});
+        starts[i] = ring_start(nside, on.ring);
+        at_y_0[i] = on.along;
     }
-    return (int)((x_end - corner.x) * (y_end - corner.y));
+    for (int64_t y = 0; y < height; y++) {
+        for (int64_t x = 0; x < width; x++) {
+            const int64_t along = at_y_0[x + y] - corner.y - y;
+            numbers[y * width + x] = starts[x + y] + along + (along >> 63 & 4 * nside);
+        }
+    }
+}
+
+/* In the other orders, a number is a function of x plus one of y. */
+static void number_by_axes(spi_healpix grid, face_place corner, int64_t width, int64_t height,
+                           int64_t *numbers) {
+    for (int64_t x = 0; x < width; x++)
+        numbers[x] = number_of(grid, (face_place){corner.face, corner.x + x, corner.y});
+    for (int64_t y = 1; y < height; y++) {
+        const int64_t rise =
+            number_of(grid, (face_place){corner.face, corner.x, corner.y + y}) - numbers[0];
+        for (int64_t x = 0; x < width; x++)
+            numbers[y * width + x] = numbers[x] + rise;
+    }
+}
+
+static void number_square(spi_healpix grid, int64_t scale, face_place corner, const square *it,
+                          int64_t *numbers) {
+    corner = (face_place){corner.face, scale * corner.x, scale * corner.y};
+    if (grid.order == GEODET_ORDER_RING)
+        number_by_rings(grid.nside, corner, scale * it->width, scale * it->height, numbers);
+    else
+        number_by_axes(grid, corner, scale * it->width, scale * it->height, numbers);
 }
 
 static void find_square(const spi_pixel_move *job, int64_t index, square *it) {
@@ -45,8 +73,11 @@ static void find_square(const spi_pixel_move *job, int64_t index, square *it) {
     const face_place corner = {face % 12, index % across * SIDE, index / across % across * SIDE};
     it->first_map = face / 12 * MAPS;
     it->end_map = it->first_map + MAPS < job->batch ? it->first_map + MAPS : job->batch;
-    it->count = number_square(job->from, coarse_nside(job), corner, it->from);
-    number_square(job->to, coarse_nside(job), corner, it->to);
+    const int64_t nside = coarse_nside(job);
+    it->width = nside - corner.x < SIDE ? nside - corner.x : SIDE;
+    it->height = nside - corner.y < SIDE ? nside - corner.y : SIDE;
+    number_square(job->from, job->from.nside / nside, corner, it, it->from);
+    number_square(job->to, job->to.nside / nside, corner, it, it->to);
 }
 
 static int64_t map_start(spi_healpix grid, int64_t map) {
@@ -57,7 +88,7 @@ static inline void copy_square(const spi_pixel_move *job, const square *it, int6
     for (int64_t map = it->first_map; map < it->end_map; map++) {
         const char *from = (const char *)job->input + map_start(job->from, map) * bytes;
         char *to = (char *)job->output + map_start(job->to, map) * bytes;
-        for (int i = 0, count = it->count; i < count; i++)
+        for (int64_t i = 0, count = it->width * it->height; i < count; i++)
             memcpy(to + it->to[i] * bytes, from + it->from[i] * bytes, (size_t)bytes);
     }
 }
@@ -82,11 +113,20 @@ static void reorder_square(const void *shared, int64_t index, void *scratch) {
         const value *from = (const value *)job->input + map_start(job->from, map);                 \
         value *to = (value *)job->output + map_start(job->to, map);                                \
         const bool halves = job->to.nside < job->from.nside;                                       \
-        for (int64_t i = 0; i < (halves ? it->count : 4 * it->count); i++) {                       \
-            const int64_t *at = halves ? it->from + 4 * i : it->from + i / 4;                      \
-            const value sum =                                                                      \
-                halves ? (from[at[0]] + from[at[1]]) + (from[at[2]] + from[at[3]]) : from[*at];    \
-            to[it->to[i]] = isnan(sum) ? (value)NAN : sum * (value)job->factor;                    \
+        for (int64_t y = 0; y < it->height; y++) {                                                 \
+            const int64_t *coarse = (halves ? it->to : it->from) + y * it->width;                  \
+            const int64_t *low = (halves ? it->from : it->to) + 4 * y * it->width;                 \
+            const int64_t *high = low + 2 * it->width;                                             \
+            for (int64_t x = 0; x < it->width; x++, low += 2, high += 2) {                         \
+                const value sum =                                                                  \
+                    halves ? (from[low[0]] + from[low[1]]) + (from[high[0]] + from[high[1]])       \
+                           : from[coarse[x]];                                                      \
+                const value result = isnan(sum) ? (value)NAN : sum * (value)job->factor;           \
+                if (halves)                                                                        \
+                    to[coarse[x]] = result;                                                        \
+                else                                                                               \
+                    to[low[0]] = to[low[1]] = to[high[0]] = to[high[1]] = result;                  \
+            }                                                                                      \
         }                                                                                          \
     }
 

@@ -53,20 +53,69 @@ static order_work begin_order(const field_group *group, int64_t order, void *scr
     return work;
 }
 
-/* Moves `count` degrees from l between `values` and the given set of each field. */
-static void move_degrees(const order_work *work, int set, int64_t l, int64_t count, number *values,
-                         bool writes) {
+/* In the dense layout, each degree is on a cache line of its own. */
+INLINE void move_apart(const order_work *work, strip first, number *values, bool writes) {
+    const spi_transform job = *work->group->job;
+    const geodet_dtype precision = LANE_BITS == 32 ? GEODET_FLOAT32 : job.precision;
+    const int64_t degrees = work->degrees;
+    const int64_t step = 2 * work->place.step;
+    if (!writes && work->group->fields < LANES)
+        memset(values, 0, (size_t)degrees * sizeof *values);
+    for (int field = 0; field < work->group->fields; field++) {
+        for (int64_t i = 0, at = first.first + field * first.pitch; i < degrees; i++, at += step) {
+            real *parts = (real *)&values[i] + field;
+            for (int64_t part = 0; part < 2; part++) {
+                if (writes)
+                    set_real(job.output, precision, at + part, parts[part * LANES]);
+                else
+                    parts[part * LANES] = (real)real_at(job.input, precision, at + part);
+            }
+        }
+    }
+}
+
+/* Between `values` and the given set of each field. */
+INLINE void move_degrees(const order_work *work, int set, number *values, bool writes) {
     const field_group *group = work->group;
     const int64_t set_size = group->plan->problem.modes.count;
     const int64_t origin = (group->first_map + set) * set_size + work->place.origin;
-    const int64_t run = work->place.step == 1 ? count : 1;
-    for (int64_t i = 0; i < count; i += run) {
-        const strip parts = {2 * (origin + (l + i) * work->place.step), 2 * run,
-                             2 * set_size * group->plan->lines};
-        if (writes)
-            lanes_write(group, parts, (const lane *)(values + i), 1);
-        else
-            lanes_read(group, parts, (lane *)(values + i), 1);
+    const strip parts = {2 * (origin + work->lowest * work->place.step), 2 * work->degrees,
+                         2 * set_size * group->plan->lines};
+    if (work->degrees == 0)
+        return;
+    if (work->place.step > 1)
+        move_apart(work, parts, values, writes);
+    else if (writes)
+        lanes_write(group, parts, (const lane *)values, 1);
+    else
+        lanes_read(group, parts, (lane *)values, 1);
+}
+
+/* Writes 0 to `count` consecutive coefficients in every set of the group. */
+static void clear(const field_group *group, int64_t first, int64_t count) {
+    const int64_t bytes = group->job->precision == GEODET_FLOAT32 ? 8 : 16;
+    const int64_t end = group->first_map + (int64_t)group->fields * group->plan->lines;
+    for (int64_t set = group->first_map; count > 0 && set < end; set++)
+        memset((char *)group->job->output +
+                   (set * group->plan->problem.modes.count + first) * bytes,
+               0, (size_t)(count * bytes));
+}
+
+/* Where l is below m or the spin. In the dense layout those lie along rows, so the tasks take turns
+ * at the rows. */
+static void clear_absent_degrees(const order_work *work) {
+    const spi_sht_problem *problem = &work->group->plan->problem;
+    const spi_modes *modes = &problem->modes;
+    const order_place place = work->place;
+    if (modes->layout == GEODET_LAYOUT_PACKED) {
+        clear(work->group, place.origin + place.m, least(work->lowest, modes->lmax + 1) - place.m);
+        return;
+    }
+    for (int64_t l = work->column.order; l <= modes->lmax; l += modes->orders) {
+        const int64_t present =
+            l < problem->spin ? 0
+                              : (l + modes->order_step - modes->first_order) / modes->order_step;
+        clear(work->group, l * modes->orders + present, modes->orders - present);
     }
 }
 
@@ -81,18 +130,13 @@ static void apply_factor(const order_work *work, number *values, double factor) 
 }
 
 static void read_set(const order_work *work, int set, number *values, double factor) {
-    move_degrees(work, set, work->lowest, work->degrees, values, false);
+    move_degrees(work, set, values, false);
     apply_factor(work, values, factor);
 }
 
 static void write_set(const order_work *work, int set, number *values, double factor) {
-    const spi_modes *modes = &work->group->plan->problem.modes;
     apply_factor(work, values, factor);
-    move_degrees(work, set, work->lowest, work->degrees, values, true);
-    number zero = {0};
-    for (int64_t l = modes->layout == GEODET_LAYOUT_DENSE ? 0 : work->place.m;
-         l < work->lowest && l <= modes->lmax; l++)
-        move_degrees(work, set, l, 1, &zero, true);
+    move_degrees(work, set, values, true);
 }
 
 /* On the given term of row k. */
@@ -139,6 +183,7 @@ static void synthesis(const field_group *group, int64_t order, void *scratch) {
 static void adjoint(const field_group *group, int64_t order, void *scratch) {
     order_work work = begin_order(group, order, scratch);
     column *it = &work.column;
+    clear_absent_degrees(&work);
     if (group->plan->lines == 1) {
         find_terms(it);
         write_set(&work, 0, it->terms, 0.5);
