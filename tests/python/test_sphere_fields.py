@@ -175,6 +175,13 @@ def test_least_squares_recovers_a_band_limited_map_and_reports_on_noise(convert)
     assert sphere.least_squares(maps[0], lmax=64, tolerance=1e-3).iterations < iterations[0]
 
 
+def test_least_squares_takes_fields_whose_squares_leave_float64(convert):
+    sets, sizes = random_coefficients(3), np.array([[1e-300], [1e-200], [1], [1e200], [1e300]])
+    fit = sphere.least_squares(convert(sphere.synthesis(sets, 4) * sizes), lmax=3)
+    np.testing.assert_allclose(to_numpy(fit.coefficients) / sizes - sets, 0, atol=1e-11)
+    assert (to_numpy(fit.residuals) < 1e-11).all()
+
+
 def test_least_squares_fits_the_kept_pixels_only(convert):
     grid, sets = sphere.Gauss(12, 24), without_low_degrees(random_coefficients(5, 3, 2), 5, 2)
     keep = np.random.default_rng(0).random(grid.shape) > 0.3

@@ -19,6 +19,7 @@ typedef struct field_state {
     double enough;
     double product; /* the latest */
     double factor;  /* for the next update */
+    double scale;   /* a power of two by which the right side was multiplied */
     int64_t iterations;
     int64_t done;
 } field_state;
@@ -155,18 +156,46 @@ static geodet_status iterate(solver *it, bool *done) {
     return update(it, &it->direction, it->residual, 1, it->direction);
 }
 
-/* The right side is `given`, with that factor where m is above 0. */
+/* The residual becomes `given` times each field's factor, and order_factor where m is above 0. */
+static geodet_status load_right_side(solver *it, const geodet_array *given, double order_factor) {
+    SPI_TRY(send_factors(it));
+    spi_filter job = steps_identity(&it->steps);
+    job.order_factor = order_factor;
+    SPI_TRY(steps_filter(&it->steps, job, (filter_arrays){given, it->factors, NULL, it->residual}));
+    return multiply(it, it->residual, NULL);
+}
+
+/* Products are in float64, so those of a float64 field can overflow or vanish. Returns whether any
+ * field is that far from 1. */
+static bool choose_scales(solver *it) {
+    if (it->steps.plan->problem.precision != GEODET_FLOAT64)
+        return false;
+    bool any = false;
+    for (field_state *field = it->states; field < it->states + it->fields; field++) {
+        field->scale = field->product > 1e200 ? 0x1p-600 : field->product < 1e-200 ? 0x1p600 : 1;
+        field->factor = field->scale;
+        any |= field->scale != 1;
+    }
+    return any;
+}
+
+static geodet_status undo_scales(solver *it) {
+    for (field_state *field = it->states; field < it->states + it->fields; field++)
+        field->factor = 1 / field->scale;
+    SPI_TRY(send_factors(it));
+    return update(it, &it->solution, NULL, 1, it->solution);
+}
+
 static geodet_status solve(solver *it, const geodet_array *given, double order_factor) {
-    steps *run = &it->steps;
     for (int64_t i = 0; i < it->fields; i++)
         it->states[i] = (field_state){.factor = 1};
-    SPI_TRY(send_factors(it));
-    spi_filter job = steps_identity(run);
-    job.order_factor = order_factor;
-    SPI_TRY(steps_filter(run, job, (filter_arrays){given, it->factors, NULL, it->residual}));
-    SPI_TRY(update(it, &it->direction, NULL, 1, it->residual));
+    SPI_TRY(load_right_side(it, given, order_factor));
+    const bool scaled = choose_scales(it);
+    if (scaled)
+        SPI_TRY(load_right_side(it, given, order_factor));
+    SPI_TRY(steps_filter(&it->steps, steps_identity(&it->steps),
+                         (filter_arrays){.input = it->residual, .output = it->direction}));
     SPI_TRY(update(it, &it->solution, NULL, 0, it->residual));
-    SPI_TRY(multiply(it, it->residual, NULL));
     for (field_state *field = it->states; field < it->states + it->fields; field++) {
         field->square = field->product;
         field->enough = it->options.tolerance * it->options.tolerance * field->square;
@@ -174,7 +203,7 @@ static geodet_status solve(solver *it, const geodet_array *given, double order_f
     bool done = false;
     for (int64_t iteration = 0; iteration < it->options.iterations && !done; iteration++)
         SPI_TRY(iterate(it, &done));
-    return GEODET_OK;
+    return scaled ? undo_scales(it) : GEODET_OK;
 }
 
 static void report_iterations(const solver *it) {
