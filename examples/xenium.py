@@ -40,7 +40,7 @@ def read_table(folder: Path, stem: str, columns: list[str]) -> Any:
 
 
 def coordinates(table: Any, columns: list[str]) -> NDArray[np.float32]:
-    return np.stack([table[name].to_numpy() for name in columns], axis=1, dtype=np.float32)
+    return np.stack([table[name].to_numpy().astype(np.float32) for name in columns], axis=1)
 
 
 def read_slide(folder: Path, outlines: str) -> Slide:

@@ -19,6 +19,7 @@ def device(request):
 
 KINDS = [
     "numpy",
+    "numpy-reference",
     "torch",
     pytest.param("torch-cuda", marks=pytest.mark.gpu),
     pytest.param("cupy", marks=pytest.mark.gpu),
@@ -26,7 +27,10 @@ KINDS = [
 
 
 @pytest.fixture(params=KINDS)
-def convert(request):
+def convert(request, monkeypatch):
+    if request.param == "numpy-reference":
+        monkeypatch.setenv("GEODET_BACKEND", "reference")
+        return np.asarray
     if request.param == "cupy":
         return pytest.importorskip("cupy").asarray
     if request.param == "numpy":

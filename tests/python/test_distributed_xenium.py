@@ -80,3 +80,12 @@ def test_one_rank_and_two_agree(device, tmp_path):
         with image.open(folder / "assignment.png") as picture:
             assert len(picture.getcolors(1000)) > 100
     assert results[0].equals(results[1])
+
+
+def test_a_slide_with_no_outline_is_read(tmp_path):
+    (tmp_path / "transcripts.csv").write_text("x_location,y_location\n1,2\n")
+    (tmp_path / "nucleus_boundaries.csv").write_text("cell_id,vertex_x,vertex_y\n")
+    slide = xenium.read_slide(tmp_path, "nucleus")
+    assert slide.vertices.shape == (0, 2)
+    assert slide.ring_offsets.tolist() == [0]
+    assert polygons.count(slide.transcripts, slide.vertices, slide.ring_offsets) == 0
