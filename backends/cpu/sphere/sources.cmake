@@ -21,10 +21,6 @@ function(geodet_cpu_sphere_path path vector_bytes)
     geodet_cpu_variant(geodet_cpu_${variant} SOURCES ${sources}
       DEFINITIONS VARIANT=${variant} VECTOR_BYTES=${vector_bytes} LANE_BITS=${bits}
       OPTIONS -ffp-contract=fast -fno-math-errno -fopenmp-simd ${arg_OPTIONS})
-    # The paths differ only in constants, and a linter would read the sources once for each.
-    if(NOT path STREQUAL "portable")
-      set_target_properties(geodet_cpu_${variant} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-    endif()
   endforeach()
 endfunction()
 
