@@ -94,7 +94,7 @@ static geodet_status fill_mask(const sphere_state *state, const geodet_array *ma
     const int64_t count = array_elements(&mask);
     const int64_t pixels = array_elements(maps);
     for (int64_t i = 0; i < count; i++) {
-        keep[i] = random_uniform(&seed) < -0.5 ? 0 : (uint8_t)(1U << (unsigned)(i & 7));
+        keep[i] = (uint8_t)(random_uniform(&seed) < -0.5 ? 0 : 1U << (unsigned)(i & 7));
         for (int64_t pixel = i; !keep[i] && !state->problem.gradient && pixel < pixels;
              pixel += count)
             array_set(maps, pixel, NAN);

@@ -62,7 +62,7 @@ GEODET_API void geodet_sht_destroy(geodet_sht *plan);
 
 typedef struct geodet_sht_info {
     size_t size;
-    const char *backend; /* "reference" or "cuda:N"; lasts as long as the plan */
+    const char *backend; /* "reference", "cpu" or "cuda:N"; lasts as long as the plan */
     int64_t device;      /* where the back end runs */
     int64_t lmax;
     int64_t mmax;
