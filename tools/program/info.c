@@ -59,7 +59,7 @@ static void print_text(const target *best, const target *on_host) {
         printf("\nNVLink SHARP: yes\n");
     printf("auto picks %s in this program, and %s for a caller's host arrays.\n", best->name,
            on_host->name);
-    
+
     if (requested_backend(NULL))
         printf("GEODET_BACKEND asks for %s instead.\n", requested_backend(NULL));
     printf("FITS files: %s\n",
