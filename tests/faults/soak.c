@@ -4,6 +4,8 @@
 #include "gauge.h"
 #include "team.h"
 
+#include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,12 +14,8 @@ enum { THREADS = 4 };
 typedef struct shift {
     actor *actors[THREADS];
     int64_t calls; /* of each thread */
+    pthread_barrier_t *meeting;
 } shift;
-
-static void learn(member *self) {
-    for (int number = 0; number < exercise_count; number++)
-        actor_learn(((const shift *)self->shared)->actors[self->rank], number);
-}
 
 /* The threads are at different exercises, except that they meet for the collective ones. */
 static int choose(int64_t call, int32_t rank) {
@@ -32,10 +30,8 @@ static int choose(int64_t call, int32_t rank) {
     return number;
 }
 
-static void work(member *self) {
-    const shift *it = self->shared;
-    actor *own = it->actors[self->rank];
-    for (int64_t call = 0; call < it->calls; call++) {
+static void work(const member *self, actor *own, int64_t calls) {
+    for (int64_t call = 0; call < calls; call++) {
         const int number = choose(call, self->rank);
         /* Verifying waits for the stream, so most calls go behind others that still run. */
         if ((call + self->rank) % 3 == 0)
@@ -43,6 +39,33 @@ static void work(member *self) {
         else
             EXPECT_OK(actor_run(own, number));
     }
+}
+
+static void meet(const shift *it) {
+    const int result = pthread_barrier_wait(it->meeting);
+    EXPECT(result == 0 || result == PTHREAD_BARRIER_SERIAL_THREAD);
+}
+
+/* Memory is read while the threads wait: once one ends, its OpenMP helpers free theirs in their own
+ * time. */
+static void soak(member *self) {
+    const shift *it = self->shared;
+    actor *own = it->actors[self->rank];
+    for (int number = 0; number < exercise_count; number++)
+        actor_learn(own, number);
+    work(self, own, it->calls / 10); /* the driver's queues grow to their working size */
+    meet(it);
+    const gauge before = self->rank == 0 ? gauge_read() : (gauge){0};
+    meet(it);
+    const double start = test_seconds();
+    work(self, own, it->calls);
+    meet(it);
+    if (self->rank == 0) {
+        const double seconds = test_seconds() - start;
+        gauge_expect_flat(&before);
+        printf("%" PRId64 " calls took %.1f s\n", THREADS * it->calls, seconds);
+    }
+    meet(it);
 }
 
 int main(int argc, char **argv) {
@@ -53,22 +76,16 @@ int main(int argc, char **argv) {
     stock *inputs =
         argc == 3 ? stock_create((stock_order){argv[2], GEODET_HOST, 0, 4, 2100}) : gauge_stock();
     team all = team_create(THREADS, 120);
-    shift it = {.calls = calls / 10};
+    pthread_barrier_t meeting;
+    EXPECT(pthread_barrier_init(&meeting, NULL, THREADS) == 0);
+    shift it = {.calls = calls, .meeting = &meeting};
     for (int rank = 0; rank < THREADS; rank++) {
         it.actors[rank] = actor_create(inputs);
         it.actors[rank]->comm = all.members[rank].comm;
     }
-    team_run(&all, learn, &it);
-    team_run(&all, work, &it); /* the driver's queues grow to their working size */
+    team_run(&all, soak, &it);
 
-    const gauge before = gauge_read();
-    const double start = test_seconds();
-    it.calls = calls;
-    team_run(&all, work, &it);
-    const double seconds = test_seconds() - start;
-    gauge_expect_flat(&before);
-    printf("%s calls took %.1f s\n", argv[1], seconds);
-
+    EXPECT(pthread_barrier_destroy(&meeting) == 0);
     for (int rank = 0; rank < THREADS; rank++)
         actor_destroy(it.actors[rank]);
     team_destroy(&all);
