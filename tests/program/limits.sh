@@ -50,9 +50,15 @@ capped truncated claim.fits
 
 write_map wide.fits TFIELDS=100000000
 capped 'more than 999 columns' wide.fits
+for key in BITPIX NAXIS NAXIS1 NAXIS2 PCOUNT GCOUNT TFIELDS; do
+    for value in -1 2.5 "'2" 99999999999999999999 ''; do
+        write_map sizes.fits "$key=$value"
+        capped_in spectrum "must give $key as a whole number" sizes.fits
+    done
+done
 { head -c 2880 map.fits && image ZIMAGE=T; } >tiles.fits
 capped 'tile-compressed' tiles.fits
-{ head -c 2960 map.fits && printf '%8000000s' ''; } >long.fits
+{ head -c 3520 map.fits && printf '%8000000s' ''; } >long.fits
 capped 'more than 100000 cards' long.fits
 write_map heap.fits PCOUNT=$((1 << 40))
 capped truncated heap.fits
@@ -65,6 +71,12 @@ capped_in 'view -o out.png' 'needs [0-9]+ bytes|libpng' partial.fits
 { cat map.fits && image "$(card NAXIS 1)" "$(card NAXIS1 $((1 << 40)))"; } >later.fits
 succeeds geodet spectrum later.fits
 capped_in 'reorder --order nest -o out.fits' truncated later.fits
+{ cat map.fits && image "$(card NAXIS 1)" "$(card NAXIS1 9)" | sed 's/END/ENR/'; } >later.fits
+head -c 2880 /dev/zero >>later.fits
+gzip --keep later.fits
+for file in later.fits later.fits.gz; do
+    capped_in 'reorder --order nest -o out.fits' 'a later header is damaged' $file
+done
 
 # with_images COUNT
 with_images() {

@@ -1,5 +1,7 @@
 #include "fits_source.h"
 
+#include "fits_screen.h"
+
 #include "program/cli.h"
 
 #include <errno.h>
@@ -7,15 +9,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum {
-    CARD = 80,
     MOST_UNITS = 1000,
-    MOST_CARDS = 100000,
-    MOST_COLUMNS = 999,    /* the standard's */
     LEAD_BYTES = 64 << 20, /* of a gzip file, within which its first table's header ends */
     MOST_TABLES = 8,       /* after that, it holds at most so many times that table */
     BEST_DEFLATE_RATIO = 1032,
@@ -26,13 +26,10 @@ struct fits_source {
     const char *path;
     fitsfile *fits;
     int users;
-    int descriptor; /* of a plain file */
+    int descriptor; /* of the plain file, or of what is unpacked */
+    int64_t bytes;  /* behind the descriptor */
     int64_t disk_bytes;
-    bool compressed;
     gzFile packed; /* null once it is all unpacked */
-    /* What is unpacked. CFITSIO keeps pointers to both. */
-    void *memory;
-    size_t bytes;
 };
 
 void fits_require(const char *path, int status, const char *meaning) {
@@ -48,7 +45,9 @@ static bool starts_as_fits(const char *start, size_t bytes) {
     return bytes >= strlen(signature) && !memcmp(start, signature, strlen(signature));
 }
 
-static void check_signature(fits_source *it, int descriptor) {
+/* Returns whether the file is gzipped. */
+static bool check_signature(fits_source *it) {
+    const int descriptor = it->descriptor;
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
         die("cannot read %s: %s", it->path, strerror(errno));
@@ -60,69 +59,40 @@ static void check_signature(fits_source *it, int descriptor) {
     if (pread(descriptor, start, sizeof start, 0) < 0)
         die("cannot read %s: %s", it->path, strerror(errno));
     it->disk_bytes = status.st_size;
-    it->compressed = !strncmp(start, "\x1f\x8b", 2);
-    if (!it->compressed && !starts_as_fits(start, sizeof start))
+    const bool compressed = !strncmp(start, "\x1f\x8b", 2);
+    if (!compressed && !starts_as_fits(start, sizeof start))
         die("%s: not a FITS file", it->path);
+    return compressed;
+}
+
+static void append(fits_source *it, const char *piece, int64_t count) {
+    for (const char *end = piece + count; piece < end;) {
+        const ssize_t written = write(it->descriptor, piece, (size_t)(end - piece));
+        if (written < 0)
+            die("%s: cannot unpack it in memory: %s", it->path, strerror(errno));
+        piece += written;
+        it->bytes += written;
+    }
 }
 
 /* Until the file ends, or more than `most` bytes are there. */
 static void unpack(fits_source *it, int64_t most) {
-    for (size_t room = it->bytes; it->packed && (int64_t)it->bytes <= most;) {
-        if (it->bytes + PIECE_BYTES > room) {
-            room += room / 8 + PIECE_BYTES;
-            it->memory =
-                realloc(it->memory, room); /* NOLINT(*-realloc-usage): a failure is fatal */
-            if (!it->memory)
-                die("%s: %zu unpacked bytes do not fit in memory", it->path, room);
-        }
-        const int count = gzread(it->packed, (char *)it->memory + it->bytes, PIECE_BYTES);
+    char *piece = allocate_zeroed(PIECE_BYTES, 1);
+    while (it->packed && it->bytes <= most) {
+        const int count = gzread(it->packed, piece, PIECE_BYTES);
         int problem = Z_OK;
         (void)gzerror(it->packed, &problem);
         if (count < 0 || problem != Z_OK)
             die("%s: the gzip file is truncated or damaged", it->path);
-        it->bytes += (size_t)count;
-        if (!starts_as_fits(it->memory, it->bytes))
+        if (it->bytes == 0 && !starts_as_fits(piece, (size_t)count))
             die("%s: the gzip file holds no FITS file", it->path);
+        append(it, piece, count);
         if (count < PIECE_BYTES) {
             (void)gzclose(it->packed);
             it->packed = NULL;
         }
     }
-}
-
-static bool read_card(const fits_source *it, int64_t at, char card[CARD]) {
-    if (!it->compressed)
-        return pread(it->descriptor, card, CARD, at) == CARD;
-    if (at < 0 || at > (int64_t)it->bytes - CARD)
-        return false;
-    memcpy(card, (const char *)it->memory + at, CARD);
-    return true;
-}
-
-static bool has_key(const char *card, const char *key) {
-    if (!strncmp(card, "HIERARCH", strlen("HIERARCH")))
-        card += strlen("HIERARCH");
-    card += strspn(card, " ");
-    return !strncasecmp(card, key, strlen(key)) && strchr(" =", card[strlen(key)]);
-}
-
-/* On reaching a header, CFITSIO fills memory for as many columns as it claims, and divides by the
- * sizes that a tile-compressed image claims. So the cards are read here first. */
-static void screen_header(const fits_source *it, int64_t start) {
-    char card[CARD + 1] = "";
-    if (start > INT64_MAX / 2 || !read_card(it, start, card) || !has_key(card, "XTENSION"))
-        return;
-    for (int64_t i = 1; read_card(it, start + i * CARD, card) && strncmp(card, "END ", 4) != 0;
-         i++) {
-        const char *value = card + strcspn(card, "=");
-        value += strspn(value, "= '");
-        if (i == MOST_CARDS)
-            die("%s: a header has more than %d cards", it->path, MOST_CARDS);
-        if (has_key(card, "TFIELDS") && strtod(value, NULL) > MOST_COLUMNS)
-            die("%s: a table claims more than %d columns", it->path, MOST_COLUMNS);
-        if (has_key(card, "ZIMAGE") && *value != 'F')
-            die("%s: it holds a tile-compressed image; funpack it first", it->path);
-    }
+    free(piece);
 }
 
 /* False after the last. */
@@ -132,7 +102,7 @@ static bool next_unit(const fits_source *it, int *type, int *status) {
         die("%s: it has more than %d header and data units", it->path, MOST_UNITS);
     LONGLONG end = 0;
     if (fits_get_hduaddrll(it->fits, NULL, NULL, &end, status) == 0)
-        screen_header(it, end);
+        fits_screen_header(it->path, it->descriptor, end);
     return fits_movrel_hdu(it->fits, 1, type, status) == 0;
 }
 
@@ -147,37 +117,34 @@ static void find_first_table(fits_source *it, int status) {
                  "no table of pixels: the file is truncated, or is not a HEALPix map");
 }
 
-static void open_memory(fits_source *it) {
+/* Even for a disk file, CFITSIO expands "~", tries other suffixes and picks a decompressor by the
+ * name. So it is given the name of an open descriptor, and never the user's. */
+static void open_descriptor(fits_source *it) {
+    char name[32];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", it->descriptor);
     int status = 0;
-    fits_open_memfile(&it->fits, "unpacked", READONLY, &it->memory, &it->bytes, 0, NULL, &status);
+    fits_open_diskfile(&it->fits, name, READONLY, &status);
     find_first_table(it, status);
 }
 
-/* Even for a disk file, CFITSIO expands "~", tries other suffixes and picks a decompressor by the
- * name. So it is given the name of an open descriptor, and never the user's. */
-static void open_descriptor(fits_source *it, int descriptor) {
-    char name[32];
-    snprintf(name, sizeof name, "/proc/self/fd/%d", descriptor);
-    int status = 0;
-    fits_open_diskfile(&it->fits, name, READONLY, &status);
-    it->descriptor = descriptor;
-    find_first_table(it, status);
+/* Into a file that lives in memory: given a buffer instead, CFITSIO ignores damage to the last
+ * header, and reads past the buffer's end. */
+static void start_unpacking(fits_source *it) {
+    it->packed = gzdopen(it->descriptor, "rb");
+    it->descriptor = memfd_create("unpacked", MFD_CLOEXEC);
+    if (!it->packed || it->descriptor < 0)
+        die("%s: cannot unpack it in memory: %s", it->path, strerror(errno));
+    unpack(it, LEAD_BYTES);
 }
 
 fits_source *fits_source_open(const char *path) {
     fits_source *it = allocate_zeroed(1, sizeof *it);
-    *it = (fits_source){.path = path, .users = 1};
-    const int descriptor = open(path, O_RDONLY | O_NONBLOCK);
-    check_signature(it, descriptor);
-    if (!it->compressed) {
-        open_descriptor(it, descriptor);
-        return it;
-    }
-    it->packed = gzdopen(descriptor, "rb");
-    if (!it->packed)
-        die("out of memory");
-    unpack(it, LEAD_BYTES);
-    open_memory(it);
+    *it = (fits_source){.path = path, .users = 1, .descriptor = open(path, O_RDONLY | O_NONBLOCK)};
+    if (check_signature(it))
+        start_unpacking(it);
+    else
+        it->bytes = it->disk_bytes;
+    open_descriptor(it);
     return it;
 }
 
@@ -212,9 +179,8 @@ static double check_unit(const fits_source *it) {
     int status = 0;
     fits_require(it->path, fits_get_hduaddrll(it->fits, NULL, &start, &end, &status),
                  "a header is damaged");
-    const double available = it->packed       ? (double)it->disk_bytes * BEST_DEFLATE_RATIO
-                             : it->compressed ? (double)it->bytes
-                                              : (double)it->disk_bytes;
+    const double available =
+        it->packed ? (double)it->disk_bytes * BEST_DEFLATE_RATIO : (double)it->bytes;
     const double claimed = data_bytes(it);
     /* CFITSIO reads whole blocks, so the padding must be there too. */
     if (!(claimed >= 0 && (double)start + claimed <= (double)end && (double)end <= available))
@@ -244,9 +210,10 @@ void fits_source_load(fits_source *source) {
     source->fits = NULL;
     unpack(source, (int64_t)(allowed < room ? allowed : room));
     if (source->packed)
-        die("%s: it unpacks to more than %zu bytes, though its map ends at %.0f; unpack it first",
+        die("%s: it unpacks to more than %" PRId64
+            " bytes, though its map ends at %.0f; unpack it first",
             source->path, source->bytes, end);
-    open_memory(source);
+    open_descriptor(source);
     check_unit(source);
 }
 
@@ -255,10 +222,14 @@ void fits_source_check_units(const fits_source *source) {
     int status = 0;
     fits_get_hdu_num(source->fits, &table);
     fits_movabs_hdu(source->fits, 1, NULL, &status);
+    double end = 0;
     do
-        check_unit(source);
+        end = check_unit(source);
     while (next_unit(source, NULL, &status));
-    fits_require(source->path, status == END_OF_FILE ? 0 : status, "a later header is damaged");
+    /* CFITSIO takes a header that never ends for the end of the file. */
+    if (status == END_OF_FILE)
+        status = fits_starts_extension(source->descriptor, (int64_t)end) ? NO_END : 0;
+    fits_require(source->path, status, "a later header is damaged");
     status = 0;
     fits_require(source->path, fits_movabs_hdu(source->fits, table, NULL, &status),
                  "the table is damaged");
@@ -274,8 +245,6 @@ void fits_source_close(fits_source *source) {
         return;
     int status = 0;
     fits_close_file(source->fits, &status);
-    if (!source->compressed)
-        close(source->descriptor);
-    free(source->memory);
+    close(source->descriptor);
     free(source);
 }

@@ -20,9 +20,20 @@ typedef struct draft {
     int status;
 } draft;
 
+static const draft *growing; /* the callback has no argument for it */
+
+/* CFITSIO reads blocks that it has not written yet, and on a disk those would be zero. */
+static void *grow_zeroed(void *memory, size_t bytes) {
+    char *grown = realloc(memory, bytes);
+    if (grown && bytes > growing->capacity)
+        memset(grown + growing->capacity, 0, bytes - growing->capacity);
+    return grown;
+}
+
 static void begin(draft *it) {
     *it = (draft){allocate_zeroed(FITS_BLOCK, 1), FITS_BLOCK, NULL, 0};
-    fits_create_memfile(&it->fits, &it->memory, &it->capacity, GROWTH, realloc, &it->status);
+    growing = it;
+    fits_create_memfile(&it->fits, &it->memory, &it->capacity, GROWTH, grow_zeroed, &it->status);
 }
 
 static void finish(draft *it, FILE *out) {
@@ -43,6 +54,7 @@ static void finish(draft *it, FILE *out) {
     }
     fwrite(it->memory, 1, (size_t)end, out);
     free(it->memory);
+    growing = NULL;
 }
 
 static void write_origin(draft *it, const char *backend, const char *comments) {

@@ -1,0 +1,13 @@
+/* Reads an extension's header before CFITSIO does, which trusts what one claims. */
+#ifndef GEODET_TOOLS_FITS_SCREEN_H
+#define GEODET_TOOLS_FITS_SCREEN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool fits_starts_extension(int descriptor, int64_t at);
+
+/* Dies, naming `path`, if an extension starts at that byte and CFITSIO could not read it safely. */
+void fits_screen_header(const char *path, int descriptor, int64_t start);
+
+#endif
