@@ -5,7 +5,7 @@ geodet_warnings(geodet_test_exercises)
 # Every program that links the stand-in needs this, or a real driver on the path would replace it.
 set(standin "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
 set(through_cufft GEODET_CUDA_SHARED_KB=0)
-# What a thread has freed and cached counts as in use, as does the arena that it first allocates from.
+# What a thread has freed and cached counts as in use, as does a new thread's arena.
 set(uncached_heap GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1)
 if(TARGET geodet_cuda)
   find_package(CUDAToolkit REQUIRED)
@@ -37,8 +37,9 @@ add_endurance_test(full-device)
 add_endurance_test(exit)
 
 add_test(NAME soak.cpu COMMAND test_standin_soak 320 cpu)
+# Past 32 threads in all, LLVM 14's OpenMP replaces a table that starting threads still read.
 set_tests_properties(soak.cpu PROPERTIES
-  ENVIRONMENT "${standin};${uncached_heap};OMP_NUM_THREADS=8;OMP_WAIT_POLICY=passive")
+  ENVIRONMENT "${standin};${uncached_heap};OMP_NUM_THREADS=6;OMP_WAIT_POLICY=passive")
 if(GEODET_SANITIZE)
   add_test(NAME soak.reference COMMAND test_standin_soak 320 reference)
   set_tests_properties(soak.reference PROPERTIES ENVIRONMENT "${standin}")
