@@ -85,7 +85,7 @@ static mode_t mode_for(const char *target) {
     return stat(target, &old) == 0 ? old.st_mode & 0777 : 0666 & ~mask;
 }
 
-static bool write_whole(int descriptor, const char *bytes, size_t size) {
+bool write_whole(int descriptor, const char *bytes, size_t size) {
     while (size > 0) {
         const ssize_t written = write(descriptor, bytes, size);
         if (written < 0)
@@ -93,7 +93,7 @@ static bool write_whole(int descriptor, const char *bytes, size_t size) {
         bytes += written;
         size -= (size_t)written;
     }
-    return fsync(descriptor) == 0;
+    return true;
 }
 
 /* Cluster file systems lack RENAME_NOREPLACE, and have hard links instead. */
@@ -110,7 +110,8 @@ static int write_through_draft(const output_file *file, char *draft, const char 
     if (descriptor < 0)
         return errno;
     (void)fchmod(descriptor, mode_for(target)); /* some file systems have no modes */
-    int error = write_whole(descriptor, file->bytes, file->size) ? 0 : errno;
+    const bool stored = write_whole(descriptor, file->bytes, file->size) && fsync(descriptor) == 0;
+    int error = stored ? 0 : errno;
     if (close(descriptor) != 0 && !error)
         error = errno;
     if (!error && !publish(draft, target, file->replace))

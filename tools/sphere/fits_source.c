@@ -3,6 +3,7 @@
 #include "fits_screen.h"
 
 #include "program/cli.h"
+#include "program/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,16 +66,6 @@ static bool check_signature(fits_source *it) {
     return compressed;
 }
 
-static void append(fits_source *it, const char *piece, int64_t count) {
-    for (const char *end = piece + count; piece < end;) {
-        const ssize_t written = write(it->descriptor, piece, (size_t)(end - piece));
-        if (written < 0)
-            die("%s: cannot unpack it in memory: %s", it->path, strerror(errno));
-        piece += written;
-        it->bytes += written;
-    }
-}
-
 /* Until the file ends, or more than `most` bytes are there. */
 static void unpack(fits_source *it, int64_t most) {
     char *piece = allocate_zeroed(PIECE_BYTES, 1);
@@ -86,7 +77,9 @@ static void unpack(fits_source *it, int64_t most) {
             die("%s: the gzip file is truncated or damaged", it->path);
         if (it->bytes == 0 && !starts_as_fits(piece, (size_t)count))
             die("%s: the gzip file holds no FITS file", it->path);
-        append(it, piece, count);
+        if (!write_whole(it->descriptor, piece, (size_t)count))
+            die("%s: cannot unpack it in memory: %s", it->path, strerror(errno));
+        it->bytes += count;
         if (count < PIECE_BYTES) {
             (void)gzclose(it->packed);
             it->packed = NULL;
@@ -106,8 +99,8 @@ static bool next_unit(const fits_source *it, int *type, int *status) {
     return fits_movrel_hdu(it->fits, 1, type, status) == 0;
 }
 
-static void find_first_table(fits_source *it, int status) {
-    fits_require(it->path, status, "the FITS header is truncated or damaged");
+static void find_first_table(fits_source *it) {
+    int status = 0;
     for (int type = IMAGE_HDU; type == IMAGE_HDU && next_unit(it, &type, &status);) {
     }
     if (status != 0 && it->packed)
@@ -124,7 +117,8 @@ static void open_descriptor(fits_source *it) {
     snprintf(name, sizeof name, "/proc/self/fd/%d", it->descriptor);
     int status = 0;
     fits_open_diskfile(&it->fits, name, READONLY, &status);
-    find_first_table(it, status);
+    fits_require(it->path, status, "the FITS header is truncated or damaged");
+    find_first_table(it);
 }
 
 /* Into a file that lives in memory: given a buffer instead, CFITSIO ignores damage to the last
