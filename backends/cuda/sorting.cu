@@ -1,9 +1,7 @@
 #include "sorting.h"
 
+#include "cub_in_order.cuh"
 #include "numbers.cuh"
-
-#include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
 
 namespace {
 

@@ -1,7 +1,6 @@
 // Sorting points, and the boxes around them.
+#include "../cub_in_order.cuh"
 #include "curve.cuh"
-
-#include <cub/device/device_merge_sort.cuh>
 
 namespace {
 
