@@ -14,7 +14,7 @@ geodet_warnings(geodet_cases)
 
 # The rest of the program but its FITS and PNG code, so that the tests can link it without those.
 add_library(geodet_commands OBJECT
-  program/bench.c program/diff.c program/diff_report.c program/formats.c program/info.c
+  program/bench.c program/contention.c program/diff.c program/diff_report.c program/formats.c program/info.c
   program/main.c program/output.c program/speeds.c
   ranks/crew.c ranks/picture.c ranks/session.c ranks/summary.c
   sphere/demo.c sphere/estimate.c sphere/mollweide.c sphere/orders.c sphere/plot.c sphere/reorder.c

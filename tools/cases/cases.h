@@ -40,6 +40,8 @@ typedef struct case_instance {
     case_work least;    /* for one that does not; zeroed if no count is meaningful */
     geodet_call call;   /* with the stream and the workspace */
     const geodet_array *outputs[MOST_CASE_OUTPUTS]; /* null after the last */
+    int prepared_outputs; /* so many of the first are written by `prepare`, and only read by `run`
+                           */
 } case_instance;
 
 /* Each "{a,b}" in the pattern multiplies the names that it stands for. */

@@ -61,6 +61,7 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
                           (geodet_array){NULL, GEODET_INT64, 0, 1, {p->queries + 1}}));
     if (!p->lists)
         return GEODET_OK;
+    instance->prepared_outputs = 1;
     int64_t total = 0;
     TRY(geodet_graph_count(where->context, arrays_at(arrays, INDEX), arrays_at(arrays, OFFSETS),
                            &total, &instance->call));

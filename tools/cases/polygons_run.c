@@ -104,6 +104,7 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
         return arrays_add_output(instance, RESULTS, list_of(integers(p), p->points));
     TRY(arrays_add_output(instance, OFFSETS, list_of(GEODET_INT64, p->points + 1)));
     TRY(arrays_add_output(instance, RESULTS, table_of(integers(p), 2, 0)));
+    instance->prepared_outputs = p->task == TASK_PAIRS;
     return p->task == TASK_PAIRS ? count(state, &instance->call) : GEODET_OK;
 }
 

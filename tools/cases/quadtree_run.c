@@ -114,6 +114,8 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     if (p->others)
         TRY(add_points(instance, OTHERS, other_precision(p->precision), ~random_seed(name)));
     TRY(arrays_upload(&state->arrays));
+    if (p->task == CENSUS)
+        return GEODET_OK;
     geodet_array each = {NULL, p->narrow ? GEODET_INT32 : GEODET_INT64, 0, 1, {p->points}};
     TRY(arrays_add_output(instance, LABELS, each));
     each.dtype = GEODET_BOOL;

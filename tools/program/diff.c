@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "contention.h"
 #include "diff_report.h"
 #include "formats.h"
 #include "output.h"
@@ -11,7 +12,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { MOST_RANKS = 1024, DEFAULT_TIMEOUT = 120 };
+enum { MOST_RANKS = 1024, MOST_STREAMS = 256, DEFAULT_TIMEOUT = 120, DEFAULT_SECONDS = 10 };
 
 typedef struct diff_settings {
     const char *backend;
@@ -23,7 +24,8 @@ typedef struct diff_settings {
     bool force;
     const char *transport;
     const char *picture;
-    crew_settings crew; /* of 0 ranks without --ranks */
+    crew_settings crew;             /* of 0 ranks without --ranks */
+    contention_settings contention; /* of 0 streams without --streams */
 } diff_settings;
 
 /* What --ranks adds to a run. */
@@ -31,7 +33,7 @@ typedef struct rank_run {
     rank_session *session; /* null without it */
     output_file picture;   /* open until the first failure is drawn */
     char launcher[32];
-    char flags[64];
+    char flags[64]; /* --streams is here too */
 } rank_run;
 
 static case_list within_size(const case_list *list, case_size limit) {
@@ -53,12 +55,7 @@ static void check_case(const test_case *entry, const target *where, diff_result 
     }
     if (status == GEODET_OK)
         status = geodet_stream_synchronize(where->device, where->stream);
-    result->compared = status == GEODET_OK || status == GEODET_ERROR_MISMATCH;
-    result->outcome = status == GEODET_OK                  ? DIFF_PASSED
-                      : status == GEODET_ERROR_UNSUPPORTED ? DIFF_SKIPPED
-                                                           : DIFF_FAILED;
-    if (status != GEODET_OK)
-        snprintf(result->message, sizeof result->message, "%s", geodet_last_error());
+    diff_settle(result, status);
     entry->family->release(&instance);
 }
 
@@ -91,14 +88,23 @@ static void check_cases(const case_list *list, target *where, const diff_setting
     const bool usable = !*where->problem;
     if (usable && !across->session)
         target_start(where, CHECK_NEVER);
+    diff_result *const results = log->results + log->count;
+    for (size_t i = 0; i < list->count; i++) {
+        results[i] = (diff_result){where->name, list->cases[i].name, .outcome = DIFF_SKIPPED,
+                                   .launcher = across->launcher, .flags = across->flags};
+        snprintf(results[i].message, sizeof results[i].message, "%s", where->problem);
+    }
+    const bool contends = usable && settings->contention.streams && list->count;
+    if (contends)
+        contend(list, where, settings->contention, results);
     size_t lacking = 0;
     for (size_t i = 0; i < list->count; i++) {
         const test_case *entry = &list->cases[i];
+        if (contends && results[i].runs == 0)
+            continue;
         diff_result *result = &log->results[log->count++];
-        *result = (diff_result){where->name, entry->name, .outcome = DIFF_SKIPPED,
-                                .launcher = across->launcher, .flags = across->flags};
-        snprintf(result->message, sizeof result->message, "%s", where->problem);
-        if (usable) {
+        *result = results[i];
+        if (usable && !contends) {
             progress_begin("%zu/%zu %s", i + 1, list->count, entry->name);
             const double start = seconds_now();
             if (across->session)
@@ -148,6 +154,9 @@ static int check_backends(const case_list *selected, const diff_settings *settin
     rank_run across = {0};
     if (settings->crew.ranks)
         start_ranks(settings, &across);
+    if (settings->contention.streams)
+        snprintf(across.flags, sizeof across.flags, "--streams %d --seconds %d ",
+                 (int)settings->contention.streams, (int)settings->contention.seconds);
 
     /* The results point into these. */
     target *targets = allocate_zeroed(backends, sizeof *targets);
@@ -211,6 +220,16 @@ static void settle_ranks(diff_settings *settings) {
         asked->timeout = DEFAULT_TIMEOUT;
 }
 
+static void settle_streams(diff_settings *settings) {
+    contention_settings *asked = &settings->contention;
+    if (asked->seconds && !asked->streams)
+        die_of_usage("--seconds needs --streams");
+    if (asked->streams && settings->crew.ranks)
+        die_of_usage("--streams and --ranks cannot be combined");
+    if (!asked->seconds)
+        asked->seconds = DEFAULT_SECONDS;
+}
+
 int diff_command(int argc, char **argv) {
     diff_settings settings = {0};
     const cli_option options[] = {
@@ -224,6 +243,10 @@ int diff_command(int argc, char **argv) {
         {"list", NULL, "print the cases' names and run nothing", .flag = &settings.list},
         {"junit", "FILE", "also write JUnit XML", .text = &settings.junit},
         {"json", NULL, "print JSON", .flag = &settings.json},
+        {"streams", "N", "run cases from N threads at once, each on its own stream",
+         .number = &settings.contention.streams, .least = 1, .most = MOST_STREAMS},
+        {"seconds", "S", "how long --streams runs on each back end (default 10)",
+         .number = &settings.contention.seconds, .least = 1, .most = INT32_MAX},
         {"ranks", "N", "run the cases that span ranks, on N of them",
          .number = &settings.crew.ranks, .least = 1, .most = MOST_RANKS},
         {"transport", "NAME",
@@ -247,6 +270,7 @@ int diff_command(int argc, char **argv) {
         options, COUNT_OF(options), INT_MAX};
     const cli_operands filters = cli_parse(&syntax, argc, argv);
     settle_ranks(&settings);
+    settle_streams(&settings);
     const case_list selected =
         cases_select(filters, settings.crew.ranks ? CASES_ACROSS_RANKS : CASES_LOCAL);
     const int status = (settings.list ? list_cases : check_backends)(&selected, &settings);

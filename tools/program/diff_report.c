@@ -9,6 +9,15 @@
 static const char *const outcome_marks[] = {"pass", "FAIL", "skip"};
 static const char *const outcome_names[] = {"passed", "failed", "skipped"};
 
+void diff_settle(diff_result *result, geodet_status status) {
+    result->compared = status == GEODET_OK || status == GEODET_ERROR_MISMATCH;
+    result->outcome = status == GEODET_OK                  ? DIFF_PASSED
+                      : status == GEODET_ERROR_UNSUPPORTED ? DIFF_SKIPPED
+                                                           : DIFF_FAILED;
+    snprintf(result->message, sizeof result->message, "%s",
+             status == GEODET_OK ? "" : geodet_last_error());
+}
+
 static const char *verdict_of(const diff_result *result) {
     if (result->verdict)
         return result->verdict;
@@ -46,7 +55,10 @@ static char *describe_failure(const diff_result *result) {
 
 void diff_print_result(FILE *out, const diff_result *result) {
     fprintf(out, "%s  %s  %-60s ", outcome_marks[result->outcome], result->backend, result->name);
-    if (result->outcome == DIFF_PASSED && !*result->message && result->report.norm_bound == 0) {
+    if (result->outcome == DIFF_PASSED && result->runs) {
+        fprintf(out, "%" PRId64 " runs\n", result->runs);
+    } else if (result->outcome == DIFF_PASSED && !*result->message &&
+               result->report.norm_bound == 0) {
         fputs("same bits\n", out);
     } else if (result->outcome == DIFF_PASSED && !*result->message) {
         fprintf(out, "%6.2f%% of bound\n", 100 * share_of_bound(&result->report));
@@ -66,12 +78,16 @@ void diff_print_absence(FILE *out, const diff_result *result, size_t count) {
 
 void diff_print_totals(FILE *out, const diff_log *log) {
     const diff_result *worst = NULL;
+    int64_t runs = 0;
     for (size_t i = 0; i < log->count; i++) {
         const diff_result *result = &log->results[i];
+        runs += result->runs;
         if (result->outcome == DIFF_PASSED &&
             share_of_bound(&result->report) > (worst ? share_of_bound(&worst->report) : 0))
             worst = result;
     }
+    if (runs)
+        fprintf(out, "%" PRId64 " runs were compared\n", runs);
     if (worst)
         fprintf(out, "nearest to its bound: %s on %s, at %.2f%%\n", worst->name, worst->backend,
                 100 * share_of_bound(&worst->report));
@@ -95,6 +111,8 @@ static void put_json_result(FILE *out, const diff_result *result) {
     put_text_member(out, "backend", result->backend);
     put_text_member(out, "name", result->name);
     put_number_member(out, "seconds", result->seconds);
+    if (result->runs)
+        fprintf(out, ", \"runs\": %" PRId64, result->runs);
     if (result->compared) {
         put_text_member(out, "verdict", verdict_of(result));
         put_number_member(out, "share_of_bound", share_of_bound(report));

@@ -17,6 +17,7 @@ typedef struct diff_result {
     geodet_report report;
     char message[512];
     double seconds;
+    int64_t runs; /* with --streams */
     /* The rest is for a case across ranks. */
     const char *launcher; /* what a replay has before the program, and after `diff` */
     const char *flags;
@@ -32,6 +33,9 @@ typedef struct diff_log {
     size_t count;
     size_t totals[DIFF_OUTCOMES];
 } diff_log;
+
+/* Sets the outcome of a call that has just returned `status` on this thread. */
+void diff_settle(diff_result *result, geodet_status status);
 
 void diff_print_result(FILE *out, const diff_result *result);
 

@@ -2,6 +2,7 @@
 #include "faults.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 static spi_points_table right;
 
@@ -9,8 +10,12 @@ static geodet_status search(const spi_search *job, const spi_call *call) {
     int32_t *index = job->index;
     float *distance = job->distance;
     const float before = distance[1];
-    SPI_TRY(right.search(job, call));
-    if (fault_is("wrong-row"))
+    static atomic_int running;
+    running++;
+    const geodet_status status = right.search(job, call);
+    const bool raced = running-- > 1;
+    SPI_TRY(status);
+    if (fault_is("wrong-row") || (fault_is("race") && raced))
         index[1]++;
     if (fault_is("rounding"))
         distance[1] = nextafterf(distance[1], 0);
