@@ -19,7 +19,7 @@ add_library(geodet SHARED
   src/sphere/healpix.c src/sphere/latitudes.c src/sphere/least_squares.c src/sphere/modes.c
   src/sphere/plan.c src/sphere/random.c src/sphere/ring_weights.c src/sphere/rings.c
   src/sphere/share.c src/sphere/spectrum.c src/sphere/spread.c src/sphere/steps.c
-  src/sphere/transform.c src/sphere/transformer.c
+  src/sphere/transform.c src/sphere/transformer.c src/sphere/unseen.c
   src/testing/fill.c src/testing/verdict.c)
 add_library(geodet::geodet ALIAS geodet)
 target_include_directories(geodet

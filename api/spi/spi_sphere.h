@@ -53,7 +53,8 @@ typedef struct spi_sht_problem {
     geodet_dtype precision;
     int32_t spin; /* above 0, a batch is even, and is Q and U, or E and B, in turn */
     int64_t table_bytes;
-    bool plain_phase; /* without the Condon-Shortley factor (-1)^m */
+    bool plain_phase;  /* without the Condon-Shortley factor (-1)^m */
+    bool drops_orders; /* a ring has none above half of its length */
 } spi_sht_problem;
 
 /* Rank r's part is from bounds[r] up to bounds[r + 1], in units. */
@@ -75,8 +76,9 @@ typedef struct spi_transform {
     geodet_dtype precision;
     const void *input;
     void *output;
-    bool weighted;       /* each pixel, read or written, is multiplied by its ring's weight */
-    double order_factor; /* on each coefficient with m > 0, read or written */
+    bool weighted;         /* each pixel, read or written, is multiplied by its ring's weight */
+    double order_factor;   /* on each coefficient with m > 0, read or written */
+    double nyquist_factor; /* if the plan drops orders, on the one at half of a ring's length */
     const spi_exchanger *exchanger; /* for use between the two stages, if there are several ranks */
 } spi_transform;
 
@@ -104,7 +106,8 @@ typedef struct spi_spectrum {
     void *output;
 } spi_spectrum;
 
-/* output = addend + (((scale * factor) * root^power) * order_factor) * input, as geodet_filter. */
+/* output = addend + (((scale * factor) * root^power) * order_factor) * input, as geodet_filter.
+ * The modes may be one rank's share of both sets, and the output may be the addend. */
 typedef struct spi_filter {
     spi_modes from;
     spi_modes to;

@@ -53,6 +53,8 @@ const char *geodet_status_name(geodet_status status) {
         return "GEODET_ERROR_TRANSPORT";
     case GEODET_ERROR_TIMEOUT:
         return "GEODET_ERROR_TIMEOUT";
+    case GEODET_ERROR_CONVERGENCE:
+        return "GEODET_ERROR_CONVERGENCE";
     }
     return "unknown";
 }

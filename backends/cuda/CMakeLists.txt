@@ -9,7 +9,7 @@ set(kernel_sources
   points/search.cu polygons/grid.cu polygons/join.cu polygons/measure.cu polygons/quadtree.cu
   ranks/combine.cu ranks/move.cu segments/fold.cu segments/spread.cu sphere/coefficients.cu
   sphere/combine.cu sphere/half_mix.cu sphere/legendre_halves.cu sphere/legendre_mix.cu sphere/legendre_pole.cu sphere/legendre_scalar.cu sphere/legendre_tables.cu
-  sphere/legendre_tensor.cu sphere/ring_chunk.cu sphere/ring_shared.cu sphere/ring_smooth.cu
+  sphere/legendre_tensor.cu sphere/ring_chunk.cu sphere/ring_nyquist.cu sphere/ring_shared.cu sphere/ring_smooth.cu
   sphere/ring_tables.cu sphere/spectrum.cu sphere/spin_mix.cu sphere/spread.cu)
 list(TRANSFORM host_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 list(TRANSFORM kernel_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")

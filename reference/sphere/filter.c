@@ -20,16 +20,19 @@ static void filter_degree(const void *shared, int64_t index, void *scratch) {
         job->factors ? load_real(job->factors, job->precision, set % job->factor_rows * degrees + l)
                      : 1;
     const double factor = job->scale * given * root_power(l, job->root_power);
-    for (int64_t m = 0; m <= job->to.mmax && (m <= l || job->to.layout == GEODET_LAYOUT_DENSE);
-         m++) {
+    for (int64_t order = 0; order < job->to.orders; order++) {
+        const int64_t m = order_m(&job->to, order);
+        if (m > l && job->to.layout == GEODET_LAYOUT_PACKED)
+            break;
         for (int part = 0; part < 2; part++) {
-            const int64_t at = coefficient_index(&job->to, set, l, m) + part;
+            const int64_t at = coefficient_index(&job->to, set, l, order) + part;
             const bool exists = m <= l && (m > 0 || part == 0);
             double value = 0;
             if (exists && set % job->spacing == 0 && l <= job->from.lmax && m <= job->from.mmax)
-                value = factor * (m > 0 ? job->order_factor : 1) *
-                        load_real(job->input, job->precision,
-                                  coefficient_index(&job->from, set / job->spacing, l, m) + part);
+                value =
+                    factor * (m > 0 ? job->order_factor : 1) *
+                    load_real(job->input, job->precision,
+                              coefficient_index(&job->from, set / job->spacing, l, order) + part);
             if (exists && job->addend)
                 value += load_real(job->addend, job->precision, at);
             store_real(job->output, job->precision, at, isnan(value) ? (double)NAN : value);

@@ -51,7 +51,9 @@ static buffers prepare(const map_group *group, const spi_ring_pair *ring, comple
     const int64_t mmax = problem->modes.mmax;
     fill_shifts(ring, mmax, scratch);
     for (int64_t m = 1; m <= mmax; m++) {
-        const double factor = (problem->plain_phase && m % 2 ? -1 : 1) * group->job->order_factor;
+        double factor = (problem->plain_phase && m % 2 ? -1 : 1) * group->job->order_factor;
+        if (problem->drops_orders && 2 * m >= ring->length)
+            factor *= 2 * m == ring->length ? group->job->nyquist_factor : 0;
         scratch[m] = (complex_number){factor * scratch[m].re, factor * scratch[m].im};
     }
     return (buffers){scratch, scratch + mmax + 1, scratch + mmax + 1 + ring->length};

@@ -95,7 +95,7 @@ static void with_a_workspace_nothing_is_allocated(void) {
     geodet_array memory = test_array(GEODET_BOOL, 0, 1, call.workspace_bytes + 1);
     call.workspace = (char *)memory.data + 1;
     EXPECT_OK(test_problem_run(&it, GEODET_OPERATION_ANALYSIS, &call));
-    EXPECT(stream.transforms == 7 && stream.allocations == 0 && stream.waits == 0);
+    EXPECT(stream.transforms == 13 && stream.allocations == 0 && stream.waits == 0);
 
     geodet_array elsewhere = test_copy_to(1, &memory);
     call.workspace = elsewhere.data;

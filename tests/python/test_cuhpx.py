@@ -5,11 +5,62 @@ import math
 
 import numpy as np
 import pytest
+import scipy.special
 import torch
 
 from geodet import sphere
 from geodet.compat import cuhpx
 from sphere_cases import angles_of, assert_within_contract, random_maps
+
+
+def rings_of(nside, lmax, mmax):
+    """Each ring's pixels, and its harmonics without the phase at the first of them."""
+    theta, phi = angles_of(nside)
+    degree, order = np.arange(lmax)[:, None], np.arange(mmax)
+    for pixels in np.split(np.arange(len(phi)), np.flatnonzero(np.diff(theta)) + 1):
+        first = theta[pixels[0]], phi[pixels[0]]
+        yield pixels, scipy.special.sph_harm_y(degree, order, *first) * (-1) ** order
+
+
+def analysis_by_real_ffts(maps, nside, lmax, mmax, weights):
+    sets = np.zeros((len(maps), lmax, mmax), complex)
+    ring_weights = sphere.Healpix(nside).ring_weights(weights)
+    for (pixels, harmonics), weight in zip(rings_of(nside, lmax, mmax), ring_weights, strict=True):
+        spectrum = np.fft.rfft(maps[:, pixels])[:, None, :mmax]
+        held = spectrum.shape[-1]
+        sets[..., :held] += weight * spectrum * harmonics[:, :held].conj()
+    return sets
+
+
+@pytest.mark.parametrize("counts", [(15, 9), (12, 12), (9, 3)])
+def test_synthesis_is_a_real_fft_of_each_ring(device, counts):
+    sets = np.random.default_rng(2).standard_normal((*counts, 2)) @ [1, 1j]
+    expected = [
+        np.fft.irfft((sets * harmonics).sum(0), len(pixels), norm="forward")
+        for pixels, harmonics in rings_of(4, *counts)
+    ]
+    found = cuhpx.iSHT(4, *counts)(torch.tensor(sets, device=device))
+    assert_within_contract(found, np.concatenate(expected), counts[0])
+
+
+@pytest.mark.parametrize(
+    ("kind", "shape"),
+    [("SHT", (48,)), ("iSHT", (7, 5)), ("VectorSHT", (2, 48)), ("VectoriSHT", (2, 7, 5))],
+)
+def test_gradients_are_true(device, kind, shape):
+    dtype = torch.complex128 if "iSHT" in kind else torch.float64
+    given = torch.randn(shape, dtype=dtype, device=device, requires_grad=True)
+    assert torch.autograd.gradcheck(getattr(cuhpx, kind)(2), given, fast_mode=True)
+
+
+def test_a_smooth_field_survives_round_trips(device):
+    theta, phi = angles_of(64)
+    field = torch.tensor(np.exp(np.sin(theta) * np.cos(phi) + np.cos(theta)), device=device)
+    there, back = cuhpx.SHTCUDA(64, 192, 192), cuhpx.iSHTCUDA(64, 192, 192)
+    found = field
+    for _ in range(10):
+        found = back(there(found))
+    assert (found - field).norm() < 1e-4 * field.norm()
 
 
 @pytest.mark.parametrize(
@@ -48,9 +99,9 @@ def test_signatures_and_default_sizes(name, defaults):
 @pytest.mark.parametrize(("given", "weights"), [("ring", "ring"), ("none", "default")])
 def test_analysis_is_weighted_once_and_has_no_phase(device, kind, csphase, given, weights):
     maps = random_maps(8, 2)
-    healpys = sphere.analysis(maps, lmax=30, mmax=16, iterations=0, weights=weights, layout="dense")
+    expected = analysis_by_real_ffts(maps, 8, 31, 17, weights)
     result = kind(8, quad_weights=given, csphase=csphase)(torch.tensor(maps, device=device))
-    assert_within_contract(result, healpys * (-1) ** np.arange(17), 30)
+    assert_within_contract(result, expected, 30)
 
 
 @pytest.mark.parametrize("kind", [cuhpx.iSHT, cuhpx.iSHTCUDA])
@@ -90,7 +141,7 @@ def test_bad_input_is_named():
 @pytest.mark.parametrize("csphase", [True, False])
 def test_vectors_are_spin_1_with_the_phase(device, csphase):
     maps, degree = random_maps(4, 3, 2), np.arange(1, 9)[:, None]
-    options = {"spin": 1, "layout": "dense"}
+    options = {"spin": 1, "layout": "dense", "short_rings": "drop"}
     spin = sphere.analysis(maps, lmax=8, iterations=0, weights="ring", **options)
     sets = cuhpx.VectorSHT(4, 9, csphase=csphase)(torch.tensor(maps, device=device))
     signs = np.array([1, -1])[:, None, None] * (1 if csphase else (-1) ** np.arange(9))
@@ -148,7 +199,8 @@ def test_regridding_turns_nothing_and_uses_the_grid(device, name, grid):
         cuhpx.Regridding(latlon, healpix),
     )
     assert (forth.lmax, forth.mmax) == (17, 17)
-    once = sphere.regrid(fields[0], 8, grid, lmax=16, iterations=0, weights="ring")
+    sets = sphere.analysis(fields[0], lmax=16, weights="ring", short_rings="drop")
+    once = sphere.synthesis(sets, grid)
     assert_within_contract(forth.execute(fields[0]), once, 16)
     # Without iterations, HEALPix is exact only for orders that its rings of 4 pixels tell apart.
     low = cuhpx.Regridding(healpix, latlon, mmax=2)

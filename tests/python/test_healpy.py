@@ -14,6 +14,7 @@ from geodet.compat import healpy as ours
 from sphere_cases import assert_within_contract, random_coefficients, random_maps
 
 try:
+    import astropy.units
     import healpy
 except ImportError:  # --require-gpu would fail a file that is skipped as a whole
     pytestmark = pytest.mark.skip("healpy is not installed")
@@ -137,10 +138,10 @@ def test_almxfl_changes_its_input_only_in_place():
         (lambda: ours.map2alm(MAPS * 1j), "maps has dtype complex128"),
         (lambda: ours.map2alm_spin(MAPS, 2), "expected 2 rows"),
         (lambda: ours.map2alm_spin(MAPS[1:], -2), "spin is -2"),
-        (lambda: ours.alm2cl(SETS, lmax=8), "lmax 8"),
+        (lambda: ours.alm2cl(SETS, lmax=20), "lmax 20"),
         (lambda: ours.alm2cl(SETS, lmax_out=-3), "lmax_out is -3"),
         (lambda: ours.smoothing(MAPS, beam_window=np.ones((9, 4))), "beam_window has shape"),
-        (lambda: ours.gauss_beam(-0.1), "fwhm is -0.1"),
+        (lambda: ours.gauss_beam(np.nan), "fwhm is nan"),
         (lambda: ours.reorder(MAPS), "inp is None"),
         (lambda: ours.ud_grade(MAPS, 3), "nside"),
     ],
@@ -148,6 +149,25 @@ def test_almxfl_changes_its_input_only_in_place():
 def test_what_is_refused_is_named(call, words):
     with pytest.raises(geodet.Error, match=words):
         call()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda hp: hp.map2alm(MAPS[0] * astropy.units.K),
+        lambda hp: hp.anafast(MAPS * astropy.units.K),
+        lambda hp: hp.smoothing(MAPS[0] * astropy.units.K, fwhm=-0.1),
+        lambda hp: hp.reorder(MAPS[0] * astropy.units.K, r2n=True),
+        lambda hp: hp.alm2map(SETS[0] * astropy.units.K, 8, lmax=-1),
+        lambda hp: hp.map2alm(MAPS, lmax=16.0, mmax=4.7, iter=1.0),
+        lambda hp: hp.map2alm_spin(MAPS[1:], 2.0, lmax=16.0),
+        lambda hp: hp.gauss_beam(0.1, 16.0),
+        lambda hp: hp.alm2cl(SETS, lmax=8),
+        lambda hp: hp.map2alm(np.tile(MAPS[0, :48], (24, 1)), pol=False),
+    ],
+)
+def test_what_healpy_lets_pass(call):
+    assert_within_contract(np.array(call(ours)), np.array(call(healpy)), 23)
 
 
 def wmap(pattern):

@@ -75,11 +75,11 @@ def test_grids_have_their_nodes_and_weights():
     assert gauss != sphere.Lobatto(9, 18)
 
 
-def test_iterations_default_to_3_on_healpix_alone():
+def test_iterations_default_to_3_up_to_2_nside_on_healpix_alone():
     for grid, count in ((sphere.Healpix(2), 3), (sphere.Equiangular(6, 8), 0)):
         maps = random_maps(2).reshape(grid.shape)
         default, same, more = (
-            sphere.analysis(maps, grid, lmax=5, iterations=it) for it in (None, count, count + 1)
+            sphere.analysis(maps, grid, lmax=4, iterations=it) for it in (None, count, count + 1)
         )
         assert np.array_equal(default, same)
         assert not np.array_equal(default, more)
@@ -293,7 +293,7 @@ BAD_CALLS = [
     (lambda c: sphere.smooth(c(MAPS), fwhm=c(np.ones(2))), r"fwhm has shape \(2,\)"),
     (lambda c: sphere.least_squares(c(np.ones(48)), polarised=True), "expected 3 along axis -2"),
     (lambda c: sphere.least_squares(c(MAPS), tolerance=-1), "tolerance is -1"),
-    (lambda c: sphere.least_squares(c(MAPS), iterations=None), "iterations is None"),
+    (lambda c: sphere.least_squares(c(MAPS), iterations=-1), "iterations is -1"),
     (lambda c: sphere.polarised_spectra(c(SETS[:2])), "expected 3 along axis -2"),
     (lambda c: sphere.filter(c(SETS), c(np.ones(5))), r"factors have shape \(5,\), .*\(3, 4\)"),
     (lambda c: sphere.filter(c(SETS), c(np.ones(4) * 1j)), "factors have dtype complex128"),

@@ -82,10 +82,13 @@ static void follows_its_definition(int64_t mask_rows) {
     test_problem_destroy(&it);
 }
 
-static void has_healpys_defaults(void) {
-    const geodet_sht_options options = test_sht_options(-1, GEODET_FLOAT64);
+static void has_healpys_defaults_up_to_2_nside(void) {
+    geodet_sht_options options = test_sht_options(-1, GEODET_FLOAT64);
     test_problem it = test_problem_create("reference", GEODET_HOST, 4, &options, 1);
     EXPECT(it.info.lmax == 11 && it.info.mmax == 11 && it.info.coefficients == 78);
+    test_problem_destroy(&it);
+    options.lmax = 8;
+    it = test_problem_create("reference", GEODET_HOST, 4, &options, 1);
     EXPECT_OK(test_problem_run(&it, GEODET_OPERATION_ANALYSIS, NULL));
     EXPECT_OK(test_analyse(it.plan, &it.map, &it.sets, 3, NULL, NULL));
     EXPECT(test_same_bits(&it.sets, &it.sets_out));
@@ -97,6 +100,6 @@ int main(void) {
     iterations_help_below_three_nside();
     follows_its_definition(1);
     follows_its_definition(3);
-    has_healpys_defaults();
+    has_healpys_defaults_up_to_2_nside();
     return 0;
 }

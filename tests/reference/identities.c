@@ -83,8 +83,8 @@ static void layouts_agree(int64_t nside, int64_t lmax, int64_t mmax) {
     EXPECT_OK(geodet_sht_adjoint(plan, &it.map, &dense, NULL));
     expect_dense_equals_packed(&it, &dense);
     unpack(&it, &dense);
-    EXPECT_OK(test_problem_run(&it, GEODET_OPERATION_ANALYSIS, NULL));
-    EXPECT_OK(geodet_sht_analysis(plan, &it.map, &dense, NULL, NULL));
+    EXPECT_OK(test_analyse(it.plan, &it.map, &it.sets_out, 3, NULL, NULL));
+    EXPECT_OK(test_analyse(plan, &it.map, &dense, 3, NULL, NULL));
     expect_dense_equals_packed(&it, &dense);
     geodet_array_free(&dense);
     geodet_sht_destroy(plan);

@@ -2,3 +2,9 @@ geodet_add_test(sphere.fields SOURCES fields.c ARGUMENTS reference)
 geodet_add_test(standin.fields SOURCES fields.c ARGUMENTS cuda
   ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
 geodet_add_test(gpu.fields SOURCES fields.c ARGUMENTS cuda LABELS gpu)
+
+set(core "${PROJECT_SOURCE_DIR}/api/src")
+geodet_add_test(sphere.pairs-of-doubles LIBRARIES geodet_spi SOURCES pairs_of_doubles.c
+  "${core}/sphere/healpix.c" "${core}/sphere/latitudes.c" "${core}/sphere/ring_weights.c")
+target_include_directories(test_sphere_pairs_of_doubles PRIVATE "${core}")
+target_compile_definitions(test_sphere_pairs_of_doubles PRIVATE GEODET_PAIRS_OF_DOUBLES)

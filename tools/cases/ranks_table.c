@@ -46,6 +46,8 @@ const case_row spread_rows[] = {
     {SPREAD "analysis/n8/l2n/b5/f32/dense/i1/masks/gradient", false},
     {SPREAD "{synthesis,adjoint}/n6/l15/s2/b{1,3}/f64", false},
     {SPREAD "analysis/{gauss16x30,equiangular17x33}/l9/s1/b2/f32/dense/i1/masks", false},
+    {SPREAD "analysis/n8/l3n-1/b2/f{64,32}{,/dense}/idefault/mask{,/gradient}", false},
+    {SPREAD "{synthesis,adjoint}/n8/l4n-2/m2n/b2/f32/drop", false},
     {SPREAD "synthesis/n128/l2n/b1/f64", false},
     {SPREAD "analysis/n128/l2n/b1/f32/i1/mask", false},
     {NULL, false},

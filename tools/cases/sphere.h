@@ -25,7 +25,7 @@ typedef struct sphere_problem {
     int64_t lmax;
     int64_t mmax;
     int64_t batch;
-    int64_t iterations;
+    int64_t iterations;  /* -1 for the library's default */
     int64_t table_bytes; /* -1 for the library's default */
     bool polarised;
     bool dense;
@@ -34,6 +34,7 @@ typedef struct sphere_problem {
     bool own_masks;
     bool unaligned;
     bool plain_phase;
+    bool drops_orders;
     bool gradient;
 } sphere_problem;
 
@@ -58,6 +59,11 @@ bool sphere_order_parse(const char *word, geodet_order *order);
 
 /* The maps or sets in one item of the batch. */
 int64_t sphere_components(const sphere_problem *problem);
+
+/* Transforms in one call. The default analysis on HEALPix costs about as much as 3 iterations. */
+static inline int64_t sphere_passes(const sphere_problem *problem) {
+    return 1 + 2 * (problem->iterations >= 0 ? problem->iterations : problem->nside ? 3 : 0);
+}
 
 /* These three are for a transform, not a spectrum. */
 geodet_status sphere_make_grid(const sphere_problem *problem, geodet_grid **grid);

@@ -1,6 +1,6 @@
 /* sphere/OPERATION[/nNSIDE[/ORDER]|/KINDRINGSxLONGITUDES]/lLMAX[/mMMAX][/sSPIN]/bBATCH/f32|f64
- *                          [/pol][/dense][/iITERATIONS][/ringweights]
- *                          [/mask|/masks][/tableBYTES][/unaligned][/nophase][/gradient]
+ *                          [/pol][/dense][/iITERATIONS|/idefault][/ringweights]
+ *                          [/mask|/masks][/tableBYTES][/unaligned][/nophase][/drop][/gradient]
  * LMAX and MMAX may be written in terms of nside, as "2n" or "3n-1". */
 #include "sphere.h"
 
@@ -81,7 +81,7 @@ static bool read_latlon(const char *part, sphere_problem *p) {
     return false;
 }
 
-static bool read_part(const char *part, sphere_problem *p, int64_t *bits) {
+static bool read_part(const char *part, sphere_problem *p, int64_t *bits, bool *by_default) {
     return sphere_order_parse(part, &p->order) || read_latlon(part, p) ||
            read_number(part, "s", 0, &p->spin) || read_word(part, "pol", &p->polarised) ||
            read_number(part, "n", 0, &p->nside) || read_number(part, "l", p->nside, &p->lmax) ||
@@ -91,6 +91,7 @@ static bool read_part(const char *part, sphere_problem *p, int64_t *bits) {
            read_word(part, "ringweights", &p->ring_weights) ||
            read_word(part, "mask", &p->shared_mask) || read_word(part, "masks", &p->own_masks) ||
            read_word(part, "unaligned", &p->unaligned) ||
+           read_word(part, "drop", &p->drops_orders) || read_word(part, "idefault", by_default) ||
            read_word(part, "nophase", &p->plain_phase) || read_word(part, "gradient", &p->gradient);
 }
 
@@ -108,7 +109,7 @@ static bool is_consistent(const sphere_problem *p) {
     const bool is_spectrum = p->operation == SPHERE_POWER || p->operation == SPHERE_CROSS;
     const bool has_grid = p->nside != ABSENT || p->rings > 0;
     if (is_spectrum ? has_grid || p->spin != ABSENT || p->table_bytes != ABSENT || p->plain_phase ||
-                          p->gradient
+                          p->drops_orders || p->gradient
                     : (p->rings > 0 ? p->nside != ABSENT : p->nside < 1) || p->polarised ||
                           p->spin > INT32_MAX)
         return false;
@@ -128,20 +129,22 @@ bool sphere_problem_parse(const char *text, sphere_problem *problem) {
     sphere_problem p = {0};
     p.nside = p.spin = p.lmax = p.mmax = p.batch = p.iterations = p.table_bytes = ABSENT;
     int64_t bits = ABSENT;
+    bool by_default = false;
     char *rest = copy;
     if (strcmp(strsep(&rest, "/"), "sphere") != 0 ||
         !read_operation(strsep(&rest, "/"), &p.operation))
         return false;
     while (rest)
-        if (!read_part(strsep(&rest, "/"), &p, &bits))
+        if (!read_part(strsep(&rest, "/"), &p, &bits, &by_default))
             return false;
-    if (!is_consistent(&p) || (bits != 32 && bits != 64))
+    if (!is_consistent(&p) || (bits != 32 && bits != 64) ||
+        (by_default && (p.operation != SPHERE_ANALYSIS || p.iterations != ABSENT)))
         return false;
     p.precision = bits == 32 ? GEODET_FLOAT32 : GEODET_FLOAT64;
     p.nside = p.nside == ABSENT ? 0 : p.nside;
     p.spin = p.spin == ABSENT ? 0 : p.spin;
     p.mmax = p.mmax == ABSENT ? p.lmax : p.mmax;
-    p.iterations = p.iterations == ABSENT ? 0 : p.iterations;
+    p.iterations = p.iterations == ABSENT && !by_default ? 0 : p.iterations;
     *problem = p;
     return true;
 }
@@ -173,12 +176,14 @@ static void write_name(const sphere_problem *p, char *name) {
     append_word(name, p->polarised, "pol");
     append_word(name, p->dense, "dense");
     append_number(name, p->iterations > 0, "i", p->iterations);
+    append_word(name, p->iterations < 0, "idefault");
     append_word(name, p->ring_weights, "ringweights");
     append_word(name, p->shared_mask, "mask");
     append_word(name, p->own_masks, "masks");
     append_number(name, p->table_bytes != ABSENT, "table", p->table_bytes);
     append_word(name, p->unaligned, "unaligned");
     append_word(name, p->plain_phase, "nophase");
+    append_word(name, p->drops_orders, "drop");
     append_word(name, p->gradient, "gradient");
 }
 
@@ -190,7 +195,7 @@ static double estimate_seconds(const sphere_problem *p) {
     const double pixels = 12 * nside * nside + rings * (double)p->longitudes;
     const double pass =
         (p->spin ? 5 : 1) * (1e-9 * modes * (2 * nside + rings / 2) + 30e-9 * (pixels + modes));
-    return pass * (double)p->batch * (double)(1 + 2 * p->iterations);
+    return pass * (double)p->batch * (double)sphere_passes(p);
 }
 
 bool sphere_case_parse(const char *text, test_case *entry) {

@@ -138,6 +138,7 @@ geodet_sht_options sphere_plan_options(const sphere_problem *problem) {
     options.layout = layout_of(problem);
     options.weights = problem->ring_weights ? GEODET_WEIGHTS_RING : GEODET_WEIGHTS_DEFAULT;
     options.phase = problem->plain_phase ? GEODET_PHASE_NONE : GEODET_PHASE_CONDON_SHORTLEY;
+    options.short_rings = problem->drops_orders ? GEODET_SHORT_RINGS_DROP : GEODET_SHORT_RINGS_FOLD;
     if (problem->table_bytes >= 0)
         options.table_bytes = problem->table_bytes;
     return options;

@@ -46,6 +46,18 @@ const case_row sphere_rows[] = {
     {ANALYSIS "n8/l2n/m9/b{2,8}/f{64,32}/dense/i{0,3}/ringweights/masks/nophase/gradient", false},
     {ANALYSIS "n128/l2n/b{1,17}/f32/dense/i1/mask/gradient", false},
 
+    /* The default, in two levels. */
+    {ANALYSIS "n{2,5}/l{3n-1,4n}/b{1,9}/f{64,32}/idefault{,/gradient}", false},
+    {ANALYSIS "n4/nest/l3n-1/m{5,10}/s2/b2/f{64,32}/dense/idefault/ringweights/masks{,/gradient}",
+     false},
+    {ANALYSIS "n{64,512}/l3n-1/b1/f{64,32}/idefault{,/table0/gradient}", false},
+
+    /* Short rings that drop orders. */
+    {"sphere/{synthesis,adjoint,analysis}/n{1,5}/l4n-2/b{1,9}/f{64,32}/drop{,/gradient}", false},
+    {BOTH_WAYS "{n4,gauss6x8,lobatto7x9}/l14/s1/b{1,5}/f{64,32}/dense/drop", false},
+    {ANALYSIS "n4/l11/b2/f64/i2/drop{,/gradient}", false},
+    {BOTH_WAYS "n{33,128}/l4n-2/m2n/b{1,4,17}/f{64,32}/dense/nophase/drop", false},
+
     /* Spins, with few fields and with many. */
     {BOTH_WAYS "n{1,5,8}/l3n-1/s{1,2,3,4}/b1/f64", false},
     {BOTH_WAYS "n4/l{0,1,2,40}/s{2,7}/b{1,3}/f32", false},

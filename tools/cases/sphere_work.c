@@ -22,7 +22,7 @@ geodet_status sphere_count_work(const sphere_problem *p, const geodet_grid *grid
     free(colatitudes);
 
     const int64_t maps = p->batch * sphere_components(p);
-    const int64_t passes = 1 + 2 * p->iterations;
+    const int64_t passes = sphere_passes(p);
     const int64_t ring_modes = maps * rings * (p->mmax + 1) * 2 * geodet_dtype_bytes(p->precision);
     instance->least =
         (case_work){.bytes = passes * (instance->data_bytes + 2 * ring_modes),

@@ -34,7 +34,8 @@ typedef enum geodet_status {
     GEODET_ERROR_CAPTURE = 6,     /* the call must synchronise, and its stream is being captured */
     GEODET_ERROR_MISMATCH = 7,    /* a checked call broke its contract (see check.h) */
     GEODET_ERROR_TRANSPORT = 8,   /* a rank or a transport failed; the communicator is aborted */
-    GEODET_ERROR_TIMEOUT = 9      /* other ranks did not answer in time; likewise */
+    GEODET_ERROR_TIMEOUT = 9,     /* other ranks did not answer in time; likewise */
+    GEODET_ERROR_CONVERGENCE = 10 /* an iteration did not reach its answer; nothing was written */
 } geodet_status;
 
 /* The enumerator's name, such as "GEODET_ERROR_MEMORY". */

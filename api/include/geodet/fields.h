@@ -41,7 +41,8 @@ GEODET_API geodet_status geodet_sht_slopes(const geodet_sht *plan, const geodet_
 
 typedef struct geodet_least_squares_options {
     size_t size;
-    int64_t iterations; /* the most; default 100 */
+    /* The most, and reaching it is no error. Default -1: until each field has converged. */
+    int64_t iterations;
     /* A field is done when the residual of its normal equations has fallen to this share of their
      * right side. Default -1: 1e-12 in float64, and 1e-6 in float32. */
     double tolerance;
@@ -56,8 +57,12 @@ GEODET_API void geodet_least_squares_options_init(geodet_least_squares_options *
                                                   size_t size);
 
 /* The coefficients whose synthesis is nearest to the map, in the sum of squares with the plan's
- * weights, by conjugate gradients from 0. Reaching the most iterations is no error. It synchronises
- * at each one, so it is refused during a capture. A field that is not finite gives NaN. */
+ * weights, by conjugate gradients from 0. It synchronises at each iteration, so it is refused
+ * during a capture. A field that is not finite gives NaN.
+ *
+ * By default, a field must also reach an estimated error of its coefficients below the square root
+ * of the tolerance. If the kept pixels determine them too weakly for that in the plan's precision,
+ * or 2,000 iterations do not get there, the call fails with GEODET_ERROR_CONVERGENCE. */
 GEODET_API geodet_status geodet_sht_least_squares(const geodet_sht *plan, const geodet_array *map,
                                                   const geodet_array *coefficients,
                                                   const geodet_least_squares_options *options,

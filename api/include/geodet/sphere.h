@@ -2,7 +2,7 @@
  *
  * The conventions are healpy's: orthonormal harmonics with the Condon-Shortley phase, real maps,
  * coefficients for m >= 0 only, lmax and mmax inclusive. On a ring too short for some m, that m is
- * folded, never dropped.
+ * folded, unless the plan asks otherwise.
  *
  * A map has shape [..., pixels] and the plan's precision. Coefficients have shape [..., count] or
  * [..., lmax + 1, mmax + 1] and the matching complex dtype. The leading dimensions are a batch, and
@@ -29,13 +29,21 @@ typedef enum geodet_phase {
     GEODET_PHASE_NONE = 1             /* each coefficient is (-1)^m times healpy's */
 } geodet_phase;
 
+/* What a ring of p pixels does with the orders above p / 2. */
+typedef enum geodet_short_rings {
+    GEODET_SHORT_RINGS_FOLD = 0, /* they alias onto lower ones, as sampling a harmonic does */
+    /* They are left out, and synthesis and its adjoint halve the order p / 2, as a real FFT does.
+     * This is cuHPX's and torch-harmonics' choice. Analysis then has no iterations by default. */
+    GEODET_SHORT_RINGS_DROP = 1
+} geodet_short_rings;
+
 /* A plan for transforms of one size. Immutable: any threads may run it at once, on any streams. */
 typedef struct geodet_sht geodet_sht;
 
 typedef struct geodet_sht_options {
     size_t size;
     int64_t lmax;           /* default -1: geodet_grid_lmax */
-    int64_t mmax;           /* default -1: lmax */
+    int64_t mmax;           /* default -1: lmax, but below half of a grid's longitudes */
     int32_t spin;           /* 0 to 32; default 0 */
     geodet_dtype precision; /* GEODET_FLOAT32, or the default GEODET_FLOAT64 */
     geodet_layout layout;   /* default GEODET_LAYOUT_PACKED */
@@ -43,8 +51,9 @@ typedef struct geodet_sht_options {
     /* The most that the plan keeps in tables that grow faster than nside and lmax. What does not
      * fit is rebuilt in each call's workspace. Default 512 million. */
     int64_t table_bytes;
-    geodet_phase phase; /* default GEODET_PHASE_CONDON_SHORTLEY */
-    int32_t reserved;   /* 0 */
+    geodet_phase phase;  /* default GEODET_PHASE_CONDON_SHORTLEY */
+    int32_t reserved;    /* 0 */
+    int64_t short_rings; /* a geodet_short_rings; default GEODET_SHORT_RINGS_FOLD */
 } geodet_sht_options;
 
 GEODET_API void geodet_sht_options_init(geodet_sht_options *options, size_t size);
@@ -111,7 +120,7 @@ GEODET_API geodet_status geodet_sht_create_spread(geodet_context *context, geode
 
 typedef struct geodet_analysis_options {
     size_t size;
-    int64_t iterations; /* default -1: 3 on HEALPix, else 0; they diverge as lmax nears 4 * nside */
+    int64_t iterations; /* default -1: see geodet_sht_analysis */
     /* Bool, of shape [pixels] or the map's. True keeps a pixel. The others count as 0 whatever they
      * hold, NaN included. Default null: keep all. */
     const geodet_array *mask;
@@ -139,7 +148,15 @@ GEODET_API geodet_status geodet_sht_adjoint(const geodet_sht *plan, const geodet
                                             const geodet_call *call);
 
 /* With A the adjoint of the weighted map: a = A(map), then a += A(map - S(a)) for each iteration.
- * A mask zeroes pixels of the map, not of the residuals. */
+ * A mask zeroes pixels of the map, not of the residuals.
+ *
+ * By default there are 3 iterations on HEALPix, and none elsewhere. But above 2 nside HEALPix's
+ * pixels cannot tell the harmonics apart, so with such an lmax the default has two levels: an
+ * analysis up to 2 nside with 4 iterations (5 at nside 2), plus one of what that leaves over, up to
+ * lmax with 1 iteration. Above 4 nside it would diverge, and is refused.
+ *
+ * Here and in the adjoint, a kept pixel on the host that holds HEALPix's UNSEEN is an error. It may
+ * be found only afterwards, and the coefficients are then all NaN. */
 GEODET_API geodet_status geodet_sht_analysis(const geodet_sht *plan, const geodet_array *map,
                                              const geodet_array *coefficients,
                                              const geodet_analysis_options *options,

@@ -161,6 +161,21 @@ def is_tensor(array: Array) -> bool:
     return torch is not None and isinstance(array, torch.Tensor)
 
 
+def beside(*values: object) -> AbstractContextManager[object]:
+    """CuPy computes on the current device, so this makes that of its first array current."""
+    if cupy := sys.modules.get("cupy"):
+        for value in values:
+            if isinstance(value, cupy.ndarray):
+                return CuPy._on(value.device.id)
+    return contextlib.nullcontext()
+
+
+def _hides_values(given: Array) -> bool:
+    if isinstance(given, list | tuple):
+        return any(map(_hides_values, given))
+    return bool(np.ma.is_masked(given))
+
+
 def adopt(**arrays: Array) -> tuple[Framework, list[Array]]:
     """The framework of the first array, and all of them as its arrays. None stays None."""
     cupy = sys.modules.get("cupy")
@@ -179,9 +194,9 @@ def adopt(**arrays: Array) -> tuple[Framework, list[Array]]:
     for name, kind in kinds.items():
         if kind != kinds[first]:
             raise ArgumentError(f"{name} is a {kind} array, but {first} is a {kinds[first]} one")
-        if np.ma.is_masked(arrays[name]):
+        if _hides_values(arrays[name]):
             raise ArgumentError(
-                f"{name} is a masked array, whose mask would be lost; pass its .filled(0) instead"
+                f"{name} holds a masked array, whose mask would be lost; pass its .filled(0)"
             )
     if kinds[first] == "CuPy":
         return _CUPY, list(arrays.values())

@@ -41,6 +41,10 @@ class DeadlineError(TransportError, TimeoutError):
     """Other ranks did not answer in time."""
 
 
+class ConvergenceError(Error, RuntimeError):
+    """An iteration did not reach its answer."""
+
+
 BY_STATUS: dict[int, type[Error]] = {
     1: ArgumentError,
     2: BackendError,
@@ -51,4 +55,5 @@ BY_STATUS: dict[int, type[Error]] = {
     7: MismatchError,
     8: TransportError,
     9: DeadlineError,
+    10: ConvergenceError,
 }

@@ -1,5 +1,6 @@
 /* Changes of order and of resolution, as operations. */
 #include "pixels.h"
+#include "sphere/unseen.h"
 
 static int64_t finer_nside(const spi_pixel_move *job) {
     return job->from.nside > job->to.nside ? job->from.nside : job->to.nside;
@@ -105,7 +106,17 @@ static geodet_status resize(geodet_context *context, const geodet_grid *from, co
     spi_pixel_move job = {0};
     SPI_TRY(read_grids(from, to, true, &job, error));
     job.factor = (reduction == GEODET_REDUCTION_MEAN) == (to->nside < from->nside) ? 0.25 : 1;
-    return move(context, job, -1, map, result, call, error);
+    SPI_TRY(move(context, job, -1, map, result, call, error));
+    /* A mean that copies its pixels keeps UNSEEN as it is. */
+    const bool copies =
+        to->nside == from->nside || (to->nside > from->nside && reduction == GEODET_REDUCTION_MEAN);
+    if (copies || map->device != GEODET_HOST || !unseen_may_be_among(result))
+        return GEODET_OK;
+    const geodet_status status = unseen_refuse(
+        map, NULL, "set them to 0, and divide by the resized mask of the others", error);
+    if (status != GEODET_OK)
+        unseen_spoil(result);
+    return status;
 }
 
 geodet_status geodet_resize(geodet_context *context, const geodet_grid *from, const geodet_grid *to,

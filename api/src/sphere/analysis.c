@@ -1,6 +1,9 @@
 /* Analysis is out = F(in), then out += F(in - B(out)) for each iteration, where F is the weighted
  * adjoint and B is synthesis. Its gradient has the same form, with the gradient of F in place of F
- * and that of B in place of B; the mask moves from the start to the end. */
+ * and that of B in place of B; the mask moves from the start to the end.
+ *
+ * With two levels, the first terms of that sum have only the coarse level's coefficients. In the
+ * gradient, the last terms do. */
 #include "analysis.h"
 
 #include "call.h"
@@ -10,28 +13,28 @@
  * check mode a guard band follows it. */
 typedef struct layout {
     geodet_dtype precision; /* of the steps */
-    int64_t input_reals;
-    int64_t output_reals;
     int64_t correction;
     int64_t wide_sum;
+    int64_t wide_input;
     int64_t end;
 } layout;
 
+static int64_t reals_of(const analysis_job *job, const spi_sht_problem *level, bool of_input) {
+    return job->batch * (of_input == job->gradient ? 2 * level->modes.count : level->pixels);
+}
+
 static layout lay_out(const analysis_job *job, const spi_sphere_table *sphere) {
-    const spi_sht_problem *problem = job->problem;
     const bool iterates = job->iterations > 0;
-    const int64_t maps = job->batch * problem->pixels;
-    const int64_t sets = job->batch * 2 * problem->modes.count;
-    layout it = {.precision = iterates && sphere->widens ? GEODET_FLOAT64 : problem->precision,
-                 .input_reals = job->gradient ? sets : maps,
-                 .output_reals = job->gradient ? maps : sets};
-    const int64_t unit = geodet_dtype_bytes(it.precision);
-    const int64_t output = workspace_part(unit * it.output_reals);
-    const bool masks_input = job->mask_count && !job->gradient;
-    it.correction = iterates || masks_input ? workspace_part(unit * it.input_reals) : 0;
-    it.wide_sum = it.correction + (iterates ? output : 0);
-    it.end = it.wide_sum + (it.precision != problem->precision ? output : 0);
-    return it;
+    layout at = {iterates && sphere->widens ? GEODET_FLOAT64 : job->problem->precision, 0, 0, 0, 0};
+    const bool widened = at.precision != job->problem->precision;
+    const int64_t unit = geodet_dtype_bytes(at.precision);
+    const int64_t input = workspace_part(unit * reals_of(job, job->problem, true));
+    const int64_t output = workspace_part(unit * reals_of(job, job->problem, false));
+    at.correction = iterates || (job->mask_count && !job->gradient) ? input : 0;
+    at.wide_sum = at.correction + (iterates ? output : 0);
+    at.wide_input = at.wide_sum + (widened ? output : 0);
+    at.end = at.wide_input + (widened && job->coarse && job->gradient ? input : 0);
+    return at;
 }
 
 int64_t analysis_workspace_bytes(const analysis_job *job, const spi_sphere_table *sphere) {
@@ -42,10 +45,132 @@ int64_t analysis_workspace_bytes(const analysis_job *job, const spi_sphere_table
     return own > others ? own : others;
 }
 
-/* A copy of `count` reals that keeps only what the mask does, if there is one. */
-static spi_combination masked_copy(int64_t count, const uint8_t *mask, const analysis_job *job) {
-    return (spi_combination){
-        .count = count, .keep = mask, .keep_count = mask ? job->mask_count : 1};
+typedef struct iteration {
+    const analysis_job *job;
+    const transformer *with;
+    const spi_sphere_table *sphere;
+    geodet_dtype precision;
+    spi_combination read; /* of the input, masked and widened, into the residual */
+    void *residual;
+    progress_step step;
+    spi_call call;
+} iteration;
+
+static geodet_status run_pass(iteration *run, sphere_level level, bool synthesis,
+                              spi_transform pass) {
+    pass.batch = run->job->batch;
+    pass.precision = run->precision;
+    const geodet_status status = transformer_run(run->with, level, synthesis, pass, &run->call);
+    run->step.index++;
+    return status;
+}
+
+/* F. */
+static geodet_status estimate(iteration *run, sphere_level level, const void *from, void *to) {
+    const bool gradient = run->job->gradient;
+    return run_pass(run, level, gradient,
+                    (spi_transform){.input = from,
+                                    .output = to,
+                                    .weighted = true,
+                                    .order_factor = gradient ? 0.5 : 1,
+                                    .nyquist_factor = 1});
+}
+
+/* B, into the residual. */
+static geodet_status model(iteration *run, sphere_level level, const void *sum) {
+    const bool gradient = run->job->gradient;
+    return run_pass(run, level, !gradient,
+                    (spi_transform){.input = sum,
+                                    .output = run->residual,
+                                    .order_factor = gradient ? 2 : 1,
+                                    .nyquist_factor = 0.5});
+}
+
+/* These two give no progress, which only the transforms count. */
+
+static geodet_status combine(const iteration *run, spi_combination terms) {
+    spi_call quiet = run->call;
+    quiet.progress = NULL;
+    return run->sphere->combine(&terms, &quiet);
+}
+
+/* sum += factor * sets, which are cut or padded to the other level. */
+static geodet_status add_across_levels(const iteration *run, sphere_level to, double factor,
+                                       const void *sets, void *sum) {
+    const analysis_job *job = run->job;
+    const spi_filter terms = {.from = (to == COARSE_LEVEL ? job->problem : job->coarse)->modes,
+                              .to = (to == COARSE_LEVEL ? job->coarse : job->problem)->modes,
+                              .batch = job->batch,
+                              .spacing = 1,
+                              .precision = run->precision,
+                              .input = sets,
+                              .scale = factor,
+                              .order_factor = 1,
+                              .addend = sum,
+                              .output = sum};
+    spi_call quiet = run->call;
+    quiet.progress = NULL;
+    return run->sphere->filter(&terms, &quiet);
+}
+
+static geodet_status find_residual(iteration *run, sphere_level level, const void *sum) {
+    SPI_TRY(model(run, level, sum));
+    spi_combination difference = run->read;
+    difference.y = run->residual;
+    difference.y_factor = -1;
+    return combine(run, difference);
+}
+
+/* sum += factor * F(residual). */
+static geodet_status correct(iteration *run, sphere_level level, double factor, void *correction,
+                             void *sum) {
+    const analysis_job *job = run->job;
+    SPI_TRY(estimate(run, level, run->residual, correction));
+    return combine(
+        run, (spi_combination){.count = reals_of(job, level ? job->coarse : job->problem, false),
+                               .x = sum,
+                               .keep_count = 1,
+                               .y = correction,
+                               .y_factor = factor,
+                               .output = sum,
+                               .x_precision = run->precision,
+                               .precision = run->precision});
+}
+
+static geodet_status iterate(iteration *run, sphere_level level, int64_t count, void *correction,
+                             void *sum) {
+    for (int64_t done = 0; done < count; done++) {
+        SPI_TRY(find_residual(run, level, sum));
+        SPI_TRY(correct(run, level, 1, correction, sum));
+    }
+    return GEODET_OK;
+}
+
+/* The coarse level's sum is where the full level's corrections will be, and the other way round. */
+static geodet_status start_from_coarse(iteration *run, const void *map, void *coarse, void *full) {
+    SPI_TRY(estimate(run, COARSE_LEVEL, map, coarse));
+    SPI_TRY(iterate(run, COARSE_LEVEL, run->job->coarse_iterations, full, coarse));
+    SPI_TRY(find_residual(run, COARSE_LEVEL, coarse));
+    SPI_TRY(estimate(run, FULL_LEVEL, run->residual, full));
+    return add_across_levels(run, FULL_LEVEL, 1, coarse, full);
+}
+
+/* Here the residual has the opposite sign, so that cutting the input needs no room of its own. */
+static geodet_status end_on_coarse(iteration *run, const void *sets, void *correction, void *sum) {
+    for (int64_t done = 0; done <= run->job->coarse_iterations; done++) {
+        SPI_TRY(model(run, COARSE_LEVEL, sum));
+        SPI_TRY(add_across_levels(run, COARSE_LEVEL, -1, sets, run->residual));
+        SPI_TRY(correct(run, COARSE_LEVEL, -1, correction, sum));
+    }
+    return GEODET_OK;
+}
+
+/* A copy that keeps only what the mask does, if there is one. */
+static spi_combination masked_copy(const analysis_job *job, bool of_input, const uint8_t *mask) {
+    const bool masks = mask && of_input != job->gradient;
+    return (spi_combination){.count = reals_of(job, job->problem, of_input),
+                             .keep = masks ? mask : NULL,
+                             .keep_count = masks ? job->mask_count : 1};
 }
 
 geodet_status analysis_run(const analysis_job *job, const transformer *with, const void *input,
@@ -53,53 +178,40 @@ geodet_status analysis_run(const analysis_job *job, const transformer *with, con
     const spi_sphere_table *sphere = sphere_of(with->engine);
     const geodet_dtype given = job->problem->precision;
     const layout at = lay_out(job, sphere);
-    const int64_t backend = analysis_workspace_bytes(job, sphere);
     const bool widened = at.precision != given;
-    char *residual = call->workspace;
-    void *sum = widened ? residual + at.wide_sum : output;
-    progress_step step;
-    spi_call inner = call_step(call, 0, 2 * (double)job->iterations + 1, &step);
-    if (backend > 0)
-        inner.workspace = residual + backend;
+    char *const workspace = call->workspace;
+    void *sum = widened ? workspace + at.wide_sum : output;
+    void *correction = job->iterations > 0 ? workspace + at.correction : NULL;
 
-    spi_transform estimate = {job->batch, at.precision, input, sum, true, job->gradient ? 0.5 : 1,
-                              NULL};
-    const spi_transform model = {job->batch, at.precision,          sum, residual,
-                                 false,      job->gradient ? 2 : 1, NULL};
+    iteration run = {job,       with, sphere, at.precision, masked_copy(job, true, mask),
+                     workspace, {0},  {0}};
+    const double coarse_passes = job->coarse ? 2 * (double)job->coarse_iterations + 2 : 0;
+    run.call = call_step(call, 0, coarse_passes + 2 * (double)job->iterations + 1, &run.step);
+    const int64_t own_bytes = analysis_workspace_bytes(job, sphere);
+    if (own_bytes > 0)
+        run.call.workspace = workspace + own_bytes;
+    run.read.x = input;
+    run.read.x_precision = given;
+    run.read.output = run.residual;
+    run.read.precision = at.precision;
 
-    spi_combination read = masked_copy(at.input_reals, job->gradient ? NULL : mask, job);
-    read.x = input;
-    read.x_precision = given;
-    read.output = residual;
-    read.precision = at.precision;
-    if (read.keep || widened) {
-        SPI_TRY(sphere->combine(&read, &inner));
-        estimate.input = residual;
+    if (run.read.keep || widened) {
+        spi_combination first_read = run.read;
+        if (at.end > at.wide_input)
+            first_read.output = workspace + at.wide_input;
+        SPI_TRY(combine(&run, first_read));
+        input = first_read.output;
     }
-    SPI_TRY(transformer_run(with, job->gradient, estimate, &inner));
+    SPI_TRY(job->coarse && !job->gradient ? start_from_coarse(&run, input, correction, sum)
+                                          : estimate(&run, FULL_LEVEL, input, sum));
+    SPI_TRY(iterate(&run, FULL_LEVEL, job->iterations, correction, sum));
+    if (job->coarse && job->gradient)
+        SPI_TRY(end_on_coarse(&run, input, correction, sum));
 
-    for (int64_t iteration = 0; iteration < job->iterations; iteration++) {
-        step.index++;
-        SPI_TRY(transformer_run(with, !job->gradient, model, &inner));
-        read.y = residual;
-        read.y_factor = -1;
-        SPI_TRY(sphere->combine(&read, &inner));
-        step.index++;
-        estimate.input = residual;
-        estimate.output = residual + at.correction;
-        SPI_TRY(transformer_run(with, job->gradient, estimate, &inner));
-        spi_combination add = masked_copy(at.output_reals, NULL, job);
-        add.x = add.output = sum;
-        add.x_precision = add.precision = at.precision;
-        add.y = estimate.output;
-        add.y_factor = 1;
-        SPI_TRY(sphere->combine(&add, &inner));
-    }
-
-    spi_combination write = masked_copy(at.output_reals, job->gradient ? mask : NULL, job);
+    spi_combination write = masked_copy(job, false, mask);
     write.x = sum;
     write.x_precision = at.precision;
     write.output = output;
     write.precision = given;
-    return write.keep || widened ? sphere->combine(&write, &inner) : GEODET_OK;
+    return write.keep || widened ? combine(&run, write) : GEODET_OK;
 }

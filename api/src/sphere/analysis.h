@@ -10,6 +10,9 @@ typedef struct analysis_job {
     int64_t iterations;
     int64_t mask_count; /* 0 without a mask */
     bool gradient;
+    const spi_sht_problem *coarse; /* null unless it has two levels; `iterations` is then not 0 */
+    int64_t coarse_iterations;
+    bool diverges; /* the default was asked for, where it has no answer */
 } analysis_job;
 
 /* What it needs in front of the back end's own workspace; the same for the gradient. */

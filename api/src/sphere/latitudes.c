@@ -1,5 +1,7 @@
 #include "latitudes.h"
 
+#include "extended.h"
+
 #include <math.h>
 #include <stdbool.h>
 
@@ -14,13 +16,17 @@ typedef struct legendre {
 
 /* In v = 1 - x and in differences, since near the pole x has lost theta's digits. */
 static legendre legendre_at(int64_t degree, long double v) {
-    long double value = 1;
-    long double difference = 0;
-    for (int64_t l = 1; l <= degree; l++) {
-        difference = ((l - 1) * difference - (2 * l - 1) * v * value) / l;
-        value += difference;
+    const extended versine = extend(v);
+    extended value = extended_exact(1);
+    extended difference = extended_exact(0);
+    for (int64_t step = 1; step <= degree; step++) {
+        const double l = (double)step;
+        const extended pull = extended_multiply(extended_scale(2 * l - 1, versine), value);
+        difference = extended_divide(extended_subtract(extended_scale(l - 1, difference), pull), l);
+        value = extended_add(value, difference);
     }
-    return (legendre){value, v * value - difference};
+    return (legendre){extended_value(value),
+                      v * extended_value(value) - extended_value(difference)};
 }
 
 /* By Newton's method: a root of P(n) for Gauss, and of the derivative of P(n - 1) for Lobatto. */
@@ -48,19 +54,15 @@ static latitude gaussian(bool lobatto, int64_t rings, int64_t ring) {
 static latitude equiangular(bool poles, int64_t rings, int64_t ring) {
     const int64_t n = rings - poles;
     const long double theta = M_PIl * (ring + (poles ? 0 : 0.5L)) / n;
-    const long double step_re = cosl(2 * theta);
-    const long double step_im = sinl(2 * theta);
-    long double re = 1;
-    long double im = 0;
-    long double sum = 1;
+    cosine_wave wave = wave_start(cosl(2 * theta), sinl(2 * theta));
+    extended sum = wave_next(&wave);
     for (int64_t k = 1; 2 * k <= n; k++) {
-        const long double next_re = re * step_re - im * step_im;
-        im = re * step_im + im * step_re;
-        re = next_re;
-        sum -= (2 * k == n ? 1 : 2) * re / (4 * k * k - 1);
+        const extended term = extended_scale(2 * k == n ? 1 : 2, wave_next(&wave));
+        sum = extended_subtract(sum, extended_divide(term, (double)(4 * k * k - 1)));
     }
     const long double cosine = sinl(M_PIl * (rings - 1 - 2 * ring) / (2 * n));
-    return (latitude){cosine, versine_of(theta), (poles && ring == 0 ? 1 : 2) * sum / n};
+    return (latitude){cosine, versine_of(theta),
+                      (poles && ring == 0 ? 1 : 2) * extended_value(sum) / n};
 }
 
 latitude latitude_at(geodet_latitudes kind, int64_t rings, int64_t ring) {

@@ -6,9 +6,13 @@
 
 #include <geodet/fields.h>
 
+#include <float.h>
 #include <math.h>
 
-static const geodet_least_squares_options default_options = {.iterations = 100, .tolerance = -1};
+enum { UNTIL_CONVERGED = -1, MOST_ITERATIONS = 2000 };
+
+static const geodet_least_squares_options default_options = {.iterations = UNTIL_CONVERGED,
+                                                             .tolerance = -1};
 
 void geodet_least_squares_options_init(geodet_least_squares_options *options, size_t size) {
     sized_init(options, size, &default_options, sizeof default_options);
@@ -16,7 +20,9 @@ void geodet_least_squares_options_init(geodet_least_squares_options *options, si
 
 typedef struct field_state {
     double square; /* of the residual */
-    double enough;
+    double first_square;
+    double direction_square;
+    double weakest; /* the least Rayleigh quotient so far, which falls to the least eigenvalue */
     double product; /* the latest */
     double factor;  /* for the next update */
     double scale;   /* a power of two by which the right side was multiplied */
@@ -48,13 +54,17 @@ static geodet_status read_options(solver *it, const geodet_least_squares_options
     geodet_least_squares_options *options = &it->options;
     *options = default_options;
     SPI_TRY(sized_read(options, sizeof *options, given, "options", error));
-    if (options->iterations < 0)
-        return FAIL_ARGUMENT(error, "iterations is %" PRId64 ", expected 0 or more",
+    if (options->iterations < UNTIL_CONVERGED)
+        return FAIL_ARGUMENT(error,
+                             "iterations is %" PRId64 ", expected 0 or more, or -1 for the default",
                              options->iterations);
     if (options->tolerance == -1)
         options->tolerance = it->steps.plan->problem.precision == GEODET_FLOAT64 ? 1e-12 : 1e-6;
     if (!(options->tolerance >= 0))
         return FAIL_ARGUMENT(error, "tolerance is %g, expected 0 or more", options->tolerance);
+    if (options->tolerance == 0 && options->iterations == UNTIL_CONVERGED)
+        return FAIL_ARGUMENT(error,
+                             "tolerance is 0, which no fit reaches; give the iterations too");
     it->masked = (geodet_analysis_options){sizeof it->masked, 0, options->mask};
     SPI_TRY(expect_report(options->residuals, "residuals", GEODET_FLOAT64, fields, error));
     return expect_report(options->iterations_used, "iterations_used", GEODET_INT64, fields, error);
@@ -130,6 +140,37 @@ static geodet_status update(solver *it, const geodet_array **sum, const geodet_a
     return steps_filter(&it->steps, job, (filter_arrays){term, it->factors, addend, made});
 }
 
+/* The eigenvalues of A S are about 1 at most, so a relative error of the right side grows by up to
+ * 1 / weakest in the coefficients. */
+static bool is_too_weak(const solver *it, const field_state *field, double relative_error) {
+    return it->options.iterations == UNTIL_CONVERGED &&
+           relative_error > field->weakest * sqrt(it->options.tolerance);
+}
+
+static bool has_converged(const solver *it, const field_state *field) {
+    const double tolerance = it->options.tolerance;
+    return !(field->square > tolerance * tolerance * field->first_square) &&
+           !is_too_weak(it, field, sqrt(field->square / field->first_square));
+}
+
+static geodet_status expect_progress(solver *it) {
+    const geodet_dtype precision = it->steps.plan->problem.precision;
+    const double rounding = precision == GEODET_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
+    for (int64_t i = 0; i < it->fields && it->options.iterations == UNTIL_CONVERGED; i++) {
+        const field_state *field = &it->states[i];
+        const bool weak = is_too_weak(it, field, rounding);
+        if (weak || (!field->done && field->iterations == MOST_ITERATIONS))
+            return SPI_FAIL(&it->steps.error, GEODET_ERROR_CONVERGENCE,
+                            "field %" PRId64 " did not converge: after %" PRId64
+                            " iterations its residual is %.1e and the condition number at least "
+                            "%.1e, so the kept pixels hardly determine the coefficients in %s; "
+                            "lower lmax, keep more pixels, or give the iterations to accept that",
+                            i, field->iterations, sqrt(field->square / field->first_square),
+                            1 / field->weakest, geodet_dtype_name(precision));
+    }
+    return GEODET_OK;
+}
+
 static geodet_status iterate(solver *it, bool *done) {
     steps *run = &it->steps;
     field_state *end = it->states + it->fields;
@@ -141,6 +182,8 @@ static geodet_status iterate(solver *it, bool *done) {
         field->done |= !(field->product > 0);
         field->factor = field->done ? 0 : field->square / field->product;
         field->iterations += !field->done;
+        if (!field->done)
+            field->weakest = fmin(field->weakest, field->product / field->direction_square);
     }
     SPI_TRY(send_factors(it));
     SPI_TRY(update(it, &it->solution, it->solution, 1, it->direction));
@@ -148,11 +191,14 @@ static geodet_status iterate(solver *it, bool *done) {
     SPI_TRY(multiply(it, it->residual, NULL));
     *done = true;
     for (field_state *field = it->states; field < end; field++) {
-        field->done |= !(field->product > field->enough);
-        field->factor = field->done ? 0 : field->product / field->square;
+        const double decline = field->product / field->square;
         field->square = field->product;
+        field->direction_square = field->square + decline * decline * field->direction_square;
+        field->done |= has_converged(it, field);
+        field->factor = field->done ? 0 : decline;
         *done &= field->done != 0;
     }
+    SPI_TRY(expect_progress(it));
     SPI_TRY(send_factors(it));
     return update(it, &it->direction, it->residual, 1, it->direction);
 }
@@ -189,7 +235,7 @@ static geodet_status undo_scales(solver *it) {
 
 static geodet_status solve(solver *it, const geodet_array *given, double order_factor) {
     for (int64_t i = 0; i < it->fields; i++)
-        it->states[i] = (field_state){.factor = 1};
+        it->states[i] = (field_state){.factor = 1, .scale = 1, .weakest = 1};
     SPI_TRY(load_right_side(it, given, order_factor));
     const bool scaled = choose_scales(it);
     if (scaled)
@@ -197,12 +243,10 @@ static geodet_status solve(solver *it, const geodet_array *given, double order_f
     SPI_TRY(steps_filter(&it->steps, steps_identity(&it->steps),
                          (filter_arrays){.input = it->residual, .output = it->direction}));
     SPI_TRY(update(it, &it->solution, NULL, 0, it->residual));
-    for (field_state *field = it->states; field < it->states + it->fields; field++) {
-        field->square = field->product;
-        field->enough = it->options.tolerance * it->options.tolerance * field->square;
-    }
+    for (field_state *field = it->states; field < it->states + it->fields; field++)
+        field->square = field->first_square = field->direction_square = field->product;
     bool done = false;
-    for (int64_t iteration = 0; iteration < it->options.iterations && !done; iteration++)
+    for (int64_t iteration = 0; iteration != it->options.iterations && !done; iteration++)
         SPI_TRY(iterate(it, &done));
     return scaled ? undo_scales(it) : GEODET_OK;
 }
@@ -235,17 +279,18 @@ static geodet_status measure_residuals(solver *it, const geodet_array *map) {
     const int64_t each = plan_components(run->plan) * pixels;
     const uint8_t *keep = mask ? mask->data : NULL;
     for (int64_t field = 0; field < it->fields; field++) {
-        long double whole = 0;
-        long double left = 0;
+        const double scale = it->states[field].scale; /* or the squares could overflow or vanish */
+        double whole = 0;
+        double left = 0;
         for (int64_t i = field * each; i < (field + 1) * each; i++) {
             if (keep && !keep[mask->ndim > 1 ? i : i % pixels])
                 continue;
-            const long double value = real_at(map->data, map->dtype, i);
-            const long double difference = value - real_at(model->data, map->dtype, i);
+            const double value = scale * real_at(map->data, map->dtype, i);
+            const double difference = value - scale * real_at(model->data, map->dtype, i);
             whole += value * value;
             left += difference * difference;
         }
-        it->states[field].square = whole == 0 ? 0 : (double)(left / whole);
+        it->states[field].square = whole == 0 ? 0 : left / whole;
     }
     return GEODET_OK;
 }

@@ -50,6 +50,10 @@ static geodet_status state_problem(const geodet_grid *grid, const geodet_sht_opt
         return FAIL_ARGUMENT(error, "phase is %d, expected a geodet_phase", (int)options->phase);
     if (options->reserved != 0)
         return FAIL_ARGUMENT(error, "reserved is %d, expected 0", options->reserved);
+    if (options->short_rings != GEODET_SHORT_RINGS_FOLD &&
+        options->short_rings != GEODET_SHORT_RINGS_DROP)
+        return FAIL_ARGUMENT(error, "short_rings is %" PRId64 ", expected a geodet_short_rings",
+                             options->short_rings);
     if (options->spin < 0 || options->spin > LARGEST_SPIN)
         return FAIL_ARGUMENT(error, "spin is %d, expected 0 to %d", options->spin, LARGEST_SPIN);
     *problem = (spi_sht_problem){.pair_count = grid_pair_count(grid),
@@ -58,9 +62,13 @@ static geodet_status state_problem(const geodet_grid *grid, const geodet_sht_opt
                                  .precision = options->precision,
                                  .spin = options->spin,
                                  .table_bytes = options->table_bytes,
-                                 .plain_phase = options->phase == GEODET_PHASE_NONE};
+                                 .plain_phase = options->phase == GEODET_PHASE_NONE,
+                                 .drops_orders = options->short_rings == GEODET_SHORT_RINGS_DROP};
     const int64_t lmax = options->lmax == -1 ? geodet_grid_lmax(grid) : options->lmax;
-    return modes_choose(lmax, options->mmax, options->layout, &problem->modes, error);
+    const int64_t resolved = (grid->longitudes - 1) / 2;
+    const int64_t mmax =
+        options->mmax == -1 && !grid->nside && resolved < lmax ? resolved : options->mmax;
+    return modes_choose(lmax, mmax, options->layout, &problem->modes, error);
 }
 
 static geodet_status choose_engine(geodet_sht *plan, spi_error *error) {
@@ -76,6 +84,45 @@ static geodet_status choose_engine(geodet_sht *plan, spi_error *error) {
     else
         (void)snprintf(plan->backend_name, sizeof plan->backend_name, "%s:%d", on->plugin->name,
                        on->device);
+    return GEODET_OK;
+}
+
+static geodet_status create_level(const engine *on, const spi_sht_problem *problem, void **plan,
+                                  spi_error *error) {
+    const spi_call call = {.device = on->device, .error = error};
+    void *made = NULL;
+    SPI_TRY(sphere_of(on)->create(problem, &made, &call));
+    *plan = made;
+    return GEODET_OK;
+}
+
+static void destroy_levels(const spi_sphere_table *sphere, const level_plans *plans) {
+    for (int level = 0; level < MOST_LEVELS; level++)
+        if (plans->of[level])
+            sphere->destroy(plans->of[level]);
+}
+
+static int64_t held_bytes(const geodet_sht *plan) {
+    int64_t bytes = 0;
+    for (int level = 0; level < plan->levels; level++)
+        bytes += sphere_of(&plan->engine)->plan_bytes(plan->backend_plans.of[level]);
+    return bytes;
+}
+
+static geodet_status add_coarse_level(geodet_sht *plan, spi_error *error) {
+    const spi_modes *full = &plan->problem.modes;
+    const int64_t lmax = 2 * plan->grid.nside;
+    if (lmax == 0 || full->lmax <= lmax || full->lmax > 2 * lmax || plan->problem.drops_orders)
+        return GEODET_OK;
+    spi_sht_problem *coarse = &plan->coarse;
+    *coarse = plan->problem;
+    SPI_TRY(modes_choose(lmax, full->mmax < lmax ? full->mmax : lmax, full->layout, &coarse->modes,
+                         error));
+    share_orders(coarse->spread.rank, coarse->spread.ranks, &coarse->modes);
+    const int64_t budget = coarse->table_bytes - held_bytes(plan);
+    coarse->table_bytes = budget > 0 ? budget : 0;
+    SPI_TRY(create_level(&plan->engine, coarse, &plan->backend_plans.of[COARSE_LEVEL], error));
+    plan->levels++;
     return GEODET_OK;
 }
 
@@ -97,11 +144,10 @@ static geodet_status build(geodet_sht *plan, const geodet_grid *grid,
     SPI_TRY(grid_describe_pairs(grid, options->weights, plan->pairs, error));
     share_pairs(&plan->problem, &share, plan->pairs);
     plan->problem.pairs = plan->pairs;
-    const spi_call call = {.device = plan->engine.device, .error = error};
-    void *made = NULL;
-    SPI_TRY(sphere_of(&plan->engine)->create(&plan->problem, &made, &call));
-    plan->backend_plan = made;
-    return GEODET_OK;
+    SPI_TRY(
+        create_level(&plan->engine, &plan->problem, &plan->backend_plans.of[FULL_LEVEL], error));
+    plan->levels = 1;
+    return add_coarse_level(plan, error);
 }
 
 /* Leaves what it has made in `plan`, also on failure. */
@@ -200,10 +246,9 @@ geodet_status geodet_sht_share_describe(const geodet_grid *grid, const geodet_sh
 void geodet_sht_destroy(geodet_sht *plan) {
     if (!plan)
         return;
-    if (plan->backend_plan)
-        sphere_of(&plan->engine)->destroy(plan->backend_plan);
-    if (plan->twin->plan)
-        plan->twin->sphere->destroy(plan->twin->plan);
+    if (plan->levels)
+        destroy_levels(sphere_of(&plan->engine), &plan->backend_plans);
+    destroy_levels(plan->twin->sphere, &plan->twin->plans);
     pthread_mutex_destroy(&plan->twin->lock);
     free(plan->twin);
     const place host = place_host(NULL);
@@ -215,22 +260,20 @@ void geodet_sht_destroy(geodet_sht *plan) {
 }
 
 geodet_status plan_on_reference(const geodet_sht *plan, const engine *reference,
-                                const void **backend_plan, spi_error *error) {
+                                const void **backend_plans, spi_error *error) {
     if (plan->engine.plugin == reference->plugin) {
-        *backend_plan = plan->backend_plan;
+        *backend_plans = &plan->backend_plans;
         return GEODET_OK;
     }
     plan_twin *twin = plan->twin;
     geodet_status status = GEODET_OK;
     pthread_mutex_lock(&twin->lock);
-    if (!twin->plan) {
-        const spi_call call = {.device = GEODET_HOST, .error = error};
-        void *made = NULL;
-        twin->sphere = sphere_of(reference);
-        status = twin->sphere->create(&plan->problem, &made, &call);
-        twin->plan = status == GEODET_OK ? made : NULL;
-    }
-    *backend_plan = twin->plan;
+    twin->sphere = sphere_of(reference);
+    for (int level = 0; level < plan->levels && status == GEODET_OK; level++)
+        if (!twin->plans.of[level])
+            status = create_level(reference, level == FULL_LEVEL ? &plan->problem : &plan->coarse,
+                                  &twin->plans.of[level], error);
+    *backend_plans = &twin->plans;
     pthread_mutex_unlock(&twin->lock);
     return status;
 }
@@ -250,7 +293,7 @@ static geodet_status describe(const geodet_sht *plan, geodet_sht_info *info, spi
         .mmax = plan->problem.modes.mmax,
         .pixels = plan->problem.pixels,
         .coefficients = plan->problem.modes.count,
-        .plan_bytes = sphere_of(&plan->engine)->plan_bytes(plan->backend_plan),
+        .plan_bytes = held_bytes(plan),
     };
     sized_write(info, &ours, sizeof ours);
     return GEODET_OK;

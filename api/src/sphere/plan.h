@@ -7,11 +7,19 @@
 
 #include <pthread.h>
 
-/* The reference's plan for the same problem, made by the first checked call. */
+/* The coarse level has the degrees up to 2 nside, for HEALPix's default analysis. */
+typedef enum sphere_level { FULL_LEVEL, COARSE_LEVEL, MOST_LEVELS } sphere_level;
+
+/* One back end's plans. */
+typedef struct level_plans {
+    void *of[MOST_LEVELS];
+} level_plans;
+
+/* The reference's plans for the same problem, made by the first checked call. */
 typedef struct plan_twin {
     pthread_mutex_t lock;
     const spi_sphere_table *sphere;
-    void *plan;
+    level_plans plans;
 } plan_twin;
 
 struct geodet_sht {
@@ -20,11 +28,13 @@ struct geodet_sht {
     int32_t device; /* of the arrays */
     geodet_grid grid;
     spi_sht_problem problem;
+    spi_sht_problem coarse; /* if there are two levels */
+    int levels;
     void *pairs;          /* owns problem.pairs */
     int64_t *first_pairs; /* owns problem.spread.first_pairs */
     geodet_comm *comm;    /* null unless it is spread */
     geodet_sht_options options;
-    void *backend_plan;
+    level_plans backend_plans;
     plan_twin *twin;
     int64_t capacity; /* bytes of memory where the back end runs */
     char backend_name[PLUGIN_NAME_BYTES + 16];
@@ -48,6 +58,6 @@ static inline int64_t plan_components(const geodet_sht *plan) {
 geodet_status plan_expect_room(const geodet_sht *plan, int64_t batch, spi_error *error);
 
 geodet_status plan_on_reference(const geodet_sht *plan, const engine *reference,
-                                const void **backend_plan, spi_error *error);
+                                const void **backend_plans, spi_error *error);
 
 #endif

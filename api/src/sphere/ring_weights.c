@@ -9,6 +9,7 @@
  * and u = A' y, where A A' y = b. The rings are almost evenly spaced in theta, so A A' is well
  * conditioned and conjugate gradients need a few dozen steps. It also needs no storage: its entry
  * (j, k) is (t(j - k) + t(j + k)) / 2, where t(k) is the sum over r of cos(2 k theta(r)). */
+#include "extended.h"
 #include "healpix.h"
 
 #include <stdlib.h>
@@ -26,50 +27,40 @@ static int64_t exact_degree(int64_t nside) {
     return 3 * nside;
 }
 
-/* Yields cos(2 k theta) for k = 0, 1, ... by rotation, which is accurate at every theta. */
-typedef struct wave {
-    long double cosine, sine, step_cosine, step_sine;
-} wave;
-
-static wave wave_start(const healpix_ring *ring) {
-    return (wave){1, 0, 1 - 2 * ring->sine * ring->sine, 2 * ring->sine * ring->cosine};
+/* Of cos(2 k theta). */
+static cosine_wave wave_of(const healpix_ring *ring) {
+    return wave_start(1 - 2 * ring->sine * ring->sine, 2 * ring->sine * ring->cosine);
 }
 
-static long double wave_next(wave *it) {
-    const long double cosine = it->cosine;
-    it->cosine = cosine * it->step_cosine - it->sine * it->step_sine;
-    it->sine = cosine * it->step_sine + it->sine * it->step_cosine;
-    return cosine;
-}
-
-static long double pair_pixels(int64_t nside, int64_t ring) {
-    return (long double)healpix_ring_at(nside, ring).length * (ring == 2 * nside ? 1 : 2);
+static double pair_pixels(int64_t nside, int64_t ring) {
+    return (double)healpix_ring_at(nside, ring).length * (ring == 2 * nside ? 1 : 2);
 }
 
 typedef struct equations {
     int64_t count;
-    long double *defect; /* b, a small difference of large sums */
-    double *t;           /* from 1 - count to 2 * count - 2 */
+    extended *defect; /* b, a small difference of large sums */
+    double *t;        /* from 1 - count to 2 * count - 2 */
     double *y, *residual, *direction, *product;
 } equations;
 
 static void set_up(int64_t nside, const equations *it) {
     for (int64_t k = 0; k < it->count; k++)
-        it->defect[k] = (long double)(12 * nside * nside) / (1 - 4 * k * k);
+        it->defect[k] =
+            extended_divide(extended_exact((double)(12 * nside * nside)), (double)(1 - 4 * k * k));
     for (int64_t r = 1; r <= 2 * nside; r++) {
         const healpix_ring ring = healpix_ring_at(nside, r);
-        const long double pixels = pair_pixels(nside, r);
-        wave cosines = wave_start(&ring);
+        const double pixels = pair_pixels(nside, r);
+        cosine_wave cosines = wave_of(&ring);
         for (int64_t k = 0; k < 2 * it->count - 1; k++) {
-            const long double cosine = wave_next(&cosines);
-            it->t[k] += (double)cosine;
+            const extended cosine = wave_next(&cosines);
+            it->t[k] += extended_rounded(cosine);
             if (k < it->count)
-                it->defect[k] -= pixels * cosine;
+                it->defect[k] = extended_subtract(it->defect[k], extended_scale(pixels, cosine));
         }
     }
     for (int64_t k = 0; k < it->count; k++) {
         it->t[-k] = it->t[k];
-        it->residual[k] = it->direction[k] = (double)it->defect[k];
+        it->residual[k] = it->direction[k] = extended_rounded(it->defect[k]);
     }
 }
 
@@ -116,11 +107,11 @@ static geodet_status find_weights(int64_t nside, const equations *it, double *w,
                         "the ring weights of nside %" PRId64 " did not converge", nside);
     for (int64_t r = 1; r <= 2 * nside; r++) {
         const healpix_ring ring = healpix_ring_at(nside, r);
-        wave cosines = wave_start(&ring);
-        long double u = 0;
+        cosine_wave cosines = wave_of(&ring);
+        extended u = extended_exact(0);
         for (int64_t k = 0; k < it->count; k++)
-            u += it->y[k] * wave_next(&cosines);
-        w[r - 1] = (double)(u / pair_pixels(nside, r));
+            u = extended_add(u, extended_scale(it->y[k], wave_next(&cosines)));
+        w[r - 1] = extended_rounded(extended_divide(u, pair_pixels(nside, r)));
     }
     return GEODET_OK;
 }
@@ -131,7 +122,7 @@ geodet_status healpix_ring_weights(int64_t nside, double *w, spi_error *error) {
                         "nside is %" PRId64 ", expected at most %d for ring weights", nside,
                         LARGEST_NSIDE);
     const int64_t count = exact_degree(nside) / 2 + 1;
-    long double *defect = calloc((size_t)count, sizeof *defect);
+    extended *defect = calloc((size_t)count, sizeof *defect);
     double *vectors = calloc(7 * (size_t)count, sizeof *vectors);
     geodet_status status = GEODET_OK;
     if (defect && vectors) {

@@ -22,7 +22,7 @@ static int64_t band_start(const geodet_grid *grid, int64_t previous, int32_t nex
     return low;
 }
 
-static void share_orders(int32_t rank, int32_t ranks, spi_modes *modes) {
+void share_orders(int32_t rank, int32_t ranks, spi_modes *modes) {
     const int64_t orders = (modes->mmax - rank) / ranks + 1;
     modes->orders = (int32_t)orders;
     modes->first_order = rank;

@@ -14,4 +14,7 @@ geodet_status share_problem(const geodet_grid *grid, int32_t rank, int32_t ranks
 void share_pairs(const spi_sht_problem *problem, const geodet_sht_share *share,
                  spi_ring_pair *pairs);
 
+/* Turns whole modes into the rank's. */
+void share_orders(int32_t rank, int32_t ranks, spi_modes *modes);
+
 #endif

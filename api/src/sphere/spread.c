@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLAN_TERMS = 12, CALL_TERMS = 5 };
+enum { PLAN_TERMS = 13, CALL_TERMS = 5 };
 
 static void list_plan_terms(const geodet_sht *plan, term *terms) {
     const spi_sht_problem *problem = &plan->problem;
@@ -24,7 +24,9 @@ static void list_plan_terms(const geodet_sht *plan, term *terms) {
         {"layout", plan->options.layout, NULL},
         {"weights", plan->options.weights, NULL},
         {"phase", plan->options.phase, NULL},
-        {"numbers exchanged", sphere->exchange_size ? sphere->exchange_size(plan->backend_plan) : 0,
+        {"short rings", plan->options.short_rings, NULL},
+        {"numbers exchanged",
+         sphere->exchange_size ? sphere->exchange_size(plan->backend_plans.of[FULL_LEVEL]) : 0,
          NULL},
     };
     memcpy(terms, own, sizeof own);
@@ -65,7 +67,7 @@ geodet_status spread_agree_on_call(const geodet_sht *plan, geodet_operation kind
         {"transform", kind, own == GEODET_OK ? names[kind] : NULL},
         {"gradient", job->gradient, NULL},
         {"batch", job->batch, NULL},
-        {"iterations", job->iterations, NULL},
+        {"iterations", job->coarse ? -1 : job->iterations, job->coarse ? "the default" : NULL},
         {"check mode", checked, NULL},
     };
     list_plan_terms(plan, terms + CALL_TERMS);

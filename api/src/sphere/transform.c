@@ -6,6 +6,7 @@
 #include "ranks/comm.h"
 #include "sized.h"
 #include "spread.h"
+#include "unseen.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,24 +36,36 @@ void geodet_analysis_options_init(geodet_analysis_options *options, size_t size)
 }
 
 static geodet_status read_options(const geodet_sht *plan, const geodet_analysis_options *given,
-                                  geodet_analysis_options *options, spi_error *error) {
-    *options = default_options;
-    SPI_TRY(sized_read(options, sizeof *options, given, "options", error));
-    if (options->iterations == -1)
-        options->iterations = plan->grid.nside ? 3 : 0;
-    if (options->iterations < 0)
+                                  analysis_job *job, const geodet_array **mask, spi_error *error) {
+    geodet_analysis_options options = default_options;
+    SPI_TRY(sized_read(&options, sizeof options, given, "options", error));
+    *mask = options.mask;
+    if (options.iterations < -1)
         return FAIL_ARGUMENT(error,
                              "iterations is %" PRId64 ", expected 0 or more, or -1 for the default",
-                             options->iterations);
+                             options.iterations);
+    const int64_t nside = plan->grid.nside;
+    if (options.iterations >= 0) {
+        job->iterations = options.iterations;
+    } else if (plan->levels > 1) {
+        job->iterations = 1;
+        job->coarse = &plan->coarse;
+        /* The worst field, a point source at a pole, then comes back within 1e-5. */
+        job->coarse_iterations = nside > 2 ? 4 : 5;
+    } else {
+        job->iterations = nside && !plan->problem.drops_orders ? 3 : 0;
+    }
+    job->diverges =
+        options.iterations < 0 && job->iterations && job->problem->modes.lmax > 4 * nside;
     return GEODET_OK;
 }
 
 static int64_t workspace_bytes(const geodet_sht *plan, const analysis_job *job, const engine *on,
-                               const void *backend_plan) {
+                               const level_plans *plans) {
     if (job->batch == 0)
         return 0;
     return analysis_workspace_bytes(job, sphere_of(on)) +
-           transformer_workspace_bytes(&(transformer){plan, on, backend_plan, NULL}, job->batch);
+           transformer_workspace_bytes(&(transformer){plan, on, plans, NULL}, job->batch);
 }
 
 static bool gives_maps(geodet_operation kind, bool gradient) {
@@ -135,9 +148,13 @@ static geodet_status run(const operation *op, const runner *on, void *const *dat
     /* A stored m above 0 also stands for -m, so synthesis counts it twice. */
     const bool synthesis = gives_maps(op->kind, job->gradient);
     const double order_factor = !job->gradient ? 1 : synthesis ? 0.5 : 2;
-    const spi_transform single = {
-        job->batch, job->problem->precision, data[SOURCE], data[OUTPUT], false, order_factor, NULL};
-    return transformer_run(&with, synthesis, single, call);
+    const spi_transform single = {.batch = job->batch,
+                                  .precision = job->problem->precision,
+                                  .input = data[SOURCE],
+                                  .output = data[OUTPUT],
+                                  .order_factor = order_factor,
+                                  .nyquist_factor = 0.5};
+    return transformer_run(&with, FULL_LEVEL, synthesis, single, call);
 }
 
 static geodet_status agree(const operation *op, geodet_status own, bool checked, bool waits,
@@ -166,26 +183,61 @@ static geodet_status add_mask(operation *op, const geodet_array *mask, const sha
     return GEODET_OK;
 }
 
+/* The harmonic with l = spin and m = 0 has one sign, so no UNSEEN pixels can cancel in it. */
+static bool may_hold_unseen(const transform *it, const geodet_array *sets) {
+    const spi_sht_problem *problem = it->job.problem;
+    const spi_modes *modes = &problem->modes;
+    const int64_t at = problem->spin * (modes->layout == GEODET_LAYOUT_DENSE ? modes->orders : 1);
+    for (int64_t set = 0; set < it->job.batch && problem->spin <= modes->lmax; set++)
+        if (unseen_may_be_in(
+                real_at(sets->data, problem->precision, 2 * (set * modes->count + at))))
+            return true;
+    return false;
+}
+
+static geodet_status run_unless_unseen(const operation *op, const geodet_array *mask,
+                                       const geodet_call *call, spi_error *error) {
+    static const char remedy[] = "leave them out with the mask of an analysis";
+    const transform *it = op->arguments;
+    const geodet_array *maps = op->operands[SOURCE].array;
+    const geodet_array *sets = op->operands[OUTPUT].array;
+    /* Ranks must refuse before they agree, and a high spin's harmonics vanish near the poles. */
+    const bool looks_first = op->comm || it->job.problem->spin > 2;
+    if (looks_first)
+        SPI_TRY(unseen_refuse(maps, mask, remedy, error));
+    SPI_TRY(operation_run(op, call, error));
+    if (looks_first || !may_hold_unseen(it, sets))
+        return GEODET_OK;
+    const geodet_status status = unseen_refuse(maps, mask, remedy, error);
+    if (status != GEODET_OK)
+        unseen_spoil(sets);
+    return status;
+}
+
 static geodet_status check_and_run(geodet_operation kind, bool gradient, collective *ranks,
                                    const geodet_sht *plan, const geodet_array *input,
                                    const geodet_array *output, const geodet_analysis_options *given,
                                    const geodet_call *call, spi_error *error) {
-    geodet_analysis_options options = {0};
+    const spi_sht_problem *problem = &plan->problem;
+    transform it = {plan, {.problem = problem, .gradient = gradient}, ranks};
+    const geodet_array *mask = NULL;
     if (kind == GEODET_OPERATION_ANALYSIS)
-        SPI_TRY(read_options(plan, given, &options, error));
+        SPI_TRY(read_options(plan, given, &it.job, &mask, error));
     else if (kind != GEODET_OPERATION_SYNTHESIS && kind != GEODET_OPERATION_ADJOINT)
         return FAIL_ARGUMENT(error, "operation is %d, expected synthesis, the adjoint or analysis",
                              (int)kind);
     else if (given)
         return FAIL_ARGUMENT(error, "options were given, expected null: only analysis has them");
-    const spi_sht_problem *problem = &plan->problem;
-    transform it = {
-        plan, {.problem = problem, .iterations = options.iterations, .gradient = gradient}, ranks};
+    if (it.job.diverges)
+        return FAIL_ARGUMENT(error,
+                             "lmax is %" PRId64 ", but above 4 nside, which is %" PRId64
+                             ", the default analysis diverges; lower lmax, or give the iterations",
+                             problem->modes.lmax, 4 * plan->grid.nside);
     operation op = {.methods = plan->comm ? &spread : &alone,
                     .arguments = &it,
                     .context = plan->context,
                     .comm = plan->comm,
-                    .runner = {.engine = plan->engine, .plan = plan->backend_plan},
+                    .runner = {.engine = plan->engine, .plan = &plan->backend_plans},
                     .device = plan->device,
                     .kind = kind,
                     .extent = problem->modes.lmax};
@@ -203,8 +255,8 @@ static geodet_status check_and_run(geodet_operation kind, bool gradient, collect
     SPI_TRY(
         array_expect_dtype(coefficients, "coefficients", dtype_complex(problem->precision), error));
     SPI_TRY(array_expect_shape(coefficients, "coefficients", &sets, error));
-    if (options.mask)
-        SPI_TRY(add_mask(&op, options.mask, &maps, &it.job, error));
+    if (mask)
+        SPI_TRY(add_mask(&op, mask, &maps, &it.job, error));
 
     if (problem->spin && (batch.ndim == 0 || batch.length[batch.ndim - 1] != 2))
         return FAIL_ARGUMENT(error, "with spin %d, map needs shape [..., 2, %" PRId64 "]",
@@ -212,8 +264,12 @@ static geodet_status check_and_run(geodet_operation kind, bool gradient, collect
     it.job.batch = shape_count(&batch);
     op.items = it.job.batch / plan_components(plan);
     SPI_TRY(plan_expect_room(plan, it.job.batch, error));
-    op.runner.workspace_bytes = workspace_bytes(plan, &it.job, &plan->engine, plan->backend_plan);
-    return operation_run(&op, call, error);
+    op.runner.workspace_bytes = workspace_bytes(plan, &it.job, &plan->engine, &plan->backend_plans);
+    const bool reads_host_maps = !to_maps && !gradient && map->device == GEODET_HOST &&
+                                 output->device == GEODET_HOST &&
+                                 (!mask || mask->device == GEODET_HOST);
+    return reads_host_maps ? run_unless_unseen(&op, mask, call, error)
+                           : operation_run(&op, call, error);
 }
 
 static geodet_status execute(geodet_operation kind, bool gradient, const geodet_sht *plan,
@@ -279,15 +335,15 @@ static geodet_status size_workspace(const geodet_sht *plan, int64_t batch,
     REQUIRE(bytes);
     if (batch < 0)
         return FAIL_ARGUMENT(error, "batch is %" PRId64 ", expected 0 or more", batch);
-    geodet_analysis_options options;
-    SPI_TRY(read_options(plan, given, &options, error));
+    analysis_job job = {.problem = &plan->problem};
+    const geodet_array *mask = NULL;
+    SPI_TRY(read_options(plan, given, &job, &mask, error));
     SPI_TRY(plan_expect_room(plan, batch, error));
-    batch += batch % plan_components(plan);
-    const analysis_job job = {&plan->problem, batch, options.iterations,
-                              options.mask ? plan->problem.pixels : 0, false};
+    job.batch = batch + batch % plan_components(plan);
+    job.mask_count = mask ? plan->problem.pixels : 0;
     *bytes =
         plan->engine.device == plan->device
-            ? workspace_with_slack(workspace_bytes(plan, &job, &plan->engine, plan->backend_plan))
+            ? workspace_with_slack(workspace_bytes(plan, &job, &plan->engine, &plan->backend_plans))
             : 0;
     return GEODET_OK;
 }

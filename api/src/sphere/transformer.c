@@ -3,27 +3,34 @@
 #include "operation.h"
 
 /* Of the maps in RING order, which come first in the workspace. */
-static int64_t ring_order_bytes(const transformer *it, int64_t batch) {
-    const spi_sht_problem *problem = &it->plan->problem;
-    if (it->plan->grid.order == GEODET_ORDER_RING)
+static int64_t ring_order_bytes(const transformer *with, int64_t batch) {
+    const spi_sht_problem *problem = &with->plan->problem;
+    if (with->plan->grid.order == GEODET_ORDER_RING)
         return 0;
-    const geodet_dtype widest = sphere_of(it->engine)->widens ? GEODET_FLOAT64 : problem->precision;
+    const geodet_dtype widest =
+        sphere_of(with->engine)->widens ? GEODET_FLOAT64 : problem->precision;
     return workspace_part(batch * problem->pixels * geodet_dtype_bytes(widest));
 }
 
-int64_t transformer_workspace_bytes(const transformer *it, int64_t batch) {
-    return ring_order_bytes(it, batch) +
-           sphere_of(it->engine)->workspace_bytes(it->backend_plan, batch);
+int64_t transformer_workspace_bytes(const transformer *with, int64_t batch) {
+    int64_t most = 0;
+    for (int level = 0; level < with->plan->levels; level++) {
+        const int64_t bytes =
+            sphere_of(with->engine)->workspace_bytes(with->backend_plans->of[level], batch);
+        most = bytes > most ? bytes : most;
+    }
+    return ring_order_bytes(with, batch) + most;
 }
 
-geodet_status transformer_run(const transformer *it, bool synthesis, spi_transform job,
-                              const spi_call *call) {
-    const spi_sphere_table *sphere = sphere_of(it->engine);
+geodet_status transformer_run(const transformer *with, sphere_level level, bool synthesis,
+                              spi_transform job, const spi_call *call) {
+    const spi_sphere_table *sphere = sphere_of(with->engine);
     spi_transformer *transform = synthesis ? sphere->synthesis : sphere->adjoint;
-    const geodet_grid *grid = &it->plan->grid;
-    job.exchanger = it->exchanger;
+    const geodet_grid *grid = &with->plan->grid;
+    const void *backend_plan = with->backend_plans->of[level];
+    job.exchanger = with->exchanger;
     if (grid->order == GEODET_ORDER_RING)
-        return transform(it->backend_plan, &job, call);
+        return transform(backend_plan, &job, call);
 
     const spi_healpix own = {grid->nside, grid->order};
     const spi_healpix rings = {grid->nside, GEODET_ORDER_RING};
@@ -33,17 +40,17 @@ geodet_status transformer_run(const transformer *it, bool synthesis, spi_transfo
                                  .element_bytes = geodet_dtype_bytes(job.precision),
                                  .input = synthesis ? call->workspace : job.input,
                                  .output = synthesis ? job.output : call->workspace};
-    const spi_pixels_table *pixels = it->engine->plugin->backend->pixels;
+    const spi_pixels_table *pixels = with->engine->plugin->backend->pixels;
     spi_call inner = *call;
-    inner.workspace = (char *)call->workspace + ring_order_bytes(it, job.batch);
+    inner.workspace = (char *)call->workspace + ring_order_bytes(with, job.batch);
     spi_call quiet = inner;
     quiet.progress = NULL;
     if (synthesis) {
         job.output = call->workspace;
-        SPI_TRY(transform(it->backend_plan, &job, &inner));
+        SPI_TRY(transform(backend_plan, &job, &inner));
         return pixels->reorder(&move, &quiet);
     }
     SPI_TRY(pixels->reorder(&move, &quiet));
     job.input = call->workspace;
-    return transform(it->backend_plan, &job, &inner);
+    return transform(backend_plan, &job, &inner);
 }

@@ -7,14 +7,15 @@
 typedef struct transformer {
     const geodet_sht *plan;
     const engine *engine; /* the plan's, or the reference */
-    const void *backend_plan;
+    const level_plans *backend_plans;
     const spi_exchanger *exchanger;
 } transformer;
 
-int64_t transformer_workspace_bytes(const transformer *it, int64_t batch);
+/* Enough for either level. */
+int64_t transformer_workspace_bytes(const transformer *with, int64_t batch);
 
 /* It sets the job's exchanger. */
-geodet_status transformer_run(const transformer *it, bool synthesis, spi_transform job,
-                              const spi_call *call);
+geodet_status transformer_run(const transformer *with, sphere_level level, bool synthesis,
+                              spi_transform job, const spi_call *call);
 
 #endif

@@ -94,9 +94,10 @@ static void filter_band(const void *shared, int64_t index, void *scratch) {
         factors[l - it.first] = degree_factor(&job, it.set, l);
     const int64_t source = it.set / job.spacing;
     const int64_t last_fed = it.set % job.spacing ? -1 : job.from.mmax;
-    for (int64_t m = 0; m <= it.last_m; m++) {
-        const order_place from = place_of_order(&job.from, m);
-        const order_place to = place_of_order(&job.to, m);
+    for (int64_t order = 0, m = job.to.first_order; m <= it.last_m;
+         order++, m += job.to.order_step) {
+        const order_place from = place_of_order(&job.from, order);
+        const order_place to = place_of_order(&job.to, order);
         const double order_factor = m ? job.order_factor : 1;
         for (int64_t l = first_stored(&job.to, it, m); l < it.end; l++) {
             const int64_t at = real_part(&job.to, it.set, to, l);

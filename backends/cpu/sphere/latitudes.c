@@ -50,7 +50,8 @@ static void find_limits(const spi_sht_problem *problem, latitude_tables *tables)
         while (kept < mmax && attenuation(n, (double)kept + 1, ring) < negligible)
             kept++;
         /* A spin moves the turning point by no more than itself. */
-        tables->last_order[pair] = (int32_t)least(kept + problem->spin, mmax);
+        const int64_t held = problem->drops_orders ? least(ring->length / 2, mmax) : mmax;
+        tables->last_order[pair] = (int32_t)least(kept + problem->spin, held);
         while (pair >= tables->has_pole && assigned <= tables->last_order[pair])
             tables->first_pair[assigned++] = pair;
     }

@@ -15,17 +15,24 @@ struct Job {
 struct Mode {
     int64_t l;
     int64_t m;
+    int64_t position; // of its order in the set
 };
 
-// Of a whole set. Where it is dense, m may be above l.
+// Where the set is dense, m may be above l.
 DEVICE_INLINE Mode mode_at(const spi_modes &modes, int64_t index) {
-    if (modes.layout == GEODET_LAYOUT_DENSE)
-        return {index / modes.orders, index % modes.orders};
-    // Order m starts at m (width - m) / 2. The root is right to within one.
-    const int64_t width = 2 * modes.lmax + 3;
-    auto m = int64_t((double(width) - sqrt(double(width * width - 8 * index))) / 2);
-    m += int((m + 1) * (width - m - 1) / 2 <= index) - int(m * (width - m) / 2 > index);
-    return {m + index - m * (width - m) / 2, m};
+    const int64_t step = modes.order_step;
+    if (modes.layout == GEODET_LAYOUT_DENSE) {
+        const int64_t position = index % modes.orders;
+        return {index / modes.orders, modes.first_order + position * step, position};
+    }
+    const int64_t width = 2 * (modes.lmax + 1 - modes.first_order) + step;
+    const auto start = [=](int64_t position) { return position * (width - step * position) / 2; };
+    // The root is right to within one.
+    auto position = int64_t((double(width) - sqrt(double(width * width - 8 * step * index))) / 2);
+    position = step == 1 ? position : position / step;
+    position += int(start(position + 1) <= index) - int(start(position) > index);
+    const int64_t m = modes.first_order + position * step;
+    return {m + index - start(position), m, position};
 }
 
 DEVICE_INLINE double root_power(int64_t l, int power) {
@@ -42,7 +49,7 @@ __launch_bounds__(ITEM_THREADS) void filter(const __grid_constant__ Job<spi_filt
     Spot spot;
     if (!job.sheet.find(&spot))
         return;
-    const auto [l, m] = mode_at(given.to, spot.column);
+    const auto [l, m, position] = mode_at(given.to, spot.column);
     const int64_t at = 2 * (spot.row * given.to.count + spot.column);
     double parts[2] = {0, 0};
     if (m <= l && (given.spacing == 1 || spot.row % given.spacing == 0) && l <= given.from.lmax &&
@@ -56,7 +63,7 @@ __launch_bounds__(ITEM_THREADS) void filter(const __grid_constant__ Job<spi_filt
                            m > 0 ? given.order_factor : 1);
         const Parts input =
             Parts::load(given.input, 2 * (spot.row / given.spacing * given.from.count +
-                                          mode_index(given.from, l, m)));
+                                          mode_index(given.from, l, position)));
         for (int part = 0; part < 2; part++)
             parts[part] = __dmul_rn(factor, input.value(part));
     }

@@ -42,7 +42,8 @@ static int32_t m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair
             dropped = m;
     }
     /* A spin moves the turning point by no more than itself. */
-    return (int32_t)smaller(kept + problem->spin, problem->modes.mmax);
+    const int64_t held = problem->drops_orders ? pair->length / 2 : problem->modes.mmax;
+    return (int32_t)smaller(kept + problem->spin, smaller(held, problem->modes.mmax));
 }
 
 void legendre_m_limits(const spi_sht_problem *problem, int32_t *m_limits) {

@@ -147,6 +147,7 @@ geodet_status sht_plan_create(const spi_sht_problem *problem, void **plan, const
     const int64_t *own = problem->spread.first_pairs + problem->spread.rank;
     *made = (sht_plan){.device = call->device,
                        .ranks = problem->spread.ranks,
+                       .drops_orders = problem->drops_orders,
                        .ring = {.pair_count = (int32_t)(own[1] - own[0]),
                                 .pixels = problem->pixels,
                                 .has_spin = problem->spin,

@@ -14,6 +14,7 @@ typedef struct sht_plan {
     ring_job ring;
     legendre_job legendre;
     int32_t ranks;
+    bool drops_orders;
     /* Of each rank's part of the spectra, as spread_plan.h gives them. One allocation. */
     int64_t *legendre_bounds;
     int64_t *ring_bounds;

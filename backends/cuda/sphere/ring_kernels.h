@@ -47,6 +47,7 @@ typedef struct ring_job {
     bool is_double;
     bool has_spin;
     bool weighted;
+    double nyquist_factor; /* 1 unless the plan drops orders */
     void *spectra;
     void *map;
 } ring_job;
@@ -62,6 +63,9 @@ typedef struct ring_run {
 
 cudaError_t ring_build_roots(const ring_job *job, int32_t longest, cudaStream_t stream);
 cudaError_t ring_build_tables(const ring_job *job, cudaStream_t stream);
+
+/* Multiplies the entries of the order that is half of each ring's length, where it is the last. */
+cudaError_t ring_scale_nyquist(const ring_job *job, cudaStream_t stream);
 
 /* Rings that fit in shared memory, each in one pass. Lengths are powers of two. */
 enum { RING_SHORTEST_BITS = 5, RING_SHORTEST = 1 << RING_SHORTEST_BITS };

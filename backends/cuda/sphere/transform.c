@@ -78,13 +78,23 @@ int64_t sht_workspace_bytes(const void *plan, int64_t batch) {
     return batch > 0 ? make_schedule(plan, batch).bytes : 0;
 }
 
+static geodet_status scale_nyquist(const ring_job *job, const spi_call *call) {
+    if (job->nyquist_factor == 1)
+        return GEODET_OK;
+    return cuda_status(ring_scale_nyquist(job, call->stream), "launching the ring stage",
+                       call->error);
+}
+
 static geodet_status ring_stage(const sht_plan *plan, const schedule *parts, ring_job job,
                                 bool adjoint, const spi_call *call) {
     char *workspace = call->workspace;
     job.spectra = workspace;
     if (!job.tables)
         SPI_TRY(sht_build_ring_table(&job, workspace + parts->ring_table, call));
-    return ring_run_all(&plan->rings, &job, adjoint, workspace + parts->scratch, call);
+    if (!adjoint)
+        SPI_TRY(scale_nyquist(&job, call));
+    SPI_TRY(ring_run_all(&plan->rings, &job, adjoint, workspace + parts->scratch, call));
+    return adjoint ? scale_nyquist(&job, call) : GEODET_OK;
 }
 
 static geodet_status legendre_stage(const schedule *parts, legendre_job job, bool adjoint,
@@ -144,6 +154,7 @@ static geodet_status run(const sht_plan *plan, const spi_transform *job, bool ad
     legendre.order_factor = job->order_factor;
     ring_job ring = plan->ring;
     ring.weighted = job->weighted;
+    ring.nyquist_factor = plan->drops_orders ? job->nyquist_factor : 1;
 
     /* The jobs serve both directions, so their arrays are not const. */
     char *map = adjoint ? (char *)job->input : job->output;

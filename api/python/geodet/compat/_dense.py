@@ -37,11 +37,7 @@ class DenseTransform(torch.nn.Module):
         self.mmax = whole_number("mmax", mmax, 1)
         self.norm = norm
         self._grid, self._phase = grid, phase
-        # A real FFT of a ring has no order above half its length, and counts that one only once.
-        self._orders, self._nyquist = min(self.lmax, self.mmax), False
-        if not isinstance(grid, sphere.Healpix):
-            self._orders = min(self._orders, grid.shape[1] // 2 + 1)
-            self._nyquist = 2 * (self._orders - 1) == grid.shape[1]
+        self._orders = min(self.lmax, self.mmax)
 
     def extra_repr(self) -> str:
         return f"{self._grid}, lmax={self.lmax}, mmax={self.mmax}, norm={self.norm!r}"
@@ -72,6 +68,7 @@ class DenseTransform(torch.nn.Module):
             weights=weights,
             layout="dense",
             condon_shortley=self._phase,
+            short_rings="drop",
         )
         result = self._converted(sets, 1)
         if self._orders < self.mmax:
@@ -84,13 +81,12 @@ class DenseTransform(torch.nn.Module):
             raise ArgumentError(f"x has shape {tuple(x.shape)}, expected one that ends in {shape}")
         if self._orders < self.mmax:
             x = x[..., : self._orders]
-        if self._nyquist:
-            x = torch.cat([x[..., :-1], x[..., -1:] / 2], -1)
         maps: Tensor = sphere.synthesis(
             self._converted(x, -1),
             self._grid,
             spin=self._spin,
             layout="dense",
             condon_shortley=self._phase,
+            short_rings="drop",
         )
         return maps

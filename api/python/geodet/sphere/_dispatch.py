@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
-from geodet._arrays import Array, Framework, adopt, is_tensor, working_dtype
+from geodet._arrays import Array, Framework, adopt, beside, is_tensor, working_dtype
 from geodet.sphere._grids import Grid
 
 P = ParamSpec("P")
@@ -32,7 +32,8 @@ def one_node(function: Callable[P, R]) -> Callable[P, R]:
     def call(*arguments: Any, **keywords: Any) -> Any:
         torch = sys.modules.get("torch")
         if torch is None or not torch.compiler.is_dynamo_compiling():
-            return function(*arguments, **keywords)
+            with beside(*arguments, *keywords.values()):
+                return function(*arguments, **keywords)
         import geodet.torch._sphere_ops as operators
 
         keywords = {key: plain(it) for key, it in keywords.items()}

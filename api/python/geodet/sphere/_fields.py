@@ -6,16 +6,16 @@ from geodet._arrays import Array
 from geodet._library import whole_number
 from geodet.sphere._dispatch import gather, one_node
 from geodet.sphere._filter import filter, gaussian_beam
-from geodet.sphere._grids import Grid, Healpix, as_grid, grid_of
+from geodet.sphere._grids import Grid, as_grid, grid_of
 from geodet.sphere._harmonics import analysis, synthesis
+from geodet.sphere._modes import modes_for, modes_from
 from geodet.sphere._settings import Layout, Weights
 
 
 def _common_modes(lmax: int | None, mmax: int | None, *grids: Grid) -> dict[str, Any]:
     """By default, the most that all of the grids resolve."""
     lmax = min(it.lmax for it in grids) if lmax is None else whole_number("lmax", lmax)
-    orders = [(it.shape[1] - 1) // 2 for it in grids if not isinstance(it, Healpix)]
-    return {"lmax": lmax, "mmax": min([lmax, *orders]) if mmax is None else mmax}
+    return {"lmax": lmax, "mmax": min(it.mmax(lmax) for it in grids) if mmax is None else mmax}
 
 
 @one_node
@@ -71,6 +71,7 @@ def smooth(
     return synthesis(sets, grid, **options)
 
 
+@one_node
 def divergence_vorticity(
     winds: Array,
     grid: Grid | int | None = None,
@@ -87,13 +88,16 @@ def divergence_vorticity(
 
     `winds` is `[..., 2, *grid.shape]`: southward, then eastward.
     """
-    options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "layout": layout, "backend": backend}
+    _, (winds,) = gather(maps=winds)
+    modes = modes_from(grid_of(winds.shape, grid), lmax, mmax, layout)
+    options: dict[str, Any] = modes._asdict() | {"backend": backend}
     sets = analysis(
         winds, grid, spin=1, iterations=iterations, weights=weights, mask=mask, **options
     )
     return filter(sets, scale=-1.0, root_power=1, **options)
 
 
+@one_node
 def winds(
     coefficients: Array,
     grid: Grid | int,
@@ -104,7 +108,9 @@ def winds(
     backend: str | None = None,
 ) -> Array:
     """Undoes `divergence_vorticity`. No wind has a mean of either, so l = 0 is left out."""
-    options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "layout": layout, "backend": backend}
+    _, (coefficients,) = gather(coefficients=coefficients)
+    modes = modes_for(as_grid(grid), coefficients.shape, lmax, mmax, layout)
+    options: dict[str, Any] = modes._asdict() | {"backend": backend}
     return synthesis(
         filter(coefficients, scale=-1.0, root_power=-1, **options), grid, spin=1, **options
     )
@@ -121,7 +127,9 @@ def slopes(
     backend: str | None = None,
 ) -> Array:
     """A scalar's gradient on the unit sphere, `[..., 2, *grid.shape]`: southward, then eastward."""
-    options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "layout": layout, "backend": backend}
+    _, (coefficients,) = gather(coefficients=coefficients)
+    modes = modes_for(as_grid(grid), coefficients.shape, lmax, mmax, layout)
+    options: dict[str, Any] = modes._asdict() | {"backend": backend}
     framework, (e,) = gather(coefficients=filter(coefficients, root_power=1, **options))
     sets = framework.module.stack([e, framework.module.zeros_like(e)], -2 - (layout == "dense"))
     return synthesis(sets, grid, spin=1, **options)

@@ -56,6 +56,10 @@ class Grid(ABC):
     def lmax(self) -> int:
         """The default: 3 nside - 1 on HEALPix, and otherwise the greatest that is exact."""
 
+    def mmax(self, lmax: int) -> int:
+        """The default for that lmax: the same, but below half of a grid's longitudes."""
+        return lmax
+
     @property
     def pixels(self) -> int:
         return math.prod(self.shape)
@@ -141,6 +145,9 @@ class _LatLon(Grid):
     def shape(self) -> tuple[int, ...]:
         return (self.rings, self.longitudes)
 
+    def mmax(self, lmax: int) -> int:
+        return min(lmax, (self.longitudes - 1) // 2)
+
     def _create(self, handle: object) -> int:
         return int(_create_latlon(_LATITUDES[self._latitudes], *self.shape, handle))
 
@@ -223,6 +230,15 @@ def grid_of(shape: Sequence[int], given: Any, name: str = "grid") -> Grid:
     """That of maps with this shape. If none is given, it is HEALPix in RING order."""
     pixels = operator.index(shape[-1]) if shape else 1
     grid = as_grid(nside_of(pixels) if given is None else given, name)
+    if given is None and len(shape) > 1 and pixels > 12:
+        rows = shape[-2]
+        if 2 * rows == pixels or 2 * rows - 2 == pixels:
+            raise ArgumentError(
+                f"maps have shape {tuple(shape)}, which may be {rows} HEALPix maps or one of "
+                f"{rows} rings and {pixels} longitudes; give the grid, such as "
+                f"Healpix({nside_of(pixels)}), Equiangular({rows}, {pixels}) or "
+                f"Gauss({rows}, {pixels})"
+            )
     if isinstance(grid, Healpix) and pixels != grid.pixels:
         raise ArgumentError(f"a map has {pixels} pixels, but nside {grid.nside} has {grid.pixels}")
     if tuple(map(operator.index, shape[-len(grid.shape) :])) != grid.shape:

@@ -8,7 +8,14 @@ from geodet._errors import ArgumentError
 from geodet.sphere import _transform
 from geodet.sphere._dispatch import gather, one_node, widened
 from geodet.sphere._grids import Grid, grid_of
-from geodet.sphere._settings import Layout, Weights, complete, expect_components, remembered
+from geodet.sphere._settings import (
+    Layout,
+    ShortRings,
+    Weights,
+    complete,
+    expect_components,
+    remembered,
+)
 
 
 def _apply(source: Array, mask: Array, operation: str, grid: Any, *options: Any) -> Array:
@@ -71,6 +78,7 @@ def synthesis(
     mmax: int | None = None,
     layout: Layout = "packed",
     condon_shortley: bool = True,
+    short_rings: ShortRings = "fold",
     backend: str | None = None,
 ) -> Array:
     """Real maps `[..., *grid.shape]` from complex coefficients, like healpy's `alm2map`.
@@ -80,7 +88,7 @@ def synthesis(
     last axis of the batch holds E and B, which become Q and U. If `polarised`, it holds T, E and B,
     which become I, Q and U. `backend` replaces `GEODET_BACKEND`.
     """
-    options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend
+    options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend, short_rings
     run = _apply_polarised if polarised else _apply
     return run(coefficients, None, "synthesis", grid, *options)
 
@@ -95,10 +103,11 @@ def adjoint(
     mmax: int | None = None,
     layout: Layout = "packed",
     condon_shortley: bool = True,
+    short_rings: ShortRings = "fold",
     backend: str | None = None,
 ) -> Array:
     """The adjoint of synthesis: the plain sum of each map times the conjugate harmonics."""
-    options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend
+    options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend, short_rings
     return (_apply_polarised if polarised else _apply)(maps, None, "adjoint", grid, *options)
 
 
@@ -115,16 +124,17 @@ def analysis(
     mask: Array = None,
     layout: Layout = "packed",
     condon_shortley: bool = True,
+    short_rings: ShortRings = "fold",
     backend: str | None = None,
 ) -> Array:
     """Coefficients from real maps, like healpy's `map2alm`.
 
-    `grid` defaults to HEALPix in RING order, `lmax` to the grid's, `mmax` to `lmax`, and
-    `iterations` to 3 on HEALPix and 0 elsewhere. `mask` is bool, of the grid's shape or the maps'
-    own. True keeps a pixel; the others count as 0 whatever they hold. No value has a special
-    meaning, so UNSEEN needs a mask.
+    `grid` defaults to HEALPix in RING order, and `lmax` and `mmax` to the grid's. A count of
+    `iterations` gives healpy's estimator. The default has none on other grids than HEALPix, and
+    there fits the degrees up to 2 nside before the higher ones. `mask` is bool, of the grid's shape
+    or the maps' own. True keeps a pixel; the others count as 0 whatever they hold, UNSEEN included.
     """
-    options = spin, lmax, mmax, layout, condon_shortley, weights, iterations, backend
+    options = spin, lmax, mmax, layout, condon_shortley, weights, iterations, backend, short_rings
     return (_apply_polarised if polarised else _apply)(maps, mask, "analysis", grid, *options)
 
 

@@ -17,7 +17,6 @@ from geodet._library import (
     pack_array,
     pack_call,
     real_number,
-    whole_number,
 )
 from geodet.sphere._dispatch import apply, gather, one_node, widened
 from geodet.sphere._grids import Grid
@@ -62,7 +61,6 @@ def run(framework: Framework, source: Array, mask: Array, it: Transform) -> tupl
 @one_node
 def _fit(tolerance: float | None, maps: Array, mask: Array, *options: Any) -> Any:
     framework, (maps, mask) = gather(maps=maps, mask=mask)
-    whole_number("iterations", options[-2])
     it = complete(maps.shape, *options)
     if tolerance is not None:
         if not 0 <= (tolerance := real_number("tolerance", tolerance)) < math.inf:
@@ -86,7 +84,7 @@ def least_squares(
     polarised: bool = False,
     lmax: int | None = None,
     mmax: int | None = None,
-    iterations: int = 100,
+    iterations: int | None = None,
     tolerance: float | None = None,
     weights: Weights = "default",
     mask: Array = None,
@@ -96,9 +94,10 @@ def least_squares(
 ) -> Fit:
     """The coefficients whose synthesis is nearest to the kept pixels, in the weighted L2 norm.
 
-    Conjugate gradients stop after `iterations`, or when the residual of the normal equations has
-    fallen to `tolerance`: 1e-12 in float64 and 1e-6 in float32. The gradient is that of the exact
-    solution. It waits for the GPU at each iteration, so a CUDA graph cannot capture it. If
+    Conjugate gradients run until the residual of the normal equations has fallen to `tolerance`:
+    1e-12 in float64 and 1e-6 in float32. A fit that cannot converge raises `ConvergenceError`,
+    unless `iterations` asks to stop after so many. The gradient is that of the exact solution.
+    It waits for the GPU at each iteration, so a CUDA graph cannot capture it. If
     `polarised`, I is fitted apart from Q and U, and the reports end in an axis for those two fits.
     """
     options = spin, lmax, mmax, layout, condon_shortley, weights, iterations, backend

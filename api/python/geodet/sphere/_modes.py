@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from geodet._errors import ArgumentError
 from geodet._library import choose, whole_number
+from geodet.sphere._grids import Grid
 
 LAYOUTS = {"packed": 0, "dense": 1}
 
@@ -56,6 +57,34 @@ def modes_of(shape: Sequence[int], lmax: int | None, mmax: int | None, layout: s
             f"mmax {modes.mmax} end in {modes.shape}; give the right lmax, mmax and layout"
         )
     return modes
+
+
+def modes_from(grid: Grid, lmax: int | None, mmax: int | None, layout: str) -> Modes:
+    """Of the coefficients of maps on this grid."""
+    lmax = grid.lmax if lmax is None else whole_number("lmax", lmax)
+    return make_modes(lmax, grid.mmax(lmax) if mmax is None else mmax, layout)
+
+
+def modes_for(
+    grid: Grid, shape: Sequence[int], lmax: int | None, mmax: int | None, layout: str
+) -> Modes:
+    """`modes_of`, for coefficients that may also have this grid's default mmax."""
+    if mmax is not None or layout != "packed" or not shape:
+        return modes_of(shape, lmax, mmax, layout)
+    count = operator.index(shape[-1])
+    cut = modes_from(grid, lmax, None, layout)
+    if lmax is None:
+        missing = (cut.shape[0] - count) // (cut.mmax + 1)
+        cut = cut._replace(lmax=cut.lmax - max(missing, 0))
+    if cut.lmax <= cut.mmax or cut.shape != (count,):
+        return modes_of(shape, lmax, mmax, layout)
+    whole = (math.isqrt(8 * count + 1) - 3) // 2
+    if lmax is None and coefficient_count(whole) == count:
+        raise ArgumentError(
+            f"{count} coefficients may have lmax {whole}, or lmax {cut.lmax} and the grid's mmax "
+            f"{cut.mmax}; give lmax"
+        )
+    return cut
 
 
 def coefficient_count(lmax: int, mmax: int | None = None) -> int:

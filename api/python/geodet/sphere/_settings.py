@@ -8,15 +8,17 @@ from typing import Any, Literal, NamedTuple
 from geodet._arrays import working_dtype
 from geodet._errors import ArgumentError
 from geodet._library import choose, whole_number
-from geodet.sphere._grids import WEIGHTS, Healpix, as_grid, grid_of
-from geodet.sphere._modes import Modes, make_modes, modes_of
+from geodet.sphere._grids import WEIGHTS, as_grid, grid_of
+from geodet.sphere._modes import Modes, modes_for, modes_from
 
 Layout = Literal["packed", "dense"]
 Weights = Literal["default", "ring"]
+ShortRings = Literal["fold", "drop"]
 Shape = tuple[int, ...]
 
 COMPLEX = {"float32": "complex64", "float64": "complex128"}
 REAL = {"complex64": "float32", "complex128": "float64"}
+SHORT_RINGS = {"fold": 0, "drop": 1}
 _GREATEST_SPIN = 32
 
 
@@ -32,9 +34,10 @@ class Transform(NamedTuple):
     layout: str
     condon_shortley: bool
     weights: str
-    iterations: int
-    tolerance: float  # of least squares; -1 is the library's default
+    iterations: int  # -1 is the library's default
+    tolerance: float  # of least squares; likewise
     backend: str | None
+    short_rings: str = "fold"
 
     @property
     def gives_maps(self) -> bool:
@@ -86,22 +89,23 @@ def complete(
     weights: str,
     iterations: int | None,
     backend: str | None,
+    short_rings: str = "fold",
 ) -> Transform:
     """The transform that a caller means, given the shape of its input."""
     if operation == "synthesis":
-        grid, modes = as_grid(given_grid), modes_of(shape, lmax, mmax, layout)
+        grid = as_grid(given_grid)
+        modes = modes_for(grid, shape, lmax, mmax, layout)
         name, axes = "coefficients", len(modes.shape)
     else:
         grid = grid_of(shape, given_grid)
-        modes = make_modes(grid.lmax if lmax is None else lmax, mmax, layout)
+        modes = modes_from(grid, lmax, mmax, layout)
         name, axes = "maps", len(grid.shape)
     if spin := check_spin(spin):
         expect_components(name, shape, axes, 2, f"spin {spin}")
     choose("weights", weights, WEIGHTS)
-    if iterations is None:
-        iterations = 3 if isinstance(grid, Healpix) else 0
-    iterations = whole_number("iterations", iterations)
-    options = bool(condon_shortley), weights, iterations, -1.0, backend
+    choose("short_rings", short_rings, SHORT_RINGS)
+    iterations = -1 if iterations is None else whole_number("iterations", iterations)
+    options = bool(condon_shortley), weights, iterations, -1.0, backend, short_rings
     return Transform(operation, False, grid.key, spin, modes.lmax, modes.mmax, layout, *options)
 
 

@@ -22,7 +22,7 @@ from geodet._library import (
 from geodet._plans import cache
 from geodet.sphere._grids import WEIGHTS, as_grid, c_grid
 from geodet.sphere._modes import LAYOUTS, Modes
-from geodet.sphere._settings import Shape, Transform
+from geodet.sphere._settings import SHORT_RINGS, Shape, Transform
 
 OPERATIONS = {"synthesis": 1, "adjoint": 2, "analysis": 3}
 
@@ -51,6 +51,7 @@ class _Options(ctypes.Structure):
         ("table_bytes", ctypes.c_int64),
         ("phase", ctypes.c_int32),
         ("reserved", ctypes.c_int32),
+        ("short_rings", ctypes.c_int64),
     )
 
 
@@ -75,6 +76,7 @@ def c_options(it: Transform, precision: str) -> _Options:
     options.layout = choose("layout", it.layout, LAYOUTS)
     options.weights = choose("weights", it.weights, WEIGHTS)
     options.phase = 0 if it.condon_shortley else 1
+    options.short_rings = choose("short_rings", it.short_rings, SHORT_RINGS)
     return options
 
 
@@ -156,7 +158,7 @@ class Recipe:
         self.operation = choose("operation", it.operation, OPERATIONS)
         self.unmasked = _ANALYSIS_OPTIONS.pack(_ANALYSIS_OPTIONS.size, it.iterations, 0)
         fixed = it.grid, it.spin, it.lmax, it.mmax, it.layout, it.condon_shortley, it.weights
-        self.plan_key = f"{self.precision} {fixed}"  # a string keeps its hash
+        self.plan_key = f"{self.precision} {fixed} {it.short_rings}"  # a string keeps its hash
 
     def read_mask(self, framework: Framework, mask: Array) -> tuple[Array, bytes]:
         """Gives an array that must outlive the call, and its descriptor."""

@@ -79,7 +79,7 @@ def _define_operator(rules: Rules) -> Callable[..., Any]:
     no_gradients = (None,) * len(rules.settings._fields)
 
     def grouped(flat: tuple[Any, ...]) -> tuple[Any, ...]:
-        return *flat[: rules.tensors], rules.settings._make(flat[rules.tensors :])
+        return *flat[: rules.tensors], rules.settings(*flat[rules.tensors :])
 
     define(rules.schema, waits=getattr(rules, "waits", False))
     for key in ("CPU", "CUDA"):

@@ -17,7 +17,7 @@ from geodet.torch._sphere_rules import SphereRules
 _ARGUMENTS = (
     "Tensor source, Tensor? mask, str operation, bool gradient, str grid, int spin, int lmax, "
     "int mmax, str layout, bool condon_shortley, str weights, int iterations, float tolerance, "
-    "str? backend"
+    "str? backend, str short_rings='fold'"
 )
 
 

@@ -118,7 +118,10 @@ INLINE void fold_from(const ring_work *work, int64_t line, number *restrict bins
     const real wrap = wrap_sign(work);
     real factor = work->group->job->weighted ? (real)work->ring->weight : 1;
     number *cells = (number *)work->group->fourier_cells + 2 * line;
+    const int64_t nyquist = work->group->plan->problem.drops_orders && n % 2 == 0 ? n / 2 : -1;
     for (int64_t m = 0, k = 0; m <= last; m++, k++) {
+        if (m == nyquist) /* the last */
+            factor *= (real)work->group->job->nyquist_factor;
         if (k == n) {
             k = 0;
             factor *= wrap;

@@ -20,11 +20,18 @@ def rows_of(name: str, given: Any) -> Array:
         raise ArgumentError(f"{name} has shapes {[np.shape(it) for it in given]}, expected one")
     masked = nested and any(np.ma.isMaskedArray(it) for it in given)
     rows = np.ma.stack(given) if masked else np.asanyarray(given)
+    if not np.ma.isMaskedArray(rows):
+        rows = np.asarray(rows)  # without astropy's units, as in healpy
     if rows.ndim not in (1, 2) or rows.size == 0 or rows.dtype.kind not in "biufc":
         raise ArgumentError(
             f"{name} is {rows.dtype} of shape {rows.shape}, expected one or more rows of numbers"
         )
     return rows
+
+
+def whole(given: Any) -> Any:
+    """healpy cuts a float, such as 2.5 * nside, to a whole number."""
+    return int(given) if isinstance(given, float | np.floating) and np.isfinite(given) else given
 
 
 def _is_seen(maps: Array) -> Array:

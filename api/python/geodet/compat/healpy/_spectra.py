@@ -8,7 +8,7 @@ from geodet import sphere
 from geodet._arrays import Array
 from geodet._errors import ArgumentError
 from geodet._library import whole_number
-from geodet.compat.healpy._maps import rows_of
+from geodet.compat.healpy._maps import rows_of, whole
 from geodet.sphere._modes import modes_of
 
 
@@ -29,13 +29,17 @@ def alm2cl(
     b = a if alms2 is None else read_sets("alms2", alms2)
     if b.shape != a.shape:
         raise ArgumentError(f"alms2 has shape {b.shape}, expected {a.shape} like alms1")
+    lmax, mmax = whole(lmax), whole(mmax)
+    if lmax is not None:  # healpy reads only as much of each row as such a set would take
+        mmax = lmax if mmax is None else min(mmax, lmax)
+        a, b = (sets[..., : sphere.coefficient_count(lmax, mmax)] for sets in (a, b))
     if a.ndim == 1:
         spectra = sphere.spectrum(a, b, lmax=lmax, mmax=mmax)
     else:
         pairs = ((a[: len(a) - gap], b[gap:]) for gap in range(len(a)))
         spectra = np.concatenate([sphere.spectrum(*it, lmax=lmax, mmax=mmax) for it in pairs])
     if lmax_out is not None:
-        spectra = spectra[..., : whole_number("lmax_out", lmax_out) + 1]
+        spectra = spectra[..., : whole_number("lmax_out", whole(lmax_out)) + 1]
     return spectra[:nspec]
 
 
@@ -44,7 +48,7 @@ def almxfl(alm: Any, fl: Any, mmax: int | None = None, inplace: bool = False) ->
     sets, given = read_sets("alm", alm), rows_of("fl", fl)
     if given.ndim != 1:
         raise ArgumentError(f"fl has shape {given.shape}, expected one axis")
-    lmax, mmax, _ = modes_of(sets.shape, None, mmax, "packed")
+    lmax, mmax, _ = modes_of(sets.shape, None, whole(mmax), "packed")
     factors = np.zeros(lmax + 1, np.result_type(given.dtype, np.float64))
     factors[: len(given)] = given[: lmax + 1]
     # sphere.filter takes neither complex factors nor an imaginary part at m = 0.
@@ -57,6 +61,7 @@ def almxfl(alm: Any, fl: Any, mmax: int | None = None, inplace: bool = False) ->
 
 def gauss_beam(fwhm: float, lmax: int = 512, pol: bool = False) -> Array:
     """With `pol`, the columns are for T, E, B and TE."""
+    fwhm, lmax = abs(fwhm), whole(lmax)
     scalar = sphere.gaussian_beam(fwhm, lmax)
     if not pol:
         return scalar

@@ -8,7 +8,7 @@ import numpy as np
 from geodet import sphere
 from geodet._arrays import Array
 from geodet._errors import ArgumentError, UnsupportedError
-from geodet.compat.healpy._maps import marked, read_maps
+from geodet.compat.healpy._maps import marked, read_maps, whole
 from geodet.compat.healpy._spectra import alm2cl, almxfl, read_sets
 from geodet.sphere._grids import nside_of
 from geodet.sphere._modes import modes_of
@@ -38,7 +38,7 @@ def _outside_band(nside: int, degrees: float) -> Array:
 
 
 def _beamed(sets: Array, fwhm: float, sigma: float | None, polarised: bool, **modes: Any) -> Array:
-    fwhm = fwhm if sigma is None else sigma * math.sqrt(8 * math.log(2))
+    fwhm = abs(fwhm if sigma is None else sigma * math.sqrt(8 * math.log(2)))
     if fwhm == 0:
         return sets
     lmax = modes_of(sets.shape, layout="packed", **modes).lmax
@@ -65,10 +65,11 @@ def map2alm(
         seen &= _outside_band(nside_of(maps.shape[-1]), gal_cut)
     return sphere.analysis(
         maps,
+        nside_of(maps.shape[-1]),
         polarised=_is_polarised("maps", maps, pol),
-        lmax=lmax,
-        mmax=mmax,
-        iterations=iter,
+        lmax=whole(lmax),
+        mmax=whole(mmax),
+        iterations=whole(iter),
         weights="ring" if use_weights else "default",
         mask=None if seen.all() else seen,
     )
@@ -89,6 +90,7 @@ def alm2map(
     """`inplace` allows `alms` to be changed, which is never needed."""
     _refuse(pixwin=pixwin)
     sets = read_sets("alms", alms)
+    lmax, mmax = (None if limit == -1 else whole(limit) for limit in (lmax, mmax))
     polarised = _is_polarised("alms", sets, pol)
     sets = _beamed(sets, fwhm, sigma, polarised, lmax=lmax, mmax=mmax)
     return sphere.synthesis(sets, nside, polarised=polarised, lmax=lmax, mmax=mmax)
@@ -104,7 +106,7 @@ def map2alm_spin(
     maps: Any, spin: int, lmax: int | None = None, mmax: int | None = None
 ) -> list[Array]:
     maps, seen = read_maps("maps", maps)
-    maps = _pair("maps", maps, spin)
+    maps, (spin, lmax, mmax) = _pair("maps", maps, spin), map(whole, (spin, lmax, mmax))
     return list(sphere.analysis(maps, spin=spin, lmax=lmax, mmax=mmax, iterations=0, mask=seen))
 
 
@@ -112,6 +114,7 @@ def alm2map_spin(
     alms: Any, nside: int, spin: int, lmax: int, mmax: int | None = None
 ) -> list[Array]:
     sets = _pair("alms", read_sets("alms", alms), spin)
+    spin, lmax, mmax = map(whole, (spin, lmax, mmax))
     return list(sphere.synthesis(sets, nside, spin=spin, lmax=lmax, mmax=mmax))
 
 
@@ -120,9 +123,11 @@ def map2alm_lsq(
 ) -> tuple[Array, float, int]:
     """The coefficients that fit the seen pixels, the relative residual and the iterations."""
     maps, seen = map(np.atleast_2d, read_maps("maps", maps))
-    polarised = _is_polarised("maps", maps, pol)
+    polarised, lmax, mmax = _is_polarised("maps", maps, pol), whole(lmax), whole(mmax)
     options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "iterations": maxiter, "tolerance": tol}
-    fit = sphere.least_squares(maps, polarised=polarised, mask=seen, **options)
+    fit = sphere.least_squares(
+        maps, nside_of(maps.shape[-1]), polarised=polarised, mask=seen, **options
+    )
     squares = (np.where(seen, maps, 0) ** 2).sum(-1)
     if polarised:
         squares = np.array([squares[0], squares[1:].sum()])
@@ -171,12 +176,12 @@ def smoothing(
     _refuse(datapath=datapath, use_pixel_weights=use_pixel_weights)
     maps, seen = read_maps("map_in", map_in)
     grid = sphere.Healpix(nside_of(maps.shape[-1]), "nest" if nest else "ring")
-    polarised = _is_polarised("map_in", maps, pol)
+    polarised, lmax, mmax = _is_polarised("map_in", maps, pol), whole(lmax), whole(mmax)
     options: dict[str, Any] = {"polarised": polarised, "lmax": lmax, "mmax": mmax}
     sets = sphere.analysis(
         maps,
         grid,
-        iterations=iter,
+        iterations=whole(iter),
         weights="ring" if use_weights else "default",
         mask=seen,
         **options,
