@@ -11,7 +11,7 @@
 
 #include <stdbool.h>
 
-/* Checked. The three lists are on the host. */
+/* Checked. The three lists are on the host. A ring may have any number of vertices, or none. */
 typedef struct spi_polygons {
     const void *vertices;
     const int64_t *ring_offsets;
@@ -28,6 +28,7 @@ typedef struct spi_measuring {
     double *areas;
     double *centroids;
     double *boxes;
+    uint8_t *holes; /* for each ring; if it is not null, the other three are */
 } spi_measuring;
 
 typedef struct spi_plane_points {

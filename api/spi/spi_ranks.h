@@ -49,6 +49,11 @@ static inline bool spi_is_sum(geodet_reduction reduction) {
     return reduction == GEODET_REDUCTION_SUM || reduction == GEODET_REDUCTION_MEAN;
 }
 
+/* Its sum needs more bits than an element has, so it never goes on the wire. */
+static inline bool spi_is_integer_mean(geodet_dtype dtype, geodet_reduction reduction) {
+    return spi_is_integer(dtype) && reduction == GEODET_REDUCTION_MEAN;
+}
+
 /* What the fast mode hands to a transport's own reduction. 16-bit types widen to float32.
  *
  * NCCL and MPI may drop a NaN from a min or max, so there a float travels as an integer of the same

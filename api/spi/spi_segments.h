@@ -13,6 +13,10 @@
 
 enum { SPI_SEGMENT_RUN = 64 };
 
+static inline bool spi_is_extreme(geodet_reduction reduction) {
+    return reduction == GEODET_REDUCTION_MIN || reduction == GEODET_REDUCTION_MAX;
+}
+
 typedef struct spi_segments {
     const void *groups;
     int64_t rows;

@@ -41,9 +41,11 @@ typedef double stored, working;
 #elif defined(ELEMENT_int32)
 #define ELEMENT_IS_INTEGER 1
 typedef int32_t stored, working;
+typedef int64_t true_sum; /* of up to 2^31 of them */
 #else
 #define ELEMENT_IS_INTEGER 1
 typedef int64_t stored, working;
+typedef __int128_t true_sum;
 #endif
 
 typedef union float_bits {

@@ -24,12 +24,28 @@ struct Integer {
     static constexpr bool is_real = false;
     static DEVICE_INLINE Sum zero() { return 0; }
     static DEVICE_INLINE Sum add(Sum a, Sum b) { return a + b; }
+    static DEVICE_INLINE Sum multiply(Sum a, Sum b) { return a * b; }
     static DEVICE_INLINE Sum divide(Sum a, int count) {
         return Sum(std::make_signed_t<Sum>(a) / count);
     }
     static DEVICE_INLINE Sum widen(Bits bits) { return bits; }
     static DEVICE_INLINE Bits round(Sum sum) { return sum; }
 };
+
+// For a mean: its sums hold 2^31 elements without wrapping.
+template <typename Format>
+struct TrueSums : Format {
+    using Bits = typename Format::Bits;
+    using Sum = std::conditional_t<sizeof(Bits) == 4, int64_t, __int128_t>;
+    static DEVICE_INLINE Sum zero() { return 0; }
+    static DEVICE_INLINE Sum add(Sum a, Sum b) { return a + b; }
+    static DEVICE_INLINE Sum divide(Sum a, int count) { return a / count; }
+    static DEVICE_INLINE Sum widen(Bits bits) { return std::make_signed_t<Bits>(bits); }
+    static DEVICE_INLINE Bits round(Sum sum) { return Bits(sum); }
+};
+
+template <typename Format>
+using ForMeans = std::conditional_t<Format::is_real, Format, TrueSums<Format>>;
 
 // -0 + x is x for every x, which +0 + x is not.
 struct Float64 {

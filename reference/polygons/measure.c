@@ -39,6 +39,8 @@ static bool encloses(const spi_polygons *polygons, int64_t q, int64_t r) {
 
 static bool is_hole(const spi_polygons *polygons, int64_t polygon, int64_t ring) {
     bool odd = false;
+    if (ring_length(polygons, ring) == 0)
+        return false;
     for (int64_t q = first_ring(polygons, polygon); q < first_ring(polygons, polygon + 1); q++)
         odd ^= q != ring && encloses(polygons, q, ring);
     return odd;
@@ -75,8 +77,15 @@ static void measure_one(const void *shared, int64_t polygon, void *scratch) {
     (void)scratch;
     const spi_measuring *job = shared;
     const spi_polygons *polygons = &job->polygons;
-    const int64_t first = first_ring(polygons, polygon);
+    int64_t first = first_ring(polygons, polygon);
     const int64_t end = first_ring(polygons, polygon + 1);
+    if (job->holes) {
+        for (int64_t ring = first; ring < end; ring++)
+            job->holes[ring] = is_hole(polygons, polygon, ring);
+        return;
+    }
+    while (first < end && ring_length(polygons, first) == 0)
+        first++;
     if (first == end) {
         store(job, polygon, 0, (point){NAN, NAN}, (box){{NAN, NAN}, {NAN, NAN}});
         return;
@@ -85,6 +94,8 @@ static void measure_one(const void *shared, int64_t polygon, void *scratch) {
     moments sum = {0};
     box around = empty_box();
     for (int64_t ring = first; ring < end; ring++) {
+        if (ring_length(polygons, ring) == 0)
+            continue;
         const moments own = ring_moments(polygons, ring);
         const double s = (own.area < 0) != is_hole(polygons, polygon, ring) ? -1 : 1;
         const point o = minus(ring_edge(polygons, ring, 0).a, origin);

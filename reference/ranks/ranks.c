@@ -20,24 +20,23 @@ static double finish_real(double value, geodet_dtype dtype, geodet_reduction red
     return dtype == GEODET_FLOAT64 ? value / (double)ranks : (float)value / (float)ranks;
 }
 
-static int64_t join_integers(int64_t a, int64_t b, geodet_dtype dtype, geodet_reduction reduction) {
-    if (!spi_is_sum(reduction))
-        return (a < b) == (reduction == GEODET_REDUCTION_MIN) ? a : b;
-    const uint64_t sum = (uint64_t)a + (uint64_t)b;
-    return dtype == GEODET_INT64 ? (int64_t)sum : (int32_t)sum;
+static __int128_t join_integers(__int128_t a, __int128_t b, geodet_reduction reduction) {
+    if (spi_is_sum(reduction))
+        return a + b;
+    return (a < b) == (reduction == GEODET_REDUCTION_MIN) ? a : b;
 }
 
-static int64_t finish_integer(int64_t value, geodet_reduction reduction, int64_t ranks) {
-    return reduction == GEODET_REDUCTION_MEAN ? value / ranks : value;
+static int64_t finish_integer(__int128_t value, geodet_reduction reduction, int64_t ranks) {
+    return (int64_t)(reduction == GEODET_REDUCTION_MEAN ? value / ranks : value);
 }
 
 static void combine_element(const spi_tile_combination *job, position at) {
     const geodet_dtype dtype = job->dtype;
     const geodet_reduction how = job->reduction;
     if (spi_is_integer(dtype)) {
-        int64_t value = read_integer(&job->inputs[0], dtype, at);
+        __int128_t value = read_integer(&job->inputs[0], dtype, at);
         for (int64_t rank = 1; rank < job->count; rank++)
-            value = join_integers(value, read_integer(&job->inputs[rank], dtype, at), dtype, how);
+            value = join_integers(value, read_integer(&job->inputs[rank], dtype, at), how);
         write_integer(&job->output, dtype, at, finish_integer(value, how, job->count));
         return;
     }

@@ -28,16 +28,17 @@ static void write_rounded(const column *it, int64_t element, double value) {
     element_set_real(it->job->output, it->job->dtype, element, working(it->job->dtype, value));
 }
 
-/* The sums of the runs replace the terms, until one is left. */
-static double sum_of_terms(const column *it) {
+/* Their sum or their product. The results of the runs replace the terms, until one is left. */
+static double fold_terms(const column *it) {
+    const bool multiplies = it->job->reduction == GEODET_REDUCTION_PRODUCT;
     double *terms = it->terms;
     for (int64_t count = it->count; count > 1;) {
         int64_t runs = 0;
         for (int64_t first = 0; first < count; first += SPI_SEGMENT_RUN) {
-            double sum = terms[first];
+            double run = terms[first];
             for (int64_t i = first + 1; i < first + SPI_SEGMENT_RUN && i < count; i++)
-                sum = working(it->job->dtype, sum + terms[i]);
-            terms[runs++] = sum;
+                run = working(it->job->dtype, multiplies ? run * terms[i] : run + terms[i]);
+            terms[runs++] = run;
         }
         count = runs;
     }
@@ -64,20 +65,30 @@ static int64_t extreme_member(const column *it, bool largest) {
 }
 
 static void sum_integers(const column *it, int64_t divisor) {
-    uint64_t sum = 0;
+    __int128_t sum = 0;
     for (int64_t member = 0; member < it->count; member++)
-        sum += (uint64_t)integer_of(it, member);
-    const int64_t wrapped = it->job->dtype == GEODET_INT64 ? (int64_t)sum : (int32_t)sum;
-    element_set_integer(it->job->output, it->job->dtype, it->result, wrapped / divisor);
+        sum += integer_of(it, member);
+    element_set_integer(it->job->output, it->job->dtype, it->result, (int64_t)(sum / divisor));
+}
+
+static void multiply_integers(const column *it) {
+    uint64_t product = 1;
+    for (int64_t member = 0; member < it->count; member++)
+        product *= (uint64_t)integer_of(it, member);
+    element_set_integer(it->job->output, it->job->dtype, it->result, (int64_t)product);
 }
 
 static void reduce_column(const column *it) {
     const spi_segments *job = it->job;
     const int64_t divisor = job->reduction == GEODET_REDUCTION_MEAN ? it->count : 1;
     int64_t argument = -1;
-    if (it->count == 0) {
+    if (job->reduction == GEODET_REDUCTION_PRODUCT && spi_is_integer(job->dtype)) {
+        multiply_integers(it);
+    } else if (job->reduction == GEODET_REDUCTION_PRODUCT && it->count == 0) {
+        write_rounded(it, it->result, 1);
+    } else if (it->count == 0) {
         element_copy(job->output, it->result, NULL, 0, job->dtype);
-    } else if (!spi_is_sum(job->reduction)) {
+    } else if (spi_is_extreme(job->reduction)) {
         const int64_t best = extreme_member(it, job->reduction == GEODET_REDUCTION_MAX);
         element_copy(job->output, it->result, job->input, element_of(it, best), job->dtype);
         argument = it->rows[best];
@@ -86,7 +97,7 @@ static void reduce_column(const column *it) {
     } else {
         for (int64_t member = 0; member < it->count; member++)
             it->terms[member] = real_of(it, job->input, member);
-        write_rounded(it, it->result, sum_of_terms(it) / working(job->dtype, (double)divisor));
+        write_rounded(it, it->result, fold_terms(it) / working(job->dtype, (double)divisor));
     }
     if (job->argument)
         element_set_integer(job->argument, job->argument_dtype, it->result, argument);
@@ -134,7 +145,7 @@ static void softmax_column(const column *it) {
     const double peak = real_of(it, it->job->input, extreme_member(it, true));
     for (int64_t member = 0; member < it->count; member++)
         it->terms[member] = softmax_term(it, member, peak);
-    const double sum = sum_of_terms(it);
+    const double sum = fold_terms(it);
     for (int64_t member = 0; member < it->count; member++)
         write_rounded(it, element_of(it, member), softmax_term(it, member, peak) / sum);
 }
@@ -146,7 +157,7 @@ static void softmax_gradient_column(const column *it) {
     for (int64_t member = 0; member < it->count; member++)
         it->terms[member] = working(job->dtype, real_of(it, job->gradient, member) *
                                                     real_of(it, job->input, member));
-    const double sum = sum_of_terms(it);
+    const double sum = fold_terms(it);
     for (int64_t member = 0; member < it->count; member++)
         write_rounded(it, element_of(it, member),
                       real_of(it, job->input, member) *

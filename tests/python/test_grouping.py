@@ -108,7 +108,7 @@ FEATURES, INDEX, CLOUD = np.ones((4, 6), np.float32), np.zeros((2, 3), int), np.
         (lambda: points.group(FEATURES, [[1 << 32]]), "element 0 of index is 4294967296"),
         (lambda: points.group(FEATURES, [0, 1]), r"index has shape \(2,\)"),
         (lambda: points.group(FEATURES, [[0.0]]), "index has dtype float64, expected int32"),
-        (lambda: points.group(FEATURES, INDEX.astype("u1")), "index has dtype uint8"),
+        (lambda: points.group(FEATURES, INDEX.astype("?")), "index has dtype bool"),
         (lambda: points.group(FEATURES[0], INDEX), r"features has shape \(6,\)"),
         (lambda: points.group(INDEX, INDEX), "features has dtype int64, expected float16"),
         (lambda: points.group(FEATURES, INDEX, points=CLOUD), r"queries .* \[4, 3\], .* \[2, 3\]"),

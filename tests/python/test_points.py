@@ -163,7 +163,7 @@ def test_searches_compile(device, listed):
         arguments = cloud, offsets, [5, 5] if listed else 5
         found = compiled(*arguments)
         torch.testing.assert_close(found, step(*arguments), rtol=0, atol=0)
-        assert found[1].dtype == torch.float32 and not found[1].requires_grad
+        assert found[1].dtype == torch.float32 and found[1].requires_grad
 
 
 def test_the_operators_pass_opcheck(device):

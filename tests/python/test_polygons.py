@@ -141,7 +141,7 @@ BROKEN[9, 1] = np.nan
         ((TWO[0],), {}, "ring_offsets is None"),
         ((*TWO[:2], [0, 2, 1, 3]), {}, "polygon_offsets falls from 2 to 1 at entry 2"),
         ((*TWO[:2], [0, 1, 2]), {}, "polygon_offsets ends at 2, but ring_offsets has 3 rings"),
-        ((TWO[0], [0, 4, 10, 12], TWO[2]), {}, "ring 2, of polygon 1, has 2 vertices"),
+        ((np.int64([[0, 0], [2**53 + 1, 0], [0, 1]]), [0, 3]), {}, "numbers of 2^53 or more"),
         ((BROKEN, *TWO[1:]), {}, "vertex 9, in ring 2 of polygon 1, is (2, nan)"),
         ((np.zeros((4, 3)), [0, 4]), {}, "vertices has shape (4, 3), expected [rows, 2]"),
         (TWO, {"grow": [1, -2]}, "grow is -2 for polygon 1"),
@@ -156,6 +156,19 @@ def test_bad_input_is_named(place, arrays, options, words):
     with pytest.raises(geodet.ArgumentError, match=re.escape(words)):
         place.run(polygons.join, inside, *arrays, **options)
     assert place.run(polygons.count, inside, *TWO) == 2
+
+
+@on_each_backend
+@pytest.mark.parametrize("dtype", [np.int64, np.uint8, np.float32])
+def test_whole_numbers_and_outlines_of_under_three_vertices(place, dtype):
+    vertices = np.array([[0, 0], [2, 2], [1, 1], [0, 0], [4, 0], [4, 4], [0, 4]], dtype)
+    rings, inside = [0, 0, 2, 3, 7, 7], np.array([[1, 1], [3, 1], [5, 1]], dtype)
+    assert place.run(polygons.label, inside, vertices, rings).tolist() == [3, 3, -1]
+    assert place.run(polygons.count, inside, vertices, rings) == 2
+    areas, centroids, _ = place.run(polygons.measure, vertices, rings)
+    assert areas.tolist() == [0, 0, 0, 16, 0]
+    assert centroids[1:4].tolist() == [[1, 1], [1, 1], [2, 2]] and np.isnan(centroids[::4]).all()
+    assert place.run(polygons.measure, vertices, rings, [0, 5])[0].tolist() == [16]
 
 
 @pytest.mark.gpu

@@ -84,3 +84,14 @@ def test_other_geometries_are_named():
     with pytest.raises(geodet.ArgumentError, match="offsets were given with Shapely"):
         polygons.measure([box], [0, 5])
     assert len(polygons.Index([])) == 0 and len(polygons.Index(shapely.MultiPolygon())) == 1
+
+
+def test_the_polygons_of_a_collection_count():
+    spiked = shapely.make_valid(shapely.Polygon([(0, 0), (2, 0), (2, 2), (5, 5), (2, 2), (0, 2)]))
+    inner = shapely.GeometryCollection([shapely.box(1, 0, 3, 2), shapely.Point(4, 4)])
+    overlapping = shapely.GeometryCollection([shapely.box(0, 0, 2, 2), inner])
+    given = np.array([spiked, overlapping, shapely.GeometryCollection([shapely.Point(1, 1)])])
+    assert polygons.measure(given).areas.tolist() == [4, 6, 0]
+    pairs = polygons.join([[1.5, 1], [2.5, 1], [4, 4]], given, predicate="intersects")
+    assert np.array_equal(pairs, [[0, 0, 1], [0, 1, 1]])
+    assert all(kept.geom_type == "GeometryCollection" for kept in given)

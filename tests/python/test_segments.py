@@ -68,10 +68,39 @@ def test_nans_and_zeros(put):
     assert bits(segments.sum(put(values), groups, 4)) == bits(np.float32([np.nan, 0, -0.0, 0]))
 
 
-def test_integer_sums_wrap_and_means_truncate(put):
+def test_integer_sums_wrap_and_their_means_do_not(put):
     values, groups = put(np.int32([2**31 - 1, -3, 1, -4])), put(np.int32([0, 1, 0, 1]))
     assert segments.sum(values, groups).tolist() == [-(2**31), -7]
-    assert segments.mean(values, groups).tolist() == [-(2**30), -3]
+    assert segments.mean(values, groups).tolist() == [2**30, -3]
+    for dtype, large in (np.int32, 1_700_000_000), (np.int64, 2**63 - 1), (np.int64, -(2**63)):
+        many, dealt = put(np.full((9000, 2), large, dtype)), put(np.arange(9000) % 2)
+        assert segments.mean(many, dealt).tolist() == [[large] * 2] * 2
+        assert segments.mean(many[:, 0], dealt).tolist() == [large] * 2
+
+
+def product_in_runs(factors):
+    while len(factors) > 1:
+        starts = range(0, len(factors), 64)
+        factors = np.stack([np.multiply.accumulate(factors[i : i + 64])[-1] for i in starts])
+    return factors[0]
+
+
+@pytest.mark.parametrize("columns", [(), (3,)])
+def test_products_follow_the_written_order(put, columns):
+    values, groups = problem(np.float32, LENGTHS, columns)
+    values = 1 + values / 50
+    expected = by_segment(product_in_runs, values, groups, len(LENGTHS))
+    expected[np.equal(LENGTHS, 0)] = 1
+    found = segments.product(put(values), put(groups), len(LENGTHS), allow_missing=True)
+    assert bits(found) == bits(expected)
+    assert segments.product(put([3, -2, 5]), put([2, 0, 2])).tolist() == [-2, 1, 15]
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16", "uint8", "uint16", "uint32", "uint64"])
+def test_groups_and_indices_of_any_width(put, dtype):
+    values, groups = put([[1.0], [2.0], [4.0]]), put(np.array([1, 0, 1], dtype))
+    assert segments.sum(values, groups).tolist() == [[2], [5]]
+    assert geodet.points.group(values, groups[None]).tolist() == [[[2], [1], [2]]]
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
@@ -107,7 +136,7 @@ def test_groups_of_any_shape_and_none(put):
         (([1.0], [0], 0), "the group of row 0 is 0"),
         (([1.0, 2.0], [0]), r"values has shape \(2,\), .* groups, \(1,\)"),
         (([1.0], [0.0]), "groups has dtype float64, expected int32 or int64"),
-        (([1.0], np.zeros(1, np.int8)), "groups has dtype int8, expected int32 or int64"),
+        (([1.0], [True]), "groups has dtype bool, expected"),
         (([1j], [0]), "values has dtype complex128"),
         (([1.0], [0], -1), "count is -1"),
         (([1.0], [1 << 40]), "count of segments is 1099511627777"),

@@ -190,6 +190,26 @@ def test_bad_input_is_named(call, words):
         call()
 
 
-def test_a_product_is_refused_by_name():
-    with pytest.raises(geodet.UnsupportedError, match='"mul"'):
-        ts.scatter(ONES, PAIRS, reduce="mul")
+def test_products(device):
+    src = torch.tensor([2.0, 0, 3, 5], device=device, requires_grad=True)
+    index = torch.tensor([0, 2, 0, 2], device=device, dtype=torch.int8)
+    products = ts.scatter(src, index, reduce="mul")
+    assert products.tolist() == [6, 1, 0]
+    assert torch.autograd.grad(products.sum(), src)[0].tolist() == [3, 5, 2, 0]
+    assert ts.scatter_mul(src, index, out=src.new_full((3,), 2)).tolist() == [12, 2, 0]
+
+
+def test_the_logsumexp_of_no_probability_is_minus_infinity(device):
+    src = torch.tensor([-torch.inf, -torch.inf, 3, -torch.inf], device=device, requires_grad=True)
+    result = ts.scatter_logsumexp(src, torch.tensor([0, 0, 2, 2], device=device))
+    assert result.tolist() == [-torch.inf, 0, 3]
+    assert torch.autograd.grad(result.exp().sum(), src)[0].isfinite().all()
+
+
+@pytest.mark.parametrize("dtype", [torch.int8, torch.int32, torch.int64], ids=str)
+def test_integer_means_do_not_wrap(dtype, device):
+    least, most = torch.iinfo(dtype).min, torch.iinfo(dtype).max
+    src = torch.tensor([most, most - 1, least, least + 1], dtype=dtype, device=device)
+    index = torch.tensor([0, 0, 1, 1], device=device)
+    assert ts.scatter_mean(src, index).tolist() == [most - 1, least]
+    assert ts.scatter_mean(src, index, out=src.new_ones(2)).tolist() == [most, least + 1]

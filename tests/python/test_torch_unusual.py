@@ -6,7 +6,7 @@ import torch.distributed as dist
 from torch._subclasses import FakeTensorMode
 
 import geodet.torch
-from geodet import polygons
+from geodet import polygons, sphere
 from geodet.ranks import SpreadTransform, tile_reduce
 
 SQUARE = torch.tensor([[-1.0, -1], [1, -1], [1, 1], [-1, 1]])
@@ -51,3 +51,12 @@ def test_operators_that_wait_stay_out_of_the_compilers_cuda_graphs():
     assert all(map(stays_out, ["sphere_least_squares", "sphere_random", "points_farthest"]))
     assert all(map(stays_out, ["points_index", "points_index_knn"]))
     assert not any(map(stays_out, ["sphere_transform", "points_knn", "segment_reduce"]))
+
+
+def test_a_seed_of_64_bits_compiles():
+    def draw(seed):
+        return sphere.random_coefficients(torch.ones(4), seed=seed)
+
+    compiled = torch.compile(draw, fullgraph=True, backend="aot_eager", dynamic=True)
+    for seed in (3, 2**63, 2**64 - 1):
+        assert torch.equal(compiled(seed), draw(seed))

@@ -25,9 +25,9 @@ static void of_reductions(geodet_context *context, const geodet_array *values,
     EXPECT_REFUSED(
         geodet_segment_reduce(context, values, groups, result, INTEGERS(chosen, 2), &of_max, NULL),
         "argument has shape [2], expected [2, 2]");
-    geodet_segment_options options = {sizeof options, (geodet_reduction)4, 0};
+    geodet_segment_options options = {sizeof options, (geodet_reduction)5, 0};
     EXPECT_REFUSED(geodet_segment_reduce(context, values, groups, result, NULL, &options, NULL),
-                   "reduction is 4");
+                   "reduction is 5");
     options = (geodet_segment_options){sizeof options, GEODET_REDUCTION_SUM, 2};
     EXPECT_REFUSED(geodet_segment_reduce(context, values, groups, result, NULL, &options, NULL),
                    "allow_missing is 2");
@@ -49,6 +49,10 @@ static void of_the_rest(geodet_context *context, const geodet_array *values,
     EXPECT_REFUSED(geodet_segment_softmax_gradient(context, values, FLOATS(numbers, 4), groups, 2,
                                                    result, NULL, NULL),
                    "result_gradient has shape [4], expected [2, 2]");
+    const geodet_segment_options of_product = {sizeof of_product, GEODET_REDUCTION_PRODUCT, 0};
+    EXPECT_ERROR(
+        geodet_segment_reduce_gradient(context, values, groups, NULL, result, &of_product, NULL),
+        GEODET_ERROR_UNSUPPORTED, "the gradient of a product depends on the values");
     int64_t bytes = 0;
     EXPECT_ERROR(geodet_segment_workspace_bytes(context, GEODET_HOST, GEODET_FLOAT16, INT32_MAX,
                                                 INT64_MAX, 1, &bytes),

@@ -10,7 +10,8 @@ typedef enum polygons_task {
     TASK_COUNT,
     TASK_PAIRS,
     TASK_JOIN,
-    TASK_MEASURE
+    TASK_MEASURE,
+    TASK_HOLES
 } polygons_task;
 
 typedef struct polygons_problem {

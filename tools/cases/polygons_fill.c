@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-enum { SLIDE, CELLS, COAST, LATTICE, HOLES, TOUCHING, SIZES, EQUAL, EXTREME };
-const char *const outline_shapes[] = {"slide",    "cells", "coast", "lattice", "holes",
-                                      "touching", "sizes", "equal", "extreme", NULL};
+enum { SLIDE, CELLS, COAST, LATTICE, HOLES, TOUCHING, SIZES, EQUAL, EXTREME, STUBS };
+const char *const outline_shapes[] = {"slide", "cells", "coast",   "lattice", "holes", "touching",
+                                      "sizes", "equal", "extreme", "stubs",   NULL};
 
 enum { FAR, HUGE_SCALE, TINY, SUBNORMAL };
 const char *const outline_placements[] = {"far", "huge", "tiny", "subnormal", NULL};
@@ -38,12 +38,14 @@ static double slide_side(const polygons_problem *p) {
 }
 
 static int64_t rings_in(const polygons_problem *p, int64_t polygon) {
-    return p->shape == HOLES || p->shape == TOUCHING ? (polygon + 4) % 6
-           : p->shape == LATTICE                     ? 1 + polygon % 2
-                                                     : 1;
+    return p->shape == HOLES || p->shape == TOUCHING || p->shape == STUBS ? (polygon + 4) % 6
+           : p->shape == LATTICE                                          ? 1 + polygon % 2
+                                                                          : 1;
 }
 
 static int64_t vertices_in(const polygons_problem *p, int64_t ring) {
+    if (p->shape == STUBS && ring % 7 < 5)
+        return ring % 7 / 2 + ring % 2; /* from none to three */
     return p->corners + (p->shape != SLIDE && ring % 3 == 1);
 }
 
@@ -101,7 +103,7 @@ static vector ring_vertex(const polygons_problem *p, int64_t ring, double turn, 
     double radius = 5 + 2 * noise;
     if (p->shape == COAST)
         radius = 5 + sin(7 * angle) + 0.3 * sin(131 * angle) + 20 * noise / (double)p->corners;
-    else if (p->shape == HOLES)
+    else if (p->shape == HOLES || p->shape == STUBS)
         radius = radii[ring] * (1 + 0.05 * noise);
     else if (p->shape == EQUAL)
         radius = 5;
@@ -111,7 +113,7 @@ static vector ring_vertex(const polygons_problem *p, int64_t ring, double turn, 
 static void fill_ring(const polygons_problem *p, frame around, int64_t ring, int64_t first,
                       int64_t count, const geodet_array *vertices, uint64_t *state) {
     const bool backwards = p->shape != EQUAL && random_below(state, 2);
-    for (int64_t i = 0; i < p->corners; i++) {
+    for (int64_t i = 0; i < p->corners && i < count; i++) {
         const double turn = (double)(backwards ? p->corners - 1 - i : i) / (double)p->corners;
         const vector own = ring_vertex(p, ring, turn, state);
         double at[] = {around.centre.x + around.size.x * own.x,
@@ -186,7 +188,7 @@ void outlines_fill(const polygons_problem *problem, uint64_t seed, const outline
         double at[2];
         for (int axis = 0; axis < 2; axis++)
             at[axis] = placed(problem, side * random_share(&state));
-        if (problem->shape != SLIDE && problem->polygons > 0)
+        if (problem->shape != SLIDE && arrays->vertices.shape[0] > 0)
             hard_point(problem, arrays, &state, at);
         array_set(&arrays->points, 2 * row, at[0]);
         array_set(&arrays->points, 2 * row + 1, at[1]);

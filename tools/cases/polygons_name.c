@@ -1,6 +1,6 @@
 /* polygons/label|count|pairs|join/SHAPE/POLYGONSxCORNERS/pPOINTS/f32|f64[/PLACEMENT][/mixed]
  *                                                        [/grow][/intersects][/i32]
- * polygons/measure/SHAPE/POLYGONSxCORNERS/f32|f64[/PLACEMENT][/i32] */
+ * polygons/measure|holes/SHAPE/POLYGONSxCORNERS/f32|f64[/PLACEMENT][/i32] */
 #include "polygons.h"
 
 #define SHAPES "{cells,lattice,holes,touching,sizes,equal,extreme}"
@@ -37,6 +37,10 @@ const case_row polygons_rows[] = {
     {"polygons/measure/" SHAPES "/3000x13/f{32,64}", false},
     {"polygons/measure/{coast,holes}/2x100000/f64", false},
     {"polygons/measure/touching/6x800/f64", false},
+    {"polygons/holes/" SHAPES "/13x8/f32", false},
+
+    {"polygons/{label,count,pairs}/stubs/30x4/p150/f{32/grow,64/intersects}", false},
+    {"polygons/{measure,holes}/stubs/{1,30}x4/f{32,64}", false},
 
     {"polygons/join/slide/100000x13/p10000000/f32", true},
     {"polygons/join/slide/1000000x13/p100000000/f32", true},
@@ -45,11 +49,12 @@ const case_row polygons_rows[] = {
 };
 
 bool polygons_problem_parse(const char *text, polygons_problem *problem) {
-    static const char *const tasks[] = {"label", "count", "pairs", "join", "measure", NULL};
+    static const char *const tasks[] = {"label",   "count", "pairs", "join",
+                                        "measure", "holes", NULL};
     name_reader name = {text, false};
     name.bad = !take_word(&name.rest, "polygons");
     polygons_problem p = {.task = (polygons_task)name_choice(&name, tasks)};
-    const bool joins = p.task != TASK_MEASURE;
+    const bool joins = p.task < TASK_MEASURE;
     p.shape = name_choice(&name, outline_shapes);
     p.polygons = name_number(&name, "/");
     p.corners = name_number(&name, "x");
@@ -70,6 +75,6 @@ bool polygons_case_parse(const char *text, test_case *entry) {
     if (!polygons_problem_parse(text, &p))
         return false;
     const double vertices = (double)p.polygons * (double)p.corners;
-    const double cost = vertices * (p.task == TASK_MEASURE ? 3e-8 : 1e-8 * (double)p.points);
+    const double cost = vertices * (p.task >= TASK_MEASURE ? 3e-8 : 1e-8 * (double)p.points);
     return plane_case_describe(text, cost, vertices + (double)p.points, entry);
 }

@@ -46,7 +46,7 @@ static geodet_status make_inputs(polygons_state *state, case_instance *instance)
     TRY(arrays_add_input(instance, POLYGON_OFFSETS, list_of(integers(p), p->polygons + 1)));
     TRY(arrays_add_input(instance, GROW, list_of(p->precision, p->polygons)));
     const geodet_dtype precision = p->mixed ? other_precision(p->precision) : p->precision;
-    if (p->task != TASK_MEASURE)
+    if (p->task < TASK_MEASURE)
         TRY(arrays_add_input(instance, POINTS, table_of(precision, p->points, 2)));
     const geodet_array *host = state->arrays.staged;
     outlines_fill(p, state->arrays.random,
@@ -92,6 +92,10 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     if (!polygons_problem_parse(name, &state->problem))
         die("malformed case name: %s", name);
     TRY(make_inputs(state, instance));
+    if (p->task == TASK_HOLES) {
+        const int64_t rings = arrays_at(&state->arrays, RING_OFFSETS)->shape[0] - 1;
+        return arrays_add_output(instance, RESULTS, list_of(GEODET_BOOL, rings));
+    }
     if (p->task == TASK_MEASURE) {
         TRY(arrays_add_output(instance, AREAS, list_of(GEODET_FLOAT64, p->polygons)));
         TRY(arrays_add_output(instance, CENTROIDS, table_of(GEODET_FLOAT64, p->polygons, 2)));
@@ -139,6 +143,9 @@ static geodet_status run(const case_instance *instance) {
     case TASK_MEASURE:
         return geodet_polygon_measure(arrays->where->context, &polygons, arrays_at(arrays, AREAS),
                                       arrays_at(arrays, CENTROIDS), arrays_at(arrays, BOXES), call);
+    case TASK_HOLES:
+        return geodet_polygon_holes(arrays->where->context, &polygons, arrays_at(arrays, RESULTS),
+                                    call);
     default:
         return join(state, call);
     }

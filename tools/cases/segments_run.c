@@ -30,7 +30,12 @@ static const case_row rows[] = {
     {"segments/{sum,max,mean-gradient}/f32/50x1/s5000/{sorted,random}", false},
     {"segments/{mean,max,softmax,max-gradient}/f32/{0x3/s4,5x0/s4,0x3/s0,1x1/s1}/sorted", false},
     {"segments/{sum,softmax,mean-gradient,softmax-gradient}/f32/5x3/s0/sorted/missing", false},
+    {"segments/product/{f16,bf16,f32,f64,i32,i64}/{60x1,40x8}/s17/random/missing/special", false},
+    {"segments/product/{bf16,f32,f64,i64}/{4200x1,300x8}/s{1,3}/dealt", false},
+    {"segments/product/f32/{0x3/s4,5x0/s4,1x1/s1}/sorted", false},
+    {"segments/mean/i{32,64}/{4200x1,300x8}/s{1,3}/dealt/special", false},
 
+    {"segments/{mean,product}/{f32,i32,i64}/330000x{1,3}/s3000/skewed", false},
     {"segments/{sum,max,softmax}/{f16,f32}/{8192,8194}x{3,35}/s2/{sorted,dealt}", false},
     {"segments/{sum,mean,softmax,softmax-gradient}/f32/{262144,262145}x1/s1/sorted", false},
     {"segments/{mean,min}/{bf16,f32,f64,i32}/600000x1/s2/dealt/ties", false},
@@ -48,7 +53,7 @@ static const case_row rows[] = {
     {NULL, false},
 };
 
-enum { SOFTMAX = GEODET_REDUCTION_MAX + 1, OPERATIONS };
+enum { SOFTMAX = GEODET_REDUCTION_PRODUCT + 1, OPERATIONS };
 enum { OUTPUT, ARGUMENT, GROUPS, INPUT, GRADIENT, WORKSPACE };
 enum { SORTED, RANDOM, DEALT, SKEWED, GAPS };
 
@@ -75,11 +80,13 @@ static bool read_problem(const char *text, segments_problem *p) {
                                              "mean",
                                              "min",
                                              "max",
+                                             "product",
                                              "softmax",
                                              "sum-gradient",
                                              "mean-gradient",
                                              "min-gradient",
                                              "max-gradient",
+                                             "product-gradient",
                                              "softmax-gradient",
                                              NULL};
     static const char *const layouts[] = {"sorted", "random", "dealt", "skewed", "gaps", NULL};
@@ -103,7 +110,8 @@ static bool read_problem(const char *text, segments_problem *p) {
                take_word(&name.rest, "/steep");
     p->options = name_finish(&name);
     const bool integer = p->dtype == GEODET_INT32 || p->dtype == GEODET_INT64;
-    return !name.bad && (!integer || choice < SOFTMAX) &&
+    return !name.bad && choice != OPERATIONS + GEODET_REDUCTION_PRODUCT &&
+           (!integer || choice < SOFTMAX) &&
            (p->segments > 0 || p->rows == 0 || p->options.missing);
 }
 
@@ -151,6 +159,15 @@ static geodet_status make_groups(const segments_problem *p, case_instance *insta
     return GEODET_OK;
 }
 
+/* A long product of random numbers is 0 in any order, unless they are odd, or within 1/64 of 1. */
+static void keep_product_alive(const geodet_array *values, int64_t i, case_arrays *arrays) {
+    const double near_one = 1 + (double)(arrays_pick(arrays, 2001) - 1000) / 64000;
+    if (values->dtype == GEODET_INT32 || values->dtype == GEODET_INT64)
+        array_set_integer(values, i, 2 * arrays_pick(arrays, 1000) - 999);
+    else if (values->dtype == GEODET_FLOAT32 || values->dtype == GEODET_FLOAT64)
+        array_set(values, i, near_one);
+}
+
 static void reshape_values(const segments_problem *p, case_arrays *arrays) {
     enum { DIFFERENT = 7 };
     const geodet_array *values = &arrays->staged[INPUT];
@@ -158,6 +175,8 @@ static void reshape_values(const segments_problem *p, case_arrays *arrays) {
     for (int64_t i = 0; i < p->rows * p->columns; i++) {
         if (p->steep)
             array_set(values, i, array_get(values, i) * (p->dtype == GEODET_FLOAT32 ? 60 : 400));
+        if (p->operation == GEODET_REDUCTION_PRODUCT && !p->options.special)
+            keep_product_alive(values, i, arrays);
         if (p->ties && i >= DIFFERENT)
             memcpy((char *)values->data + i * size,
                    (char *)values->data + arrays_pick(arrays, DIFFERENT) * size, (size_t)size);

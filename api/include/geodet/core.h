@@ -82,7 +82,8 @@ typedef enum geodet_reduction {
     GEODET_REDUCTION_SUM = 0,
     GEODET_REDUCTION_MEAN = 1,
     GEODET_REDUCTION_MIN = 2,
-    GEODET_REDUCTION_MAX = 3
+    GEODET_REDUCTION_MAX = 3,
+    GEODET_REDUCTION_PRODUCT = 4 /* only for segments */
 } geodet_reduction;
 
 /* A choice of back end, and of how often to check it. On a GPU it also collects deferred

@@ -3,7 +3,9 @@
  * All are exact. Inside, boundary and outside are decided without rounding, by the even-odd rule
  * over all of a polygon's rings, which covers holes and several parts. A ring may be open or
  * closed, and may wind either way. Its edges run from each vertex to the next, and from its last to
- * its first. Formulas are in float64, with nothing fused. */
+ * its first. So a ring of one or two vertices has a boundary, but nothing inside it and no area.
+ * One of no vertices is no hole, and is left out of all else. Formulas are in float64, with nothing
+ * fused. */
 #ifndef GEODET_POLYGONS_H
 #define GEODET_POLYGONS_H
 
@@ -17,7 +19,7 @@ extern "C" {
  * vertices are. All of it is checked before any work starts, which synchronises. */
 typedef struct geodet_polygons {
     const geodet_array *vertices;     /* float32 or float64, [n, 2], finite; n is below 2^31 */
-    const geodet_array *ring_offsets; /* [rings + 1], ending at n; a ring has 3 vertices or more */
+    const geodet_array *ring_offsets; /* [rings + 1], ending at n */
     /* [polygons + 1], ending at `rings`; null for one ring each. A polygon may have no ring. There
      * are fewer than 2^29 polygons. */
     const geodet_array *polygon_offsets;
@@ -43,6 +45,12 @@ GEODET_API geodet_status geodet_polygon_measure(geodet_context *context,
                                                 const geodet_array *areas,
                                                 const geodet_array *centroids,
                                                 const geodet_array *boxes, const geodet_call *call);
+
+/* `holes` is bool, [rings], and receives whether each ring is a hole by that rule. With it, the
+ * sizes are polynomials and ratios of the vertices, whose derivatives a caller can form. */
+GEODET_API geodet_status geodet_polygon_holes(geodet_context *context,
+                                              const geodet_polygons *polygons,
+                                              const geodet_array *holes, const geodet_call *call);
 
 /* A search structure with its own copy of the polygons. Immutable: any threads may use it at once,
  * on any streams. Points may come in chunks of any size, and it keeps nothing of them. */

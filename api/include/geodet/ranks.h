@@ -5,7 +5,7 @@
  *
  * - float16 and bfloat16 accumulate in float32 and round once, to nearest even.
  * - A mean divides the accumulated sum by the number of ranks, before that rounding.
- * - Integer sums wrap. An integer mean truncates the wrapped sum toward 0.
+ * - Integer sums wrap. An integer mean is the true sum over the ranks, truncated toward 0.
  * - min and max give NaN if any rank has one, and count -0 as below +0.
  * - Every NaN in a result is the quiet one with no sign and no payload. */
 #ifndef GEODET_RANKS_H
@@ -28,7 +28,8 @@ typedef enum geodet_mode {
     GEODET_MODE_EXACT = 0,
     /* NCCL's or MPI's own reduction, which may use SHARP, in an order of its choosing. A sum is
      * within ranks * epsilon * sum(|x|), and a mean within that over the ranks. Integers, min, max
-     * and NaNs are as in the exact mode. Other transports refuse it. */
+     * and NaNs are as in the exact mode. An integer mean takes the exact mode's route, since a
+     * transport's sum would wrap. Other transports refuse this mode. */
     GEODET_MODE_FAST = 1
 } geodet_mode;
 

@@ -11,7 +11,7 @@
  *
  * A sum takes a group's rows in rising order, in runs of 64. Each run is added up from its first
  * term to its last, so a sum of -0 is -0. If there are several runs, their sums are added up by the
- * same rule. */
+ * same rule. A product is multiplied out in that order too. */
 #ifndef GEODET_SEGMENTS_H
 #define GEODET_SEGMENTS_H
 
@@ -37,13 +37,13 @@ GEODET_API geodet_status geodet_segment_workspace_bytes(geodet_context *context,
                                                         int64_t *bytes);
 
 /* `values` has any real or integer dtype. `result` has it too, and its shape is the number of
- * segments followed by the columns' axes. An empty segment gives +0.
+ * segments followed by the columns' axes. An empty segment gives +0, or 1 for a product.
  *
- * A mean is the sum over the count, converted to the working precision. Integer sums wrap, and
- * their means truncate. Min and max copy the element of the lowest row among ties; -0 ties with +0,
- * and a NaN beats every number. `argument` is null, or for those two receives that row, or -1 for
- * an empty segment. It is int32 or int64, of the result's shape, and rows count through `groups`
- * as if it were flat. */
+ * A mean is the sum over the count, converted to the working precision. Integer sums and products
+ * wrap. An integer mean is the true sum over the count, truncated toward 0. Min and max copy the
+ * element of the lowest row among ties; -0 ties with +0, and a NaN beats every number. `argument`
+ * is null, or for those two receives that row, or -1 for an empty segment. It is int32 or int64, of
+ * the result's shape, and rows count through `groups` as if it were flat. */
 GEODET_API geodet_status geodet_segment_reduce(geodet_context *context, const geodet_array *values,
                                                const geodet_array *groups,
                                                const geodet_array *result,
@@ -51,9 +51,9 @@ GEODET_API geodet_status geodet_segment_reduce(geodet_context *context, const ge
                                                const geodet_segment_options *options,
                                                const geodet_call *call);
 
-/* For a real dtype. Each row receives its segment's gradient: a copy for a sum, over the count for
- * a mean, and for min and max a copy where `argument` names the row and else +0. Only those two
- * take `argument`, and they need it. A row with no segment receives +0. */
+/* For a real dtype, and not for a product. Each row receives its segment's gradient: a copy for a
+ * sum, over the count for a mean, and for min and max a copy where `argument` names the row and
+ * else +0. Only those two take `argument`, and they need it. A row with no segment receives +0. */
 GEODET_API geodet_status geodet_segment_reduce_gradient(
     geodet_context *context, const geodet_array *result_gradient, const geodet_array *groups,
     const geodet_array *argument, const geodet_array *values_gradient,

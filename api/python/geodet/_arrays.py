@@ -222,3 +222,19 @@ def working_dtype(name: str, dtype: str, kind: str) -> str:
         expected = " or ".join(dict.fromkeys(dtypes.values()))
         raise ArgumentError(f"{name} has dtype {dtype}, expected {expected}")
     return dtypes[dtype]
+
+
+def coordinate_dtype(name: str, dtype: str) -> str:
+    """What coordinates are computed in: whole numbers become float64."""
+    return "float64" if dtype.startswith(("int", "uint")) else working_dtype(name, dtype, "real")
+
+
+_INDEX_DTYPES = dict.fromkeys(("int8", "int16", "uint8", "uint16"), "int32") | dict.fromkeys(
+    ("uint32", "uint64"), "int64"
+)
+
+
+def as_index(framework: Framework, numbers: Array) -> Array:
+    """Whole numbers of any width, in one that the library takes. Anything else stays as it is."""
+    wide = None if numbers is None else _INDEX_DTYPES.get(framework.dtype(numbers))
+    return numbers if wide is None else framework.contiguous(numbers, wide)

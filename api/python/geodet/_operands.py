@@ -24,8 +24,9 @@ class Operands:
         framework = self._framework
         dtype = framework.dtype(array)
         if dtype not in DTYPES:
-            expected = "" if name in ("index", "groups") else "a real dtype, or "
-            raise ArgumentError(f"{name} has dtype {dtype}, expected {expected}int32 or int64")
+            counts = name in ("index", "groups")
+            expected = "whole numbers" if counts else "a real dtype, or int32 or int64"
+            raise ArgumentError(f"{name} has dtype {dtype}, expected {expected}")
         shape = array.shape if shape is None else shape
         if len(shape) > MAX_DIMS:
             raise ArgumentError(f"{name} has {len(shape)} axes, expected {MAX_DIMS} at most")

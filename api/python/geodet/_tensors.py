@@ -86,3 +86,8 @@ def expect_tensor_beside(name: str, value: object, first: torch.Tensor) -> None:
         raise ArgumentError(f"{name} is a {type(value).__name__}, expected a tensor like the input")
     if value.device != first.device:
         raise ArgumentError(f"{name} is on {value.device}, expected {first.device} like the input")
+
+
+def has_derivatives(tensor: torch.Tensor) -> bool:
+    forward_mode: Any = torch.autograd.forward_ad
+    return tensor.requires_grad or forward_mode.unpack_dual(tensor).tangent is not None

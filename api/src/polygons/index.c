@@ -77,7 +77,7 @@ void geodet_polygon_index_destroy(geodet_polygon_index *polygon_index) {
     place_release(&work, polygon_index->structure);
     if (polygon_index->vertices.data)
         geodet_array_free(&polygon_index->vertices);
-    number_lists_free(&polygon_index->outlines.lists);
+    outlines_free(&polygon_index->outlines);
     geodet_context_destroy(polygon_index->context);
     free(polygon_index);
 }

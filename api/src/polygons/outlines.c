@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { FEWEST_VERTICES = 3, MOST_POLYGONS = (1 << 29) - 1 };
+enum { MOST_POLYGONS = (1 << 29) - 1 };
 
 /* The part whose range holds `item`. */
 static int64_t part_of(const int64_t *offsets, int64_t item) {
@@ -50,15 +50,6 @@ static geodet_status read_layout(number_lists *lists, const geodet_polygons *giv
     if (it->count > MOST_POLYGONS)
         return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
                         "there are %" PRId64 " polygons, expected fewer than 2^29", it->count);
-    for (int64_t ring = 0; ring < it->rings; ring++) {
-        const int64_t vertices = it->ring_offsets[ring + 1] - it->ring_offsets[ring];
-        if (vertices < FEWEST_VERTICES)
-            return FAIL_ARGUMENT(error,
-                                 "ring %" PRId64 ", of polygon %" PRId64 ", has %" PRId64
-                                 " vertices, expected at least %d",
-                                 ring, part_of(it->polygon_offsets, ring), vertices,
-                                 FEWEST_VERTICES);
-    }
     return GEODET_OK;
 }
 
@@ -144,4 +135,8 @@ geodet_status outlines_read(const geodet_context *context, const geodet_polygons
     if (grow)
         SPI_TRY(read_growth(&read->lists, grow, &read->polygons, error));
     return check_vertices(read, vertices, home, error);
+}
+
+void outlines_free(outlines *read) {
+    number_lists_free(&read->lists);
 }

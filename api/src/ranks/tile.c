@@ -11,6 +11,8 @@ tile_label tile_name(int64_t index) {
 geodet_status reduction_check(geodet_reduction reduction, spi_error *error) {
     if ((unsigned)reduction <= GEODET_REDUCTION_MAX)
         return GEODET_OK;
+    if (reduction == GEODET_REDUCTION_PRODUCT)
+        return FAIL_ARGUMENT(error, "reduction is 4, a product, expected a sum, mean, min or max");
     return FAIL_ARGUMENT(error, "reduction is %d, expected a geodet_reduction", (int)reduction);
 }
 

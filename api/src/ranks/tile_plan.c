@@ -98,7 +98,8 @@ static geodet_status read_tiles(geodet_tile_plan *plan, const tile_request *requ
 geodet_status plan_open_task(const geodet_tile_plan *plan, const geodet_call *call, tile_task *task,
                              spi_error *error) {
     *task = (tile_task){.across = &plan->schedule,
-                        .fast = plan->options.mode == GEODET_MODE_FAST,
+                        .fast = plan->options.mode == GEODET_MODE_FAST &&
+                                !spi_is_integer_mean(plan->kind.dtype, plan->options.reduction),
                         .engine = plan->engine,
                         .kind = plan->kind,
                         .reduction = plan->options.reduction,
@@ -131,12 +132,12 @@ geodet_status plan_draft(geodet_tile_plan *plan, const tile_request *request, ti
     SPI_TRY(place_refuse_capture(&task->home, "agreeing with the other ranks"));
     if (backend->prepare)
         SPI_TRY(backend->prepare(&task->work.call));
-    if (!task->fast)
-        return schedule_fit(&plan->schedule, plan->options.scratch_bytes, error);
-    if (!comm_has_fast_mode(request->comm))
+    if (plan->options.mode == GEODET_MODE_FAST && !comm_has_fast_mode(request->comm))
         return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
                         "mode is fast, but this transport has no reduction of its own; "
                         "use the exact mode, or NCCL or MPI");
+    if (!task->fast)
+        return schedule_fit(&plan->schedule, plan->options.scratch_bytes, error);
     fast_fit(&plan->schedule, plan->options.scratch_bytes);
     return GEODET_OK;
 }

@@ -73,7 +73,7 @@ static geodet_status start(segmenting *it, spi_segment_step step,
     SPI_TRY(sized_read(&options, sizeof options, given, "options", error));
     if (step >= SPI_SEGMENT_SOFTMAX)
         options.reduction = GEODET_REDUCTION_SUM;
-    if ((unsigned)options.reduction > GEODET_REDUCTION_MAX)
+    if ((unsigned)options.reduction > GEODET_REDUCTION_PRODUCT)
         return FAIL_ARGUMENT(error, "reduction is %d, expected a geodet_reduction",
                              (int)options.reduction);
     if ((unsigned)options.allow_missing > 1)
@@ -131,8 +131,8 @@ static geodet_status read_segments(segmenting *it, int which, spi_error *error) 
     SPI_TRY(array_expect_shape(result->array, result->name, &expected, error));
     if (!it->argument)
         return GEODET_OK;
-    if (it->job.reduction < GEODET_REDUCTION_MIN)
-        return FAIL_ARGUMENT(error, "argument is given, expected null for a sum or a mean");
+    if (!spi_is_extreme(it->job.reduction))
+        return FAIL_ARGUMENT(error, "argument is given, expected null for a sum, mean or product");
     const geodet_array *argument = it->op.operands[it->argument].array;
     it->job.argument_dtype = argument->dtype;
     SPI_TRY(index_expect_dtype(argument, "argument", error));
@@ -187,9 +187,13 @@ static geodet_status describe_gradient(segmenting *it, const geodet_array *resul
                                        const geodet_array *values_gradient,
                                        const geodet_segment_options *options, spi_error *error) {
     SPI_TRY(start(it, SPI_SEGMENT_REDUCE_GRADIENT, options, error));
+    if (it->job.reduction == GEODET_REDUCTION_PRODUCT)
+        return SPI_FAIL(
+            error, GEODET_ERROR_UNSUPPORTED,
+            "the gradient of a product depends on the values, which this does not take");
     SPI_TRY(operation_add(&it->op, "values_gradient", values_gradient, error));
     SPI_TRY(add(it, "result_gradient", result_gradient, &it->gradient, error));
-    if (argument || it->job.reduction >= GEODET_REDUCTION_MIN)
+    if (argument || spi_is_extreme(it->job.reduction))
         SPI_TRY(add(it, "argument", argument, &it->argument, error));
     SPI_TRY(add_groups(it, groups, OUTPUT, error));
     return read_segments(it, it->gradient, error);
@@ -273,7 +277,7 @@ static geodet_status largest_workspace(const geodet_context *context, int32_t de
     const int steps = on.device != device ? 0 : integer ? 1 : SPI_SEGMENT_STEPS;
     int64_t most = 0;
     for (int step = 0; step < steps; step++) {
-        for (int reduction = 0; reduction <= GEODET_REDUCTION_MAX; reduction++) {
+        for (int reduction = 0; reduction <= GEODET_REDUCTION_PRODUCT; reduction++) {
             job.reduction = (geodet_reduction)reduction;
             const int64_t needed = segments_of(&on)->workspace_bytes(&job, (spi_segment_step)step);
             most = needed > most ? needed : most;

@@ -119,7 +119,7 @@ static void describe(const grid *it, const spi_polygons *polygons, int64_t polyg
     made->first_vertex = (int32_t)polygons->ring_offsets[made->first_ring];
     made->end_vertex = (int32_t)polygons->ring_offsets[made->end_ring];
     *own = (draft){.exponent = NO_EXPONENT};
-    if (made->first_ring == made->end_ring)
+    if (made->first_vertex == made->end_vertex)
         return;
     const bounds around = bounds_of_rows(&it->runs.vertices, made->first_vertex, made->end_vertex);
     const bounds inner = inner_box(&it->runs, made, around);

@@ -97,6 +97,8 @@ unsigned locate_in_ring(const outline_runs *runs, spot p, double reach, int64_t 
                         int64_t end) {
     const spi_plane_points *vertices = &runs->vertices;
     const int64_t last = end - 1;
+    if (last < first)
+        return 0;
     const unsigned found = last - first <= LONGEST_SCAN ? scan(vertices, p, reach, first, last)
                                                         : walk(runs, p, reach, first, last);
     const spot a = spot_of(vertices, last);

@@ -21,6 +21,8 @@ int64_t measure_workspace_bytes(const spi_polygons *polygons) {
 
 static ring_size size_of_ring(const spi_plane_points *vertices, int64_t first, int64_t end) {
     ring_size it = {.box = bounds_of_rows(vertices, first, end)};
+    if (first == end)
+        return it;
     const spot start = spot_of(vertices, first);
     double from[AXES] = {0};
     for (int64_t next = first + 1; next <= end; next++) {
@@ -62,6 +64,8 @@ static bool surrounds(const survey *it, int64_t outer, int64_t inner) {
 /* A ring that surrounds this one has its first vertex in its box, so the runs skip most others. */
 static bool is_hole(const survey *it, int64_t ring) {
     const int64_t *offsets = it->polygons->polygon_offsets;
+    if (it->polygons->ring_offsets[ring] == it->polygons->ring_offsets[ring + 1])
+        return false;
     int64_t polygon = 0;
     for (int64_t span = it->polygons->count; span > 1; span -= span / 2)
         polygon += offsets[polygon + span / 2] <= ring ? span / 2 : 0;
@@ -82,9 +86,12 @@ static void sum_rings(const survey *it, const spi_measuring *job, int64_t polygo
     const int64_t first = rings_before(it->polygons, polygon);
     const int64_t end = rings_before(it->polygons, polygon + 1);
     const int64_t *offsets = it->polygons->ring_offsets;
-    const spot start = first < end ? spot_of(&it->runs.vertices, offsets[first]) : (spot){{0}};
+    const bool has_vertices = offsets[first] < offsets[end];
+    const spot start = has_vertices ? spot_of(&it->runs.vertices, offsets[first]) : (spot){{0}};
     ring_size all = {.box = NO_BOUNDS};
     for (int64_t ring = first; ring < end; ring++) {
+        if (offsets[ring] == offsets[ring + 1])
+            continue;
         const ring_size *own = &it->rings[ring];
         const double sign = own->is_hole == (own->twice_area < 0) ? 1 : -1;
         const spot own_start = spot_of(&it->runs.vertices, offsets[ring]);
@@ -95,7 +102,7 @@ static void sum_rings(const survey *it, const spi_measuring *job, int64_t polygo
         bounds_join(&all.box, &own->box);
     }
     const bounds box =
-        first < end ? bounds_unsigned_zeros(&all.box) : (bounds){{NAN, NAN}, {NAN, NAN}};
+        has_vertices ? bounds_unsigned_zeros(&all.box) : (bounds){{NAN, NAN}, {NAN, NAN}};
     ((bounds *)job->boxes)[polygon] = box;
     job->areas[polygon] = plain_nan(all.twice_area / 2);
     for (int axis = 0; axis < AXES; axis++)
@@ -110,6 +117,7 @@ geodet_status measure_polygons(const spi_measuring *job, const spi_call *call) {
                        (ring_size *)((char *)call->workspace + runs_bytes(polygons))};
     const int64_t *offsets = polygons->ring_offsets;
     const int64_t rings_to_nest = polygons->polygon_offsets ? polygons->rings : 0;
+    const int64_t polygons_to_sum = job->holes ? 0 : polygons->count;
     if (rings_to_nest > 0)
         runs_build(&it.runs);
 #pragma omp parallel num_threads(team_for(polygons->vertex_count))
@@ -121,8 +129,10 @@ geodet_status measure_polygons(const spi_measuring *job, const spi_call *call) {
         for (int64_t ring = 0; ring < rings_to_nest; ring++)
             it.rings[ring].is_hole = is_hole(&it, ring);
 #pragma omp for
-        for (int64_t polygon = 0; polygon < polygons->count; polygon++)
+        for (int64_t polygon = 0; polygon < polygons_to_sum; polygon++)
             sum_rings(&it, job, polygon);
     }
+    for (int64_t ring = 0; job->holes && ring < polygons->rings; ring++)
+        job->holes[ring] = it.rings[ring].is_hole;
     return GEODET_OK;
 }

@@ -86,6 +86,23 @@ PART void combine_piece(const spi_tile_combination *job, piece at, geodet_reduct
         output[i] = deliver(totals[i], reduction, count);
 }
 
+PART void average_piece(const spi_tile_combination *job, piece at) {
+#ifdef ELEMENT_IS_INTEGER
+    true_sum totals[PIECE_COLUMNS];
+    memset(totals, 0, (size_t)at.length * sizeof *totals);
+    for (int64_t rank = 0; rank < job->count; rank++) {
+        const stored *input = elements_in(&job->inputs[rank], at);
+        for (int64_t i = 0; i < at.length; i++)
+            totals[i] += input[i];
+    }
+    stored *output = elements_in(&job->output, at);
+    for (int64_t i = 0; i < at.length; i++)
+        output[i] = (stored)(totals[i] / job->count);
+#else
+    combine_piece(job, at, GEODET_REDUCTION_MEAN);
+#endif
+}
+
 KERNEL void combine(const void *shared, int64_t from, int64_t to) {
     const spi_tile_combination *job = shared;
     for (int64_t index = from; index < to; index++) {
@@ -93,7 +110,7 @@ KERNEL void combine(const void *shared, int64_t from, int64_t to) {
         if (job->reduction == GEODET_REDUCTION_SUM)
             combine_piece(job, at, GEODET_REDUCTION_SUM);
         else if (job->reduction == GEODET_REDUCTION_MEAN)
-            combine_piece(job, at, GEODET_REDUCTION_MEAN);
+            average_piece(job, at);
         else if (job->reduction == GEODET_REDUCTION_MIN)
             combine_piece(job, at, GEODET_REDUCTION_MIN);
         else

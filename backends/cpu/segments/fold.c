@@ -1,6 +1,7 @@
-/* Sums and extremes of ordered rows. */
+/* Sums, products and extremes of ordered rows. */
 #include "kernels.h"
 #include "rules.h"
+#include "spi_ranks.h"
 
 enum { ROWS_AHEAD = 32 };
 
@@ -24,26 +25,53 @@ PART int64_t visit(const folding *it, int64_t position, patch part) {
     return row_at(&it->order, position);
 }
 
-PART void sum_run(const folding *it, patch part, int64_t from, working *restrict sums) {
+PART void fold_run(const folding *it, patch part, int64_t from, bool multiplies,
+                   working *restrict sums) {
     const stored *numbers = numbers_of(it, visit(it, from, part), part);
     for (int64_t c = 0; c < part.count; c++)
         sums[c] = load(numbers[c]);
     for (int64_t at = from + 1, end = smaller(from + SPI_SEGMENT_RUN, part.to); at < end; at++) {
         numbers = numbers_of(it, visit(it, at, part), part);
         for (int64_t c = 0; c < part.count; c++)
-            sums[c] = add(sums[c], load(numbers[c]));
+            sums[c] = add_or_multiply(sums[c], load(numbers[c]), multiplies);
     }
 }
 
-PART void sum_block(const folding *it, patch part, working *restrict sums) {
-    sum_run(it, part, part.from, sums);
+PART void fold_block(const folding *it, patch part, bool multiplies, working *restrict sums) {
+    fold_run(it, part, part.from, multiplies, sums);
     for (int64_t from = part.from + SPI_SEGMENT_RUN; from < part.to; from += SPI_SEGMENT_RUN) {
         working run[STRIP];
-        sum_run(it, part, from, run);
+        fold_run(it, part, from, multiplies, run);
         for (int64_t c = 0; c < part.count; c++)
-            sums[c] = add(sums[c], run[c]);
+            sums[c] = add_or_multiply(sums[c], run[c], multiplies);
     }
 }
+
+PART bool is_product(const folding *it) {
+    return it->job.reduction == GEODET_REDUCTION_PRODUCT;
+}
+
+PART void fold_either(const folding *it, patch part, working *sums) {
+    if (is_product(it))
+        fold_block(it, part, true, sums);
+    else
+        fold_block(it, part, false, sums);
+}
+
+#ifdef ELEMENT_IS_INTEGER
+/* Their sums are wider than a slot, so one thread takes a whole segment. */
+static void average_integers(const folding *it, patch whole, int64_t at) {
+    true_sum sums[STRIP];
+    memset(sums, 0, (size_t)whole.count * sizeof *sums);
+    for (int64_t position = whole.from; position < whole.to; position++) {
+        const stored *numbers = numbers_of(it, visit(it, position, whole), whole);
+        for (int64_t c = 0; c < whole.count; c++)
+            sums[c] += numbers[c];
+    }
+    for (int64_t c = 0; c < whole.count; c++)
+        ((stored *)it->job.output)[at + c] = (stored)(sums[c] / (whole.to - whole.from));
+}
+#endif
 
 PART void search_block(const folding *it, patch part, bool largest, int32_t *restrict rows) {
     working best[STRIP];
@@ -79,7 +107,7 @@ static const working *join_sums(const folding *it, patch whole) {
             working *sums = slots + slot_of(it, whole.from, head, whole.first);
             const working *terms = slots + slot_of(it, whole.from, block, whole.first);
             for (int64_t c = 0; head != block && c < whole.count; c++)
-                sums[c] = add(sums[c], terms[c]);
+                sums[c] = add_or_multiply(sums[c], terms[c], is_product(it));
         }
     }
     return slots + slot_of(it, whole.from, 0, whole.first);
@@ -109,7 +137,8 @@ PART void write_sums(const folding *it, patch whole, const working *sums, int64_
 PART void write_rows(const folding *it, patch whole, const int32_t *rows, int64_t at) {
     const spi_segments *job = &it->job;
     for (int64_t c = 0; c < whole.count; c++)
-        ((stored *)job->output)[at + c] = rows ? numbers_of(it, rows[c], whole)[c] : 0;
+        ((stored *)job->output)[at + c] =
+            rows ? numbers_of(it, rows[c], whole)[c] : store(is_product(it));
     for (int64_t c = 0; job->argument && c < whole.count; c++)
         set_argument(job, at + c, rows ? rows[c] : -1);
 }
@@ -123,8 +152,8 @@ PART void search_either(const folding *it, patch part, int32_t *rows) {
 
 PART void fill_slot(const folding *it, patch part, int64_t slot) {
     const int64_t at = slot * it->job.columns + part.first;
-    if (it->job.reduction <= GEODET_REDUCTION_MEAN)
-        sum_block(it, part, (working *)it->slots + at);
+    if (!spi_is_extreme(it->job.reduction))
+        fold_either(it, part, (working *)it->slots + at);
     else
         search_either(it, part, (int32_t *)it->slots + at);
 }
@@ -132,17 +161,21 @@ PART void fill_slot(const folding *it, patch part, int64_t slot) {
 PART void finish_strip(const folding *it, int64_t segment, int64_t first, int64_t count) {
     const patch whole = {it->order.starts[segment], it->order.starts[segment + 1], first, count};
     const int64_t at = segment * it->job.columns + first;
-    const bool sums_up = it->job.reduction <= GEODET_REDUCTION_MEAN;
+    const bool sums_up = !spi_is_extreme(it->job.reduction);
     const bool in_slots = whole.to - whole.from > BLOCK;
     if (whole.from == whole.to) {
         write_rows(it, whole, NULL, at);
+#ifdef ELEMENT_IS_INTEGER
+    } else if (it->job.reduction == GEODET_REDUCTION_MEAN) {
+        average_integers(it, whole, at);
+#endif
     } else if (in_slots && sums_up) {
         write_sums(it, whole, join_sums(it, whole), at);
     } else if (in_slots) {
         write_rows(it, whole, join_rows(it, whole, it->job.reduction == GEODET_REDUCTION_MAX), at);
     } else if (sums_up) {
         working sums[STRIP];
-        sum_block(it, whole, sums);
+        fold_either(it, whole, sums);
         write_sums(it, whole, sums, at);
     } else {
         int32_t rows[STRIP];
@@ -209,6 +242,7 @@ void FOR_ELEMENT(fold)(const folding *it, const spi_call *call) {
         FOR_ELEMENT(tally)(job, it->tallies);
         return;
     }
-    ranges_run(fill_slots, it, slot_count(job->rows), BLOCK / 2 * job->columns, NULL);
+    if (!spi_is_integer_mean(job->dtype, job->reduction))
+        ranges_run(fill_slots, it, slot_count(job->rows), BLOCK / 2 * job->columns, NULL);
     ranges_run(finish_segments, it, job->rows + job->segments, job->columns, call);
 }

@@ -13,6 +13,18 @@ PART working add(working a, working b) {
 #endif
 }
 
+PART working multiply(working a, working b) {
+#ifdef ELEMENT_IS_INTEGER
+    return (working)((uint64_t)a * (uint64_t)b);
+#else
+    return a * b;
+#endif
+}
+
+PART working add_or_multiply(working a, working b, bool multiplies) {
+    return multiplies ? multiply(a, b) : add(a, b);
+}
+
 PART bool beats(working number, working best, bool largest) {
     return !(largest ? number <= best : number >= best) & !is_nan(best);
 }

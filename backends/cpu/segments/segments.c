@@ -47,8 +47,9 @@ static int64_t workspace_bytes(const spi_segments *job, spi_segment_step step) {
 }
 
 static folding start_folding(const spi_segments *job, const spi_call *call) {
-    const row_order order =
-        (job->columns == 1 ? order_if_sorted : order_rows)(job, call->workspace);
+    const bool can_tally = job->columns == 1 && job->reduction != GEODET_REDUCTION_PRODUCT &&
+                           !spi_is_integer_mean(job->dtype, job->reduction);
+    const row_order order = (can_tally ? order_if_sorted : order_rows)(job, call->workspace);
     return (folding){*job, order,
                      (char *)call->workspace + layout_of(job, SPI_SEGMENT_REDUCE).slots,
                      order.starts ? NULL : call->workspace};

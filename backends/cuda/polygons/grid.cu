@@ -76,9 +76,9 @@ __global__ void place_polygons(const __grid_constant__ Job job) {
         cells.values[GRID_CELLS_EACH * polygon + i] = int(polygon);
     }
     const RingRange rings = rings_of(lists, polygon);
-    if (rings.first == rings.end)
-        return;
     const int64_t *offsets = lists.ring_offsets;
+    if (offsets[rings.first] == offsets[rings.end])
+        return;
     Rectangle<double> box =
         box_of_vertices<Real>(job.grid.outlines, offsets[rings.first], offsets[rings.end])
             .grown(lists.grow ? lists.grow[polygon] : 0);

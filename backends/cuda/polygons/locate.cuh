@@ -17,6 +17,8 @@ class Locator {
 
     DEVICE_INLINE void walk_ring(int first, int end) {
         const auto *vertices = static_cast<const Vertex<Real> *>(all_.lists.vertices);
+        if (first == end)
+            return;
         if (end - first <= SHORT_RING)
             return walk_short_ring(vertices + first, end - first);
         Vertex<Real> from = vertices[end - 1];

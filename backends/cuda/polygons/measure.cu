@@ -31,7 +31,7 @@ __global__ void summarise_rings(const __grid_constant__ Job job) {
         return;
     const int64_t first = job.start(ring);
     const int64_t end = job.start(ring + 1);
-    const Point origin = job.vertex(first);
+    const Point origin = first < end ? job.vertex(first) : Point{NAN, NAN}; // which no box holds
     RingSummary it = {Box::around(origin), {0, 0}, 0, 0};
     Point u = {0, 0};
     for (int64_t at = first + 1; at <= end; at++) {
@@ -43,6 +43,8 @@ __global__ void summarise_rings(const __grid_constant__ Job job) {
         u = v;
     }
     job.rings[ring] = it;
+    if (job.given.holes)
+        job.given.holes[ring] = 0;
 }
 
 template <typename Real>
@@ -76,6 +78,8 @@ __global__ void find_holes(const __grid_constant__ Job job) {
     for (int64_t other = others.first; other < others.end; other++)
         is_hole ^= other != ring && encloses<Real>(job, other, ring);
     job.rings[ring].is_hole = is_hole;
+    if (job.given.holes)
+        job.given.holes[ring] = is_hole;
 }
 
 DEVICE_INLINE Point operator/(Point a, double divisor) {
@@ -92,12 +96,15 @@ __global__ void measure_polygons(const __grid_constant__ Job job) {
     if (polygon >= job.all.lists.count)
         return;
     const RingRange rings = rings_of(job.all.lists, polygon);
-    const Point origin =
-        rings.first < rings.end ? job.vertex(job.start(rings.first)) : Point{NAN, NAN};
+    const Point origin = job.start(rings.first) < job.start(rings.end)
+                             ? job.vertex(job.start(rings.first))
+                             : Point{NAN, NAN};
     Box box = Box::around(origin);
     Point moment = {0, 0};
     double area = 0;
     for (int64_t ring = rings.first; ring < rings.end; ring++) {
+        if (job.start(ring) == job.start(ring + 1))
+            continue;
         const RingSummary it = job.rings[ring];
         const double sign = (it.area < 0) != (it.is_hole != 0) ? -1 : 1;
         box = box.with(it.box);
@@ -122,5 +129,5 @@ cudaError_t polygons_measure(const spi_measuring *given, void *summaries, cudaSt
         RETURN_IF_FAILED(
             launch_items(lists.precision == GEODET_FLOAT64 ? find_holes<double> : find_holes<float>,
                          lists.rings, stream, job));
-    return launch_items(measure_polygons, lists.count, stream, job);
+    return launch_items(measure_polygons, given->holes ? 0 : lists.count, stream, job);
 }

@@ -262,6 +262,8 @@ cudaError_t run(const spi_tile_combination &all, cudaStream_t stream) {
 cudaError_t tiles_combine(const spi_tile_combination *job, cudaStream_t stream) {
     return with_format(job->dtype, [&](auto format) {
         using Format = decltype(format);
+        if (job->reduction == GEODET_REDUCTION_MEAN)
+            return run<Format, Total<ForMeans<Format>>>(*job, stream);
         return spi_is_sum(job->reduction) ? run<Format, Total<Format>>(*job, stream)
                                           : run<Format, Extremes<Format>>(*job, stream);
     });
@@ -272,6 +274,8 @@ cudaError_t tiles_load_combine() {
         using Format = decltype(format);
         return load_kernels(
             combine<Format, Total<Format>, 1>, combine<Format, Total<Format>, WIDE<Format>>,
+            combine<Format, Total<ForMeans<Format>>, 1>,
+            combine<Format, Total<ForMeans<Format>>, WIDE<Format>>,
             combine<Format, Extremes<Format>, 1>, combine<Format, Extremes<Format>, WIDE<Format>>);
     });
 }

@@ -39,6 +39,24 @@ struct Total : Adding<Format> {
 };
 
 template <typename Format, int PACK>
+using Mean = Total<ForMeans<Format>, PACK>;
+
+template <typename Format, int PACK>
+struct Product : Total<Format, PACK> {
+    using State = typename Format::Sum;
+
+    static DEVICE_INLINE State start() { return 1; }
+    static DEVICE_INLINE State join(const Job &, State a, State b) {
+        return Format::multiply(a, b);
+    }
+    // An empty segment keeps its 1.
+    static DEVICE_INLINE void finish(const Job &job, int64_t at, const State (&products)[PACK],
+                                     int) {
+        Total<Format, PACK>::finish(job, at, products, 1);
+    }
+};
+
+template <typename Format, int PACK>
 struct Extreme {
     struct State {
         typename Format::Bits bits;
@@ -234,10 +252,16 @@ cudaError_t segments_sort(const segment_job *job, cudaStream_t stream) {
 }
 
 cudaError_t segments_reduce(const segment_job *job, cudaStream_t stream) {
-    const geodet_reduction reduction = job->given.reduction;
-    return reduction == GEODET_REDUCTION_MIN || reduction == GEODET_REDUCTION_MAX
-               ? reduce_by<Extreme>(*job, stream)
-               : reduce_by<Total>(*job, stream);
+    switch (job->given.reduction) {
+    case GEODET_REDUCTION_SUM:
+        return reduce_by<Total>(*job, stream);
+    case GEODET_REDUCTION_MEAN:
+        return reduce_by<Mean>(*job, stream);
+    case GEODET_REDUCTION_PRODUCT:
+        return reduce_by<Product>(*job, stream);
+    default:
+        return reduce_by<Extreme>(*job, stream);
+    }
 }
 
 cudaError_t segments_sum_exponentials(const segment_job *job, cudaStream_t stream) {

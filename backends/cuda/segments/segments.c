@@ -21,7 +21,7 @@ static segment_job carve_job(carver *from, const spi_segments *given, spi_segmen
         return job;
     const bool wide = given->dtype == GEODET_FLOAT64 || given->dtype == GEODET_INT64;
     const int64_t row_bytes = (wide ? 8 : 4) * given->columns;
-    /* Twice, since an extreme has its row beside it. */
+    /* Twice, since an extreme has its row beside it, and an integer mean a wider sum. */
     for (int level = 0; level < SEGMENT_LEVELS; level++)
         job.partials[level] = carve(from, 2 * row_bytes * segment_slots(rows, level));
     if (step == SPI_SEGMENT_SOFTMAX)

@@ -46,7 +46,7 @@ def query_balls(
         return index, distance
 
     # A ball may hold any number of points, so the search widens for the queries that need it.
-    tree = points.Index(xyz, offsets=offsets_of(offset))
+    tree = points.Index(xyz.detach(), offsets=offsets_of(offset))
     query_offsets = offsets_of(new_offset).to(xyz.device, torch.int64)
     priority = torch.randperm(len(xyz), device=xyz.device) if at_random else None
     pending = torch.arange(len(new_xyz), device=xyz.device)
@@ -56,7 +56,7 @@ def query_balls(
         for rows in torch.split(pending, max(_CANDIDATES_AT_ONCE // k, 1)):
             found = tree.knn(
                 k,
-                queries=new_xyz[rows],
+                queries=new_xyz.detach()[rows],
                 query_offsets=torch.searchsorted(rows, query_offsets),
                 max_distance=max_radius,
                 index_dtype="int32",

@@ -31,15 +31,15 @@ def nearest(
     new_offset: Tensor | None,
     max_distance: float | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """A missing neighbour is -1 at FAR."""
+    """A missing neighbour is -1 at FAR. As in the peers, distances have no gradient."""
     separate = new_xyz is not None and new_offset is not None
     if new_xyz is xyz and new_offset is offset:  # which saves sorting the points twice
         separate = False
     index, distance = points.knn(
-        xyz,
+        xyz.detach(),
         k,
         offsets=offsets_of(offset),
-        queries=new_xyz if separate else None,
+        queries=new_xyz.detach() if separate and new_xyz is not None else None,
         query_offsets=offsets_of(new_offset) if separate and new_offset is not None else None,
         max_distance=max_distance,
         index_dtype="int32",
@@ -85,6 +85,6 @@ def interpolation(
     """`feat` at `new_xyz`, by the inverse distances of the `k` nearest of `xyz`."""
     offsets, query_offsets = offsets_of(offset), offsets_of(new_offset)
     result: Tensor = points.interpolate(
-        feat, xyz, new_xyz, offsets=offsets, query_offsets=query_offsets, k=k
+        feat, xyz.detach(), new_xyz.detach(), offsets=offsets, query_offsets=query_offsets, k=k
     )
     return result

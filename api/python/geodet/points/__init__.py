@@ -2,7 +2,7 @@
 
 Points are `[rows, 2 or 3]`. A batch is clouds packed end to end, with `offsets` of a leading 0 and
 one end for each. Each function takes NumPy arrays, PyTorch tensors or CuPy arrays, and returns the
-kind it was given. Rows and distances carry no gradient; what is gathered with them does.
+kind it was given. On tensors, distances and all that is gathered have gradients.
 """
 
 from geodet.points._graph import graph

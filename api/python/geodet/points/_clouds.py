@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from geodet._arrays import Array, Framework, adopt, is_tensor, working_dtype
+from geodet._arrays import Array, Framework, adopt, as_index, coordinate_dtype, is_tensor
 from geodet._context import Context
 from geodet._errors import ArgumentError, CaptureError
 from geodet._library import DTYPES, HOST, address, check, declare, pack_array, pack_call
@@ -81,12 +81,13 @@ class Clouds:
         self.framework, points = framework_of(name, points)
         if points.ndim != 2 or points.shape[1] not in (2, 3):
             raise ArgumentError(f"{name} has shape {tuple(points.shape)}, expected [rows, 2 or 3]")
-        self.dtype = working_dtype(name, self.framework.dtype(points), "real")
+        self.dtype = coordinate_dtype(name, self.framework.dtype(points))
         self.points = self.framework.contiguous(points, self.dtype)
         self.rows: int = points.shape[0]
         label = f"the offsets of {name}"
         if _is_captured(offsets):  # the kernels check them
             owner, offsets = framework_of(label, offsets)
+            offsets = as_index(owner, offsets)
             self.offsets = owner.contiguous(offsets, owner.dtype(offsets))
             packed_offsets = owner.describe(self.offsets, offsets.shape)
         else:

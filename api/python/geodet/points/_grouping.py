@@ -123,7 +123,7 @@ def interpolate(
 ) -> Array:
     """Features `[m, c]` at the queries: a mean over the k nearest, weighted by 1 / (d + 1e-8).
 
-    A query with no neighbour gets zeros. Only the features have a gradient.
+    A query with no neighbour gets zeros.
     """
     _expect_one_row_a_point(features, points)
     index, distance = knn(

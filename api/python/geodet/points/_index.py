@@ -41,6 +41,7 @@ class Index:
         if is_tensor(points):
             import geodet.torch._search_ops as operators
 
+            self._backend = backend
             self._tensors = operators.build_index(points, offsets, backend)
         else:
             self._structure = Structure(points, offsets, backend)
@@ -64,5 +65,5 @@ class Index:
             return self._structure.knn(*arguments)
         import geodet.torch._search_ops as operators
 
-        found: tuple[Array, Array] = operators.index_knn(*self._tensors, *arguments)
+        found: tuple[Array, Array] = operators.index_knn(self._backend, *self._tensors, *arguments)
         return found

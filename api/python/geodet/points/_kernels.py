@@ -2,7 +2,7 @@
 
 import struct
 
-from geodet._arrays import Array, Framework, working_dtype
+from geodet._arrays import Array, Framework, as_index, coordinate_dtype, working_dtype
 from geodet._context import context_for
 from geodet._errors import ArgumentError
 from geodet._library import address, check, declare
@@ -33,11 +33,13 @@ def for_group(
     framework: Framework, index: Array, features: Array, points: Array, queries: Array
 ) -> tuple[Array, ...]:
     """These three give a kernel's arrays, in dtypes that it takes."""
+    index = as_index(framework, index)
     if points is None:
         if queries is not None:
             raise ArgumentError("queries were given without points")
         return index, features, None, None
-    dtype = working_dtype("points", _promoted(framework, points=points, queries=queries), "real")
+    given = {"points": points, "queries": points if queries is None else queries}
+    dtype = max(coordinate_dtype(name, framework.dtype(array)) for name, array in given.items())
     points = _converted(framework, points, dtype)
     queries = points if queries is None else _converted(framework, queries, dtype)
     return index, features, points, queries
@@ -46,6 +48,7 @@ def for_group(
 def for_subtract(
     framework: Framework, index: Array, features: Array, centres: Array
 ) -> tuple[Array, ...]:
+    index = as_index(framework, index)
     if centres is None:
         raise ArgumentError("centres is None, expected an array")
     if centres.dtype == features.dtype:
@@ -57,6 +60,7 @@ def for_subtract(
 def for_aggregate(
     framework: Framework, index: Array, features: Array, weights: Array, positions: Array
 ) -> tuple[Array, ...]:
+    index = as_index(framework, index)
     if weights is None:
         raise ArgumentError("weights is None, expected an array")
     if weights.dtype == features.dtype and (positions is None or positions.dtype == features.dtype):

@@ -63,7 +63,8 @@ def knn(
     """The rows and distances `[queries, k]` of each query's nearest points in its own cloud.
 
     They are in order of (squared distance, row), and nearer than `max_distance`. A missing one is
-    row -1 at infinite distance. Without `queries`, the points are their own.
+    row -1 at infinite distance. Without `queries`, the points are their own. A distance of 0, or
+    of a missing neighbour, has a gradient of 0.
     """
     arguments = (points, offsets, queries, query_offsets, k, max_distance, include_self)
     if is_tensor(points):

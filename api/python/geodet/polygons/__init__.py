@@ -2,8 +2,8 @@
 
 Points are `[rows, 2]`. Polygons are in GeoArrow's layout, as `vertices`, `ring_offsets` and
 `polygon_offsets`, or are Shapely geometries in place of those three. Each function takes NumPy
-arrays, PyTorch tensors or CuPy arrays, and returns the kind that the points are. Results carry no
-gradient.
+arrays, PyTorch tensors or CuPy arrays, and returns the kind that the points are. Only `measure` has
+gradients.
 """
 
 from geodet.polygons._join import Index, count, join, label

@@ -34,7 +34,7 @@ def _slices(points: Array, rows: int) -> Iterator[Array]:
 
 class _Search:
     def __init__(self, outlines: Outlines, grow: Any, backend: str | None) -> None:
-        self._context = context_for(backend)
+        self._context, self._backend = context_for(backend), backend
         self._handle = ctypes.c_void_p()
         growth = None if grow is None else outlines.growth(grow)
         check(
@@ -123,7 +123,7 @@ class Index(_Search):
 
     def measure(self) -> Measures:
         """As `geodet.polygons.measure`. It takes no notice of `grow`."""
-        return self._outlines.measure(self._context)
+        return self._outlines.measure(self._context, self._backend)
 
     def join_chunks(
         self,

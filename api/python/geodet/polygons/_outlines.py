@@ -15,6 +15,7 @@ from geodet.polygons._plane import Plane
 from geodet.polygons._shapely import from_shapely, is_shapely
 
 _measure = declare("geodet_polygon_measure", "pppppp")
+_holes = declare("geodet_polygon_holes", "pppp")
 
 
 class Measures(NamedTuple):
@@ -48,6 +49,11 @@ class Outlines:
         if ring_offsets is None:
             raise ArgumentError("ring_offsets is None, expected [rings + 1] numbers with vertices")
         plane = Plane("vertices", vertices)
+        self._learned = None
+        if is_tensor(vertices):
+            from geodet._tensors import has_derivatives
+
+            self._learned = vertices.clone() if has_derivatives(vertices) else None
         place = beside if beside and plane.place.device == HOST else plane.place
         self.vertices = (
             plane.copied_to(place) if own or place.device != plane.place.device else plane
@@ -73,12 +79,18 @@ class Outlines:
             )
         return np.full(self.count, grow, np.float64)
 
-    def measure(self, context: Context) -> Measures:
+    def measure(self, context: Context, backend: str | None) -> Measures:
         place = self.vertices.place
         shapes = (self.count,), (self.count, 2), (self.count, 4)
         results = Measures(*(place.empty(shape, "float64") for shape in shapes))
         check(_measure(context.handle, self.packed, *map(place.describe, results), place.call()))
-        return results
+        if self._learned is None:
+            return results
+        from geodet.torch._polygon_derivatives import with_derivatives
+
+        holes = place.empty((len(self._offsets[0]) - 1,), "bool")
+        check(_holes(context.handle, self.packed, place.describe(holes), place.call()))
+        return Measures(*with_derivatives(results, self._learned, holes, backend, *self._offsets))
 
 
 def measure(
@@ -90,6 +102,7 @@ def measure(
 ) -> Measures:
     """The polygons' areas, centroids `[polygons, 2]` and boxes `[polygons, 4]`.
 
-    Holes are found by nesting, so rings may come in any order and wind either way.
+    Holes are found by nesting, so rings may come in any order and wind either way. All three
+    have gradients by the vertices.
     """
-    return Outlines(vertices, ring_offsets, polygon_offsets).measure(context_for(backend))
+    return Outlines(vertices, ring_offsets, polygon_offsets).measure(context_for(backend), backend)

@@ -1,6 +1,6 @@
 """Points in the plane, as the C library takes them."""
 
-from geodet._arrays import Array, working_dtype
+from geodet._arrays import Array, coordinate_dtype
 from geodet._errors import ArgumentError
 from geodet._pairs import Place
 from geodet.points._clouds import framework_of
@@ -20,8 +20,16 @@ class Plane:
     def __init__(self, name: str, points: Array) -> None:
         self.place, points = plane_array(name, points)
         framework = self.place.framework
-        self.dtype = working_dtype(name, framework.dtype(points), "real")
+        given = framework.dtype(points)
+        self.dtype = coordinate_dtype(name, given)
         self.array = framework.contiguous(points, self.dtype)
+        if given.endswith("int64") and len(points):
+            with self.place.current():
+                if abs(self.array).max() >= 2**53:
+                    raise ArgumentError(
+                        f"{name} has whole numbers of 2^53 or more, which float64 would round; "
+                        "subtract an origin first"
+                    )
         self.rows: int = points.shape[0]
         self.packed = self.place.describe(self.array)
 

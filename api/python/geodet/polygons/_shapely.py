@@ -29,20 +29,37 @@ def _offsets(counts: Array) -> Array:
     return np.concatenate([np.zeros(1, np.int64), np.cumsum(counts, dtype=np.int64)])
 
 
+def _polygons_in(collection: Any) -> Any:
+    """As one geometry. The members may overlap, where the even-odd rule would leave a gap."""
+    import shapely
+
+    parts = shapely.get_parts(collection)
+    while (shapely.get_type_id(parts) > shapely.GeometryType.POLYGON).any():
+        parts = shapely.get_parts(parts)
+    parts = parts[shapely.get_type_id(parts) == shapely.GeometryType.POLYGON]
+    whole = shapely.MultiPolygon(list(parts))
+    return (
+        shapely.union_all(parts) if not whole.is_valid and all(shapely.is_valid(parts)) else whole
+    )
+
+
 def from_shapely(geometries: Any) -> Layout:
-    """One polygon for each Polygon or MultiPolygon, as NumPy arrays.
+    """One polygon for each Polygon, MultiPolygon or GeometryCollection, as NumPy arrays.
 
     It takes one geometry, a sequence of them or a GeoSeries. An empty geometry, or None, becomes a
-    polygon with no ring, so that the others keep their numbers. A z coordinate is dropped.
+    polygon with no ring, so that the others keep their numbers. A z coordinate is dropped, and so
+    are a collection's lines and points.
     """
     import shapely
 
-    geometries = np.atleast_1d(np.asarray(geometries, object))
+    geometries = np.atleast_1d(np.array(geometries, object))
     if geometries.ndim != 1:
         raise ArgumentError(f"geometries has shape {geometries.shape}, expected [polygons]")
     usable = shapely.is_valid_input(geometries)
     if usable.all():
         kinds = shapely.GeometryType
+        for number in np.flatnonzero(shapely.get_type_id(geometries) == kinds.GEOMETRYCOLLECTION):
+            geometries[number] = _polygons_in(geometries[number])
         accepted = [kinds.POLYGON, kinds.MULTIPOLYGON, kinds.MISSING]
         usable = np.isin(shapely.get_type_id(geometries), accepted) | shapely.is_empty(geometries)
     for number in np.flatnonzero(~usable):

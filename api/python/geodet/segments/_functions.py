@@ -1,6 +1,6 @@
 """The public functions."""
 
-from geodet._arrays import Array, adopt, is_tensor
+from geodet._arrays import Array, adopt, as_index, is_tensor
 from geodet._errors import ArgumentError
 from geodet._library import whole_number
 from geodet.segments import _kernels
@@ -23,6 +23,7 @@ def _run(
     if groups is None:
         raise ArgumentError("groups is None, expected an array")
     framework, (values, groups) = adopt(values=values, groups=groups)
+    groups = as_index(framework, groups)
     if count is None:
         _kernels.refuse_counting_in_capture(framework, groups)
         count = _kernels.count_of(groups)
@@ -52,8 +53,20 @@ def mean(
     allow_missing: bool = False,
     backend: str | None = None,
 ) -> Array:
-    """Each segment's mean. That of integers is truncated, and an empty segment gives 0."""
+    """Each segment's mean. That of integers is exact, then truncated; an empty segment gives 0."""
     return _run("mean", values, groups, count, allow_missing, backend)
+
+
+def product(
+    values: Array,
+    groups: Array,
+    count: int | None = None,
+    *,
+    allow_missing: bool = False,
+    backend: str | None = None,
+) -> Array:
+    """Each segment's product. Integers wrap, and an empty segment gives 1."""
+    return _run("product", values, groups, count, allow_missing, backend)
 
 
 def min(

@@ -17,7 +17,7 @@ _reduce_gradient = declare("geodet_segment_reduce_gradient", "ppppppp")
 _softmax = declare("geodet_segment_softmax", "ppplppp")
 _softmax_gradient = declare("geodet_segment_softmax_gradient", "pppplppp")
 _OPTIONS = struct.Struct("Nii")
-_REDUCTIONS = REDUCTIONS | {"softmax": 0}
+_REDUCTIONS = REDUCTIONS | {"product": 4, "softmax": 0}
 EXTREMES = ("min", "max")
 
 

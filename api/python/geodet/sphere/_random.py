@@ -43,8 +43,13 @@ def run(framework: Framework, spectra: Array, it: Settings) -> Array:
 
 
 def _signed(seed: Any) -> Any:
-    if isinstance(seed, getattr(sys.modules.get("torch"), "SymInt", ())):
-        return seed  # reading it would compile anew for each seed
+    is_symbolic = isinstance(seed, getattr(sys.modules.get("torch"), "SymInt", ()))
+    if is_symbolic:
+        # Reading it would compile anew for each seed.
+        if 0 <= seed < 1 << 63:
+            return seed
+        if 1 << 63 <= seed < 1 << 64:
+            return seed - (1 << 64)
     if not hasattr(seed, "__index__") or not 0 <= int(seed) < 1 << 64:
         raise ArgumentError(f"seed is {seed!r}, expected a whole number from 0 to 2^64 - 1")
     return ctypes.c_int64(int(seed)).value

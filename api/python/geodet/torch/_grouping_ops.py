@@ -8,7 +8,7 @@ from torch import Tensor
 from geodet._tensors import TORCH, expect_tensor_beside
 from geodet.points import _kernels
 from geodet.segments._kernels import Settings
-from geodet.torch._operators import map_by_loop, register, save
+from geodet.torch._operators import map_by_loop, may_differentiate, register, save
 from geodet.torch._segment_ops import reduce
 
 
@@ -175,8 +175,60 @@ class _AggregateRules:
         return map_by_loop(_aggregate, info.batch_size, in_dims, *arguments)
 
 
+class _DistanceRules:
+    """Copies a search's distances, as a function of the coordinates that they were found from."""
+
+    schema = (
+        "neighbour_distance(Tensor distance, Tensor index, Tensor points, Tensor queries, "
+        "str? backend) -> Tensor"
+    )
+    tensors = 4
+    settings: Any = _Backend
+
+    def kernel(self, *arguments: Any) -> Any:
+        return arguments[0].clone()
+
+    fake = kernel
+
+    def setup_context(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+        save(ctx, inputs[-1], output, *inputs[1:4])
+
+    def backward(self, ctx: Any, *gradients: Any) -> tuple[Any, ...]:
+        (_, index, points, _), (backend,) = ctx.saved_tensors, ctx.settings
+        directions, apart = self._directions(ctx)
+        pulls = directions * gradients[0][..., None].where(apart, 0)
+        return (
+            None,
+            None,
+            _sum_by_row(pulls, index, points.shape[0], backend)
+            if ctx.needs_input_grad[2]
+            else None,
+            _sum_by_query(pulls, index, -1, backend) if ctx.needs_input_grad[3] else None,
+        )
+
+    def jvp(self, ctx: Any, *tangents: Any) -> Any:
+        moves = self._relative(ctx, *tangents[2:4])
+        return sum((self._directions(ctx)[0] * moves).unbind(-1))
+
+    def vmap(self, info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> Any:
+        return map_by_loop(_distance, info.batch_size, in_dims, *arguments)
+
+    @staticmethod
+    def _relative(ctx: Any, points: Tensor, queries: Tensor) -> Any:
+        no_features = points.new_empty((points.shape[0], 0))
+        return _group(ctx.saved_tensors[1], no_features, points, queries, ctx.settings)
+
+    def _directions(self, ctx: Any) -> tuple[Tensor, Tensor]:
+        """Unit vectors from the queries, where there is one, and else zeros; and where that is."""
+        distance, _, points, queries = ctx.saved_tensors
+        distance = distance[..., None]
+        apart = (distance > 0) & distance.isfinite()
+        relative = self._relative(ctx, points, queries)
+        return relative.where(apart, 0) / distance.where(apart, 1), apart
+
+
 class _WeightRules:
-    """Its input is always detached."""
+    """They are the softmax of -log(distance + 1e-8)."""
 
     schema = "interpolation_weights(Tensor distance, str? backend) -> Tensor"
     tensors = 1
@@ -189,22 +241,41 @@ class _WeightRules:
         return arguments[0].new_empty(arguments[0].shape)
 
     def setup_context(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-        ctx.mark_non_differentiable(output)
+        save(ctx, inputs[-1], inputs[0], output)
 
     def backward(self, ctx: Any, *gradients: Any) -> tuple[Any, ...]:
-        return (None,)
+        return (-self._through_softmax(ctx, gradients[0]) / (ctx.saved_tensors[0] + 1e-8),)
 
     def jvp(self, ctx: Any, *tangents: Any) -> Any:
-        return None
+        return -self._through_softmax(ctx, tangents[0] / (ctx.saved_tensors[0] + 1e-8))
 
     def vmap(self, info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> Any:
         return map_by_loop(_weights, info.batch_size, in_dims, *arguments)
+
+    @staticmethod
+    def _through_softmax(ctx: Any, change: Tensor) -> Any:
+        weights = ctx.saved_tensors[1]
+        # A shift changes nothing, and saves a cancellation where the nearest has all the weight.
+        terms = weights * (change - change[:, :1])
+        every = torch.zeros_like(weights, dtype=torch.int32)
+        return terms - weights * _sum_by_query(terms[..., None], every, 1, ctx.settings.backend)
 
 
 _group = register(_GroupRules())
 _subtract = register(_SubtractRules())
 _aggregate = register(_AggregateRules())
+_distance = register(_DistanceRules())
 _weights = register(_WeightRules())
+
+
+def with_derivatives(
+    distance: Tensor, index: Tensor, points: Tensor, queries: Tensor | None, backend: str | None
+) -> Any:
+    queries = points if queries is None else queries
+    if not (may_differentiate(points) or may_differentiate(queries)):
+        return distance
+    coordinates = points.to(distance.dtype), queries.to(distance.dtype)
+    return _distance(distance, index, *coordinates, _Backend(backend))
 
 
 def _expect_beside(features: Tensor, index: Tensor, **optional: Tensor | None) -> None:
@@ -239,4 +310,4 @@ def aggregate(
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
 def interpolation_weights(distance: Tensor, features: Tensor, backend: str | None) -> Any:
     expect_tensor_beside("points", distance, features)
-    return _kernels.weights_for(TORCH, features, _weights(distance.detach(), _Backend(backend)))
+    return _kernels.weights_for(TORCH, features, _weights(distance, _Backend(backend)))

@@ -1,17 +1,18 @@
-"""Searching and sampling as PyTorch operators. They have no derivatives, so they need few rules."""
+"""Searching and sampling as PyTorch operators. Distances get their derivatives afterwards."""
 
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from geodet._arrays import working_dtype
+from geodet._arrays import coordinate_dtype
 from geodet._errors import ArgumentError
 from geodet._library import choose, real_number
 from geodet._tensors import TORCH
 from geodet.points._index import Structure
 from geodet.points._search import INDEX_DTYPES, run_farthest, run_knn
 from geodet.torch import _tickets
+from geodet.torch._grouping_ops import with_derivatives
 from geodet.torch._operators import _LIBRARY, _are_plain, define
 
 
@@ -19,7 +20,7 @@ def _fake_knn(
     points: Tensor, _offsets: Any, queries: Tensor | None, _query_offsets: Any, k: int, *rest: Any
 ) -> tuple[Tensor, Tensor]:
     shape = (*(points if queries is None else queries).shape[:1], k)
-    precision = working_dtype("points", TORCH.dtype(points), "real")
+    precision = coordinate_dtype("points", TORCH.dtype(points))
     return TORCH.empty(shape, rest[2], points), TORCH.empty(shape, precision, points)
 
 
@@ -64,7 +65,7 @@ _build_index = _define(
     waits=True,
 )
 torch.library.register_vmap("geodet::points_index", _refuse_vmap, lib=_LIBRARY)
-# `like` has the rows, dtype and device of the points, and no columns.
+# `like` is a copy of the points.
 _index_knn = _define(
     "points_index_knn(Tensor like, Tensor ticket, Tensor? queries, Tensor? query_offsets, "
     "SymInt k, float? max_distance, bool include_self, str index_dtype) -> (Tensor, Tensor)",
@@ -112,22 +113,24 @@ def _search(operator: Any, kernel: Any, *arguments: Any) -> Any:
 
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
 def knn(*arguments: Any) -> Any:
-    return _search(_knn, run_knn, *arguments)
+    index, distance = _search(_knn, run_knn, *arguments)
+    return index, with_derivatives(distance, index, arguments[0], arguments[2], arguments[-1])
 
 
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
 def build_index(points: Tensor, offsets: Any, backend: str | None) -> Any:
-    """The first two arguments of `index_knn`."""
+    """The tensors that `index_knn` takes."""
     if _run_directly(points, offsets):
         ticket = _run_build(points, offsets, backend)
     else:
         ticket = _build_index(points.detach(), _as_tensor(offsets), backend)
-    return points.new_empty((*points.shape[:1], 0)), ticket
+    return points.clone(), ticket
 
 
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
-def index_knn(*arguments: Any) -> Any:
-    return _search(_index_knn, _run_index_knn, *arguments)
+def index_knn(backend: str | None, *arguments: Any) -> Any:
+    index, distance = _search(_index_knn, _run_index_knn, *arguments)
+    return index, with_derivatives(distance, index, arguments[0], arguments[2], backend)
 
 
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]

@@ -5,11 +5,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from geodet._arrays import as_index
 from geodet._library import whole_number
 from geodet._tensors import TORCH, expect_tensor_beside
 from geodet.segments import _kernels
-from geodet.segments._kernels import EXTREMES, Settings
-from geodet.torch._operators import map_by_loop, register, save
+from geodet.segments._kernels import Settings
+from geodet.torch._operators import _are_plain, map_by_loop, register, save
 
 _SETTINGS = "SymInt segments, str operation, bool allow_missing, str? backend"
 
@@ -69,6 +70,52 @@ class _ExtremeRules(_ReduceRules):
 
     def vmap(self, info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> Any:
         return map_by_loop(_extreme, info.batch_size, in_dims, *arguments)
+
+
+def _products_before(values: Tensor, groups: Tensor) -> Tensor:
+    """Of the earlier rows of each row's group, which are adjacent. Each step doubles the span."""
+
+    def earlier(products: Tensor, step: int) -> Tensor:
+        factors = products[:-step].where(groups[step:] == groups[:-step], 1)
+        return torch.cat([torch.ones_like(products[:step]), factors])
+
+    can_look = groups.is_cpu and _are_plain((groups,))
+    products, step = earlier(values, 1), 1
+    while step < len(values) and not (can_look and (groups[step:] != groups[:-step]).all()):
+        products, step = products * earlier(products, step), 2 * step
+    return products
+
+
+def _products_of_others(values: Tensor, groups: Tensor) -> Tensor:
+    """With no division, so that zeros and infinities are right in derivatives of any order."""
+    if values.numel() == 0:
+        return values
+    ordered, order = groups.flatten().sort(stable=True)
+    ordered = ordered[:, None]
+    rows = values.reshape(len(order), -1)[order].where(ordered >= 0, 0)
+    rows = rows.to(torch.promote_types(values.dtype, torch.float32))
+    after = _products_before(rows.flip(0), ordered.flip(0)).flip(0)
+    return (_products_before(rows, ordered) * after)[order.argsort()].reshape(values.shape)
+
+
+class _ProductRules(_ReduceRules):
+    schema = f"segment_product(Tensor values, Tensor groups, {_SETTINGS}) -> Tensor"
+
+    def setup_context(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+        save(ctx, inputs[2]._replace(operation="sum"), *inputs[:2])
+
+    def backward(self, ctx: Any, *gradients: Any) -> tuple[Any, ...]:
+        values, groups = ctx.saved_tensors
+        shares = spread(gradients[0], groups, None, ctx.settings)
+        return (shares * _products_of_others(values, groups)).to(values.dtype), None
+
+    def jvp(self, ctx: Any, *tangents: Any) -> Any:
+        values, groups = ctx.saved_tensors
+        terms = tangents[0] * _products_of_others(values, groups)
+        return reduce(terms, groups, ctx.settings).to(values.dtype)
+
+    def vmap(self, info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> Any:
+        return map_by_loop(_product, info.batch_size, in_dims, *arguments)
 
 
 class _SpreadRules:
@@ -174,24 +221,33 @@ class _SoftmaxGradientRules(_SoftmaxRules):
 reduce = register(_ReduceRules())
 spread = register(_SpreadRules())
 _extreme = register(_ExtremeRules())
+_product = register(_ProductRules())
 _softmax = register(_SoftmaxRules())
 _softmax_gradient = register(_SoftmaxGradientRules())
+
+
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
+def _widened(groups: Tensor) -> Any:
+    return as_index(TORCH, groups)
 
 
 def count_of(values: Tensor, groups: Tensor) -> int:
     expect_tensor_beside("groups", groups, values)
     if not torch.compiler.is_compiling():
         _kernels.refuse_counting_in_capture(TORCH, groups)
-    return _kernels.count_of(groups)
+    return _kernels.count_of(_widened(groups))
 
 
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
 def run(values: Tensor, groups: Tensor, count: Any, operation: str, *options: Any) -> Any:
     """A reduction, "softmax", or "gather", which gives each row its segment's values."""
     expect_tensor_beside("groups", groups, values)
+    groups = _widened(groups)
     if not isinstance(count, torch.SymInt):
         count = whole_number("count", count)
     if operation == "gather":
         return spread(values, groups, None, Settings(count, "sum", *options))
-    apply = _extreme if operation in EXTREMES else _softmax if operation == "softmax" else reduce
+    apply = {"min": _extreme, "max": _extreme, "product": _product, "softmax": _softmax}.get(
+        operation, reduce
+    )
     return apply(values, groups, Settings(count, operation, *options))

@@ -1,7 +1,7 @@
 """torch_scatter's functions on geodet.segments: `from geodet.compat import torch_scatter`.
 
 Sums have a written order and ties go to the lowest position, so results and gradients have the
-same bits on every run. A product ("mul") is refused.
+same bits on every run.
 """
 
 from geodet.compat.torch_scatter._scatter import (

@@ -22,10 +22,14 @@ def _can_look(tensor: Tensor) -> bool:
 
 def _expect_index(name: str, index: Tensor, src: Tensor) -> None:
     expect_tensor_beside(name, index, src)
-    if index.dtype not in (torch.int32, torch.int64):
-        raise ArgumentError(f"{name} has dtype {index.dtype}, expected int32 or int64")
+    if index.is_floating_point() or index.is_complex() or index.dtype == torch.bool:
+        raise ArgumentError(f"{name} has dtype {index.dtype}, expected whole numbers")
     if not 0 < index.ndim <= src.ndim:
         raise ArgumentError(f"{name} has {index.ndim} axes, expected 1 to the {src.ndim} of src")
+
+
+def _widened(index: Tensor) -> Tensor:
+    return index if index.dtype == torch.int32 else index.long()
 
 
 def with_length(shape: Sequence[int], axis: int, length: int) -> tuple[int, ...]:
@@ -46,6 +50,7 @@ class Layout:
         self.axis, self.size, self.allow_missing = axis, size, allow_missing
         self.length = shape[axis]
         self.reduced_shape = with_length(shape, axis, size)
+        index = _widened(index)
         groups = expanded(index, shape, axis).movedim(axis, 0)
         self._rest = groups.shape[1:]
         while groups.ndim > 1 and (
@@ -146,7 +151,7 @@ def pointer_axis(src: Tensor, indptr: Tensor) -> int:
 
 def of_pointers(indptr: Tensor, shape: Sequence[int]) -> Layout:
     """Positions before the first pointer, or from the last on, belong to no group."""
-    axis = indptr.ndim - 1
+    indptr, axis = _widened(indptr), indptr.ndim - 1
     length, size = shape[axis], max(indptr.shape[-1] - 1, 0)
     wrong = (indptr < 0) | (indptr > length)
     wrong[..., 1:] |= indptr[..., 1:] < indptr[..., :-1]

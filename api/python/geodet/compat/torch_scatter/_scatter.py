@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from geodet._errors import ArgumentError, UnsupportedError
+from geodet._errors import ArgumentError
 from geodet.compat.torch_scatter._layout import of_index
 
 
@@ -31,7 +31,9 @@ def scatter_mul(
     out: Tensor | None = None,
     dim_size: int | None = None,
 ) -> Tensor:
-    raise UnsupportedError('geodet has no reduction "mul"; it has sum, mean, min and max')
+    """An empty group gives 1."""
+    products = of_index(src, index, dim, out, dim_size).reduce(src, "product")
+    return products if out is None else out.mul_(products)
 
 
 def scatter_mean(
@@ -45,10 +47,15 @@ def scatter_mean(
     layout = of_index(src, index, dim, out, dim_size)
     if out is None and src.is_floating_point():
         return layout.reduce(src, "mean")
-    sums = layout.reduce(src, "sum")
-    sums = sums if out is None else out.add_(sums)
-    rounding = None if src.is_floating_point() else "floor"
-    return sums.div_(layout.counts().clamp(min=1), rounding_mode=rounding)
+    counts = layout.counts().clamp(min=1)
+    if out is not None and src.is_floating_point():
+        return out.add_(layout.reduce(src, "sum")).div_(counts)
+    # The sum may wrap, but what it leaves over the exact, truncated mean is small and so is right.
+    means = layout.reduce(src.long(), "mean")
+    remainders = layout.reduce(src.long(), "sum") - means * counts
+    if out is None:
+        return (means + remainders // counts).to(src.dtype)
+    return out.copy_(means + out // counts + (out % counts + remainders) // counts)
 
 
 def _extreme(
@@ -86,11 +93,9 @@ def scatter_max(
 
 
 def values_by_name(functions: Mapping[str, Callable[..., Any]], reduce: str, *given: Any) -> Tensor:
-    if reduce == "mul":
-        return scatter_mul(*given[:2])
     name = "sum" if reduce == "add" else reduce
     if name not in functions:
-        raise ArgumentError(f'reduce is {reduce!r}, expected "sum", "add", "mean", "min" or "max"')
+        raise ArgumentError(f"reduce is {reduce!r}, expected add, {', '.join(functions)}")
     result = functions[name](*given)
     values: Tensor = result[0] if isinstance(result, tuple) else result
     return values
@@ -98,6 +103,7 @@ def values_by_name(functions: Mapping[str, Callable[..., Any]], reduce: str, *gi
 
 _BY_NAME: Mapping[str, Callable[..., Any]] = {
     "sum": scatter_sum,
+    "mul": scatter_mul,
     "mean": scatter_mean,
     "min": scatter_min,
     "max": scatter_max,

@@ -111,7 +111,7 @@ def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor
     if out is not None and out.ndim == src.ndim:
         length = out.shape[axis]
     else:
-        length = max(int(indptr.max()), 0) if indptr.numel() else 0
+        length = max(int(indptr.long().max()), 0) if indptr.numel() else 0
     shape = _layout.with_length(src.shape, axis, length)
     layout = _layout.of_pointers(indptr, shape)
     if src.shape[axis] != layout.size:

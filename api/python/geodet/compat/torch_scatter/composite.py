@@ -47,12 +47,17 @@ def scatter_logsumexp(
     dim_size: int | None = None,
     eps: float = 1e-12,
 ) -> Tensor:
-    """`out` is one more term. A group that is empty, or all -inf, gives 0 or keeps `out`."""
-    peaks, _, sums = _shifted(of_index(src, index, dim, out, dim_size), src)
+    """`out` is one more term. Without it, an empty group gives 0."""
+    layout = of_index(src, index, dim, out, dim_size)
+    peaks, _, sums = _shifted(layout, src)
     nothing = sums == 0
     result = (sums.masked_fill(nothing, 1) + eps).log() + peaks
     if out is None:
-        return result.masked_fill(nothing, 0).to(src.dtype)
+        return (
+            result.masked_fill(nothing, -torch.inf)
+            .masked_fill(layout.counts() == 0, 0)
+            .to(src.dtype)
+        )
     before = out.to(result.dtype, copy=True)
     return out.copy_(torch.where(nothing, before, torch.logaddexp(before, result)))
 
