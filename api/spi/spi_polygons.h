@@ -5,6 +5,7 @@
 #define GEODET_SPI_POLYGONS_H
 
 #include "spi_pairs.h"
+#include "spi_ring_trees.h"
 
 #include <geodet/polygons.h>
 #include <geodet/quadtree.h>
@@ -21,6 +22,7 @@ typedef struct spi_polygons {
     int64_t rings;
     int64_t count;
     geodet_dtype precision;
+    spi_ring_trees trees; /* for measuring and joining; none yet when the structure is built */
 } spi_polygons;
 
 typedef struct spi_measuring {
@@ -89,7 +91,9 @@ typedef struct spi_polygons_table {
     int64_t (*workspace_bytes)(const spi_polygons *polygons); /* for each of the next two */
     /* There is at least one polygon. These two may wait for the stream. */
     geodet_status (*measure)(const spi_measuring *job, const spi_call *call);
-    geodet_status (*build)(const spi_polygons *polygons, void *structure, const spi_call *call);
+    /* It sets `crowded` if a bucket has over SPI_FULL_BUCKET boxes. */
+    geodet_status (*build)(const spi_polygons *polygons, void *structure, bool *crowded,
+                           const spi_call *call);
 
     /* With no polygon, there is no structure. Only counting has a workspace. */
     int64_t (*count_workspace_bytes)(int64_t points);

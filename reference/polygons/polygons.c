@@ -7,10 +7,11 @@ static int64_t no_bytes(const spi_polygons *polygons) {
     return 0;
 }
 
-static geodet_status build_nothing(const spi_polygons *polygons, void *structure,
+static geodet_status build_nothing(const spi_polygons *polygons, void *structure, bool *crowded,
                                    const spi_call *call) {
     (void)polygons;
     (void)structure;
+    *crowded = false;
     (void)call;
     return GEODET_OK;
 }

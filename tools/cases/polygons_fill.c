@@ -3,9 +3,27 @@
 
 #include <math.h>
 
-enum { SLIDE, CELLS, COAST, LATTICE, HOLES, TOUCHING, SIZES, EQUAL, EXTREME, STUBS };
-const char *const outline_shapes[] = {"slide", "cells", "coast",   "lattice", "holes", "touching",
-                                      "sizes", "equal", "extreme", "stubs",   NULL};
+enum {
+    SLIDE,
+    CELLS,
+    COAST,
+    LATTICE,
+    HOLES,
+    TOUCHING,
+    SIZES,
+    EQUAL,
+    EXTREME,
+    STUBS,
+    SIEVE,
+    STRIPS,
+    SLANTED,
+    BULLSEYE,
+    BANDS,
+    SCATTERED
+};
+const char *const outline_shapes[] = {
+    "slide", "cells", "coast",  "lattice", "holes",    "touching", "sizes",     "equal", "extreme",
+    "stubs", "sieve", "strips", "slanted", "bullseye", "bands",    "scattered", NULL};
 
 enum { FAR, HUGE_SCALE, TINY, SUBNORMAL };
 const char *const outline_placements[] = {"far", "huge", "tiny", "subnormal", NULL};
@@ -19,6 +37,7 @@ typedef struct vector {
 typedef struct frame {
     vector centre;
     vector size;
+    int64_t polygon;
 } frame;
 
 static double scale_of(const polygons_problem *p) {
@@ -37,7 +56,12 @@ static double slide_side(const polygons_problem *p) {
     return 6000 * sqrt((double)p->polygons / 100000);
 }
 
+/* The first polygon of a sieve or a bullseye has as many rings as there are polygons. */
 static int64_t rings_in(const polygons_problem *p, int64_t polygon) {
+    if (p->shape == SIEVE || p->shape == BULLSEYE)
+        return polygon == 0 ? p->polygons : polygon == 1 ? 2 : 0;
+    if (p->shape == BANDS || p->shape == SCATTERED)
+        return p->shape == BANDS ? 1 + (polygon % 50 > 0) : polygon == 0 ? 40 : 4;
     return p->shape == HOLES || p->shape == TOUCHING || p->shape == STUBS ? (polygon + 4) % 6
            : p->shape == LATTICE                                          ? 1 + polygon % 2
                                                                           : 1;
@@ -66,7 +90,7 @@ static frame frame_of(const polygons_problem *p, uint64_t *state) {
     frame it = {.size = {1, 1}};
     it.centre.x = side * random_share(state);
     it.centre.y = side * random_share(state);
-    if (p->shape == EQUAL)
+    if (p->shape == EQUAL || p->shape >= SIEVE)
         it.centre = (vector){-1, 2};
     if (p->shape == TOUCHING)
         it.centre = (vector){floor(it.centre.x / 4), floor(it.centre.y / 4)};
@@ -92,6 +116,33 @@ static vector touching_vertex(int64_t ring, double turn) {
     return (vector){a.x + along * (b.x - a.x), a.y + along * (b.y - a.y)};
 }
 
+/* Numbers from 0 to below `count`, in an order that jumps about. */
+static double shuffled(int64_t number, int64_t count) {
+    return (double)(number * 7919 % count);
+}
+
+/* The shapes that crowd a grid, or have many rings. Neighbouring bands share a ring. */
+static vector crowded_vertex(const polygons_problem *p, int64_t polygon, int64_t ring,
+                             double turn) {
+    const vector round = {cos(2 * M_PI * turn), sin(2 * M_PI * turn)};
+    const double rank = shuffled(polygon + (p->shape == BANDS ? 0 : ring), p->polygons);
+    const double side = ceil(sqrt((double)p->polygons));
+    if (p->shape == STRIPS || p->shape == SLANTED) {
+        const double x = (double)p->polygons * round.x;
+        return (vector){x, rank + 0.7 * round.y + (p->shape == SLANTED ? 0.6 * x : 0)};
+    }
+    if (p->shape == SIEVE && ring > 0)
+        return (vector){3 * fmod(rank, side) + round.x, 3 * floor(rank / side) + round.y};
+    if (p->shape == SCATTERED) { /* pairs of a shell and its hole */
+        uint64_t place = (uint64_t)(64 * polygon + ring / 2);
+        const double x = 6 * side * random_share(&place);
+        const double radius = 2 - (double)(ring % 2);
+        return (vector){x + radius * round.x, 6 * side * random_share(&place) + radius * round.y};
+    }
+    const double radius = p->shape == SIEVE ? 5 * side : 2 + rank - (p->shape == BANDS && ring > 0);
+    return (vector){radius * round.x, radius * round.y};
+}
+
 /* Around the origin. `turn` is how far round the ring it is, from 0 to 1. */
 static vector ring_vertex(const polygons_problem *p, int64_t ring, double turn, uint64_t *state) {
     /* A hole before its shell, an island in the hole, a second part, and a hole in that. */
@@ -115,7 +166,8 @@ static void fill_ring(const polygons_problem *p, frame around, int64_t ring, int
     const bool backwards = p->shape != EQUAL && random_below(state, 2);
     for (int64_t i = 0; i < p->corners && i < count; i++) {
         const double turn = (double)(backwards ? p->corners - 1 - i : i) / (double)p->corners;
-        const vector own = ring_vertex(p, ring, turn, state);
+        const vector own = p->shape >= SIEVE ? crowded_vertex(p, around.polygon, ring, turn)
+                                             : ring_vertex(p, ring, turn, state);
         double at[] = {around.centre.x + around.size.x * own.x,
                        around.centre.y + around.size.y * own.y};
         for (int axis = 0; axis < 2; axis++) {
@@ -136,7 +188,8 @@ static void fill_polygons(const polygons_problem *p, const outline_arrays *to, u
     int64_t vertex = 0;
     for (int64_t polygon = 0; polygon < p->polygons; polygon++) {
         array_set_integer(&to->polygon_offsets, polygon, ring);
-        const frame around = frame_of(p, state);
+        frame around = frame_of(p, state);
+        around.polygon = polygon;
         for (int64_t own = 0; own < rings_in(p, polygon); own++, ring++) {
             array_set_integer(&to->ring_offsets, ring, vertex);
             fill_ring(p, around, own, vertex, vertices_in(p, ring), &to->vertices, state);

@@ -4,6 +4,7 @@
 #include "polygons.h"
 
 #define SHAPES "{cells,lattice,holes,touching,sizes,equal,extreme}"
+#define CROWDS "{sieve,strips,slanted,bullseye,bands,scattered}"
 
 const case_row polygons_rows[] = {
     {"polygons/{label,count,pairs}/" SHAPES "/12x8/p150/f64", false},
@@ -42,6 +43,13 @@ const case_row polygons_rows[] = {
     {"polygons/{label,count,pairs}/stubs/30x4/p150/f{32/grow,64/intersects}", false},
     {"polygons/{measure,holes}/stubs/{1,30}x4/f{32,64}", false},
 
+    {"polygons/{label,count,pairs}/" CROWDS "/300x4/p60/f{32/grow,64/intersects}", false},
+    {"polygons/pairs/" CROWDS "/300x4/p60/f64/{far,huge,tiny}/grow", false},
+    {"polygons/{measure,holes}/" CROWDS "/150x5/f{32,64}", false},
+    {"polygons/{label,count,pairs}/" CROWDS "/1000x12/p1000/f{32/mixed,64/grow}", false},
+    {"polygons/pairs/{lattice,touching,extreme,stubs}/1500x4/p300/f64{,/grow}", false},
+    {"polygons/measure/{sieve,bullseye}/400x70/f64", false},
+
     {"polygons/join/slide/100000x13/p10000000/f32", true},
     {"polygons/join/slide/1000000x13/p100000000/f32", true},
     {"polygons/measure/slide/1000000x13/f32", true},
@@ -67,7 +75,7 @@ bool polygons_problem_parse(const char *text, polygons_problem *problem) {
     p.narrow = take_word(&name.rest, "/i32");
     *problem = p;
     return !name.bad && !*name.rest && p.corners >= 3 &&
-           p.polygons * (p.corners + 1) <= INT32_MAX / 5;
+           p.polygons * (p.corners + 1) <= INT32_MAX / 5 - 40 * (p.corners + 1);
 }
 
 bool polygons_case_parse(const char *text, test_case *entry) {

@@ -1,11 +1,8 @@
 #include "index.h"
 
-#include <stdlib.h>
+#include "ring_trees.h"
 
-static place work_place(const geodet_polygon_index *it, spi_error *error) {
-    const engine *on = &it->outlines.engine;
-    return (place){on->table, {.device = on->device, .error = error}};
-}
+#include <stdlib.h>
 
 /* Leaves a workspace in `work`, and in `staged` any copy of the vertices that it needed. */
 static geodet_status build(geodet_polygon_index *it, const place *home, place *work,
@@ -23,7 +20,9 @@ static geodet_status build(geodet_polygon_index *it, const place *home, place *w
     SPI_TRY(place_allocate(work, table->structure_bytes(&polygons), "the index", &it->structure));
     SPI_TRY(place_allocate_queued(work, table->workspace_bytes(&polygons), "workspace",
                                   &work->call.workspace));
-    SPI_TRY(table->build(&polygons, it->structure, &work->call));
+    bool crowded = false;
+    SPI_TRY(table->build(&polygons, it->structure, &crowded, &work->call));
+    SPI_TRY(ring_trees_grow(&it->outlines, &it->vertices, crowded, home));
     return work->table->synchronize(&work->call);
 }
 
@@ -37,7 +36,7 @@ static geodet_status fill(geodet_polygon_index *it, const geodet_polygons *polyg
     SPI_TRY(place_copy(&home, it->vertices.data, &home, given->data, plane_bytes(given)));
     if (it->outlines.polygons.count == 0)
         return GEODET_OK;
-    place work = work_place(it, error);
+    place work = outlines_work_place(&it->outlines, error);
     void *staged = NULL;
     const geodet_status status = build(it, &home, &work, &staged);
     place_release_queued(&work, work.call.workspace);
@@ -73,7 +72,7 @@ geodet_status geodet_polygon_index_create(geodet_context *context, const geodet_
 void geodet_polygon_index_destroy(geodet_polygon_index *polygon_index) {
     if (!polygon_index)
         return;
-    const place work = work_place(polygon_index, NULL);
+    const place work = outlines_work_place(&polygon_index->outlines, NULL);
     place_release(&work, polygon_index->structure);
     if (polygon_index->vertices.data)
         geodet_array_free(&polygon_index->vertices);

@@ -1,5 +1,5 @@
 /* Areas, centroids and boxes, or which rings are holes, as an operation. */
-#include "outlines.h"
+#include "ring_trees.h"
 
 enum { AREAS, CENTROIDS, BOXES, SIZES };
 
@@ -60,6 +60,7 @@ static geodet_status measure(geodet_context *context, const geodet_polygons *pol
                   : add_output(&op, "holes", holes, GEODET_BOOL, (shape){1, {read->polygons.rings}},
                                error));
     SPI_TRY(operation_add(&op, "vertices", polygons->vertices, error));
+    SPI_TRY(ring_trees_grow(read, polygons->vertices, false, &home));
     SPI_TRY(size_workspace(&op, &op.runner, error));
     return operation_run(&op, &call, error);
 }

@@ -138,5 +138,7 @@ geodet_status outlines_read(const geodet_context *context, const geodet_polygons
 }
 
 void outlines_free(outlines *read) {
+    const place work = outlines_work_place(read, NULL);
+    place_release(&work, read->tree_memory);
     number_lists_free(&read->lists);
 }

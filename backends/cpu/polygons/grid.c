@@ -23,7 +23,7 @@ static int64_t take(int64_t *used, int64_t count, size_t size) {
 }
 
 typedef struct layout {
-    int64_t records, groups, levels, entries, starts, level_count, bytes;
+    int64_t records, levels, entries, starts, level_count, bytes;
 } layout;
 
 static layout layout_of(const spi_polygons *polygons) {
@@ -31,7 +31,6 @@ static layout layout_of(const spi_polygons *polygons) {
     layout it = {0};
     (void)take(&it.bytes, runs_bytes(polygons), 1);
     it.records = take(&it.bytes, count, sizeof(record));
-    it.groups = take(&it.bytes, MOST_ENTRIES * count / GROUP, sizeof(group));
     it.levels = take(&it.bytes, count < EXPONENTS ? count : EXPONENTS, sizeof(level));
     it.entries = take(&it.bytes, MOST_ENTRIES * count, sizeof(entry));
     it.starts = take(&it.bytes, BUCKETS_EACH * count + 1, sizeof(uint32_t));
@@ -50,10 +49,9 @@ int64_t grid_workspace_bytes(const spi_polygons *polygons) {
 grid grid_in(const spi_polygons *polygons, const void *structure) {
     const layout at = layout_of(polygons);
     char *block = (char *)structure;
-    return (grid){runs_in(polygons, block),           (record *)(block + at.records),
-                  (group *)(block + at.groups),       (level *)(block + at.levels),
-                  (entry *)(block + at.entries),      (uint32_t *)(block + at.starts),
-                  (int32_t *)(block + at.level_count)};
+    return (grid){runs_in(polygons, block),        (record *)(block + at.records),
+                  (level *)(block + at.levels),    (entry *)(block + at.entries),
+                  (uint32_t *)(block + at.starts), (int32_t *)(block + at.level_count)};
 }
 
 /* Moves one side of `inner` so that no edge in `around` is strictly inside it, giving up the least
@@ -185,19 +183,8 @@ static void fill_buckets(const grid *it, const draft *drafts, int64_t count, uin
     }
 }
 
-static group summarise(const grid *it, const entry *members) {
-    group all = {members->outer, it->records[members->polygon].inner};
-    for (int i = 1; i < GROUP; i++) {
-        const sides inner = it->records[members[i].polygon].inner;
-        for (int side = 0; side < 2 * AXES; side++) {
-            all.outer[side] = (float)smaller(all.outer[side], members[i].outer[side]);
-            all.inner[side] = (float)larger(all.inner[side], inner[side]);
-        }
-    }
-    return all;
-}
-
-geodet_status grid_build(const spi_polygons *polygons, void *structure, const spi_call *call) {
+geodet_status grid_build(const spi_polygons *polygons, void *structure, bool *crowded,
+                         const spi_call *call) {
     const grid it = grid_in(polygons, structure);
     const int64_t count = polygons->count;
     draft *drafts = call->workspace;
@@ -212,11 +199,7 @@ geodet_status grid_build(const spi_polygons *polygons, void *structure, const sp
         if (drafts[polygon].exponent != NO_EXPONENT)
             find_buckets(&drafts[polygon], &it.levels[level_of[drafts[polygon].exponent]]);
     fill_buckets(&it, drafts, count, buckets);
-    /* Only a group that lies within one bucket is ever read. */
-#pragma omp parallel for num_threads(team_for(polygons->vertex_count))
     for (uint32_t bucket = 0; bucket < buckets; bucket++)
-        for (size_t number = (it.starts[bucket] + GROUP - 1) / GROUP;
-             number < it.starts[bucket + 1] / GROUP; number++)
-            it.groups[number] = summarise(&it, &it.entries[number * GROUP]);
+        *crowded |= it.starts[bucket + 1] - it.starts[bucket] > SPI_FULL_BUCKET;
     return GEODET_OK;
 }

@@ -9,8 +9,7 @@
 
 enum {
     LEAST_EXPONENT = -1000, /* of a cell's side */
-    EXPONENTS = 1024 - LEAST_EXPONENT + 1,
-    GROUP = 64
+    EXPONENTS = 1024 - LEAST_EXPONENT + 1
 };
 
 /* The least x and y, and the negatives of the greatest, rounded to nearest. Rounding keeps order,
@@ -36,16 +35,9 @@ typedef struct record {
     int32_t end_ring;
 } record;
 
-/* Of GROUP entries in a row, so that a crowded bucket is taken or left by the group. */
-typedef struct group {
-    sides outer; /* the union */
-    sides inner; /* the intersection */
-} group;
-
 typedef struct grid {
     outline_runs runs;
     record *records;
-    group *groups;
     level *levels;
     entry *entries;
     uint32_t *starts; /* of the buckets, and then the end of the last */
@@ -55,7 +47,8 @@ typedef struct grid {
 int64_t grid_bytes(const spi_polygons *polygons);
 int64_t grid_workspace_bytes(const spi_polygons *polygons);
 grid grid_in(const spi_polygons *polygons, const void *structure);
-geodet_status grid_build(const spi_polygons *polygons, void *structure, const spi_call *call);
+geodet_status grid_build(const spi_polygons *polygons, void *structure, bool *crowded,
+                         const spi_call *call);
 
 /* It never falls as `at` rises. */
 static inline int64_t cell_along(double at, double scale) {

@@ -113,9 +113,7 @@ unsigned locate_in_rings(const outline_runs *runs, spot p, double reach, int64_t
                          int64_t end) {
     const int64_t *offsets = runs->ring_offsets;
     unsigned found = 0;
-    while (!(found & SETTLED) && (ring = runs_next_ring(runs, p, reach, ring, end)) < end) {
+    for (; ring < end && !(found & SETTLED); ring++)
         found ^= locate_in_ring(runs, p, reach, offsets[ring], offsets[ring + 1]);
-        ring++;
-    }
     return found;
 }

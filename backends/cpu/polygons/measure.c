@@ -1,6 +1,6 @@
 /* Rings are measured first, each on its own, and then summed by polygon. */
-#include "locate.h"
 #include "polygons.h"
+#include "trees.h"
 
 typedef struct ring_size {
     bounds box;
@@ -38,12 +38,18 @@ static ring_size size_of_ring(const spi_plane_points *vertices, int64_t first, i
     return it;
 }
 
-static bool surrounds(const survey *it, int64_t outer, int64_t inner) {
+static bool box_holds(const survey *it, int64_t outer, int64_t inner) {
     const bounds *big = &it->rings[outer].box;
     const bounds *small = &it->rings[inner].box;
     for (int axis = 0; axis < AXES; axis++)
         if (small->low[axis] < big->low[axis] || small->high[axis] > big->high[axis])
             return false;
+    return true;
+}
+
+static bool surrounds(const survey *it, int64_t outer, int64_t inner) {
+    if (outer == inner || !box_holds(it, outer, inner))
+        return false;
     const int64_t *offsets = it->polygons->ring_offsets;
     for (int midpoints = 0; midpoints < 2; midpoints++) {
         for (int64_t vertex = offsets[inner]; vertex < offsets[inner + 1]; vertex++) {
@@ -61,7 +67,25 @@ static bool surrounds(const survey *it, int64_t outer, int64_t inner) {
     return outer < inner;
 }
 
-/* A ring that surrounds this one has its first vertex in its box, so the runs skip most others. */
+/* The first probe decides for all rings that it is not on. */
+static bool is_hole_in_tree(const survey *rings, const spi_tree_node *root, int64_t ring) {
+    const spot probe = spot_of(&rings->runs.vertices, rings->polygons->ring_offsets[ring]);
+    bool hole = false;
+    for (const spi_tree_node *node = root; node < root + root->size;) {
+        const node_relation relation = relate(&rings->runs, node, probe);
+        if (relation == OUTSIDE_ALL) {
+            node += node->size;
+        } else if (relation == INSIDE_ALL && box_holds(rings, node->innermost, ring)) {
+            hole ^= node->holders % 2;
+            node += node->size;
+        } else {
+            hole ^= node->size == 1 && surrounds(rings, node->ring, ring);
+            node++;
+        }
+    }
+    return hole;
+}
+
 static bool is_hole(const survey *it, int64_t ring) {
     const int64_t *offsets = it->polygons->polygon_offsets;
     if (it->polygons->ring_offsets[ring] == it->polygons->ring_offsets[ring + 1])
@@ -69,12 +93,12 @@ static bool is_hole(const survey *it, int64_t ring) {
     int64_t polygon = 0;
     for (int64_t span = it->polygons->count; span > 1; span -= span / 2)
         polygon += offsets[polygon + span / 2] <= ring ? span / 2 : 0;
-    const int64_t end = offsets[polygon + 1];
-    const spot start = spot_of(&it->runs.vertices, it->polygons->ring_offsets[ring]);
+    const spi_tree_node *tree = tree_of(it->polygons, polygon);
+    if (tree)
+        return is_hole_in_tree(it, tree, ring);
     bool hole = false;
-    for (int64_t other = offsets[polygon];
-         (other = runs_next_ring(&it->runs, start, 0, other, end)) < end; other++)
-        hole ^= other != ring && surrounds(it, other, ring);
+    for (int64_t other = offsets[polygon]; other < offsets[polygon + 1]; other++)
+        hole ^= surrounds(it, other, ring);
     return hole;
 }
 

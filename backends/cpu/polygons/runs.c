@@ -1,7 +1,5 @@
 #include "runs.h"
 
-enum { FEW_RINGS = 8 };
-
 static int64_t tier_length(int64_t vertices, int tier) {
     return (vertices >> tier_shift(tier)) + 1;
 }
@@ -45,21 +43,4 @@ void runs_build(const outline_runs *runs) {
         for (int64_t part = 0; part < tier_length(vertices, tier - 1); part++)
             bounds_join(&runs->tiers[tier][part >> TIER_SHIFT], &runs->tiers[tier - 1][part]);
     }
-}
-
-int64_t runs_next_ring(const outline_runs *runs, spot p, double reach, int64_t ring, int64_t end) {
-    const int64_t *offsets = runs->ring_offsets;
-    while (end - ring > FEW_RINGS) {
-        const int64_t first = offsets[ring];
-        int64_t clear = first; /* the vertices before it share a run that is clear */
-        for (int tier = 0;
-             tier < runs->tier_count && is_clear_of(p, run_at(runs, tier, first), reach); tier++)
-            clear = (((first >> tier_shift(tier)) + 1) << tier_shift(tier)) + 1;
-        if (offsets[ring + 1] > clear)
-            break;
-        for (int64_t span = end - ring + 1; span > 1; span -= span / 2)
-            if (offsets[ring + span / 2] <= clear)
-                ring += span / 2;
-    }
-    return ring;
 }

@@ -34,7 +34,4 @@ int64_t runs_bytes(const spi_polygons *polygons);
 outline_runs runs_in(const spi_polygons *polygons, const void *memory);
 void runs_build(const outline_runs *runs);
 
-/* The first ring from `ring` on that the runs cannot show to be clear of `p`, or `end`. */
-int64_t runs_next_ring(const outline_runs *runs, spot p, double reach, int64_t ring, int64_t end);
-
 #endif

@@ -3,7 +3,7 @@
 #include "search.h"
 
 #include "graph/pairs.h"
-#include "locate.h"
+#include "trees.h"
 
 enum { QUEUE = 256, LEAD = 12 };
 
@@ -20,7 +20,7 @@ typedef struct searcher {
     batch *batch;
     spot spots[BATCH];
     sides probes[BATCH]; /* NaN for a point that is not finite */
-    candidate queue[QUEUE + GROUP];
+    candidate queue[QUEUE + SPI_FULL_BUCKET];
     int queued;
 } searcher;
 
@@ -47,18 +47,21 @@ static inline void accept(batch *it, candidate match) {
     }
 }
 
-static bool matches(const searcher *it, candidate pair) {
+/* `owner` is as for locate_in_tree. */
+static inline bool matches(const searcher *it, candidate pair, int32_t owner) {
     const spi_join *job = it->batch->job;
     const grid *index = it->batch->grid;
     const record *of = &index->records[pair.polygon];
     const spot p = it->spots[pair.slot];
-    if (all_hold(of->inner < it->probes[pair.slot]))
+    if (owner < 0 && all_hold(of->inner < it->probes[pair.slot]))
         return true;
     const double reach = job->polygons.grow ? job->polygons.grow[pair.polygon] : 0;
+    const spi_tree_node *tree = tree_of(&job->polygons, pair.polygon);
     const unsigned found =
         of->end_ring - of->first_ring == 1
             ? locate_in_ring(&index->runs, p, reach, of->first_vertex, of->end_vertex)
-            : locate_in_rings(&index->runs, p, reach, of->first_ring, of->end_ring);
+        : tree ? locate_in_tree(&index->runs, tree, p, reach, owner)
+               : locate_in_rings(&index->runs, p, reach, of->first_ring, of->end_ring);
     return found & ON_EDGE ? job->takes_boundary || reach > 0 : found != 0;
 }
 
@@ -85,13 +88,13 @@ static void settle_queue(searcher *it) {
             continue;
         const candidate pair = it->queue[i];
         if ((points->goal != FIND_LOWEST || pair.polygon < points->lowest[pair.slot]) &&
-            matches(it, pair))
+            matches(it, pair, -1))
             accept(points, pair);
     }
     it->queued = 0;
 }
 
-/* There are at most GROUP entries. */
+/* There are at most SPI_FULL_BUCKET entries. */
 static inline void queue_entries(searcher *it, int slot, uint32_t first, uint32_t end) {
     const entry *entries = it->batch->grid->entries;
     const sides probe = it->probes[slot];
@@ -105,24 +108,23 @@ static inline void queue_entries(searcher *it, int slot, uint32_t first, uint32_
         settle_queue(it);
 }
 
-static void visit_crowd(searcher *it, int slot, uint32_t first, uint32_t end) {
-    batch *points = it->batch;
-    const grid *index = points->grid;
-    for (uint32_t next = 0; first < end; first = next) {
-        next = first / GROUP * GROUP + GROUP;
-        next = next < end ? next : end;
-        if (points->goal == FIND_LOWEST && index->entries[first].polygon > points->lowest[slot])
-            return;
-        if (next - first == GROUP) {
-            const group *all = &index->groups[first / GROUP];
-            if (!all_hold(all->outer <= it->probes[slot]))
-                continue;
-            if (points->goal == FIND_COUNT && all_hold(all->inner < it->probes[slot])) {
-                points->found[slot] += GROUP;
-                continue;
-            }
+static void walk_tree(searcher *search, int slot, const spi_tree_node *root) {
+    batch *points = search->batch;
+    for (const spi_tree_node *node = root; node < root + root->size;) {
+        const bool wanted = points->goal != FIND_LOWEST || node->polygon < points->lowest[slot];
+        const node_relation relation =
+            wanted ? relate(&points->grid->runs, node, search->spots[slot]) : OUTSIDE_ALL;
+        if (relation == OUTSIDE_ALL) {
+            node += node->size;
+        } else if (relation == INSIDE_ALL && (node->holders == 0 || points->goal == FIND_COUNT)) {
+            points->found[slot] += node->holders;
+            node += node->size;
+        } else {
+            const candidate pair = {slot, node->polygon};
+            if (node->size == 1 && matches(search, pair, node->ring))
+                accept(points, pair);
+            node++;
         }
-        queue_entries(it, slot, first, next);
     }
 }
 
@@ -144,12 +146,8 @@ static void visit_level(searcher *it, const level *in) {
             FETCH(first + (end - first) / 2);
             FETCH(end - (end > first));
         }
-        if (slot < 0)
-            continue;
-        if (starts[slot][1] - starts[slot][0] < GROUP)
+        if (slot >= 0)
             queue_entries(it, slot, starts[slot][0], starts[slot][1]);
-        else
-            visit_crowd(it, slot, starts[slot][0], starts[slot][1]);
     }
 }
 
@@ -166,7 +164,11 @@ void batch_search(batch *it) {
     }
     if (!it->grid)
         return;
-    for (int32_t i = 0; i < *it->grid->level_count; i++)
+    const spi_tree_node *all = it->job->polygons.trees.all;
+    for (int slot = 0; all && slot < it->size; slot++)
+        if (spot_is_finite(search.spots[slot]))
+            walk_tree(&search, slot, all);
+    for (int32_t i = 0; !all && i < *it->grid->level_count; i++)
         visit_level(&search, &it->grid->levels[i]);
     settle_queue(&search);
 }

@@ -102,8 +102,12 @@ __global__ void place_polygons(const __grid_constant__ Job job) {
 
 __global__ void gather_entries(const __grid_constant__ Job job) {
     const int64_t at = item_number();
-    if (at < job.grid.starts[int64_t(1) << job.grid.bucket_bits])
-        job.grid.entries[at] = job.scratch.polygons[job.scratch.cells.sorted_values[at]];
+    if (at >= job.grid.starts[int64_t(1) << job.grid.bucket_bits])
+        return;
+    const sorting &cells = job.scratch.cells;
+    job.grid.entries[at] = job.scratch.polygons[cells.sorted_values[at]];
+    if (at >= SPI_FULL_BUCKET && cells.sorted_keys[at] == cells.sorted_keys[at - SPI_FULL_BUCKET])
+        job.scratch.levels_used[GRID_LEVELS] = 1;
 }
 
 // One warp.
@@ -131,17 +135,26 @@ __global__ void find_not_finite(FiniteJob job) {
 
 } // namespace
 
-cudaError_t polygons_build(const polygon_grid *grid, const grid_scratch *scratch,
-                           cudaStream_t stream) {
-    const spi_polygons &lists = grid->outlines.lists;
+cudaError_t polygons_box_chains(const outlines *all, cudaStream_t stream) {
+    const spi_polygons &lists = all->lists;
     const bool wide = lists.precision == GEODET_FLOAT64;
-    Job job = {*grid, *scratch, 0, 0};
+    Job job = {};
+    job.grid.outlines = *all;
     for (; job.level < CHAIN_LEVELS; job.level++) {
         job.count = chain_count(lists.vertex_count, job.level);
         RETURN_IF_FAILED(
             launch_items(wide ? box_chains<double> : box_chains<float>, job.count, stream, job));
     }
-    RETURN_IF_FAILED(cudaMemsetAsync(scratch->levels_used, 0, GRID_LEVELS, stream));
+    return cudaSuccess;
+}
+
+cudaError_t polygons_build(const polygon_grid *grid, const grid_scratch *scratch,
+                           cudaStream_t stream) {
+    const spi_polygons &lists = grid->outlines.lists;
+    const bool wide = lists.precision == GEODET_FLOAT64;
+    const Job job = {*grid, *scratch, 0, 0};
+    RETURN_IF_FAILED(polygons_box_chains(&grid->outlines, stream));
+    RETURN_IF_FAILED(cudaMemsetAsync(scratch->levels_used, 0, GRID_LEVELS + 1, stream));
     RETURN_IF_FAILED(launch_items(wide ? place_polygons<double> : place_polygons<float>,
                                   lists.count, stream, job));
     RETURN_IF_FAILED(sort_pairs(&scratch->cells, stream));

@@ -1,6 +1,8 @@
-// A thread takes one point, and looks in its cell on each level of the grid.
+// A thread takes one point, and looks in its cell on each level of the grid, or walks the tree
+// that stands in for a crowded grid.
 #include "../pairs.cuh"
 #include "grid.cuh"
+#include "trees.cuh"
 
 namespace {
 
@@ -63,7 +65,41 @@ DEVICE_INLINE bool matches(const Job &job, const grid_entry &entry, Point point)
     return locator.touches() ? job.takes_boundary || grow > 0 : locator.inside();
 }
 
-template <typename Real, typename Wide, join_step STEP>
+template <typename Real, typename Wide>
+DEVICE_INLINE bool matches_in_tree(const Job &job, int polygon, int owner, Point point) {
+    const spi_polygons &lists = job.grid.outlines.lists;
+    const double grow = lists.grow ? lists.grow[polygon] : 0;
+    const Place place =
+        place_in_tree<Real, Wide>(job.grid.outlines, tree_of(lists, polygon), point, grow, owner);
+    return place == Place::UNDECIDED ? job.takes_boundary || grow > 0 : place == Place::INSIDE;
+}
+
+// With COUNTS, it does not visit the matches of a nest, and gives their number.
+template <typename Real, typename Wide, bool COUNTS, typename Wanted, typename Visit>
+DEVICE_INLINE int walk_all(const Job &job, Point point, Wanted wanted, Visit visit) {
+    const spi_tree_node *root = job.grid.outlines.lists.trees.all;
+    int unvisited = 0;
+    for (const spi_tree_node *node = root; is_finite(point) && node < root + root->size;) {
+        const Place place = wanted(node->polygon)
+                                ? place_in_node<Real, Wide>(job.grid.outlines, *node, point)
+                                : Place::OUTSIDE;
+        if (place == Place::OUTSIDE) {
+            node += node->size;
+        } else if (place == Place::INSIDE && (COUNTS || node->holders == 0)) {
+            unvisited += node->holders;
+            node += node->size;
+        } else {
+            if (node->size == 1 &&
+                matches_in_tree<Real, Wide>(job, node->polygon, node->ring, point))
+                visit(node->polygon);
+            node++;
+        }
+    }
+    return unvisited;
+}
+
+// Without TREES, the kernel has none of their code, and needs fewer registers.
+template <typename Real, typename Wide, join_step STEP, bool TREES>
 __global__ __launch_bounds__(ITEM_THREADS) void join(const __grid_constant__ Job job) {
     const int64_t row = item_number();
     const int64_t rows = job.points.rows;
@@ -72,10 +108,17 @@ __global__ __launch_bounds__(ITEM_THREADS) void join(const __grid_constant__ Job
     // Each lane first finds a candidate, so that the lanes then walk their rings together.
     const auto for_each_match = [&](auto wanted, auto visit) {
         const Point point = read_point(job.points, row);
+        const spi_polygons &lists = job.grid.outlines.lists;
+        if (TREES && lists.trees.all)
+            return walk_all<Real, Wide, STEP == JOIN_COUNT>(job, point, wanted, visit);
         Candidates candidates(job.grid, point);
         for (grid_entry entry; candidates.find_next(&entry);)
-            if (wanted(entry.polygon) && matches<Real, Wide>(job, entry, point))
+            if (wanted(entry.polygon) &&
+                (TREES && tree_of(lists, entry.polygon)
+                     ? matches_in_tree<Real, Wide>(job, entry.polygon, -1, point)
+                     : matches<Real, Wide>(job, entry, point)))
                 visit(entry.polygon);
+        return 0;
     };
     const auto any = [](int) { return true; };
     if constexpr (STEP == JOIN_LABEL) {
@@ -85,8 +128,8 @@ __global__ __launch_bounds__(ITEM_THREADS) void join(const __grid_constant__ Job
         write_number(job.pairs.first, job.pairs.dtype, row, lowest == INT_MAX ? -1 : lowest);
     } else if constexpr (STEP == JOIN_COUNT) {
         int count = 0;
-        for_each_match(any, [&](int) { count++; });
-        job.pairs.offsets[row + 1] = count;
+        const int unvisited = for_each_match(any, [&](int) { count++; });
+        job.pairs.offsets[row + 1] = count + unvisited;
     } else {
         PairSlots slots(job.pairs, row, rows);
         int previous = -1;
@@ -102,12 +145,20 @@ __global__ __launch_bounds__(ITEM_THREADS) void join(const __grid_constant__ Job
     }
 }
 
+using JoinKernel = void (*)(Job);
+
+template <join_step STEP, bool TREES>
+JoinKernel choose_kernel(const Job &job) {
+    if (job.grid.outlines.lists.precision == GEODET_FLOAT64)
+        return join<double, double, STEP, TREES>;
+    return job.points.precision == GEODET_FLOAT64 ? join<float, double, STEP, TREES>
+                                                  : join<float, float, STEP, TREES>;
+}
+
 template <join_step STEP>
 cudaError_t launch_join(const Job &job, cudaStream_t stream) {
-    const auto kernel = job.grid.outlines.lists.precision == GEODET_FLOAT64
-                            ? join<double, double, STEP>
-                        : job.points.precision == GEODET_FLOAT64 ? join<float, double, STEP>
-                                                                 : join<float, float, STEP>;
+    const JoinKernel kernel = job.grid.outlines.lists.trees.roots ? choose_kernel<STEP, true>(job)
+                                                                  : choose_kernel<STEP, false>(job);
     return launch_items(kernel, job.points.rows + int(STEP == JOIN_LIST), stream, job);
 }
 

@@ -45,8 +45,10 @@ typedef struct polygon_grid {
 typedef struct grid_scratch {
     sorting cells;
     grid_entry *polygons;
-    uint8_t *levels_used;
+    uint8_t *levels_used; /* and after them, whether the grid is crowded */
 } grid_scratch;
+
+cudaError_t polygons_box_chains(const outlines *all, cudaStream_t stream);
 
 cudaError_t polygons_build(const polygon_grid *grid, const grid_scratch *scratch,
                            cudaStream_t stream);
@@ -62,8 +64,9 @@ cudaError_t polygons_join(const polygon_grid *grid, const spi_join *given, join_
 
 enum { RING_SUMMARY_BYTES = 64 };
 
-/* Its lists are on the device. `summaries` has room for each ring's. */
-cudaError_t polygons_measure(const spi_measuring *given, void *summaries, cudaStream_t stream);
+/* `summaries` has room for each ring's. */
+cudaError_t polygons_measure(const spi_measuring *given, const outlines *all, void *summaries,
+                             cudaStream_t stream);
 
 int64_t quadtree_census_bytes(int64_t leaves);
 cudaError_t quadtree_census(const spi_census *job, const spi_call *call);

@@ -1,6 +1,6 @@
 // Areas, centroids and boxes: a thread for each ring, and then one for each polygon.
 #include "../sheet.cuh"
-#include "locate.cuh"
+#include "trees.cuh"
 
 namespace {
 
@@ -15,7 +15,7 @@ struct RingSummary {
 static_assert(sizeof(RingSummary) == RING_SUMMARY_BYTES);
 
 struct Job {
-    outlines all; // without chains
+    outlines all;
     spi_measuring given;
     RingSummary *rings;
 
@@ -47,10 +47,14 @@ __global__ void summarise_rings(const __grid_constant__ Job job) {
         job.given.holes[ring] = 0;
 }
 
+DEVICE_INLINE bool box_holds(const Job &job, int64_t outer, int64_t ring) {
+    const Box around = job.rings[outer].box;
+    return around.holds(job.rings[ring].box.low) && around.holds(job.rings[ring].box.high);
+}
+
 template <typename Real>
 DEVICE_INLINE bool encloses(const Job &job, int64_t outer, int64_t ring) {
-    const Box around = job.rings[outer].box;
-    if (!around.holds(job.rings[ring].box.low) || !around.holds(job.rings[ring].box.high))
+    if (outer == ring || !box_holds(job, outer, ring))
         return false;
     const int64_t first = job.start(ring);
     const int64_t length = job.start(ring + 1) - first;
@@ -58,25 +62,45 @@ DEVICE_INLINE bool encloses(const Job &job, int64_t outer, int64_t ring) {
         const Point vertex = job.vertex(first + i % length);
         const Point probe =
             i < length ? vertex : vertex * 0.5 + job.vertex(first + (i + 1) % length) * 0.5;
-        Locator<Real, double> locator(job.all, probe, 0);
-        locator.walk_ring(int(job.start(outer)), int(job.start(outer + 1)));
-        if (!locator.touches())
-            return locator.inside();
+        const Place place = place_in_ring<Real, double>(job.all, probe, 0, outer);
+        if (place != Place::UNDECIDED)
+            return place == Place::INSIDE;
     }
     return outer < ring;
+}
+
+// The first probe decides for all rings that it is not on.
+template <typename Real>
+DEVICE_INLINE bool is_hole_in_tree(const Job &job, const spi_tree_node *root, int64_t ring) {
+    const Point probe = job.vertex(job.start(ring));
+    bool is_hole = false;
+    for (const spi_tree_node *node = root; node < root + root->size;) {
+        const Place place = place_in_node<Real, double>(job.all, *node, probe);
+        if (place == Place::OUTSIDE) {
+            node += node->size;
+        } else if (place == Place::INSIDE && box_holds(job, node->innermost, ring)) {
+            is_hole ^= node->holders % 2 == 1;
+            node += node->size;
+        } else {
+            is_hole ^= node->size == 1 && encloses<Real>(job, node->ring, ring);
+            node++;
+        }
+    }
+    return is_hole;
 }
 
 template <typename Real>
 __global__ void find_holes(const __grid_constant__ Job job) {
     const spi_polygons &lists = job.all.lists;
     const int64_t ring = item_number();
-    if (ring >= lists.rings)
+    if (ring >= lists.rings || job.start(ring) == job.start(ring + 1))
         return;
-    const RingRange others =
-        rings_of(lists, count_below(lists.polygon_offsets, int(lists.count), ring + 1) - 1);
-    bool is_hole = false;
-    for (int64_t other = others.first; other < others.end; other++)
-        is_hole ^= other != ring && encloses<Real>(job, other, ring);
+    const int64_t polygon = count_below(lists.polygon_offsets, int(lists.count), ring + 1) - 1;
+    const spi_tree_node *tree = tree_of(lists, polygon);
+    const RingRange others = rings_of(lists, polygon);
+    bool is_hole = tree && is_hole_in_tree<Real>(job, tree, ring);
+    for (int64_t other = others.first; !tree && other < others.end; other++)
+        is_hole ^= encloses<Real>(job, other, ring);
     job.rings[ring].is_hole = is_hole;
     if (job.given.holes)
         job.given.holes[ring] = is_hole;
@@ -121,13 +145,16 @@ __global__ void measure_polygons(const __grid_constant__ Job job) {
 
 } // namespace
 
-cudaError_t polygons_measure(const spi_measuring *given, void *summaries, cudaStream_t stream) {
+cudaError_t polygons_measure(const spi_measuring *given, const outlines *all, void *summaries,
+                             cudaStream_t stream) {
     const spi_polygons &lists = given->polygons;
-    const Job job = {{lists, {}}, *given, static_cast<RingSummary *>(summaries)};
+    const Job job = {*all, *given, static_cast<RingSummary *>(summaries)};
     RETURN_IF_FAILED(launch_items(summarise_rings, lists.rings, stream, job));
-    if (lists.polygon_offsets)
+    if (lists.polygon_offsets) {
+        RETURN_IF_FAILED(polygons_box_chains(all, stream));
         RETURN_IF_FAILED(
             launch_items(lists.precision == GEODET_FLOAT64 ? find_holes<double> : find_holes<float>,
                          lists.rings, stream, job));
+    }
     return launch_items(measure_polygons, given->holes ? 0 : lists.count, stream, job);
 }

@@ -34,13 +34,17 @@ static int bucket_bits(const spi_polygons *given) {
     return log2_up(larger(2 * given->count, 256));
 }
 
-static polygon_grid carve_grid(carver *from, const spi_polygons *given) {
-    polygon_grid grid = {.bucket_bits = bucket_bits(given)};
-    grid.outlines.lists = carve_lists(from, given);
+static outlines carve_outlines(carver *from, const spi_polygons *given) {
+    outlines all = {.lists = carve_lists(from, given)};
     const int64_t box_bytes = given->precision == GEODET_FLOAT64 ? 32 : 16;
     for (int level = 0; level < CHAIN_LEVELS; level++)
-        grid.outlines.chains[level] =
-            carve(from, box_bytes * chain_count(given->vertex_count, level));
+        all.chains[level] = carve(from, box_bytes * chain_count(given->vertex_count, level));
+    return all;
+}
+
+static polygon_grid carve_grid(carver *from, const spi_polygons *given) {
+    polygon_grid grid = {.outlines = carve_outlines(from, given),
+                         .bucket_bits = bucket_bits(given)};
     grid.levels = carve(from, 4 * (int64_t)(GRID_LEVELS + 1));
     grid.starts = carve(from, 4 * (((int64_t)1 << grid.bucket_bits) + 1));
     grid.entries = carve(from, GRID_CELLS_EACH * given->count * (int64_t)sizeof(grid_entry));
@@ -51,7 +55,7 @@ static grid_scratch carve_scratch(carver *from, const spi_polygons *given) {
     grid_scratch scratch;
     scratch.cells = carve_sorting(from, GRID_CELLS_EACH * given->count, bucket_bits(given) + 1);
     scratch.polygons = carve(from, given->count * (int64_t)sizeof(grid_entry));
-    scratch.levels_used = carve(from, GRID_LEVELS);
+    scratch.levels_used = carve(from, GRID_LEVELS + 1);
     return scratch;
 }
 
@@ -65,7 +69,7 @@ static int64_t workspace_bytes(const spi_polygons *given) {
     carver building = {0};
     carver measuring = {0};
     (void)carve_scratch(&building, given);
-    (void)carve_lists(&measuring, given);
+    (void)carve_outlines(&measuring, given);
     return larger(building.bytes, measuring.bytes + RING_SUMMARY_BYTES * given->rings);
 }
 
@@ -90,25 +94,30 @@ static geodet_status find_not_finite(const spi_plane_points *points, int64_t *ro
 
 static cudaError_t queue_measure(const spi_measuring *given, const spi_call *call) {
     carver workspace = {call->workspace, 0};
-    spi_measuring job = *given;
-    job.polygons = carve_lists(&workspace, &given->polygons);
-    RETURN_IF_FAILED(upload_lists(&job.polygons, &given->polygons, call->stream));
-    return polygons_measure(&job, carve(&workspace, 0), call->stream);
+    const outlines all = carve_outlines(&workspace, &given->polygons);
+    RETURN_IF_FAILED(upload_lists(&all.lists, &given->polygons, call->stream));
+    return polygons_measure(given, &all, carve(&workspace, 0), call->stream);
 }
 
 static geodet_status measure(const spi_measuring *job, const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "measuring polygons", queue_measure(job, call));
 }
 
-static cudaError_t queue_build(const spi_polygons *given, void *structure, const spi_call *call) {
+static cudaError_t run_build(const spi_polygons *given, void *structure, bool *crowded,
+                             const spi_call *call) {
     const polygon_grid grid = carve_grid(&(carver){structure, 0}, given);
     const grid_scratch scratch = carve_scratch(&(carver){call->workspace, 0}, given);
     RETURN_IF_FAILED(upload_lists(&grid.outlines.lists, given, call->stream));
-    return polygons_build(&grid, &scratch, call->stream);
+    RETURN_IF_FAILED(polygons_build(&grid, &scratch, call->stream));
+    RETURN_IF_FAILED(cudaMemcpyAsync(crowded, scratch.levels_used + GRID_LEVELS, sizeof *crowded,
+                                     cudaMemcpyDefault, call->stream));
+    return cudaStreamSynchronize(call->stream);
 }
 
-static geodet_status build(const spi_polygons *given, void *structure, const spi_call *call) {
-    CUDA_RETURN_ON_DEVICE(call, "building the polygons' grid", queue_build(given, structure, call));
+static geodet_status build(const spi_polygons *given, void *structure, bool *crowded,
+                           const spi_call *call) {
+    CUDA_RETURN_ON_DEVICE(call, "building the polygons' grid",
+                          run_build(given, structure, crowded, call));
 }
 
 static geodet_status join(const spi_join *job, join_step step, const spi_call *call) {

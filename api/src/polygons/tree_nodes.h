@@ -1,0 +1,13 @@
+/* What a node of a ring tree says of the rings under it. */
+#ifndef GEODET_SRC_POLYGONS_TREE_NODES_H
+#define GEODET_SRC_POLYGONS_TREE_NODES_H
+
+#include "spi_polygons.h"
+
+/* The polygons' vertices are on the host, and the ring has one. */
+spi_tree_node node_of_ring(const spi_polygons *polygons, int64_t polygon, int64_t ring);
+
+spi_tree_node node_above(const spi_polygons *polygons, const spi_tree_node *a,
+                         const spi_tree_node *b);
+
+#endif
