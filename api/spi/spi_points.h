@@ -32,8 +32,9 @@ typedef struct spi_search {
     const spi_clouds *queries; /* null for the points themselves */
     int64_t k;
     double max_distance;
-    double
-        squared_limit; /* the same rule: a squared distance up to this is kept; may be negative */
+    /* The same rule, for squared distances above the least normal number: one up to this is kept.
+     * It is that number or more, or else negative. */
+    double squared_limit;
     bool include_self;
     geodet_dtype index_dtype;
     void *index;

@@ -27,6 +27,6 @@ include(sphere/sources.cmake)
 # One source, compiled for each precision: see points/real.h.
 foreach(bits 32 64)
   geodet_cpu_variant(geodet_cpu_float${bits}
-    SOURCES points/build.c points/farthest.c points/search.c points/table.c
+    SOURCES points/build.c points/farthest.c points/rescaled.c points/search.c points/table.c
     DEFINITIONS REAL_BITS=${bits} OPTIONS -fno-math-errno LIBRARIES OpenMP::OpenMP_C)
 endforeach()

@@ -6,6 +6,7 @@ set(host_sources
 set(kernel_sources
   sorting.cu graph/edges.cu grouping/aggregate.cu grouping/gather.cu pixels/directions.cu
   pixels/reorder.cu pixels/resize.cu points/build.cu points/farthest.cu points/farthest_small.cu points/offsets.cu
+  points/farthest_rescaled.cu
   points/search.cu polygons/grid.cu polygons/join.cu polygons/measure.cu polygons/quadtree.cu
   ranks/combine.cu ranks/move.cu segments/fold.cu segments/spread.cu sphere/coefficients.cu
   sphere/combine.cu sphere/half_mix.cu sphere/legendre_halves.cu sphere/legendre_mix.cu sphere/legendre_pole.cu sphere/legendre_scalar.cu sphere/legendre_tables.cu

@@ -1,26 +1,26 @@
 #include "points.h"
 #include "threads.h"
 
-#include <math.h>
+#include <limits.h>
 
-/* Below every distance. */
-enum { NOT_FINITE = -1, TAKEN = -2 };
+/* Below every separation, and above every one. */
+static const separation TAKEN = {INT_MIN, 0}, NOT_FINITE = {INT_MIN, 1}, UNREACHED = {INT_MAX, 0};
 
 typedef struct sampling {
     const spi_sampling *job;
-    double *nearest; /* each row's least squared distance to those taken */
+    separation *nearest; /* each row's least, from those taken */
 } sampling;
 
 static void sample_cloud(const void *shared, int64_t cloud, void *scratch) {
     (void)scratch;
     const spi_sampling *job = ((const sampling *)shared)->job;
-    double *nearest = ((const sampling *)shared)->nearest;
+    separation *nearest = ((const sampling *)shared)->nearest;
     const spi_clouds *clouds = &job->clouds;
     const int64_t first = clouds->offsets[cloud];
     const int64_t end = clouds->offsets[cloud + 1];
     for (int64_t row = first; row < end; row++) {
-        const bool finite = points_squared_distance(clouds, row, clouds, row) == 0;
-        nearest[row] = finite ? INFINITY : NOT_FINITE;
+        const bool finite = points_separation(clouds, row, clouds, row).squared == 0;
+        nearest[row] = finite ? UNREACHED : NOT_FINITE;
     }
     int64_t taken = job->starts[cloud];
     for (int64_t at = job->sample_offsets[cloud]; at < job->sample_offsets[cloud + 1]; at++) {
@@ -28,10 +28,10 @@ static void sample_cloud(const void *shared, int64_t cloud, void *scratch) {
         nearest[taken] = TAKEN;
         int64_t farthest = first;
         for (int64_t row = first; row < end; row++) {
-            const double squared = points_squared_distance(clouds, row, clouds, taken);
-            if (squared < nearest[row])
-                nearest[row] = squared;
-            if (nearest[row] > nearest[farthest])
+            const separation apart = points_separation(clouds, row, clouds, taken);
+            if (is_nearer(apart, nearest[row]))
+                nearest[row] = apart;
+            if (is_nearer(nearest[farthest], nearest[row]))
                 farthest = row;
         }
         taken = farthest;

@@ -1,22 +1,39 @@
 #include "points.h"
 
-double points_squared_distance(const spi_clouds *a, int64_t a_row, const spi_clouds *b,
-                               int64_t b_row) {
-    const int64_t dims = a->dims;
-    if (a->precision == GEODET_FLOAT32) {
-        const float *p = (const float *)a->points + a_row * dims;
-        const float *q = (const float *)b->points + b_row * dims;
-        float sum = 0;
-        for (int axis = 0; axis < dims; axis++)
-            sum += (p[axis] - q[axis]) * (p[axis] - q[axis]);
-        return sum;
-    }
-    const double *p = (const double *)a->points + a_row * dims;
-    const double *q = (const double *)b->points + b_row * dims;
+#include "elements.h"
+#include "real.h"
+
+#include <float.h>
+
+/* The sum over the axes of ((p * before - q * before) * after)^2. */
+static inline double sum_of_squares(const spi_clouds *a, int64_t a_row, const spi_clouds *b,
+                                    int64_t b_row, double before, double after) {
+    const geodet_dtype precision = a->precision;
     double sum = 0;
-    for (int axis = 0; axis < dims; axis++)
-        sum += (p[axis] - q[axis]) * (p[axis] - q[axis]);
+    for (int axis = 0; axis < a->dims; axis++) {
+        const double p = load_real(a->points, precision, a_row * a->dims + axis);
+        const double q = load_real(b->points, precision, b_row * a->dims + axis);
+        const double difference = working(precision, p * before) - working(precision, q * before);
+        const double scaled = working(precision, difference) * after;
+        sum = working(precision, sum + working(precision, scaled * scaled));
+    }
     return sum;
+}
+
+separation points_separation(const spi_clouds *a, int64_t a_row, const spi_clouds *b,
+                             int64_t b_row) {
+    const bool narrow = a->precision == GEODET_FLOAT32;
+    const double plain = sum_of_squares(a, a_row, b, b_row, 1, 1);
+    if (plain < (narrow ? FLT_MIN : DBL_MIN)) {
+        const int exponent = narrow ? -100 : -600;
+        return (separation){exponent, sum_of_squares(a, a_row, b, b_row, 1, ldexp(1, -exponent))};
+    }
+    if (isinf(plain)) {
+        const int exponent = narrow ? 66 : 514;
+        const double reduced = sum_of_squares(a, a_row, b, b_row, ldexp(1, -exponent), 1);
+        return (separation){exponent, isinf(reduced) ? NAN : reduced};
+    }
+    return (separation){0, plain};
 }
 
 void points_store_row(void *index, geodet_dtype dtype, int64_t at, int64_t row) {
@@ -31,10 +48,10 @@ static int64_t structure_bytes(const spi_clouds *clouds) {
     return 0;
 }
 
-/* Sampling keeps one number for each point. */
+/* Sampling keeps one separation for each point. */
 static int64_t workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
     (void)query_rows;
-    return clouds->rows * (int64_t)sizeof(double);
+    return clouds->rows * (int64_t)sizeof(separation);
 }
 
 static geodet_status build(const spi_clouds *clouds, void *structure, const spi_call *call) {

@@ -1,3 +1,4 @@
+#include "elements.h"
 #include "points.h"
 #include "real.h"
 #include "threads.h"
@@ -5,7 +6,7 @@
 #include <math.h>
 
 typedef struct neighbour {
-    double squared;
+    separation apart;
     int64_t row;
 } neighbour;
 
@@ -20,8 +21,8 @@ static int64_t cloud_of(const spi_clouds *clouds, int64_t row) {
     return low;
 }
 
-static double root(double squared, geodet_dtype precision) {
-    return precision == GEODET_FLOAT32 ? sqrtf((float)squared) : sqrt(squared);
+static double distance_of(separation apart, geodet_dtype precision) {
+    return working(precision, ldexp(working(precision, sqrt(apart.squared)), apart.exponent));
 }
 
 static void search_one(const void *shared, int64_t query, void *scratch) {
@@ -33,22 +34,23 @@ static void search_one(const void *shared, int64_t query, void *scratch) {
     int64_t found = 0;
     /* Rows come in rising order, so a later one goes behind its equals. */
     for (int64_t row = clouds->offsets[cloud]; row < clouds->offsets[cloud + 1]; row++) {
-        const double squared = points_squared_distance(queries, query, clouds, row);
-        if (found == job->k && !(squared < nearest[found - 1].squared))
+        const separation apart = points_separation(queries, query, clouds, row);
+        if (found == job->k && !is_nearer(apart, nearest[found - 1].apart))
             continue;
-        if (!(root(squared, clouds->precision) < job->max_distance) ||
-            (!job->include_self && row == query))
+        const bool in_reach =
+            isinf(job->max_distance) || distance_of(apart, clouds->precision) < job->max_distance;
+        if (isnan(apart.squared) || !in_reach || (!job->include_self && row == query))
             continue;
         int64_t place = found < job->k ? found++ : found - 1;
-        for (; place > 0 && nearest[place - 1].squared > squared; place--)
+        for (; place > 0 && is_nearer(apart, nearest[place - 1].apart); place--)
             nearest[place] = nearest[place - 1];
-        nearest[place] = (neighbour){squared, row};
+        nearest[place] = (neighbour){apart, row};
     }
     for (int64_t i = 0; i < job->k; i++) {
-        const neighbour it = i < found ? nearest[i] : (neighbour){INFINITY, -1};
+        const neighbour it = i < found ? nearest[i] : (neighbour){{0, INFINITY}, -1};
         points_store_row(job->index, job->index_dtype, query * job->k + i, it.row);
         store_real(job->distance, clouds->precision, query * job->k + i,
-                   root(it.squared, clouds->precision));
+                   distance_of(it.apart, clouds->precision));
     }
 }
 

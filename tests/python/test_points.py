@@ -50,6 +50,18 @@ def test_neighbours_equal_scipys(put, dims):
         np.testing.assert_allclose(distance[asked], far, rtol=1e-15)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "unit"), [("f4", 1e20), ("f4", 1e-30), ("f8", 1e200), ("f8", 1e-200)]
+)
+def test_squares_beyond_the_range_keep_their_order(put, dtype, unit):
+    cloud = on_a_line(0, 2, 1, 5).astype(dtype) * np.array(unit, dtype)
+    index, distance = points.knn(put(cloud), 2)
+    assert index[0].tolist() == [0, 2] and distance[0].tolist() == [0, cloud[2, 0]]
+    within = points.Index(put(cloud)).knn(4, max_distance=2.5 * unit)[0]
+    assert within[0].tolist() == [0, 2, 1, -1]
+    assert points.farthest(put(cloud), 3).tolist() == [0, 3, 1]
+
+
 def test_small_inputs_with_known_answers(put):
     def rows(cloud, k, **options):
         return to_numpy(points.knn(put(cloud), k, **options)[0]).tolist()

@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-enum { ROOM, LATTICE, TWINS, OUTLIERS, LINE, SPOT, CLUSTERS, SPECIAL };
+enum { ROOM, LATTICE, TWINS, OUTLIERS, LINE, SPOT, CLUSTERS, SPECIAL, SCALES };
 const char *const point_shapes[] = {"room", "lattice",  "twins",   "outliers", "line",
-                                    "spot", "clusters", "special", NULL};
+                                    "spot", "clusters", "special", "scales",   NULL};
 
 static int pick(uint64_t *state, int choices) {
     return (int)((random_uniform(state) + 1) / 2 * choices);
@@ -52,11 +52,16 @@ static void make_point(int shape, int64_t rows, uint64_t seed, uint64_t *state, 
 }
 
 void points_fill(const geodet_array *points, int shape, uint64_t seed) {
+    /* Squares that underflow to 0 or nearly, are ordinary, or overflow; and distances that do. */
+    static const double scales[2][6] = {{1e-42, 1e-25, 1e-19, 1, 1e19, 8e37},
+                                        {1e-320, 1e-170, 1e-154, 1, 1e154, 4e307}};
     uint64_t state = seed;
     for (int64_t row = 0; row < points->shape[0]; row++) {
         double at[3];
         make_point(shape, points->shape[0], seed, &state, at);
+        const double scale =
+            shape == SCALES ? scales[points->dtype == GEODET_FLOAT64][pick(&state, 6)] : 1;
         for (int64_t axis = 0; axis < points->shape[1] && axis < 3; axis++)
-            array_set(points, row * points->shape[1] + axis, at[axis]);
+            array_set(points, row * points->shape[1] + axis, scale * at[axis]);
     }
 }

@@ -2,7 +2,12 @@
  *
  * Both are exact: every back end gives the reference's bits. The squared distance is
  * (dx * dx + dy * dy) + dz * dz in the points' precision, with nothing fused. Rows are global, so
- * they count from the start of the batch. */
+ * they count from the start of the batch.
+ *
+ * Finite points keep their order where that formula leaves the precision's range. If it is below
+ * the least normal number, it is taken again with the differences times 2^100, or 2^600 in float64.
+ * If it overflows, it is taken again with the coordinates times 2^-66, or 2^-514. Such pairs rank
+ * before and after all others, and their distance is that root over the factor. */
 #ifndef GEODET_POINTS_H
 #define GEODET_POINTS_H
 
@@ -32,7 +37,8 @@ GEODET_API geodet_status geodet_point_workspace_bytes(geodet_context *context, i
 
 typedef struct geodet_knn_options {
     size_t size;
-    double max_distance;  /* a neighbour's returned distance is below it; default infinity */
+    double
+        max_distance; /* a neighbour's returned distance is below it; default infinity: no limit */
     int32_t include_self; /* default 1; 0 leaves out a point's own row, and needs null queries */
     int32_t reserved;     /* 0 */
 } geodet_knn_options;

@@ -18,7 +18,8 @@ void geodet_knn_options_init(geodet_knn_options *options, size_t size) {
     sized_init(options, size, &default_options, sizeof default_options);
 }
 
-/* The greatest number of the precision whose rounded root is below `distance`; -1 if none is. */
+/* The greatest number of the precision whose rounded root is below `distance`; -1 if none is.
+ * Squares that underflow say too little, so all of them pass. */
 static double squared_limit(double distance, geodet_dtype precision) {
     if (distance <= 0)
         return -1;
@@ -29,7 +30,7 @@ static double squared_limit(double distance, geodet_dtype precision) {
     squared = narrow ? (float)squared : squared;
     while (!((narrow ? sqrtf((float)squared) : sqrt(squared)) < distance))
         squared = narrow ? nextafterf((float)squared, 0) : nextafter(squared, 0);
-    return squared;
+    return fmax(squared, narrow ? FLT_MIN : DBL_MIN);
 }
 
 /* A runner's plan is a finished structure, if there is one. */

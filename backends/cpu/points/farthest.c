@@ -1,7 +1,7 @@
 /* Farthest point sampling. Each node knows its farthest point, so the root knows the next sample,
  * and a sample visits only the boxes that are nearer to it than that. */
+#include "rescaled.h"
 #include "team.h"
-#include "tree.h"
 
 /* The gap of a point that is taken or not finite: below every distance. */
 enum { OUT = -1, NO_LEAF = -1 };
@@ -120,6 +120,7 @@ static void sample_cloud(const spi_sampling *job, const void *structure, int64_t
         if (!is_finite(&other) && row != job->starts[cloud])
             store_row(job->index, job->index_dtype, at++, other.row);
     }
+    TYPED(mend_sampling)(job, cloud, it.gaps);
 }
 
 geodet_status TYPED(trees_farthest)(const spi_sampling *job, void *structure,

@@ -2,6 +2,7 @@
 #ifndef GEODET_CPU_POINTS_REAL_H
 #define GEODET_CPU_POINTS_REAL_H
 
+#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -9,12 +10,18 @@
 #if REAL_BITS == 32
 #define TYPED(name) name##_float32
 #define real_root sqrtf
+#define REAL_MIN FLT_MIN
+#define REAL_MAX FLT_MAX
+#define REAL_EPSILON FLT_EPSILON
 typedef float real;
 typedef uint32_t real_bits;
 typedef uint64_t ranking;
 #else
 #define TYPED(name) name##_float64
 #define real_root sqrt
+#define REAL_MIN DBL_MIN
+#define REAL_MAX DBL_MAX
+#define REAL_EPSILON DBL_EPSILON
 typedef double real;
 typedef uint64_t real_bits;
 __extension__ typedef unsigned __int128 ranking;

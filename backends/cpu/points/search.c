@@ -1,6 +1,7 @@
 /* Nearest neighbours. Queries are taken in the order of a tree, so that each finds in the cache
  * what the last one read. */
 #include "nearest.h"
+#include "rescaled.h"
 #include "spi_host.h"
 #include "team.h"
 #include "tree.h"
@@ -74,6 +75,15 @@ static void store(const spi_search *job, int64_t query, const nearest *found) {
         store_row(job->index, job->index_dtype, first + i, ranking_row(rank));
         distance[first + i] = real_root(ranking_squared(rank));
     }
+}
+
+/* Whether a neighbour is missing with no limit, or is too near to square and is not the query. */
+static inline bool may_be_out_of_range(const spi_search *job, const point *query,
+                                       const nearest *found) {
+    const int64_t other =
+        !job->queries && found->count > 0 && ranking_row(found->ranks[0]) == query->row;
+    return (found->count < job->k && job->squared_limit == REAL_MAX) ||
+           (other < found->count && ranking_squared(found->ranks[other]) <= REAL_MIN);
 }
 
 /* In the tree's order, a query's results land far from the last one's. */
@@ -175,6 +185,8 @@ static void search_leaf(const spi_search *job, int64_t cloud, const leaf *querie
         }
         nearest_sort(&found);
         store(job, query.row, &found);
+        if (may_be_out_of_range(job, &query, &found) && is_finite(&query))
+            TYPED(mend_search)(job, cloud, &query);
     }
 }
 

@@ -76,6 +76,9 @@ typedef struct search_job {
     geodet_dtype index_dtype;
     int64_t k;
     double squared_limit;
+    double max_distance;
+    const void *points; /* in their own order */
+    int32_t dims;
     void *index;
     void *distance;
 } search_job;
@@ -101,6 +104,8 @@ enum { POINTS_LEAF_BYTES = 104 };
 cudaError_t points_farthest(const sampling_job *job, cudaStream_t stream);
 /* For clouds of at most POINTS_SMALL_CLOUD. Of the tree it needs only the offsets. */
 cudaError_t points_farthest_small(const sampling_job *job, cudaStream_t stream);
+/* After either: redoes a cloud in which a squared distance overflowed or underflowed. */
+cudaError_t points_mend_samples(const sampling_job *job, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

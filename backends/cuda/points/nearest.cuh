@@ -2,7 +2,7 @@
 #ifndef GEODET_CUDA_POINTS_NEAREST_CUH
 #define GEODET_CUDA_POINTS_NEAREST_CUH
 
-#include "tree.cuh"
+#include "rescaled.cuh"
 
 template <typename Real>
 struct Neighbour {
@@ -69,6 +69,16 @@ class ShortList {
         }
     }
 
+    // Whether a neighbour is missing with no limit, or is too near to square and is not `own_row`.
+    DEVICE_INLINE bool may_be_out_of_range(int own_row) const {
+        bool doubt = worst().row == INT_MAX && worst().squared == Scales<Real>::GREATEST;
+#pragma unroll
+        for (const Neighbour<Real> &slot : slots_)
+            doubt |= int(slot.squared <= Scales<Real>::LEAST_NORMAL) & int(slot.row != own_row) &
+                     int(slot.row != INT_MAX);
+        return doubt;
+    }
+
   private:
     Neighbour<Real> slots_[SLOTS];
 };
@@ -97,6 +107,8 @@ class LongList {
             store_neighbour(job, start_ + last, top);
         }
     }
+
+    DEVICE_INLINE bool may_be_out_of_range(int) const { return true; }
 
   private:
     DEVICE_INLINE Neighbour<Real> get(const search_job &job, int64_t i) const {

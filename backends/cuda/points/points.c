@@ -99,6 +99,9 @@ static cudaError_t queue_search(const spi_search *given, const spi_call *call) {
                       .index_dtype = given->index_dtype,
                       .k = given->k,
                       .squared_limit = given->squared_limit,
+                      .max_distance = given->max_distance,
+                      .points = given->clouds.points,
+                      .dims = given->clouds.dims,
                       .index = given->index,
                       .distance = given->distance};
     job.queries = job.tree.points;
@@ -151,7 +154,8 @@ static cudaError_t queue_farthest(const spi_sampling *given, void *structure,
     RETURN_IF_FAILED(small ? points_bring_offsets(clouds, job.tree.points.offsets, call)
                            : queue_build(clouds, structure, call));
     RETURN_IF_FAILED(queue_lists(given, &job, call));
-    return (small ? points_farthest_small : points_farthest)(&job, call->stream);
+    RETURN_IF_FAILED((small ? points_farthest_small : points_farthest)(&job, call->stream));
+    return points_mend_samples(&job, call->stream);
 }
 
 static geodet_status farthest(const spi_sampling *job, void *structure, const spi_call *call) {

@@ -43,7 +43,13 @@ class Search {
         }
     }
 
-    DEVICE_INLINE void finish(int64_t start) { list_.finish(job_, start); }
+    DEVICE_INLINE void finish(int64_t start) {
+        const bool doubt = list_.may_be_out_of_range(job_.own_points ? int(query_.row) : -1);
+        list_.finish(job_, start);
+        const StoredNeighbours<Real> stored(job_, cloud_, query_, start);
+        if (doubt && active_ && stored.are_wrong())
+            stored.redo();
+    }
 
   private:
     DEVICE_INLINE static int lane() { return int(threadIdx.x) % WARP; }
