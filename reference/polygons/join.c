@@ -7,17 +7,28 @@ static double dot(point u, point v) {
     return u.x * v.x + u.y * v.y;
 }
 
-static double squared_distance(point p, edge to) {
+static point times(point u, double factor) {
+    return (point){u.x * factor, u.y * factor};
+}
+
+static double normaliser(double size) {
+    if (size == 0 || (size >= 0x1p-100 && size <= 0x1p100))
+        return 1;
+    return ldexp(1, -(int)fmax(-1000, fmin(logb(size), 1000)));
+}
+
+/* The distance, times `factor`. */
+static double distance_to(point p, edge to, double factor) {
     const point e = minus(to.b, to.a);
+    const point direction = times(e, normaliser(fmax(fabs(e.x), fabs(e.y))));
     const point q = minus(p, to.a);
-    const double t = dot(q, e);
-    const double length = dot(e, e);
-    if (t <= 0)
-        return dot(q, q);
-    if (t >= length)
-        return dot(minus(p, to.b), minus(p, to.b));
-    const double c = e.x * q.y - e.y * q.x;
-    return c * c / length;
+    const double t = dot(q, direction);
+    if (t <= 0 || t >= dot(e, direction)) {
+        const point from_end = times(t <= 0 ? q : minus(p, to.b), factor);
+        return sqrt(dot(from_end, from_end));
+    }
+    const double c = (direction.x * q.y - direction.y * q.x) * factor;
+    return sqrt(c * c / dot(direction, direction));
 }
 
 static bool is_near(point p, const spi_polygons *polygons, int64_t ring, int64_t end, double g) {
@@ -25,7 +36,7 @@ static bool is_near(point p, const spi_polygons *polygons, int64_t ring, int64_t
         for (int64_t i = 0; i < ring_length(polygons, ring); i++) {
             const edge e = ring_edge(polygons, ring, i);
             if (is_between(p.x, e.a.x, e.b.x, g) && is_between(p.y, e.a.y, e.b.y, g) &&
-                sqrt(squared_distance(p, e)) < g)
+                distance_to(p, e, normaliser(g)) < g * normaliser(g))
                 return true;
         }
     }

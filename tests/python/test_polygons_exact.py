@@ -90,6 +90,15 @@ def test_joins_equal_exact_fractions(place, name):
 
 
 @on_each_backend
+@pytest.mark.parametrize("exponent", [-1000, -400, 0, 400, 1000])
+def test_growth_at_any_scale(place, exponent):
+    unit = 2.0**exponent
+    triangle = layout([[np.array([[0, 0], [8, 0], [0, 8]]) * unit]])
+    spots = np.array([[4.5, 4.5], [5, 5], [-0.5, -0.5], [-0.9, -0.9], [4, -0.9]]) * unit
+    assert place.run(polygons.label, spots, *triangle, grow=unit).tolist() == [0, -1, 0, -1, 0]
+
+
+@on_each_backend
 def test_a_sieve_of_900_holes(place):
     holes = [square(x + 1, y + 1, x + 2, y + 2) for y in range(0, 60, 2) for x in range(0, 60, 2)]
     sieve = layout([[*holes[:500], square(0, 0, 61, 61), *holes[500:]]])

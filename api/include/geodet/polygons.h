@@ -65,6 +65,11 @@ typedef struct geodet_polygon_index geodet_polygon_index;
  * qx * qx + qy * qy if t <= 0; else the same for p - b if t >= L; and else c * c / L, where
  * c = ex * qy - ey * qx.
  *
+ * So that no square leaves the range, two sizes are brought near 1 if they are outside 2^-100 to
+ * 2^100. The factor is 2^-n, with n the size's exponent, held within -1000 to 1000. That of
+ * max(|ex|, |ey|) multiplies e in t, in c, in the divisor of D, and once in the L that t is
+ * compared with. That of g multiplies g, and whichever of q, p - b and c is squared.
+ *
  * It allocates and synchronises, so it is refused during a capture. */
 GEODET_API geodet_status geodet_polygon_index_create(geodet_context *context,
                                                      const geodet_polygons *polygons,

@@ -4,20 +4,30 @@
 
 enum { SETTLED = ON_EDGE | NEAR_EDGE, LONGEST_SCAN = 2 * SHORTEST_RUN };
 
+/* A power of two that keeps the squares of such a size in range. */
+static inline double scale_for(double size) {
+    if (__builtin_expect(size <= 0x1p100 && (size >= 0x1p-100 || size == 0), 1))
+        return 1;
+    return ldexp(1, -ilogb(smaller(larger(size, 0x1p-1000), 0x1p1000)));
+}
+
 static inline bool is_near(spot a, spot b, spot p, double reach) {
     const double ex = b.at[X] - a.at[X];
     const double ey = b.at[Y] - a.at[Y];
+    const double of_edge = scale_for(larger(fabs(ex), fabs(ey)));
+    const double of_reach = scale_for(reach);
+    const double ux = ex * of_edge;
+    const double uy = ey * of_edge;
     const double qx = p.at[X] - a.at[X];
     const double qy = p.at[Y] - a.at[Y];
-    const double rx = p.at[X] - b.at[X];
-    const double ry = p.at[Y] - b.at[Y];
-    const double along = qx * ex + qy * ey;
-    const double whole = ex * ex + ey * ey;
-    const double across = ex * qy - ey * qx;
-    const double squared = along <= 0       ? qx * qx + qy * qy
-                           : along >= whole ? rx * rx + ry * ry
-                                            : across * across / whole;
-    return sqrt(squared) < reach;
+    const double along = qx * ux + qy * uy;
+    const double rx = (along <= 0 ? qx : p.at[X] - b.at[X]) * of_reach;
+    const double ry = (along <= 0 ? qy : p.at[Y] - b.at[Y]) * of_reach;
+    const double across = (ux * qy - uy * qx) * of_reach;
+    const double squared = along <= 0 || along >= ex * ux + ey * uy
+                               ? rx * rx + ry * ry
+                               : across * across / (ux * ux + uy * uy);
+    return sqrt(squared) < reach * of_reach;
 }
 
 /* Rounding moves the difference by under 3.1 half units of the products' sum (Shewchuk, 1997), and

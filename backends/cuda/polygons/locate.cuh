@@ -103,19 +103,32 @@ class Locator {
             pass(box, from, to);
         }
         if (grow_ > 0 && box.grown(grow_).holds(point_))
-            touches_ |= sqrt(squared_distance(widen(from), widen(to))) < grow_;
+            touches_ |= is_within_growth(widen(from), widen(to));
     }
 
-    DEVICE_INLINE double squared_distance(Point a, Point b) const {
+    // A power of two that keeps the squares of such a size in range.
+    static DEVICE_INLINE double scale_for(double size) {
+        if (size <= 0x1p100 && (size >= 0x1p-100 || size == 0))
+            return 1;
+        const int exponent = (__double2hiint(size) >> 20) - 1023;
+        return __longlong_as_double(int64_t(1023 - min(max(exponent, -1000), 1000)) << 52);
+    }
+
+    DEVICE_INLINE bool is_within_growth(Point a, Point b) const {
         const Point edge = b - a;
+        const Point direction = edge * scale_for(fmax(fabs(edge.x), fabs(edge.y)));
         const Point offset = widen(point_) - a;
-        const double along = dot(offset, edge);
-        const double length = dot(edge, edge);
-        if (along <= 0)
-            return dot(offset, offset);
-        if (along >= length)
-            return dot(widen(point_) - b, widen(point_) - b);
-        return __ddiv_rn(__dmul_rn(cross(edge, offset), cross(edge, offset)), length);
+        const double scale = scale_for(grow_);
+        const double along = dot(offset, direction);
+        double squared = 0;
+        if (along <= 0 || along >= dot(edge, direction)) {
+            const Point from_end = (along <= 0 ? offset : widen(point_) - b) * scale;
+            squared = dot(from_end, from_end);
+        } else {
+            const double across = __dmul_rn(cross(direction, offset), scale);
+            squared = __ddiv_rn(__dmul_rn(across, across), dot(direction, direction));
+        }
+        return sqrt(squared) < __dmul_rn(grow_, scale);
     }
 
     const outlines &all_;
