@@ -17,7 +17,7 @@ add_library(geodet_commands OBJECT
   program/bench.c program/contention.c program/diff.c program/diff_report.c program/formats.c program/info.c
   program/main.c program/output.c program/speeds.c
   ranks/crew.c ranks/picture.c ranks/session.c ranks/summary.c
-  sphere/demo.c sphere/estimate.c sphere/mollweide.c sphere/orders.c sphere/plot.c sphere/reorder.c
+  sphere/demo.c sphere/estimate.c sphere/map_options.c sphere/mollweide.c sphere/plot.c sphere/reorder.c
   sphere/sky.c sphere/smooth.c sphere/spectrum.c sphere/view.c)
 target_link_libraries(geodet_commands PUBLIC geodet_cases ${CMAKE_DL_LIBS})
 find_package(OpenMP REQUIRED COMPONENTS C)
@@ -41,22 +41,11 @@ if(TARGET geodet_mpi)
   install(TARGETS geodet_program_mpi LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/geodet/program")
 endif()
 
-set(GEODET_FITS AUTO CACHE STRING "Read FITS files: ON, OFF, or AUTO if CFITSIO is found")
-if(GEODET_FITS)
-  find_path(CFITSIO_INCLUDE_DIR fitsio.h PATH_SUFFIXES cfitsio)
-  find_library(CFITSIO_LIBRARY cfitsio)
-  find_package(ZLIB QUIET)
-endif()
-if(GEODET_FITS AND CFITSIO_INCLUDE_DIR AND CFITSIO_LIBRARY AND ZLIB_FOUND)
-  target_include_directories(geodet_program SYSTEM PRIVATE "${CFITSIO_INCLUDE_DIR}")
-  target_link_libraries(geodet_program PRIVATE ${CFITSIO_LIBRARY} ZLIB::ZLIB)
-  target_sources(geodet_program PRIVATE
-    sphere/fits_map.c sphere/fits_screen.c sphere/fits_source.c sphere/fits_write.c)
-elseif(GEODET_FITS AND NOT GEODET_FITS STREQUAL "AUTO")
-  message(FATAL_ERROR "GEODET_FITS is on, but CFITSIO (libcfitsio-dev) or zlib (zlib1g-dev) was not found")
+add_subdirectory(fits)
+if(TARGET geodet_fits)
+  target_link_libraries(geodet_program PRIVATE geodet_fits)
 else()
-  message(STATUS "Building without CFITSIO or zlib: the program will not read maps")
-  target_sources(geodet_program PRIVATE sphere/fits_missing.c)
+  target_link_libraries(geodet_program PRIVATE geodet_fits_missing)
 endif()
 
 find_package(PNG 1.6 QUIET)

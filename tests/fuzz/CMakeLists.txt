@@ -1,5 +1,4 @@
 # The program as an archive, from which the linker has no need to take main.
-get_target_property(format_sources geodet_program SOURCES)
 get_target_property(format_libraries geodet_program LINK_LIBRARIES)
 get_target_property(command_libraries geodet_commands LINK_LIBRARIES)
 list(REMOVE_ITEM format_libraries geodet_commands)
@@ -40,7 +39,7 @@ add_fuzz_target(variables RUNS 1000)
 add_fuzz_target(case_names RUNS 3000 LIBRARIES geodet_fuzzed_program)
 add_fuzz_target(command_line RUNS 300 LIBRARIES geodet_fuzzed_program
   WRAP cases_select map_file_open output_commit session_start target_start)
-if("sphere/fits_map.c" IN_LIST format_sources)
+if(TARGET geodet_fits)
   add_fuzz_target(fits RUNS 1000 LIBRARIES geodet_fuzzed_program
     WRAP geodet_array_allocate output_commit)
 endif()

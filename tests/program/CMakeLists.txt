@@ -2,9 +2,8 @@ add_executable(write_map write_map.c)
 target_link_libraries(write_map PRIVATE geodet_test_support)
 geodet_warnings(write_map)
 
-add_executable(geodet_without_fits "${PROJECT_SOURCE_DIR}/tools/sphere/fits_missing.c"
-  "${PROJECT_SOURCE_DIR}/tools/program/png_missing.c")
-target_link_libraries(geodet_without_fits PRIVATE geodet_commands)
+add_executable(geodet_without_fits "${PROJECT_SOURCE_DIR}/tools/program/png_missing.c")
+target_link_libraries(geodet_without_fits PRIVATE geodet_commands geodet_fits_missing)
 geodet_warnings(geodet_without_fits)
 
 add_subdirectory(faulty_schedule)

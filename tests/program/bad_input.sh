@@ -48,7 +48,9 @@ bad_map 'NSIDE is .*not a whole number' NSIDE=1099511627776 index=K
 bad_map truncated NSIDE=1048576 NAXIS2=$((12 << 40))
 bad_map truncated NSIDE=536870912 NAXIS2=$((12 << 58))
 bad_map 'power of two' nside=3 "ORDERING='NESTED'"
-bad_map "ORDERING is 'NUNIQ'" "ORDERING='NUNIQ'"
+bad_map "ORDERING is 'RANGE'" "ORDERING='RANGE'"
+bad_map "INDXSCHM is 'TILED'" "INDXSCHM='TILED'"
+bad_map 'UNIQ number 3 is no HEALPix cell' index=J every_index=3 "ORDERING='NUNIQ'" "TTYPE1='UNIQ'"
 bad_map "PIXTYPE is 'CAR'" "PIXTYPE='CAR'"
 bad_map 'does not hold real numbers' "TFORM1='4A'"
 bad_map 'does not hold real numbers' type=D "TFORM1='1C'"

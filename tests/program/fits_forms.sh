@@ -47,8 +47,13 @@ form whole "ORDERING='ring'" "POLCCONV='IAU'"
 form whole order=nest "ORDERING='NEST'" "POLCCONV='COSMO'"
 form whole order=nest "ORDERING='Nested'"
 form whole type=I NSIDE= PIXTYPE= INDXSCHM=
-form whole ORDERING=
-holds "$err" 'warning.*no ORDERING'
+for labels in ORDERING= 'ORDERING= PIXTYPE='; do
+    read -ra words <<<"$labels"
+    write_map form.fits order=nest "${words[@]}"
+    refuses 'no ORDERING.*--ordering nest' spectrum form.fits
+    reads_as whole form.fits --ordering nest
+done
+reads_as whole plain.fits --ordering nest
 form masked index=J holes=absent INDXSCHM= "OBJECT='PARTIAL'"
 form masked index=J holes=absent INDXSCHM= "OBJECT='PARTIAL'" "TTYPE1='INDEX'"
 form whole index=K INDXSCHM=
@@ -60,23 +65,25 @@ form masked type=J holes=-9999 TNULL1=-9999
 write_map sum.fits first=0 second=0 "DATASUM='0'"
 succeeds geodet spectrum sum.fits
 equal "$(<"$err")" ""
-form whole "DATASUM='0'"
-holds "$err" 'warning: form.fits: .*DATASUM'
+write_map form.fits "DATASUM='0'"
+refuses 'form.fits: .*DATASUM.*--ignore-checksum' spectrum form.fits
+refuses 'form.fits: .*DATASUM' reorder form.fits --order nest -o nest.fits
+reads_as whole form.fits --ignore-checksum
 
 write_map galactic.fits "COORDSYS='G'"
-for frame in GALACTIC unknown; do
+for frame in GALACTIC GAL unknown; do
     write_map other.fits first=mask "COORDSYS='$frame'"
     reads_as masked galactic.fits --mask other.fits
     equal "$(<"$err")" ""
 done
-for pair in E:ecliptic C:equatorial Equatorial:equatorial; do
+for pair in E:ecliptic C:equatorial CEL:equatorial icrs:equatorial SUPERGAL:SUPERGAL; do
     write_map other.fits first=mask "COORDSYS='${pair%:*}'"
     for inputs in 'galactic.fits other.fits' 'plain.fits galactic.fits --mask other.fits'; do
         read -ra words <<<"$inputs"
-        succeeds geodet spectrum "${words[@]}"
-        holds "$err" "warning: galactic.fits is in Galactic .* other.fits is in ${pair#*:}"
+        refuses "galactic.fits is in Galactic .* other.fits is in ${pair#*:}" spectrum "${words[@]}"
     done
 done
+reads_as masked galactic.fits --mask other.fits --ignore-coordsys
 
 write_map infinite.fits holes=inf
 reads_as masked infinite.fits --mask mask.fits

@@ -50,5 +50,5 @@ agree <(values "$out") power 1e-11
 
 succeeds env GEODET_BACKEND=nowhere geodet spectrum sky.fits --backend reference
 holds "$out" '^# back end: reference'
-succeeds env GEODET_CHECK=1 geodet spectrum sky.fits --lmax 52
-holds "$err" 'warning.*aliased'
+succeeds env GEODET_CHECK=1 geodet spectrum sky.fits --lmax 52 --allow-aliasing
+refuses 'aliased.*--allow-aliasing' spectrum sky.fits --lmax 39

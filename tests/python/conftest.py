@@ -1,3 +1,7 @@
+import os
+import subprocess
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -43,3 +47,26 @@ def repeatable(monkeypatch):
     monkeypatch.delenv("GEODET_BACKEND", raising=False)
     monkeypatch.delenv("GEODET_CHECK", raising=False)
     torch.manual_seed(0)
+
+
+@pytest.fixture
+def run_program(tmp_path, monkeypatch):
+    """Runs `geodet` in an empty folder. A refusal must have those words, and leave no file."""
+    program = Path(os.environ.get("GEODET_PROGRAM", ""))
+    if not program.is_file():
+        pytest.skip("GEODET_PROGRAM names no program")
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, refusal=None):
+        before = set(tmp_path.iterdir())
+        done = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
+        if "built without it" in done.stderr:
+            pytest.skip(done.stderr)
+        if refusal:
+            assert done.returncode in (1, 2) and refusal in done.stderr, done.stderr
+            assert set(tmp_path.iterdir()) == before
+        else:
+            assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    return run

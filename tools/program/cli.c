@@ -16,11 +16,9 @@ enum { HELP_COLUMN = 24, HELP_CODE = 'h', FIRST_LONG_CODE = 256 };
 
 static const char *command_name;
 
-__attribute__((format(printf, 2, 0))) static void complain(const char *kind, const char *format,
-                                                           va_list arguments) {
+__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments) {
     progress_end();
-    fprintf(stderr, "geodet%s%s: %s", command_name ? " " : "", command_name ? command_name : "",
-            kind);
+    fprintf(stderr, "geodet%s%s: ", command_name ? " " : "", command_name ? command_name : "");
     /* A name from a file must not steer the terminal. */
     char message[8192];
     vsnprintf(message, sizeof message, format, arguments);
@@ -28,17 +26,10 @@ __attribute__((format(printf, 2, 0))) static void complain(const char *kind, con
     fputc('\n', stderr);
 }
 
-void print_warning(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    complain("warning: ", format, arguments);
-    va_end(arguments);
-}
-
 void die(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    complain("", format, arguments);
+    complain(format, arguments);
     va_end(arguments);
     exit(EXIT_FAILURE);
 }
@@ -46,7 +37,7 @@ void die(const char *format, ...) {
 void die_of_usage(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    complain("", format, arguments);
+    complain(format, arguments);
     va_end(arguments);
     fprintf(stderr, "Try 'geodet %s%s--help'.\n", command_name ? command_name : "",
             command_name ? " " : "");

@@ -47,7 +47,6 @@ typedef struct cli_operands {
 /* argv[0] is the command's name. Ends the program after --help or a mistake. */
 cli_operands cli_parse(const cli_syntax *syntax, int argc, char **argv);
 
-void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void die_of_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -3,7 +3,7 @@
 #include "escape.h"
 #include "target.h"
 
-#include "sphere/fits.h"
+#include "fits/fits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -85,7 +85,7 @@ static mode_t mode_for(const char *target) {
     return stat(target, &old) == 0 ? old.st_mode & 0777 : 0666 & ~mask;
 }
 
-bool write_whole(int descriptor, const char *bytes, size_t size) {
+static bool write_whole(int descriptor, const char *bytes, size_t size) {
     while (size > 0) {
         const ssize_t written = write(descriptor, bytes, size);
         if (written < 0)

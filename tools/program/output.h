@@ -24,9 +24,6 @@ void output_open_beside(output_file *file, const char *path, bool replace, cli_o
 
 void output_commit(output_file *file);
 
-/* This one does not die: on failure it returns false, with errno set. */
-bool write_whole(int descriptor, const char *bytes, size_t size);
-
 /* The file name's last dot and what follows; "" if it has none. */
 const char *path_suffix(const char *path);
 

@@ -134,7 +134,7 @@ int demo_command(int argc, char **argv) {
 
     target where = target_find(requested_backend(backend));
     target_start(&where, CHECK_AS_ENVIRONMENT_SAYS);
-    estimator job = {.lmax = 2 * nside, .iterations = ITERATIONS, .skies = 1};
+    estimator job = {.lmax = 2 * nside, .iterations = ITERATIONS, .skies = 1, .maps_in_sky = 1};
     estimator_start(&job, &where, nside);
     estimator_plan(&job);
     printf("Back end   %s (%s)\n", job.info.backend, where.hardware.name);

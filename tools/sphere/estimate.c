@@ -23,23 +23,19 @@ static void check_fit(const estimator *job, int32_t device, double bytes) {
             (double)info.memory_bytes * 0x1p-30);
 }
 
-static int64_t maps_in_sky(const estimator *job) {
-    return job->polarised ? 3 : 1;
-}
-
 int estimator_spectra(const estimator *job) {
-    return job->polarised ? 6 : 1;
+    return (int)(job->maps_in_sky * (job->maps_in_sky + 1) / 2);
 }
 
 static double map_bytes(const estimator *job) {
     const double pixels = 12 * (double)job->nside * (double)job->nside;
-    return (double)(job->skies * maps_in_sky(job)) * pixels * (sizeof(double) + sizeof(bool));
+    return (double)(job->skies * job->maps_in_sky) * pixels * (sizeof(double) + sizeof(bool));
 }
 
 static double array_bytes_on_device(const estimator *job) {
     const double coefficients = 0.5 * ((double)job->lmax + 1) * ((double)job->lmax + 2);
     return map_bytes(job) +
-           (double)(job->skies * maps_in_sky(job)) * coefficients * 2 * sizeof(double);
+           (double)(job->skies * job->maps_in_sky) * coefficients * 2 * sizeof(double);
 }
 
 void estimator_start(estimator *job, const target *where, int64_t nside) {
@@ -49,10 +45,11 @@ void estimator_start(estimator *job, const target *where, int64_t nside) {
     job->lmax = job->lmax < 0 ? resolved : job->lmax;
     check_fit(job, job->where->device, array_bytes_on_device(job));
     check_fit(job, GEODET_HOST, map_bytes(job));
-    if (job->lmax > resolved)
-        print_warning("lmax is above 3 * nside - 1 = %" PRId64
-                      ", so the result is aliased, and iterations may diverge",
-                      resolved);
+    if (job->lmax > resolved && !job->allow_aliasing)
+        die("lmax is above 3 * nside - 1 = %" PRId64
+            ", so the result would be aliased, and iterations may diverge; --allow-aliasing goes "
+            "on",
+            resolved);
 }
 
 static geodet_call call_for(const estimator *job) {
@@ -70,7 +67,8 @@ void estimator_plan(estimator *job) {
     require_ok(geodet_grid_create_healpix(job->nside, GEODET_ORDER_RING, &grid));
     const geodet_call call = call_for(job);
     progress_begin("planning");
-    for (int i = 0; i <= job->polarised; i++) {
+    const int first = job->maps_in_sky == 2;
+    for (int i = first; i <= (job->maps_in_sky > 1); i++) {
         options.spin = 2 * i;
         require_ok(geodet_sht_create(job->where->context, grid, job->where->device, &options, &call,
                                      &job->plans[i]));
@@ -78,7 +76,7 @@ void estimator_plan(estimator *job) {
     progress_end();
     geodet_grid_destroy(grid);
     geodet_sht_info_init(&job->info, sizeof job->info);
-    require_ok(geodet_sht_describe(job->plans[0], &job->info));
+    require_ok(geodet_sht_describe(job->plans[first], &job->info));
 }
 
 void estimator_free(const estimator *job) {
@@ -107,16 +105,33 @@ static geodet_array rows_of(geodet_array array, int64_t first, int64_t count) {
     return array;
 }
 
+/* EE, BB and EB. */
+static void find_e_and_b_spectra(const estimator *job, const geodet_array *first,
+                                 const geodet_array *last, const geodet_array *spectra,
+                                 const geodet_call *call) {
+    static const int pairs[][2] = {{0, 0}, {1, 1}, {0, 1}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        const geodet_array left = rows_of(*first, pairs[i][0], 1);
+        const geodet_array right = rows_of(*last, pairs[i][1], 1);
+        const geodet_array spectrum = rows_of(*spectra, (int64_t)i, 1);
+        require_ok(geodet_spectrum(job->where->context, &left,
+                                   right.data == left.data ? NULL : &right, &spectrum, NULL, call));
+    }
+}
+
 double *estimator_spectrum(const estimator *job, const geodet_array *coefficients) {
-    const int64_t each = maps_in_sky(job);
+    const int64_t each = job->maps_in_sky;
     const geodet_array first = rows_of(*coefficients, 0, each);
     const geodet_array last = rows_of(*coefficients, coefficients->shape[0] - each, each);
     geodet_array spectra =
         array_create(GEODET_FLOAT64, first.device, estimator_spectra(job), job->lmax + 1);
     const geodet_call call = call_for(job);
-    require_ok((job->polarised ? geodet_polarised_spectra : geodet_spectrum)(
-        job->where->context, &first, last.data == first.data ? NULL : &last, &spectra, NULL,
-        &call));
+    if (each == 2)
+        find_e_and_b_spectra(job, &first, &last, &spectra, &call);
+    else
+        require_ok((each == 3 ? geodet_polarised_spectra : geodet_spectrum)(
+            job->where->context, &first, last.data == first.data ? NULL : &last, &spectra, NULL,
+            &call));
     geodet_array result = spectra;
     result.device = GEODET_HOST;
     result.data = allocate_zeroed((size_t)(spectra.shape[0] * spectra.shape[1]), sizeof(double));
@@ -144,60 +159,60 @@ static fields fields_open(const estimator *job, const geodet_array *maps,
                         keep ? bring_to_device(job, keep) : (geodet_array){.device = GEODET_HOST}};
 }
 
-static bool fields_next(const estimator *job, fields *it) {
-    it->first += it->count;
-    if (it->first == it->maps.shape[0])
+static bool fields_next(const estimator *job, fields *field) {
+    field->first += field->count;
+    if (field->first == field->maps.shape[0])
         return false;
-    it->count = it->first % maps_in_sky(job) == 0 ? 1 : 2;
-    it->plan = job->plans[it->count - 1];
-    it->own_maps = rows_of(it->maps, it->first, it->count);
-    geodet_analysis_options_init(&it->options, sizeof it->options);
-    it->options.iterations = job->iterations;
-    if (it->keep.data) {
-        it->own_keep = rows_of(it->keep, it->first, it->count);
-        it->options.mask = &it->own_keep;
+    field->count = job->maps_in_sky != 2 && field->first % job->maps_in_sky == 0 ? 1 : 2;
+    field->plan = job->plans[field->count - 1];
+    field->own_maps = rows_of(field->maps, field->first, field->count);
+    geodet_analysis_options_init(&field->options, sizeof field->options);
+    field->options.iterations = job->iterations;
+    if (field->keep.data) {
+        field->own_keep = rows_of(field->keep, field->first, field->count);
+        field->options.mask = &field->own_keep;
     }
     return true;
 }
 
-static void fields_close(fields *it) {
-    free_if_copy(&it->keep);
-    free_if_copy(&it->maps);
+static void fields_close(fields *field) {
+    free_if_copy(&field->keep);
+    free_if_copy(&field->maps);
 }
 
 double *estimator_run(const estimator *job, const geodet_array *maps, const geodet_array *keep,
                       geodet_report *report) {
     const int32_t device = job->where->device;
-    fields it = fields_open(job, maps, keep);
+    fields field = fields_open(job, maps, keep);
     geodet_array coefficients =
         array_create(GEODET_COMPLEX128, device, maps->shape[0], job->info.coefficients);
-    while (fields_next(job, &it)) {
+    while (fields_next(job, &field)) {
         geodet_call call = call_for(job);
         call.report = report;
-        require_ok(
-            geodet_sht_workspace_bytes(it.plan, it.count, &it.options, &call.workspace_bytes));
+        require_ok(geodet_sht_workspace_bytes(field.plan, field.count, &field.options,
+                                              &call.workspace_bytes));
         check_fit(job, device, array_bytes_on_device(job) + (double)call.workspace_bytes);
         geodet_array workspace = array_create(GEODET_BOOL, device, 1, call.workspace_bytes);
         call.workspace = workspace.data;
-        const geodet_array own = rows_of(coefficients, it.first, it.count);
+        const geodet_array own = rows_of(coefficients, field.first, field.count);
         progress_begin("analysing on %s", job->info.backend);
-        require_ok(geodet_sht_analysis(it.plan, &it.own_maps, &own, &it.options, &call));
+        require_ok(geodet_sht_analysis(field.plan, &field.own_maps, &own, &field.options, &call));
         progress_end();
         geodet_array_free(&workspace);
     }
     double *spectra = estimator_spectrum(job, &coefficients);
     geodet_array_free(&coefficients);
-    fields_close(&it);
+    fields_close(&field);
     return spectra;
 }
 
 void estimator_smooth(const estimator *job, const geodet_array *maps, const geodet_array *keep,
                       double fwhm) {
-    fields it = fields_open(job, maps, keep);
+    fields field = fields_open(job, maps, keep);
     geodet_array beam = array_create(GEODET_FLOAT64, GEODET_HOST, 1, job->lmax + 1);
-    while (fields_next(job, &it)) {
+    while (fields_next(job, &field)) {
         require_ok(geodet_gaussian_beam(
-            fwhm, it.count == 1 ? 0 : 2,
+            fwhm, field.count == 1 ? 0 : 2,
             &(geodet_array){beam.data, beam.dtype, GEODET_HOST, 1, {job->lmax + 1}}));
         geodet_array placed = bring_to_device(job, &beam);
         geodet_filter_options filter;
@@ -206,13 +221,13 @@ void estimator_smooth(const estimator *job, const geodet_array *maps, const geod
             &(geodet_array){placed.data, placed.dtype, placed.device, 1, {job->lmax + 1}};
         const geodet_call call = call_for(job);
         progress_begin("smoothing on %s", job->info.backend);
-        require_ok(geodet_sht_regrid(it.plan, it.plan, &it.own_maps, &it.own_maps, &it.options,
-                                     &filter, &call));
+        require_ok(geodet_sht_regrid(field.plan, field.plan, &field.own_maps, &field.own_maps,
+                                     &field.options, &filter, &call));
         progress_end();
         free_if_copy(&placed);
     }
-    if (it.maps.device != GEODET_HOST)
-        require_ok(geodet_array_copy(&it.maps, maps, job->where->stream));
+    if (field.maps.device != GEODET_HOST)
+        require_ok(geodet_array_copy(&field.maps, maps, job->where->stream));
     geodet_array_free(&beam);
-    fields_close(&it);
+    fields_close(&field);
 }

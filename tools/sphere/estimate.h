@@ -11,35 +11,37 @@ typedef struct estimator {
     int64_t nside;
     int64_t lmax;
     int64_t iterations;
-    int64_t skies;  /* 1, or 2 for a cross spectrum */
-    bool polarised; /* a sky is I, Q and U, not one map */
+    int64_t skies;       /* 1, or 2 for a cross spectrum */
+    int64_t maps_in_sky; /* 1; 2 for Q and U; or 3 for I, Q and U */
     bool ring_weights;
+    bool allow_aliasing;
 
     geodet_sht *plans[2]; /* from estimator_plan on: for I, and for Q and U */
     geodet_sht_info info;
 } estimator;
 
 /* The options that every command with an analysis has. */
-#define ESTIMATOR_OPTIONS(job, column, backend)                                                    \
+#define ESTIMATOR_OPTIONS(job, backend)                                                            \
     {"lmax", "N", "the highest multipole (default: 3 * nside - 1)", .number = &(job).lmax,         \
      .most = (1 << 24) - 1},                                                                       \
         {"iterations", "N", "refinements of the analysis (default: 3)",                            \
          .number = &(job).iterations, .most = 1000},                                               \
         {"ring-weights", NULL, "use HEALPix's ring weights", .flag = &(job).ring_weights},         \
-        {"column", "COLUMN", "the column to read, by name or counting from 1", .text = &(column)}, \
+        {"allow-aliasing", NULL, "take an lmax above 3 * nside - 1",                               \
+         .flag = &(job).allow_aliasing},                                                           \
     {                                                                                              \
         "backend", "NAME", "run on this one (default: GEODET_BACKEND, else the best)",             \
             .text = &(backend)                                                                     \
     }
 
 /* Settles an lmax of -1. Refuses, before anything is allocated, a size that the host or the device
- * cannot hold. */
+ * cannot hold, and an lmax that the pixels cannot resolve. */
 void estimator_start(estimator *job, const target *where, int64_t nside);
 
 void estimator_plan(estimator *job);
 void estimator_free(const estimator *job);
 
-/* 1, or 6 if it is polarised. */
+/* For 1, 2 or 3 maps in a sky: TT; EE, BB and EB; or TT, EE, BB, TE, EB and TB. */
 int estimator_spectra(const estimator *job);
 
 /* `maps` has shape [maps, pixels], and so has `keep` unless it is null. A report makes the analysis

@@ -1,7 +1,5 @@
 #include "mollweide.h"
 
-#include "orders.h"
-
 #include "program/cli.h"
 
 #include <math.h>
@@ -70,6 +68,11 @@ static void draw_sky(const picture *on, const mollweide *view, int64_t margin, i
     const int64_t height = width / 2;
     double *angles = allocate_zeroed((size_t)width, 2 * sizeof *angles);
     int64_t *pixels = allocate_zeroed((size_t)width, sizeof *pixels);
+    geodet_context *context = NULL;
+    geodet_grid *grid = NULL;
+    require_ok(geodet_context_create(
+        &(geodet_context_options){sizeof(geodet_context_options), "auto", 0}, &context));
+    require_ok(geodet_grid_create_healpix(view->nside, GEODET_ORDER_RING, &grid));
     for (int64_t row = 0; row < height; row++) {
         const double auxiliary = asin(1 - (double)(2 * row + 1) / (double)height);
         const double colatitude = acos((2 * auxiliary + sin(2 * auxiliary)) / M_PI);
@@ -79,7 +82,9 @@ static void draw_sky(const picture *on, const mollweide *view, int64_t margin, i
             angles[2 * x] = colatitude;
             angles[2 * x + 1] = fabs(longitude) <= M_PI ? longitude : NAN;
         }
-        locate_pixels(angles, width, view->nside, pixels);
+        require_ok(geodet_pixel_locate(
+            context, grid, &(geodet_array){angles, GEODET_FLOAT64, GEODET_HOST, 2, {width, 2}},
+            &(geodet_array){pixels, GEODET_INT64, GEODET_HOST, 1, {width}}, NULL));
         const double half_span = view->high / 2 - view->low / 2;
         for (int64_t x = 0; x < width; x++) {
             if (pixels[x] < 0)
@@ -91,6 +96,8 @@ static void draw_sky(const picture *on, const mollweide *view, int64_t margin, i
             fill(on, margin + x, margin + row, 1, 1, isnan(value) ? grey : colour_at(share));
         }
     }
+    geodet_grid_destroy(grid);
+    geodet_context_destroy(context);
     free(pixels);
     free(angles);
 }

@@ -1,21 +1,21 @@
-#include "fits.h"
+#include "map_options.h"
 
 #include "program/cli.h"
 #include "program/commands.h"
 #include "program/formats.h"
 #include "program/output.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
 
 int reorder_command(int argc, char **argv) {
     const char *order = NULL;
     const char *path = NULL;
     bool force = false;
+    map_request request = {0};
     const cli_option options[] = {
         {"order", "ORDER", "ring or nest", .text = &order},
         {"output", "FILE", "the FITS file to write", .text = &path, .letter = 'o'},
+        HEADER_OPTIONS(request),
         {"force", NULL, "replace the file if it exists", .flag = &force},
     };
     const cli_syntax syntax = {
@@ -26,17 +26,16 @@ int reorder_command(int argc, char **argv) {
     const cli_operands maps = cli_parse(&syntax, argc, argv);
     if (maps.count == 0 || !order || !path)
         die_of_usage("no %s given", maps.count == 0 ? "map" : !order ? "--order" : "--output");
-    const bool nested = !strcasecmp(order, "nest") || !strcasecmp(order, "nested");
-    if (!nested && strcasecmp(order, "ring") != 0)
-        die_of_usage("--order is '%s', expected ring or nest", order);
+    const bool nested = parse_order("order", order);
     require_format(path, FORMAT_FITS);
     output_file output;
     output_open_beside(&output, path, force, maps);
 
-    map_file file = map_file_open(maps.words[0], NULL);
-    if (nested && (file.nside & (file.nside - 1)))
-        die("%s: NEST order needs a power of two, and nside is %" PRId64, file.path, file.nside);
-    map_file_write_reordered(output.stream, &file, nested);
+    map_file file;
+    open_maps(maps.words[0], &request, &file);
+    fits_cause cause;
+    require_fits(map_file_write_reordered(output.stream, &file, &request, nested, &cause), &cause);
+    map_file_close(&file);
     output_commit(&output);
     return EXIT_SUCCESS;
 }

@@ -8,12 +8,19 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Smoothing a mask leaves ripples below 0, and a sharp cut in l overshoots an edge by 9%. */
+static const double DEEPEST_RIPPLE = 0.1;
+
 static double *read_weights(map_file *mask) {
     double *weights = allocate_zeroed((size_t)mask->pixels, sizeof *weights);
-    map_file_read(mask, weights);
+    read_map(mask, weights);
+    double greatest = 0;
     for (int64_t pixel = 0; pixel < mask->pixels; pixel++)
-        if (weights[pixel] < 0 || isinf(weights[pixel]))
-            die("%s: a mask holds weights of 0 or more, but RING pixel %" PRId64 " is %g",
+        greatest = fmax(greatest, weights[pixel]);
+    for (int64_t pixel = 0; pixel < mask->pixels; pixel++)
+        if (weights[pixel] < -DEEPEST_RIPPLE * greatest || isinf(weights[pixel]))
+            die("%s: a mask holds weights of 0 or more, or ripples below that, but RING pixel "
+                "%" PRId64 " is %g",
                 mask->path, pixel, weights[pixel]);
     return weights;
 }
@@ -22,7 +29,7 @@ static int64_t mark_kept(const map_file *file, const double *values, const doubl
                          uint8_t *keep) {
     int64_t kept = 0;
     for (int64_t pixel = 0; pixel < file->pixels; pixel++) {
-        keep[pixel] = !isnan(values[pixel]) && (!weights || weights[pixel] > 0);
+        keep[pixel] = !isnan(values[pixel]) && (!weights || fabs(weights[pixel]) > 0);
         kept += keep[pixel];
         if (keep[pixel] && isinf(values[pixel]))
             die("%s: RING pixel %" PRId64 " is infinite", file->path, pixel);
@@ -44,14 +51,6 @@ static double subtract_mean(double *values, const uint8_t *keep, int64_t pixels,
     return mean;
 }
 
-int sky_open(const char *path, const char *column, bool polarised, map_file *files) {
-    const int count = polarised ? STOKES : 1;
-    files[0] = map_file_open(path, column);
-    for (int i = 1; i < count; i++)
-        files[i] = map_file_open_after(files, i);
-    return count;
-}
-
 sky sky_read(map_file *files, int count, map_file *mask, bool remove_monopole) {
     const int64_t pixels = files[0].pixels;
     sky loaded = {.maps = array_create(GEODET_FLOAT64, GEODET_HOST, count, pixels),
@@ -60,7 +59,7 @@ sky sky_read(map_file *files, int count, map_file *mask, bool remove_monopole) {
     for (int i = 0; i < count; i++) {
         double *values = (double *)loaded.maps.data + i * pixels;
         uint8_t *keep = (uint8_t *)loaded.keep.data + i * pixels;
-        map_file_read(&files[i], values);
+        read_map(&files[i], values);
         loaded.kept[i] = mark_kept(&files[i], values, weights, keep);
         loaded.masked |= loaded.kept[i] < pixels;
         if (remove_monopole && !files[i].is_q_or_u)

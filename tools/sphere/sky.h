@@ -2,7 +2,7 @@
 #ifndef GEODET_TOOLS_SKY_H
 #define GEODET_TOOLS_SKY_H
 
-#include "fits.h"
+#include "map_options.h"
 
 #include <geodet/core.h>
 
@@ -15,9 +15,6 @@ typedef struct sky {
     int64_t kept[MOST_MAPS];
     double monopole[MOST_MAPS]; /* what was removed */
 } sky;
-
-/* Opens a column, and if `polarised` the next two. Gives how many that is. */
-int sky_open(const char *path, const char *column, bool polarised, map_file *files);
 
 /* Reads and closes the files, which have one nside. `mask` may be null. Q and U have no monopole.
  * Dies on failure. */

@@ -27,21 +27,21 @@ static double parse_angle(const char *text) {
                  text);
 }
 
-/* Masked pixels stay masked, and U keeps the file's sign. */
-static void restore(const sky *loaded, const map_file *files, int count) {
+/* Masked pixels stay masked. */
+static void restore_mask(const sky *loaded, const map_file *files, int count) {
     double *values = loaded->maps.data;
     const uint8_t *keep = loaded->keep.data;
     for (int64_t i = 0; i < count * files->pixels; i++) {
         const map_file *file = &files[i / files->pixels];
         if (keep[i] && !isfinite(values[i]))
             die("%s: the smoothed map overflows", file->path);
-        values[i] = !keep[i] ? NAN : file->negated ? -values[i] : values[i];
+        values[i] = keep[i] ? values[i] : NAN;
     }
 }
 
 int smooth_command(int argc, char **argv) {
     const char *width = NULL;
-    const char *column = NULL;
+    map_request request = {0};
     const char *backend = NULL;
     const char *path = NULL;
     bool force = false;
@@ -49,8 +49,9 @@ int smooth_command(int argc, char **argv) {
     const cli_option options[] = {
         {"fwhm", "ANGLE", "the beam's width: 10deg, 30arcmin, 90arcsec or 0.1rad", .text = &width},
         {"output", "FILE", "the FITS file to write", .text = &path, .letter = 'o'},
-        {"pol", NULL, "smooth I, Q and U: the column and the two after it", .flag = &job.polarised},
-        ESTIMATOR_OPTIONS(job, column, backend),
+        {"pol", NULL, "smooth I, Q and U, or Q and U if there is no I", .flag = &request.polarised},
+        MAP_OPTIONS(request),
+        ESTIMATOR_OPTIONS(job, backend),
         {"force", NULL, "replace the file if it exists", .flag = &force},
     };
     const cli_syntax syntax = {
@@ -67,20 +68,22 @@ int smooth_command(int argc, char **argv) {
     output_open_beside(&output, path, force, maps);
 
     map_file files[STOKES];
-    const int count = sky_open(maps.words[0], column, job.polarised, files);
+    const int count = open_maps(maps.words[0], &request, files);
+    job.maps_in_sky = count;
     target where = target_find(requested_backend(backend));
     target_start(&where, CHECK_AS_ENVIRONMENT_SAYS);
     estimator_start(&job, &where, files->nside);
     sky loaded = sky_read(files, count, NULL, false);
     estimator_plan(&job);
     estimator_smooth(&job, &loaded.maps, loaded.masked ? &loaded.keep : NULL, fwhm);
-    restore(&loaded, files, count);
+    restore_mask(&loaded, files, count);
 
     char *comment =
         format_text("smoothed to FWHM %.10g arcmin; lmax %" PRId64 ", iterations %" PRId64 "\n",
                     fwhm * 10800 / M_PI, job.lmax, job.iterations);
-    map_table_write(output.stream,
-                    &(map_table){files, count, loaded.maps.data, job.info.backend, comment});
+    const map_table table = {files, count, loaded.maps.data, job.info.backend, comment};
+    fits_cause cause;
+    require_fits(map_table_write(output.stream, &table, &cause), &cause);
     output_commit(&output);
     printf("# %s# back end: %s (%s)\n", comment, job.info.backend, where.hardware.name);
     free(comment);

@@ -15,13 +15,15 @@
 
 typedef struct spectrum_request {
     cli_operands paths;
-    const char *columns[MOST_SKIES];
+    map_request map;
+    const char *second_column;
     const char *mask;
     const char *backend;
     const char *output;
     const char *plot;
     estimator job;
     bool remove_monopole;
+    bool ignore_coordsys;
     bool force;
 } spectrum_request;
 
@@ -39,33 +41,37 @@ typedef struct spectrum_result {
 static spectrum_request parse_request(int argc, char **argv) {
     spectrum_request r = {.job = {.lmax = -1, .iterations = 3}};
     const cli_option options[] = {
-        ESTIMATOR_OPTIONS(r.job, r.columns[0], r.backend),
-        {"pol", NULL, "read I, Q and U: the column and the two after it", .flag = &r.job.polarised},
+        ESTIMATOR_OPTIONS(r.job, r.backend),
+        MAP_OPTIONS(r.map),
+        {"ignore-coordsys", NULL, "go on if the files name different coordinates",
+         .flag = &r.ignore_coordsys},
+        {"pol", NULL,
+         "read I, Q and U, or Q and U if there is no I; --column\nmay list them, with commas",
+         .flag = &r.map.polarised},
         {"remove-monopole", NULL, "subtract the mean of the unmasked pixels",
          .flag = &r.remove_monopole},
         {"mask", "FILE", "a map of weights that multiply the pixels; 0 masks one", .text = &r.mask},
-        {"column2", "COLUMN", "the column of MAP2 (default: as --column)", .text = &r.columns[1]},
+        {"column2", "COLUMN", "the column of MAP2 (default: as --column)",
+         .text = &r.second_column},
         {"output", "FILE", "write the spectrum here: FITS if FILE ends in .fits,\nelse text",
          .text = &r.output, .letter = 'o'},
-        {"plot", "FILE", "write an SVG plot of TT", .text = &r.plot},
+        {"plot", "FILE", "write an SVG plot of the first spectrum", .text = &r.plot},
         {"force", NULL, "replace output files that exist", .flag = &r.force},
     };
     const cli_syntax syntax = {
         "MAP.fits [MAP2.fits] [OPTION]...",
         "Prints the power spectrum of a HEALPix map, or the cross spectrum of two, as\n"
-        "'#' lines and then 'l TT', or with --pol 'l TT EE BB TE EB TB'. UNSEEN, NaN and\n"
-        "absent pixels are masked.",
+        "'#' lines and then 'l TT', or with --pol 'l TT EE BB TE EB TB' ('l EE BB EB' if\n"
+        "there is no I). UNSEEN, NaN and absent pixels are masked.",
         options, COUNT_OF(options), MOST_SKIES};
     r.paths = cli_parse(&syntax, argc, argv);
     if (r.paths.count == 0)
         die_of_usage("no map given");
-    if (r.columns[1] && r.paths.count == 1)
+    if (r.second_column && r.paths.count == 1)
         die_of_usage("--column2 needs a second map");
     if (r.output &&
         (format_of_path(r.output) == FORMAT_PNG || format_of_path(r.output) == FORMAT_SVG))
         die_of_usage("cannot write %s: the output is text or FITS, and --plot draws it", r.output);
-    if (!r.columns[1])
-        r.columns[1] = r.columns[0];
     return r;
 }
 
@@ -77,27 +83,68 @@ static void open_output(const spectrum_request *request, const char *path, outpu
     output_open_beside(file, path, request->force, request->paths);
 }
 
-static void compare_skies(const map_file *a, const map_file *b) {
+static void compare_skies(const spectrum_request *request, const map_file *a, const map_file *b) {
     if (a->nside != b->nside)
         die("%s has nside %" PRId64 ", but %s has nside %" PRId64, a->path, a->nside, b->path,
             b->nside);
-    if (a->frame && b->frame && strcmp(a->frame, b->frame) != 0)
-        print_warning("%s is in %s coordinates, but %s is in %s; neither is rotated", a->path,
-                      a->frame, b->path, b->frame);
+    if (*a->frame && *b->frame && strcasecmp(a->frame, b->frame) != 0 && !request->ignore_coordsys)
+        die("%s is in %s coordinates, but %s is in %s; rotate one, or give --ignore-coordsys if a "
+            "header is wrong",
+            a->path, a->frame, b->path, b->frame);
 }
 
 static const char *known_unit(const map_file *file) {
     return strcasecmp(file->unit, "unknown") ? file->unit : "";
 }
 
-static char *spectrum_unit(const map_file *first, const map_file *last) {
-    const char *a = known_unit(first);
-    const char *b = known_unit(last);
+/* Spectra have one unit only if the maps of a sky do. */
+static const char *sky_unit(const map_file *files, int64_t count) {
+    return strcmp(known_unit(files), known_unit(&files[count - 1])) ? "" : known_unit(files);
+}
+
+static char *spectrum_unit(const map_file *first, const map_file *last, int64_t maps_in_sky) {
+    const char *a = sky_unit(first, maps_in_sky);
+    const char *b = sky_unit(last, maps_in_sky);
     if (!*a || !*b)
         return format_text("%s", "");
     if (strcmp(a, b) != 0)
         return format_text("%s %s", a, b);
     return strpbrk(a, " ,/*^.") ? format_text("(%s)^2", a) : format_text("%s^2", a);
+}
+
+/* Gives the maps in each sky. If one of two has no I, the other's is dropped. */
+static int open_skies(const spectrum_request *request, map_file *files) {
+    map_file skies[MOST_SKIES][STOKES];
+    int counts[MOST_SKIES] = {0};
+    int least = STOKES;
+    map_request map = request->map;
+    for (int i = 0; i < request->paths.count; i++) {
+        counts[i] = open_maps(request->paths.words[i], &map, skies[i]);
+        least = counts[i] < least ? counts[i] : least;
+        compare_skies(request, skies[0], skies[i]);
+        map.column = request->second_column ? request->second_column : map.column;
+    }
+    for (int i = 0; i < request->paths.count; i++) {
+        const int dropped = counts[i] - least;
+        if (dropped)
+            map_file_close(skies[i]);
+        for (int j = 0; j < least; j++)
+            *files++ = skies[i][dropped + j];
+    }
+    return least;
+}
+
+/* A multi-order mask takes the map's nside. */
+static map_file open_mask(const spectrum_request *request, const map_file *map) {
+    const map_request first_column = {.column = "1",
+                                      .ordering = request->map.ordering,
+                                      .nside = map->nside,
+                                      .ignore_checksum = request->map.ignore_checksum};
+    map_file mask;
+    int count = 0;
+    fits_cause cause;
+    require_fits(map_file_open(request->mask, &first_column, &mask, &count, &cause), &cause);
+    return mask;
 }
 
 /* Whatever can be refused from the headers is refused before any pixel is read. */
@@ -107,19 +154,14 @@ static void compute(spectrum_result *result, target *where) {
     estimator *job = &result->job;
     *job = request->job;
     job->skies = request->paths.count;
-    int count = 0;
-    for (int i = 0; i < job->skies; i++) {
-        result->last_sky = &files[count];
-        count +=
-            sky_open(request->paths.words[i], request->columns[i], job->polarised, &files[count]);
-        compare_skies(files, result->last_sky);
-    }
-    result->count = count;
+    job->maps_in_sky = open_skies(request, files);
+    const int count = result->count = (int)(job->skies * job->maps_in_sky);
+    result->last_sky = &files[count - job->maps_in_sky];
     map_file mask = {0};
     if (request->mask) {
-        mask = map_file_open(request->mask, NULL);
-        for (int i = 0; i < count; i += count / (int)job->skies)
-            compare_skies(&files[i], &mask);
+        mask = open_mask(request, files);
+        compare_skies(request, files, &mask);
+        compare_skies(request, result->last_sky, &mask);
     }
     *where = target_find(requested_backend(request->backend));
     target_start(where, CHECK_AS_ENVIRONMENT_SAYS);
@@ -130,7 +172,7 @@ static void compute(spectrum_result *result, target *where) {
     *loaded = sky_read(files, count, request->mask ? &mask : NULL, request->remove_monopole);
     estimator_plan(job);
     result->values = estimator_run(job, &loaded->maps, loaded->masked ? &loaded->keep : NULL, NULL);
-    result->unit = spectrum_unit(&files[0], result->last_sky);
+    result->unit = spectrum_unit(&files[0], result->last_sky, job->maps_in_sky);
     for (int64_t i = 0; i < estimator_spectra(job) * (job->lmax + 1); i++)
         if (!isfinite(result->values[i]))
             die("the spectrum overflows at l = %" PRId64, i % (job->lmax + 1));
@@ -151,7 +193,10 @@ static void print_header(FILE *out, const spectrum_result *result) {
         print_labelled(out, "# map: ", file->path);
         print_labelled(out, ", column ", file->column_name);
         fprintf(out, ", %s order, %" PRId64 " of %" PRId64 " pixels kept\n",
-                file->nested ? "NEST" : "RING", result->loaded.kept[i], file->pixels);
+                file->indexing == INDEXING_MULTI_ORDER ? "NUNIQ"
+                : file->nested                         ? "NEST"
+                                                       : "RING",
+                result->loaded.kept[i], file->pixels);
         if (file->negated)
             fputs("# U negated, from the IAU's convention\n", out);
         if (request->remove_monopole && !file->is_q_or_u)
@@ -173,7 +218,8 @@ static void print_header(FILE *out, const spectrum_result *result) {
 static void print_text(FILE *out, const spectrum_result *result) {
     print_header(out, result);
     const estimator *job = &result->job;
-    fputs(job->polarised ? "# l TT EE BB TE EB TB\n" : "# l TT\n", out);
+    static const char *const titles[] = {"TT", "EE BB EB", "TT EE BB TE EB TB"};
+    fprintf(out, "# l %s\n", titles[job->maps_in_sky - 1]);
     for (int64_t l = 0; l <= job->lmax; l++) {
         fprintf(out, "%" PRId64, l);
         for (int i = 0; i < estimator_spectra(job); i++)
@@ -191,9 +237,11 @@ static void print_fits(FILE *out, const spectrum_result *result) {
     if (!header || fclose(header) != 0)
         die("out of memory");
     const estimator *job = &result->job;
-    spectrum_table_write(out, &(spectrum_table){result->values, estimator_spectra(job), job->lmax,
-                                                job->nside, job->iterations, result->unit,
-                                                job->info.backend, comments});
+    const spectrum_table table = {
+        result->values,  estimator_spectra(job), job->lmax,         job->nside,
+        job->iterations, result->unit,           job->info.backend, comments};
+    fits_cause cause;
+    require_fits(spectrum_table_write(out, &table, &cause), &cause);
     free(comments);
 }
 
@@ -209,11 +257,11 @@ static void write_plot(output_file *file, const spectrum_result *result) {
     char *title = job->skies == 2 ? format_text("%s \u00d7 %s", basename(files[0].path),
                                                 basename(result->last_sky->path))
                                   : format_text("%s", basename(files[0].path));
-    char *subtitle = format_text("%s spectrum; nside %" PRId64 ", %.1f%% of the sky%s; back end %s",
-                                 job->skies == 2 ? "Cross" : "Power", job->nside,
-                                 100 * (double)result->loaded.kept[0] / (double)files[0].pixels,
-                                 result->request->remove_monopole ? ", monopole removed" : "",
-                                 job->info.backend);
+    char *subtitle = format_text(
+        "%s spectrum%s; nside %" PRId64 ", %.1f%% of the sky%s; back end %s",
+        job->skies == 2 ? "Cross" : "Power", job->maps_in_sky == 2 ? " of E" : "", job->nside,
+        100 * (double)result->loaded.kept[0] / (double)files[0].pixels,
+        result->request->remove_monopole ? ", monopole removed" : "", job->info.backend);
     plot_spectrum(file->stream,
                   &(spectrum_plot){title, subtitle, result->unit, job->lmax, result->values, NULL});
     free(subtitle);

@@ -1,5 +1,6 @@
+#include "estimate.h"
+#include "map_options.h"
 #include "mollweide.h"
-#include "sky.h"
 
 #include "program/cli.h"
 #include "program/commands.h"
@@ -19,14 +20,19 @@ static double parse_limit(const char *option, const char *text) {
     return limit;
 }
 
-/* Sets the ends of the scale that are still NaN. */
-static void fit_scale(mollweide *view, const double *values, int64_t pixels) {
+/* Sets the ends of the scale that are still NaN, from the finite values. */
+static void fit_scale(mollweide *view, const map_file *file) {
+    const double *values = view->values;
     double least = INFINITY;
     double most = -INFINITY;
-    for (int64_t pixel = 0; pixel < pixels; pixel++) {
+    for (int64_t pixel = 0; pixel < file->pixels; pixel++) {
+        if (isinf(values[pixel]))
+            continue;
         least = fmin(least, values[pixel]);
         most = fmax(most, values[pixel]);
     }
+    if (least > most)
+        die("%s: every pixel is masked or infinite", file->path);
     if (isnan(view->high) && view->low >= most)
         die("--min is %g, expected less than the map's greatest value, %g, or a --max", view->low,
             most);
@@ -39,14 +45,14 @@ static void fit_scale(mollweide *view, const double *values, int64_t pixels) {
 
 int view_command(int argc, char **argv) {
     const char *path = NULL;
-    const char *column = NULL;
+    map_request request = {0};
     const char *low = NULL;
     const char *high = NULL;
     bool force = false;
     mollweide view = {.width = 1200};
     const cli_option options[] = {
         {"output", "FILE", "the PNG file to write", .text = &path, .letter = 'o'},
-        {"column", "COLUMN", "the column to show, by name or counting from 1", .text = &column},
+        MAP_OPTIONS(request),
         {"min", "X", "the value of the first colour (default: the least)", .text = &low},
         {"max", "X", "the value of the last colour (default: the greatest)", .text = &high},
         {"width", "N", "of the picture (default: 1200)", .number = &view.width, .least = 300,
@@ -70,11 +76,13 @@ int view_command(int argc, char **argv) {
     output_file output;
     output_open_beside(&output, path, force, maps);
 
-    map_file file = map_file_open(maps.words[0], column);
-    sky loaded = sky_read(&file, 1, NULL, false);
+    map_file file;
+    open_maps(maps.words[0], &request, &file);
+    geodet_array values = array_create(GEODET_FLOAT64, GEODET_HOST, 1, file.pixels);
+    read_map(&file, values.data);
     view.nside = file.nside;
-    view.values = loaded.maps.data;
-    fit_scale(&view, view.values, file.pixels);
+    view.values = values.data;
+    fit_scale(&view, &file);
     picture drawn = mollweide_draw(&view);
     picture_write_png(output.stream, &drawn);
     output_commit(&output);
@@ -82,6 +90,6 @@ int view_command(int argc, char **argv) {
     put_single_line(stdout, file.unit);
     putchar('\n');
     free(drawn.pixels);
-    sky_free(&loaded);
+    geodet_array_free(&values);
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,6 @@
-#include "fits_screen.h"
+#include "screen.h"
 
-#include "program/cli.h"
+#include "failure.h"
 
 #include <errno.h>
 #include <fitsio.h>
@@ -47,35 +47,39 @@ static bool holds_count(char *card, const char *key) {
 
 /* CFITSIO, as of 4.6.3, goes on after a fault in these cards, with an uninitialised number of
  * columns for which it fills memory. */
-static void screen_table_sizes(const char *path, int descriptor, int64_t start) {
+static fits_status screen_table_sizes(const char *path, int descriptor, int64_t start,
+                                      fits_cause *cause) {
     static const char *const keys[] = {"BITPIX", "NAXIS",  "NAXIS1", "NAXIS2",
                                        "PCOUNT", "GCOUNT", "TFIELDS"};
     char card[CARD + 1] = "";
     for (int i = 0; i < (int)(sizeof keys / sizeof *keys); i++)
         if (read_card(descriptor, start + (int64_t)(i + 1) * CARD, card) &&
             !holds_count(card, keys[i]))
-            die("%s: a table's header is damaged: card %d must give %s as a whole number, 0 or "
-                "more",
-                path, i + 2, keys[i]);
+            return BAD_FILE(
+                cause, path,
+                "a table's header is damaged: card %d must give %s as a whole number, 0 or more",
+                i + 2, keys[i]);
+    return FITS_OK;
 }
 
 /* On reaching a header, CFITSIO fills memory for as many columns as it claims, and divides by the
  * sizes that a tile-compressed image claims. */
-void fits_screen_header(const char *path, int descriptor, int64_t start) {
+fits_status fits_screen_header(const char *path, int descriptor, int64_t start, fits_cause *cause) {
     if (!fits_starts_extension(descriptor, start))
-        return;
+        return FITS_OK;
     if (starts_table(descriptor, start))
-        screen_table_sizes(path, descriptor, start);
+        FITS_TRY(screen_table_sizes(path, descriptor, start, cause));
     char card[CARD + 1] = "";
     for (int64_t i = 1;
          read_card(descriptor, start + i * CARD, card) && strncmp(card, "END ", 4) != 0; i++) {
         const char *value = card + strcspn(card, "=");
         value += strspn(value, "= '");
         if (i == MOST_CARDS)
-            die("%s: a header has more than %d cards", path, MOST_CARDS);
+            return BAD_FILE(cause, path, "a header has more than %d cards", MOST_CARDS);
         if (has_key(card, "TFIELDS") && strtod(value, NULL) > MOST_COLUMNS)
-            die("%s: a table claims more than %d columns", path, MOST_COLUMNS);
+            return BAD_FILE(cause, path, "a table claims more than %d columns", MOST_COLUMNS);
         if (has_key(card, "ZIMAGE") && *value != 'F')
-            die("%s: it holds a tile-compressed image; funpack it first", path);
+            return BAD_FILE(cause, path, "it holds a tile-compressed image; funpack it first");
     }
+    return FITS_OK;
 }

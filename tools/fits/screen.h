@@ -2,12 +2,11 @@
 #ifndef GEODET_TOOLS_FITS_SCREEN_H
 #define GEODET_TOOLS_FITS_SCREEN_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "fits.h"
 
 bool fits_starts_extension(int descriptor, int64_t at);
 
-/* Dies, naming `path`, if an extension starts at that byte and CFITSIO could not read it safely. */
-void fits_screen_header(const char *path, int descriptor, int64_t start);
+/* Fails if an extension starts at that byte and CFITSIO could not read it safely. */
+fits_status fits_screen_header(const char *path, int descriptor, int64_t start, fits_cause *cause);
 
 #endif

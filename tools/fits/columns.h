@@ -1,0 +1,17 @@
+/* Which columns of the current table hold what. */
+#ifndef GEODET_TOOLS_FITS_COLUMNS_H
+#define GEODET_TOOLS_FITS_COLUMNS_H
+
+#include "names.h"
+
+/* The first with that meaning; 0 if there is none. */
+int column_meaning_first(const map_file *file, column_meaning meaning);
+
+/* The column that map_request describes, among those that hold no pixel numbers. */
+fits_status choose_column(const map_file *file, const char *wanted, int *column, fits_cause *cause);
+
+/* The columns of I, Q and U. That of I may be 0. */
+fits_status choose_stokes(const map_file *file, const char *wanted, int columns[STOKES],
+                          fits_cause *cause);
+
+#endif

@@ -1,0 +1,25 @@
+/* What the names of columns and coordinate systems mean. */
+#ifndef GEODET_TOOLS_FITS_NAMES_H
+#define GEODET_TOOLS_FITS_NAMES_H
+
+#include "fits.h"
+
+typedef enum column_meaning {
+    MEANS_UNKNOWN,
+    MEANS_I,
+    MEANS_Q,
+    MEANS_U,
+    MEANS_OTHER, /* no Stokes parameter: counts, noise, a mask, an energy band and the like */
+    MEANS_PIXEL, /* if the column holds integers, as for the next */
+    MEANS_UNIQ
+} column_meaning;
+
+column_meaning meaning_of(const char *name);
+
+/* Whether two names differ only in the Stokes parameter, as I_STOKES_INP and Q_STOKES_INP do. */
+bool same_stokes_set(const char *first, const char *second);
+
+/* "Galactic", "ecliptic" or "equatorial"; "" for a word that names none; else the word itself. */
+const char *frame_of(const char *coordinates);
+
+#endif
