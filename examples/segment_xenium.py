@@ -136,6 +136,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="with Xenium's Parquet or CSV files")
     parser.add_argument("--outlines", choices=["nucleus", "cell"], default="nucleus")
+    parser.add_argument("--delimiter", default=",", help="between the fields of CSV files")
+    parser.add_argument("--decimal", default=".", help="the decimal mark in CSV files")
     parser.add_argument("--tile-size", type=int, default=50_000, help="most transcripts in a tile")
     parser.add_argument("--output", default="assignment", help="without a suffix")
     parser.add_argument("--devices", type=int, default=1, help="on each node")
@@ -146,7 +148,13 @@ def main() -> None:
     for path in table, picture:
         outputs.check(path, arguments.force)
 
-    slide = xenium.read_slide(arguments.folder, arguments.outlines)
+    try:
+        dialect = xenium.Dialect(arguments.delimiter, arguments.decimal)
+        slide = xenium.read_slide(arguments.folder, arguments.outlines, dialect)
+    except (FileNotFoundError, xenium.SlideError) as error:
+        raise SystemExit(str(error)) from None
+    if not len(slide.transcripts):
+        raise SystemExit(f"{arguments.folder}: the table of transcripts has no rows")
     data = SlideData(slide, arguments.tile_size)
     trainer = lightning.Trainer(
         strategy="ddp",

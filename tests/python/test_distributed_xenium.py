@@ -89,3 +89,65 @@ def test_a_slide_with_no_outline_is_read(tmp_path):
     assert slide.vertices.shape == (0, 2)
     assert slide.ring_offsets.tolist() == [0]
     assert polygons.count(slide.transcripts, slide.vertices, slide.ring_offsets) == 0
+
+
+def read_outlines(folder, text):
+    (folder / "transcripts.csv").write_text("x_location,y_location\n1,2\n,\n")
+    (folder / "nucleus_boundaries.csv").write_text(text)
+    return xenium.read_slide(folder, "nucleus")
+
+
+def triangles(*rings):
+    """Closed, and side by side. Each is its cell_id, and what follows the coordinates."""
+    return "".join(
+        f"{cell},{10 * ring + x},{y}{rest}\n"
+        for ring, (cell, rest) in enumerate(rings)
+        for x, y in [(0, 0), (2, 0), (0, 2), (0, 0)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("more_names", "rings"),
+    [
+        (",label_id", [("a-1", ",1"), ("a-1", ",2"), ("", ",3"), ("", ",4")]),
+        ("", [("a-1", ""), ("", ""), ("", ""), ("a-1", "")]),
+        ("", [("7", ""), ("", ""), ("", ""), ("8", "")]),
+        ("", [("", "")] * 4),
+        ("", [("a-1", "")] * 4),
+    ],
+)
+def test_each_nucleus_is_a_ring(tmp_path, more_names, rings):
+    text = f"cell_id,vertex_x,vertex_y{more_names}\n{triangles(*rings)}"
+    from_csv = read_outlines(tmp_path, text)
+    table = csv.read_csv(tmp_path / "nucleus_boundaries.csv")
+    parquet.write_table(table, tmp_path / "nucleus_boundaries.parquet")
+    for slide in from_csv, xenium.read_slide(tmp_path, "nucleus"):
+        assert polygons.measure(slide.vertices, slide.ring_offsets)[0].tolist() == [2] * 4
+        assert [str(cell or "") for cell in slide.cell_ids.to_pylist()] == [c for c, _ in rings]
+        assert slide.transcripts.tolist() == [[1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("cell_id;vertex_x;vertex_y\na;1;2\n", "expected one column cell_id.*--delimiter"),
+        ('cell_id,vertex_x,vertex_y\na,"1,5",2\n', "'1,5'.*--decimal"),
+        ("cell_id,vertex_x,vertex_y\na,1,2\na,,2\n", "row 2 .* has no finite vertex_x"),
+        ("cell_id,vertex_x,vertex_y\na,1,2\nb,2,2\na,3,2\n", "of cell a, .* sorted"),
+        (
+            "cell_id,vertex_x,vertex_y\na,1,2\na,1,3\n,2,2\n,3,3\n",
+            "row 3 has no cell_id or label_id",
+        ),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_cause(tmp_path, text, words):
+    with pytest.raises(xenium.SlideError, match=f"nucleus_boundaries.csv: .*{words}"):
+        read_outlines(tmp_path, text)
+
+
+def test_another_dialect(tmp_path):
+    (tmp_path / "transcripts.csv").write_text("X_Location ;y_location\n1,5;2\n")
+    (tmp_path / "cell_boundaries.csv").write_text("CELL_ID;vertex_x;vertex_y\na;0,5;1\na;2;1\n")
+    slide = xenium.read_slide(tmp_path, "cell", xenium.Dialect(";", ","))
+    assert slide.transcripts.tolist() == [[1.5, 2]]
+    assert slide.vertices.tolist() == [[0.5, 1], [2, 1]]
