@@ -39,6 +39,20 @@ function(geodet_add_transport target)
   geodet_add_module(${target} geodet/transport transport.map ${ARGN})
 endfunction()
 
+# geodet_search_pip_folders(target TO_PACKAGES PACKAGE...): in a wheel, the module's dlopen also looks
+# in pip's nvidia/PACKAGE/lib. TO_PACKAGES leads from the module's folder to site-packages.
+function(geodet_search_pip_folders target to_packages)
+  if(NOT SKBUILD)
+    return()
+  endif()
+  foreach(package IN LISTS ARGN)
+    set_property(TARGET ${target} APPEND PROPERTY
+      INSTALL_RPATH "$ORIGIN/${to_packages}/nvidia/${package}/lib")
+  endforeach()
+  # A RUNPATH, unlike an RPATH, yields to LD_LIBRARY_PATH.
+  target_link_options(${target} PRIVATE LINKER:--enable-new-dtags)
+endfunction()
+
 # The core loads plug-ins from beside itself, so a test plug-in needs a copy of the core and the
 # host's back ends. A test then runs with LD_LIBRARY_PATH set to `directory`.
 function(geodet_stage_core target directory)

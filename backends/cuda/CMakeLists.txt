@@ -63,6 +63,20 @@ endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
+
+# Conda and NVIDIA's own packages install the compiler without cuFFT.
+include(CheckIncludeFile)
+set(CMAKE_REQUIRED_INCLUDES ${CUDAToolkit_INCLUDE_DIRS})
+check_include_file(cufft.h GEODET_HAVE_CUFFT_H)
+if(NOT GEODET_HAVE_CUFFT_H)
+  unset(GEODET_HAVE_CUFFT_H CACHE) # so that the next run looks again
+  set(problem "The cuda back end needs cufft.h, from the package libcufft-dev (conda or NVIDIA's)")
+  if(NOT GEODET_CUDA STREQUAL AUTO)
+    message(FATAL_ERROR "${problem}.")
+  endif()
+  message(WARNING "${problem}; building without it")
+  return()
+endif()
 message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
 
 geodet_add_plugin(geodet_cuda NAME cuda SOURCES ${host_sources} ${kernel_sources})
@@ -75,4 +89,5 @@ if(CUDA_cufft_LIBRARY)
 endif()
 target_compile_definitions(geodet_cuda PRIVATE
   GEODET_TOOLKIT_VERSION="${toolkit}" GEODET_CUFFT_DIRECTORY="${cufft_directory}")
+geodet_search_pip_folders(geodet_cuda ../../../.. cufft cu${CUDAToolkit_VERSION_MAJOR})
 target_link_libraries(geodet_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -94,7 +94,8 @@ geodet_status batched_fft_create(int length, int count, bool is_double, batched_
     if (library.problem[0])
         return SPI_FAIL(error, GEODET_ERROR_BACKEND,
                         "rings this long need " CUFFT_SONAME
-                        "; add its folder to LD_LIBRARY_PATH (%s)",
+                        "; install it (pip: nvidia-cufft-cu12, or nvidia-cufft for CUDA 13; conda: "
+                        "libcufft), or add its folder to LD_LIBRARY_PATH (%s)",
                         library.problem);
 
     batched_fft *made = malloc(sizeof *made);

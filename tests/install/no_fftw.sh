@@ -6,3 +6,4 @@ mkdir machine
 CMAKE_ARGS="$(only_headers_under machine)" fails pip install "$root"
 holds "$err" 'needs fftw3.h and libfftw3.a'
 holds "$err" 'sudo apt-get install libfftw3-dev'
+holds "$err" 'conda install .*fftw-static'

@@ -28,3 +28,13 @@ printf '#include <geodet/geodet.h>\nint puts(const char *);\n%s\n' \
 succeeds "${CC:-cc}" version.c -I"$package/_native/include" -L"$package/_native/lib" -lgeodet \
     -Wl,-rpath,"$package/_native/lib" -o version
 equal "$(./version)" "$VERSION"
+
+# NCCL is found where pip puts it. These stand-ins for it and the driver tell only their version.
+nccl=$package/../nvidia/nccl/lib
+mkdir -p driver "$nccl"
+grep -o '"cu[A-Z][^"]*"' "$root/backends/transport/nccl/library.c" | sed 's/"\(.*\)"/void \1(void) {}/' >driver.c
+echo 'int ncclGetVersion(int *version) { *version = 20107; return 0; }' >nccl.c
+succeeds "${CC:-cc}" -shared -fPIC driver.c -o driver/libcuda.so.1
+succeeds "${CC:-cc}" -shared -fPIC nccl.c -o "$nccl/libnccl.so.2"
+LD_LIBRARY_PATH=$PWD/driver succeeds geodet info
+holds "$out" 'found NCCL 2\.1\.7'

@@ -9,10 +9,10 @@ driver_library driver;
 static spi_error problem;
 
 /* By soname, which finds a copy that the process already has. */
-static void *open_library(const char *soname) {
+static void *open_library(const char *soname, const char *advice) {
     void *library = problem.message[0] ? NULL : dlopen(soname, RTLD_NOW | RTLD_LOCAL);
     if (!library && !problem.message[0])
-        snprintf(problem.message, sizeof problem.message, "%s", dlerror());
+        snprintf(problem.message, sizeof problem.message, "%s%s", dlerror(), advice);
     return library;
 }
 
@@ -26,7 +26,7 @@ static void *find(void *library, const char *name) {
 #define FIND(slot, name) *(void **)&(slot) = find(library, name)
 
 static void load_driver(void) {
-    void *library = open_library("libcuda.so.1");
+    void *library = open_library("libcuda.so.1", "");
     FIND(driver.init, "cuInit");
     FIND(driver.error_string, "cuGetErrorString");
     FIND(driver.retain, "cuDevicePrimaryCtxRetain");
@@ -39,7 +39,10 @@ static void load_driver(void) {
 
 static void load(void) {
     load_driver();
-    void *library = open_library("libnccl.so.2");
+    void *library = open_library(
+        "libnccl.so.2",
+        "; install it (pip: nvidia-nccl-cu12 or nvidia-nccl-cu13; conda: nccl), or add its folder "
+        "to LD_LIBRARY_PATH. A PyTorch that links NCCL statically cannot share its copy");
     FIND(nccl.get_version, "ncclGetVersion");
     int version = 0;
     if (!nccl.get_version || nccl.get_version(&version) != NCCL_SUCCESS)
