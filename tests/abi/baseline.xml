@@ -13,6 +13,7 @@
     <elf-symbol name='geodet_call_init_type' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='geodet_coefficient_count_type' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='geodet_comm_abort_type' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='geodet_comm_agree_type' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='geodet_comm_create_from_mpi_type' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='geodet_comm_create_from_nccl_type' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='geodet_comm_create_nccl_type' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1071,6 +1072,7 @@
     <var-decl name='geodet_call_init_type' type-id='51c8cc09' mangled-name='geodet_call_init_type' visibility='default' elf-symbol-id='geodet_call_init_type'/>
     <var-decl name='geodet_coefficient_count_type' type-id='22099583' mangled-name='geodet_coefficient_count_type' visibility='default' elf-symbol-id='geodet_coefficient_count_type'/>
     <var-decl name='geodet_comm_abort_type' type-id='93912cf7' mangled-name='geodet_comm_abort_type' visibility='default' elf-symbol-id='geodet_comm_abort_type'/>
+    <var-decl name='geodet_comm_agree_type' type-id='a7346c89' mangled-name='geodet_comm_agree_type' visibility='default' elf-symbol-id='geodet_comm_agree_type'/>
     <var-decl name='geodet_comm_create_type' type-id='569e9ca5' mangled-name='geodet_comm_create_type' visibility='default' elf-symbol-id='geodet_comm_create_type'/>
     <var-decl name='geodet_comm_create_from_mpi_type' type-id='0fa00d45' mangled-name='geodet_comm_create_from_mpi_type' visibility='default' elf-symbol-id='geodet_comm_create_from_mpi_type'/>
     <var-decl name='geodet_comm_create_from_nccl_type' type-id='f9a5eba6' mangled-name='geodet_comm_create_from_nccl_type' visibility='default' elf-symbol-id='geodet_comm_create_from_nccl_type'/>

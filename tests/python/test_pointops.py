@@ -140,11 +140,11 @@ def test_offsets_and_batches(device):
     assert_close(pointops.batch2offset(batch), offset)
 
 
-def test_an_offset_past_the_rows_names_the_cure(device):
+def test_an_offset_past_the_rows_blames_data_parallel_only_inside_it(device):
     xyz, offset = torch.rand(3, 3, device=device), torch.tensor([4], device=device).int()
-    words = r"ends at 4, but points has 3 rows.*DataParallel causes.*geodet\.torch\.DataParallel"
-    with pytest.raises(geodet.ArgumentError, match=words):
+    with pytest.raises(geodet.ArgumentError, match=r"knn: .*ends at 4.* 3") as caught:
         point_transformer.queryandgroup(2, xyz, xyz, xyz, None, offset, offset)
+    assert "DataParallel" not in str(caught.value)
     with pytest.raises(geodet.ArgumentError, match="offsets falls from 2 to 1"):
         pointops.knn_query(2, xyz, torch.tensor([2, 1, 3]))
     grouped = point_transformer.queryandgroup(2, xyz, xyz, xyz, None, offset - 1, offset - 1)

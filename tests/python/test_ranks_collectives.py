@@ -1,8 +1,12 @@
 """geodet.ranks over gloo and NCCL. Starting ranks is slow, so each launch runs many checks."""
 
+import contextlib
 import copy
 import ctypes
 import gc
+import itertools
+import signal
+import sys
 import time
 
 import pytest
@@ -112,7 +116,7 @@ def check_errors(own, rank):
         "rank 0: tiles is a Tensor": lambda: multi_root_tile_reduce(leaf[None], None, [0]),
     }
     for words, call in calls.items():
-        with pytest.raises(geodet.ArgumentError, match=words):
+        with pytest.raises(geodet.ArgumentError, match=f"^(multi_root_)?tile_reduce: .*{words}"):
             call()
     assert not out.any()
     if own.type == "cpu":
@@ -162,10 +166,59 @@ def check_spread(own, rank):
         transform.adjoint(share[rank:])
 
 
+def check_backward_agreement(own, rank):
+    transform = SpreadTransform(4, lmax=4)
+    maps = torch.ones(2, len(transform.pixels()), device=own, requires_grad=True)
+    tile = matrix(rank).to(own).requires_grad_()
+    for call in lambda i: transform.adjoint(maps[i]).real, lambda i: tile_reduce(tile, None, 0):
+        losses = [call(i).sum() for i in range(2)]
+        with pytest.raises(geodet.ArgumentError, match=r"disagree.*backward pass.*backward pass"):
+            losses[rank == 1].backward()
+    assert maps.grad is None and tile.grad is None
+
+    # Only the root runs the backward pass, and the others go on to their next call.
+    loss = tile_reduce(tile, None, 0).sum()
+    with pytest.raises(geodet.ArgumentError, match=r"^tile_reduce: .*backward pass.* on rank 0"):
+        loss.backward() if rank == 0 else tile_reduce(tile, None, 0)
+    number = torch.full((12, 20), rank + 7.0, device=own)
+    dist.broadcast(number, 0)
+    assert (number == 7).all()
+    tile_reduce(tile, None, 0).sum().backward()
+    assert (tile.grad == 1).all()
+
+
+def check_interrupts(own, rank):
+    """Ctrl-C as the library calls back into Python, at each exchange of a reduction in turn."""
+    tile = torch.full((8, 8), rank + 1.0)
+    for chosen in itertools.count():
+        exchanges = itertools.count()
+
+        def interrupt(frame, event, _, exchanges=exchanges, chosen=chosen):
+            if event == "call" and frame.f_code.co_name == "exchange" and next(exchanges) == chosen:
+                signal.raise_signal(signal.SIGINT)
+
+        result = None
+        sys.setprofile(interrupt if rank == 1 else None)
+        with contextlib.suppress(KeyboardInterrupt):
+            result = tile_reduce(tile, None, 0, timeout=20)
+        sys.setprofile(None)
+        interrupted = torch.tensor(int(next(exchanges) > chosen))
+        assert (result is None) == bool(interrupted)
+        assert rank != 0 or (result == RANKS * (RANKS + 1) / 2).all()
+        dist.broadcast(interrupted, 1)
+        if not interrupted:
+            break
+    assert chosen > 2 and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
 def everything(device):
     with ranks.process_group(device, nccl=None) as own:  # PyTorch picks it, and names none
         checks = [check_values, check_gradients, check_errors, check_plan, check_spread]
-        if device == "cuda":
+        checks += [check_backward_agreement]
+        if device == "cpu":
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+            checks += [check_interrupts]
+        else:
             checks += [check_beside_ddp, check_graph, check_the_callers_nccl]
         for it in checks:
             print(it.__name__)
@@ -242,7 +295,7 @@ def check_the_callers_nccl(own, rank):
 
 
 def test_collectives(device):
-    assert ranks.run(everything, device, RANKS) == [8 if device == "cuda" else 5] * RANKS
+    assert ranks.run(everything, device, RANKS) == [9 if device == "cuda" else 7] * RANKS
 
 
 def test_without_a_group():

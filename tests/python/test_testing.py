@@ -4,6 +4,7 @@ import functools
 import itertools
 import pickle
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -150,10 +151,27 @@ def gathered_sum(tiles, out, roots, fault=None):
         tiles[0].zero_()
 
 
+def expect_failure_on_all_ranks(own, case, *, stuck):
+    """Rank 1 raises after its part in the collective, or before, which leaves the others in it."""
+
+    def collective(*arguments):
+        if dist.get_rank() != 1 or not stuck:
+            gathered_sum(*arguments)
+        if dist.get_rank() == 1:
+            raise LookupError("a bug")
+
+    start = time.monotonic()
+    kind = LookupError if dist.get_rank() == 1 else geodet.TransportError
+    with pytest.raises(kind, match=r"^(rank 1 raised LookupError\(')?a bug"):
+        testing.check_collective(collective, case, device=own)
+    assert time.monotonic() - start < 20
+
+
 def check_collectives(device):
     varied = "ranks/tile/sum/bf16/33x47/half"
     with ranks.process_group(device) as own:
         check = functools.partial(outcome, testing.check_collective, device=own)
+        expect_failure_on_all_ranks(own, varied, stuck=False)
         reports = {
             fault: check(functools.partial(gathered_sum, fault=fault), varied)
             for fault in (None, "each hop", "no rank 0", "touch", "scribble")
@@ -165,6 +183,8 @@ def check_collectives(device):
         ours = [PYTORCH, *testing.cases("/tile/mean/"), *testing.cases("/sum/f32/0x8")]
         verdicts = {check(geodet.ranks.multi_root_tile_reduce, case).verdict for case in ours}
         geodet.ranks.close()
+        if device == "cpu":  # it ends the group
+            expect_failure_on_all_ranks(own, varied, stuck=True)
     assert "geodet.torch" not in sys.modules, "it doubles the time that a rank takes to start"
     return reports, verdicts
 

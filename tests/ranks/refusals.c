@@ -154,6 +154,12 @@ static void bad_communicators(void) {
     EXPECT(!comm);
 }
 
+static void name_steps(member *self) {
+    EXPECT_OK(geodet_comm_agree(self->comm, "step 1", -1));
+    member_note(self,
+                geodet_comm_agree(self->comm, self->rank == CULPRIT ? self->shared : "step 2", -1));
+}
+
 int main(int argc, char **argv) {
     base.device = test_device(argc, argv);
     team all = team_create(RANKS, 60);
@@ -169,6 +175,10 @@ int main(int argc, char **argv) {
     team_expect_same(&all, GEODET_ERROR_ARGUMENT, "roots[1] is 0 on rank 0, but 1 on rank 4");
     team_run(&all, plan_differently, &all);
     team_expect_same(&all, GEODET_ERROR_ARGUMENT, "rank 0: plan is null");
+    team_run(&all, name_steps, "step 3");
+    team_expect_same(&all, GEODET_ERROR_ARGUMENT, "is step 2 on rank 0, but step 3 on rank 3");
+    team_run(&all, name_steps, NULL);
+    team_expect_same(&all, GEODET_ERROR_ARGUMENT, "rank 3: step is null");
     team_run(&all, call_something_else, NULL);
     EXPECT(member_info(&all.members[0]).bytes_sent == 0);
     team_expect_right(&all, &base);

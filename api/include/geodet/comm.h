@@ -108,6 +108,11 @@ GEODET_API void geodet_comm_destroy(geodet_comm *comm);
  * fails with `reason`, and so does this. The timeout is in seconds; -1 is the communicator's. */
 GEODET_API geodet_status geodet_comm_refuse(geodet_comm *comm, const char *reason, double timeout);
 
+/* Collective, and does nothing but agree: unless all ranks make this call with the same `step`, all
+ * fail and say where each is. Put it before a step whose arguments cannot tell it from another,
+ * such as the gradient of one of two equal transforms. The timeout is as above. */
+GEODET_API geodet_status geodet_comm_agree(geodet_comm *comm, const char *step, double timeout);
+
 /* For a rank that cannot go on. It may be called from any thread, also during a call. */
 GEODET_API void geodet_comm_abort(geodet_comm *comm);
 

@@ -172,6 +172,20 @@ geodet_status geodet_comm_refuse(geodet_comm *comm, const char *reason, double t
     return error_publish(__func__, refuse(comm, reason, timeout, &error), &error);
 }
 
+static geodet_status agree(geodet_comm *comm, const char *step, double timeout, spi_error *error) {
+    REQUIRE(comm);
+    geodet_status status = comm_check_timeout(timeout, error);
+    if (!step)
+        status = FAIL_ARGUMENT(error, "step is null");
+    const proposal own = {step ? step : "", status, NULL, 0, comm_deadline(comm, timeout)};
+    return comm_agree(comm, &own, error);
+}
+
+geodet_status geodet_comm_agree(geodet_comm *comm, const char *step, double timeout) {
+    spi_error error;
+    return error_publish(__func__, agree(comm, step, timeout, &error), &error);
+}
+
 void geodet_comm_info_init(geodet_comm_info *info, size_t size) {
     static const geodet_comm_info blank = {.transport = ""};
     sized_init(info, size, &blank, sizeof blank);

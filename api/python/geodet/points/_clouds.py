@@ -3,6 +3,7 @@
 import ctypes
 import math
 import struct
+import traceback
 from typing import Any
 
 import numpy as np
@@ -59,8 +60,11 @@ def framework_of(name: str, points: Array) -> tuple[Framework, Array]:
 
 
 def _expect_uncut(name: str, offsets: Array, rows: int) -> None:
-    """The library would refuse these too, but cannot know their most common cause."""
+    """The library refuses these too, but cannot know when DataParallel is their cause."""
     if offsets.ndim != 1 or offsets.size == 0 or (offsets[0] == 0 and offsets[-1] == rows):
+        return
+    callers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
+    if "torch.nn.parallel.parallel_apply" not in callers:
         return
     raise ArgumentError(
         (

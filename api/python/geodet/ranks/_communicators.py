@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import re
 import struct
 import weakref
 from collections.abc import Iterator
@@ -11,10 +12,11 @@ from typing import Any, TypeAlias
 import torch
 import torch.distributed as dist
 
-from geodet._errors import ArgumentError, BackendError
+from geodet._errors import ArgumentError, BackendError, Error
 from geodet._library import check, declare
 from geodet._tensors import TORCH
 from geodet.ranks._host_transport import host_transport
+from geodet.ranks._signals import signals_deferred
 
 Group: TypeAlias = Any
 """A torch.distributed.ProcessGroup, or None for the default one."""
@@ -22,7 +24,10 @@ Group: TypeAlias = Any
 _create = declare("geodet_comm_create", "ppp")
 _create_nccl = declare("geodet_comm_create_nccl", "piiipp")
 _nccl_id = declare("geodet_nccl_id_create", "p")
+_describe_transport = declare("geodet_transport_describe", "pp")
 _destroy = declare("geodet_comm_destroy", "p", "")
+_abort = declare("geodet_comm_abort", "p", "")
+_agree = declare("geodet_comm_agree", "ppd")
 _refuse = declare("geodet_comm_refuse", "ppd")
 _wait = declare("geodet_comm_wait", "ppd")
 _OPTIONS = struct.Struct("Nd")
@@ -41,6 +46,7 @@ class Communicator:
         self.ranks: int = group.size()
         self.handle = ctypes.c_void_p()
         self.gpu: int | None = None
+        self.calls = 0  # that have succeeded and could have a derivative; the same on all ranks
         transport = None
         options = None if timeout < 0 else _OPTIONS.pack(_OPTIONS.size, timeout)
         # get_backend says "undefined" for a group that was made with no name.
@@ -54,6 +60,13 @@ class Communicator:
         self._end = weakref.finalize(self, _destroy_in, os.getpid(), self.handle, transport)
 
     def _join_over_nccl(self, group: Group, options: bytes | None) -> None:
+        # PyTorch's own NCCL may be linked statically, so the library can lack one on any rank.
+        status = _describe_transport(b"nccl", ctypes.byref(ctypes.c_char_p()))
+        lacking = torch.tensor(self.rank if status else self.ranks, device=f"cuda:{self.gpu}")
+        dist.all_reduce(lacking, dist.ReduceOp.MIN, group)
+        check(status)
+        if int(lacking) < self.ranks:
+            raise BackendError(f"rank {int(lacking)} cannot load NCCL; its own error says why")
         name = torch.zeros(128, dtype=torch.uint8, device="cpu")
         status = _nccl_id(name.data_ptr()) if self.rank == 0 else 0
         shared = name.to(f"cuda:{self.gpu}")
@@ -64,6 +77,34 @@ class Communicator:
             raise BackendError("rank 0 could not make an NCCL id")
         handle = ctypes.byref(self.handle)
         check(_create_nccl(name.data_ptr(), self.rank, self.ranks, self.gpu, options, handle))
+
+    @contextlib.contextmanager
+    def calling(self, function: str) -> Iterator[None]:
+        """Around the whole of a public call, whose name the library's errors then carry."""
+        with signals_deferred() if self.gpu is None else contextlib.nullcontext():
+            try:
+                yield
+            except Error as error:
+                error.args = (re.sub(r"^geodet_\w+", function, str(error)),)
+                raise
+            except (KeyboardInterrupt, SystemExit):
+                self.abort()  # or this rank's next call could pair with the others' present one
+                raise
+
+    def agree_on_derivative(self, step: str, timeout: float = -1) -> None:
+        """Autograd orders its steps on each rank alone, and leaves out those that a loss lacks."""
+        if self._is_capturing():
+            return
+        try:
+            check(_agree(self.handle, step.encode(), timeout))
+        except Error as error:
+            advice = "every rank must use each result in its loss, and differentiate in one order"
+            # A disagreement must read the same on ranks that are in another call.
+            error.args = (str(error) if isinstance(error, ArgumentError) else f"{error}; {advice}",)
+            raise
+
+    def abort(self) -> None:
+        _abort(self.handle)
 
     @contextlib.contextmanager
     def sharing_errors(self, timeout: float = -1) -> Iterator[None]:
@@ -78,9 +119,12 @@ class Communicator:
                 raise shared from error
             raise
 
+    def _is_capturing(self) -> bool:
+        return self.gpu is not None and TORCH.is_capturing(self.gpu)
+
     def keep_if_captured(self) -> None:
         """NCCL ends a communicator only after its graphs, and we cannot tell when they go."""
-        if self.gpu is not None and TORCH.is_capturing(self.gpu):
+        if self._is_capturing():
             self._end.detach()
 
     def wait(self, timeout: float) -> None:

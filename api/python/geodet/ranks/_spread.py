@@ -46,17 +46,27 @@ class _Linear(torch.autograd.Function):
         ctx.call = it, owner
         ctx.save_for_backward(mask)
         ctx.save_for_forward(mask)
-        return owner._run(source, mask, it)
+        result = owner._run(source, mask, it)
+        ctx.number = communicator_for(owner.group, source).calls
+        return result
+
+    @staticmethod
+    def _derive(ctx: Any, step: str, source: Tensor, transposed: bool) -> Tensor:
+        transform, owner = ctx.call
+        transform = transform._replace(gradient=transform.gradient != transposed)
+        on = communicator_for(owner.group, source)
+        with on.calling(f"SpreadTransform.{transform.operation}"):
+            on.agree_on_derivative(f"{step} of call {ctx.number}, a spread transform,")
+            result: Tensor = _Linear.apply(source, *ctx.saved_tensors, transform, owner)
+        return result
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        it, owner = ctx.call
-        transposed = it._replace(gradient=not it.gradient)
-        return _Linear.apply(gradient, *ctx.saved_tensors, transposed, owner), None, None, None
+        return _Linear._derive(ctx, "the backward pass", gradient, True), None, None, None
 
     @staticmethod
     def jvp(ctx: Any, *tangents: Any) -> Any:
-        return _Linear.apply(tangents[0], *ctx.saved_tensors, *ctx.call)
+        return _Linear._derive(ctx, "the forward derivative", tangents[0], False)
 
 
 class SpreadTransform(torch.nn.Module):
@@ -141,16 +151,20 @@ class SpreadTransform(torch.nn.Module):
     def _differentiable(
         self, operation: str, source: Tensor, mask: Tensor | None, iterations: int | None
     ) -> Tensor:
-        with communicator_for(self.group, source).sharing_errors():
-            it = self._whole()._replace(operation=operation)
-            if iterations is not None:
-                it = it._replace(iterations=whole_number("iterations", iterations))
-            if not isinstance(source, Tensor) or not (source.is_cpu or source.is_cuda):
-                raise ArgumentError(f"got a {type(source).__name__}, expected a CPU or CUDA tensor")
-            if mask is not None:
-                expect_tensor_beside("mask", mask, source)
-            source = source.to(DTYPES[it.dtypes(TORCH.dtype(source))[0]])
-        result: Tensor = _Linear.apply(source, mask, it, self)
+        on = communicator_for(self.group, source)
+        with on.calling(f"SpreadTransform.{operation}"):
+            with on.sharing_errors():
+                it = self._whole()._replace(operation=operation)
+                if iterations is not None:
+                    it = it._replace(iterations=whole_number("iterations", iterations))
+                if not isinstance(source, Tensor) or not (source.is_cpu or source.is_cuda):
+                    raise ArgumentError(
+                        f"got a {type(source).__name__}, expected a CPU or CUDA tensor"
+                    )
+                if mask is not None:
+                    expect_tensor_beside("mask", mask, source)
+                source = source.to(DTYPES[it.dtypes(TORCH.dtype(source))[0]])
+            result: Tensor = _Linear.apply(source, mask, it, self)
         return result
 
     def _plan(self, on: Communicator, it: Transform, source: Tensor) -> tuple[Plan, _Share]:
@@ -187,4 +201,5 @@ class SpreadTransform(torch.nn.Module):
             )
         on.keep_if_captured()
         result: Tensor = call()
+        on.calls += 1
         return result

@@ -30,7 +30,6 @@ _plan_create = declare("geodet_tile_plan_create", "pppplppp")
 _plan_destroy = declare("geodet_tile_plan_destroy", "p", "")
 _plan_workspace = declare("geodet_tile_plan_workspace_bytes", "pp")
 _plan_run = declare("geodet_tile_plan_run", "pppp")
-_abort = declare("geodet_comm_abort", "p", "")
 
 
 class TilePlan:
@@ -49,7 +48,19 @@ class TilePlan:
         mode: Mode = "exact",
         timeout: float | None = None,
     ) -> None:
-        self._on = on = communicator_for(group, first_tile(tiles))
+        self._on = communicator_for(group, first_tile(tiles))
+        with self._on.calling("TilePlan"):
+            self._create(tiles, roots, op, mode, timeout)
+
+    def _create(
+        self,
+        tiles: Sequence[Tensor],
+        roots: Sequence[int],
+        op: str,
+        mode: str,
+        timeout: float | None,
+    ) -> None:
+        on = self._on
         with on.sharing_errors(own_timeout(timeout)):
             options = pack_options(op, mode, timeout)
             it = Arguments(tiles, None, roots, on)
@@ -75,13 +86,17 @@ class TilePlan:
 
     def __call__(self, tiles: Sequence[Tensor], out: Tensor | None = None) -> Tensor:
         """As `multi_root_tile_reduce`. A bad argument here aborts the communicator."""
+        with self._on.calling("TilePlan"):
+            return self._run(tiles, out)
+
+    def _run(self, tiles: Sequence[Tensor], out: Tensor | None) -> Tensor:
         try:
             it = Arguments(tiles, out, self._roots, self._on)
             if torch.is_grad_enabled() and any(tile.requires_grad for tile in tiles):
                 raise ArgumentError("a plan has no gradient, but a tile requires one")
             workspace = TORCH.empty((self._workspace_bytes,), "uint8", it.tiles[0])
         except Exception:
-            _abort(self._on.handle)
+            self._on.abort()
             raise
         self._on.keep_if_captured()
         call = pack_call(it.stream, workspace.data_ptr(), self._workspace_bytes)

@@ -52,6 +52,7 @@ def _run(
             pack_call(it.stream),
         )
     )
+    on.calls += 1
     if timeout is not None:
         on.wait(timeout)
     return it.finish()
@@ -63,12 +64,15 @@ class _Reduce(torch.autograd.Function):
     @staticmethod
     def forward(
         ctx: Any,
+        function: str,
         group: Group,
         roots: Sequence[int],
         options: tuple[str, str, float | None],
         *tiles: Tensor,
     ) -> Tensor:
-        result = _run(communicator_for(group, tiles[0]), tiles, None, roots, *options)
+        on = communicator_for(group, tiles[0])
+        result = _run(on, tiles, None, roots, *options)
+        ctx.agreement = function, on.calls, own_timeout(options[2])
         ctx.call = group, tuple(roots), options[0], [tile.shape for tile in tiles]
         if options[0] in ("min", "max"):
             ctx.save_for_backward(result.clone(), *(tile.clone() for tile in tiles))
@@ -77,6 +81,16 @@ class _Reduce(torch.autograd.Function):
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        function, number, timeout = ctx.agreement
+        on = communicator_for(ctx.call[0], gradient)
+        with on.calling(function):
+            on.agree_on_derivative(
+                f"the backward pass of call {number}, a tile reduction,", timeout
+            )
+            return None, None, None, None, *_Reduce._share_gradients(ctx, gradient)
+
+    @staticmethod
+    def _share_gradients(ctx: Any, gradient: Tensor) -> list[Tensor]:
         group, roots, op, shapes = ctx.call
         rank, ranks = group.rank(), group.size()
 
@@ -99,7 +113,7 @@ class _Reduce(torch.autograd.Function):
                 dist.all_reduce(winner, dist.ReduceOp.MIN, group)
                 share = torch.where(winner == rank, share, 0)
             results.append(share / ranks if op == "mean" else share)
-        return None, None, None, *results
+        return results
 
 
 def _expect_writable_with_gradients(out: Tensor) -> None:
@@ -109,6 +123,35 @@ def _expect_writable_with_gradients(out: Tensor) -> None:
         raise ArgumentError("out is a leaf that requires a gradient, or a view of one")
     if out.is_inference():
         raise ArgumentError("out is an inference tensor, but a tile requires a gradient")
+
+
+def _reduce_tiles(
+    function: str,
+    tiles: Sequence[Tensor],
+    out: Tensor | None,
+    roots: Sequence[int],
+    group: Group,
+    options: tuple[str, str, float | None],
+) -> Tensor:
+    on = communicator_for(group, first_tile(tiles))
+    with on.calling(function):
+        tracked = (
+            torch.is_grad_enabled()
+            and isinstance(tiles, Sequence)
+            and any(getattr(tensor, "requires_grad", False) for tensor in (*tiles, out))
+        )
+        if not tracked:
+            return _run(on, tiles, out, roots, *options)
+        with on.sharing_errors(own_timeout(options[2])):
+            checked = Arguments(tiles, out, roots, on)
+            if checked.out is not None:
+                own = checked.tiles[checked.roots.index(on.rank)]
+                given, expected = ((tuple(x.shape), x.dtype, x.device) for x in (checked.out, own))
+                if given != expected:
+                    raise ArgumentError(f"out is {given}, expected {expected} like its tile")
+                _expect_writable_with_gradients(checked.out)
+        result: Tensor = _Reduce.apply(function, resolve(group), roots, options, *tiles)
+        return result if out is None or checked.out is None else out.copy_(result)
 
 
 def multi_root_tile_reduce(
@@ -127,24 +170,7 @@ def multi_root_tile_reduce(
     On other ranks it leaves `out` alone and returns an empty tensor. To backpropagate, every rank
     must use what it was returned in its loss. Given a `timeout` in seconds, it waits for the GPU.
     """
-    on = communicator_for(group, first_tile(tiles))
-    tracked = (
-        torch.is_grad_enabled()
-        and isinstance(tiles, Sequence)
-        and any(getattr(it, "requires_grad", False) for it in (*tiles, out))
-    )
-    if not tracked:
-        return _run(on, tiles, out, roots, op, mode, timeout)
-    with on.sharing_errors(own_timeout(timeout)):
-        it = Arguments(tiles, out, roots, on)
-        if it.out is not None:
-            own = it.tiles[it.roots.index(on.rank)]
-            given, expected = ((tuple(x.shape), x.dtype, x.device) for x in (it.out, own))
-            if given != expected:
-                raise ArgumentError(f"out is {given}, expected {expected} like its tile")
-            _expect_writable_with_gradients(it.out)
-    result: Tensor = _Reduce.apply(resolve(group), roots, (op, mode, timeout), *tiles)
-    return result if out is None or it.out is None else out.copy_(result)
+    return _reduce_tiles("multi_root_tile_reduce", tiles, out, roots, group, (op, mode, timeout))
 
 
 def tile_reduce(
@@ -158,4 +184,4 @@ def tile_reduce(
     timeout: float | None = None,
 ) -> Tensor:
     """`multi_root_tile_reduce` for one tile."""
-    return multi_root_tile_reduce([tile], out, [root], group, op=op, mode=mode, timeout=timeout)
+    return _reduce_tiles("tile_reduce", [tile], out, [root], group, (op, mode, timeout))

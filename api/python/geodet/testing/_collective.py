@@ -130,42 +130,51 @@ def check_collective(
 
     All return the same report, or raise the same CheckError. A reduction other than the sum comes
     as the keyword `op`. `mode="fast"` allows any order of summation. `empty` allocates the matrices
-    in place of `torch.empty`.
+    in place of `torch.empty`. If a rank raises, the others raise a TransportError that quotes it.
     """
     __tracebackhide__ = True
     import torch
     import torch.distributed as dist
 
-    mode_code = choose("mode", mode, {"exact": 0, "fast": 1})
-    trial = _Trial(case, dist.get_rank(group), dist.get_world_size(group))
+    from geodet.testing._lockstep import lockstep
 
-    def gather(report: _judge.Report | None) -> list[Any]:
-        """Also a barrier, which a collective that reaches into other ranks' memory needs."""
+    def synchronize() -> None:
         if torch.device(device).type == "cuda":
             torch.cuda.synchronize(device)
-        reports: list[Any] = [None] * trial.ranks
-        dist.all_gather_object(reports, report, group)
-        return reports
 
+    with lockstep(group):
+        mode_code = choose("mode", mode, {"exact": 0, "fast": 1})
+        trial = _Trial(case, dist.get_rank(group), dist.get_world_size(group))
+
+    # Each block ends in a barrier, which a collective that reaches into other ranks' memory needs.
     outputs, strays, input_changed = [], 0, False
     for run in range(len(_judge.POISONS)):
-        before = trial.matrices(run)
-        source, out = (
-            (empty or torch.empty)(*it.shape, dtype=it.dtype, device=device).copy_(it)
-            for it in before
-        )
-        tiles = [source[trial.window(index)] for index in range(len(trial.roots))]
-        keywords = {} if trial.op == "sum" else {"op": trial.op}
-        gather(None)
-        collective(tiles, out[trial.window(trial.own or 0)], list(trial.roots), **keywords)
-        gather(None)
-        outputs.append(out.to("cpu", copy=True))
-        input_changed |= not torch.equal(source.cpu().view(trial.bits), before[0].view(trial.bits))
-        written = outputs[-1].view(trial.bits) != before[1].view(trial.bits)
-        if trial.own is not None:
-            written[trial.window(trial.own)] = False
-        strays = max(strays, int(written.count_nonzero()))
+        with lockstep(group):
+            before = trial.matrices(run)
+            source, out = (
+                (empty or torch.empty)(*it.shape, dtype=it.dtype, device=device).copy_(it)
+                for it in before
+            )
+            tiles = [source[trial.window(index)] for index in range(len(trial.roots))]
+            keywords = {} if trial.op == "sum" else {"op": trial.op}
+            synchronize()
+        with lockstep(group, communicates=True):
+            collective(tiles, out[trial.window(trial.own or 0)], list(trial.roots), **keywords)
+        with lockstep(group):  # only now is it sure that no kernel waits for a rank that raised
+            synchronize()
+        with lockstep(group):
+            outputs.append(out.to("cpu", copy=True))
+            input_changed |= not torch.equal(
+                source.cpu().view(trial.bits), before[0].view(trial.bits)
+            )
+            written = outputs[-1].view(trial.bits) != before[1].view(trial.bits)
+            if trial.own is not None:
+                written[trial.window(trial.own)] = False
+            strays = max(strays, int(written.count_nonzero()))
 
-    report = _judge.with_trespass(trial.judge(outputs, mode_code), strays, input_changed)
+    with lockstep(group):
+        report = _judge.with_trespass(trial.judge(outputs, mode_code), strays, input_changed)
     own = dataclasses.replace(report, elements=outputs[0].numel(), rank=trial.rank, tile=trial.own)
-    return _judge.passed(max(gather(own), key=lambda it: _judge.VERDICTS.index(it.verdict)))
+    reports: list[Any] = [None] * trial.ranks
+    dist.all_gather_object(reports, own, group)
+    return _judge.passed(max(reports, key=lambda found: _judge.VERDICTS.index(found.verdict)))
