@@ -50,14 +50,17 @@ static void try_all(int32_t link_device, int32_t device) {
         const bool rounds = what.reduction <= GEODET_REDUCTION_MEAN && what.dtype < GEODET_INT32;
         what.fill = rounds ? GEODET_FILL_RANK : GEODET_FILL_SPECIAL;
         what.checked = false;
+        const int64_t sent = member_info(&all.members[0]).bytes_sent;
         team_expect_right(&all, &what);
         what.fill = GEODET_FILL_SEEDED;
         what.checked = true;
         team_run(&all, stay_within_bound, &what);
+        /* Only an integer mean, whose sum the transport would wrap, goes by messages. */
+        EXPECT((member_info(&all.members[0]).bytes_sent > sent) ==
+               (what.reduction == GEODET_REDUCTION_MEAN && what.dtype >= GEODET_INT32));
     }
     team_run(&all, disagree_on_mode, &what);
     team_expect_same(&all, GEODET_ERROR_ARGUMENT, "mode is fast on rank 0, but exact on rank 1");
-    EXPECT(member_info(&all.members[0]).bytes_sent == 0);
     team_destroy(&all);
 }
 
