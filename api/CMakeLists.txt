@@ -7,7 +7,7 @@ add_library(geodet SHARED
   src/grouping/neighbours.c
   src/pixels/directions.c src/pixels/moves.c
   src/points/clouds.c src/points/farthest.c src/points/index.c src/points/knn.c
-  src/polygons/cells.c src/polygons/index.c src/polygons/join.c src/polygons/measure.c
+  src/polygons/cells.c src/polygons/cuts.c src/polygons/index.c src/polygons/join.c src/polygons/measure.c
   src/polygons/nesting.c src/polygons/outlines.c src/polygons/plane.c src/polygons/quadtree_create.c
   src/polygons/quadtree_label.c src/polygons/ring_trees.c src/polygons/tree_nodes.c
   src/ranks/agree.c src/ranks/combine.c src/ranks/comm.c src/ranks/custom.c src/ranks/exchange.c

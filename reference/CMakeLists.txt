@@ -15,7 +15,7 @@ geodet_add_plugin(geodet_reference NAME reference SOURCES
   backend.c pairs.c threads.c
   graph/graph.c
   grouping/grouping.c
-  pixels/directions.c pixels/faces.c pixels/moves.c pixels/pixels.c
+  pixels/directions.c pixels/faces.c pixels/latlon.c pixels/moves.c pixels/pixels.c
   points/farthest.c points/points.c points/search.c
   polygons/join.c polygons/measure.c polygons/plane.c polygons/polygons.c polygons/quadtree.c
   ranks/ranks.c

@@ -12,7 +12,7 @@
 #include "spi_sphere.h"
 
 /* Raised with every change to a table. The core refuses a plug-in of another version. */
-enum { SPI_VERSION = 6 };
+enum { SPI_VERSION = 7 };
 
 typedef struct spi_backend {
     int32_t version;

@@ -1,4 +1,4 @@
-/* HEALPix pixels. geodet/pixels.h has the rules. */
+/* The pixels family. geodet/pixels.h has the rules. */
 #ifndef GEODET_SPI_PIXELS_H
 #define GEODET_SPI_PIXELS_H
 
@@ -26,9 +26,17 @@ typedef struct spi_pixel_move {
     void *output;
 } spi_pixel_move;
 
-/* A back end on the host gets checked pixels. One on a GPU records SPI_FAULT_PIXEL. */
+typedef struct spi_latlon {
+    const double *colatitudes; /* of the rings, rising */
+    int64_t rings;
+    int64_t longitudes;
+} spi_latlon;
+
+/* On HEALPix, a back end on the host gets checked pixels, and one on a GPU records SPI_FAULT_PIXEL.
+ * On a latitude-longitude grid, a pixel outside gives NaN. */
 typedef struct spi_directions {
     spi_healpix grid;
+    spi_latlon latlon; /* in place of `grid`, for the slots of that name */
     int64_t count;
     void *pixels; /* null for 0, 1, 2 and so on */
     geodet_dtype pixel_dtype;
@@ -41,6 +49,8 @@ typedef struct spi_pixels_table {
     geodet_status (*resize)(const spi_pixel_move *job, const spi_call *call);
     geodet_status (*centres)(const spi_directions *job, const spi_call *call);
     geodet_status (*locate)(const spi_directions *job, const spi_call *call);
+    geodet_status (*latlon_centres)(const spi_directions *job, const spi_call *call);
+    geodet_status (*latlon_locate)(const spi_directions *job, const spi_call *call);
 } spi_pixels_table;
 
 #endif

@@ -9,5 +9,7 @@ geodet_status pixels_reorder(const spi_pixel_move *job, const spi_call *call);
 geodet_status pixels_resize(const spi_pixel_move *job, const spi_call *call);
 geodet_status pixels_centres(const spi_directions *job, const spi_call *call);
 geodet_status pixels_locate(const spi_directions *job, const spi_call *call);
+geodet_status pixels_latlon_centres(const spi_directions *job, const spi_call *call);
+geodet_status pixels_latlon_locate(const spi_directions *job, const spi_call *call);
 
 #endif

@@ -8,3 +8,6 @@ endif()
 add_test(NAME polygons.diff-cpu
   COMMAND geodet_program diff --backend cpu --require polygons/ quadtree/ graph/)
 set_tests_properties(polygons.diff-cpu PROPERTIES ENVIRONMENT GEODET_CHECK=)
+
+geodet_add_test(polygons.from-leaves SOURCES from_leaves.c LIBRARIES geodet_cases ARGUMENTS cpu)
+geodet_add_test(gpu.from-leaves SOURCES from_leaves.c LIBRARIES geodet_cases ARGUMENTS cuda LABELS gpu)

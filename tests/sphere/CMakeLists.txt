@@ -2,6 +2,8 @@ geodet_add_test(sphere.fields SOURCES fields.c ARGUMENTS reference)
 geodet_add_test(standin.fields SOURCES fields.c ARGUMENTS cuda
   ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
 geodet_add_test(gpu.fields SOURCES fields.c ARGUMENTS cuda LABELS gpu)
+geodet_add_test(standin.latlon-pixels SOURCES latlon_pixels.c LIBRARIES standin_cuda
+  ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
 
 set(core "${PROJECT_SOURCE_DIR}/api/src")
 geodet_add_test(sphere.pairs-of-doubles LIBRARIES geodet_spi SOURCES pairs_of_doubles.c

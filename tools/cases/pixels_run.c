@@ -1,6 +1,7 @@
 /* pixels/reorder/nNSIDE/FROM/TO/bBATCH/eELEMENTS/DTYPE[/special][/unaligned]
  * pixels/mean|sum/nNSIDE/FROM/TO/bBATCH/nNSIDE/DTYPE[/special][/unaligned]
  * pixels/centres|locate/nNSIDE/ORDER/qCOUNT[/i32][/missing][/special]
+ * pixels/centres|locate/LATITUDES/RINGSxLONGITUDES/qCOUNT[/i32][/missing][/special]
  * Centres with a COUNT of 0 are those of all pixels. */
 #include "arrays.h"
 #include "sphere.h"
@@ -26,6 +27,11 @@ static const case_row rows[] = {
     {"pixels/{centres,locate}/n{1,7,1000,536870911}/ring/q500{,/missing/special}", false},
     {"pixels/{centres,locate}/n{4,8192,536870912}/{nest,xy-w-s}/q500{,/special}", false},
     {"pixels/centres/n64/nest/q500/i32/missing", false},
+    {"pixels/centres/{gauss,lobatto,equiangular,midpoint}/9x16/q0", false},
+    {"pixels/{centres,locate}/{gauss/1x1,lobatto/2x3,equiangular/181x360,midpoint/64x268435456}"
+     "/q500{,/missing/special}",
+     false},
+    {"pixels/centres/gauss/32x64/q500/i32/missing", false},
     {"pixels/reorder/n1024/{ring/nest,nest/ring}/b16/e1/f32", true},
     {NULL, false},
 };
@@ -37,6 +43,9 @@ typedef struct pixels_problem {
     int operation;
     int64_t nsides[2];
     geodet_order orders[2];
+    int latitudes; /* a geodet_latitudes, or -1 on HEALPix */
+    int64_t rings;
+    int64_t longitudes;
     int64_t batch; /* or the count of directions */
     int64_t elements;
     geodet_dtype dtype;
@@ -61,12 +70,19 @@ static geodet_order name_order(name_reader *name) {
 
 static bool parse_problem(const char *text, pixels_problem *p) {
     static const char *const operations[] = {"reorder", "mean", "sum", "centres", "locate", NULL};
+    static const char *const latitudes[] = {"gauss", "lobatto", "equiangular", "midpoint", NULL};
     name_reader name = {text, false};
     if (!take_word(&name.rest, "pixels"))
         return false;
     *p = (pixels_problem){.operation = name_choice(&name, operations), .elements = 1};
-    p->nsides[0] = p->nsides[1] = name_number(&name, "/n");
-    p->orders[0] = p->orders[1] = name_order(&name);
+    p->latitudes = p->operation >= CENTRES ? take_choice(&name.rest, latitudes) : -1;
+    if (p->latitudes >= 0) {
+        p->rings = name_number(&name, "/");
+        p->longitudes = name_number(&name, "x");
+    } else {
+        p->nsides[0] = p->nsides[1] = name_number(&name, "/n");
+        p->orders[0] = p->orders[1] = name_order(&name);
+    }
     if (p->operation >= CENTRES) {
         p->batch = name_number(&name, "/q");
     } else {
@@ -88,7 +104,8 @@ static bool parse(const char *text, test_case *entry) {
         return false;
     const double nside = fmax((double)p.nsides[0], (double)p.nsides[1]);
     const double maps = p.operation >= CENTRES ? p.batch == 0 : (double)(p.batch * p.elements);
-    return case_describe(text, (double)p.batch + maps * 12 * nside * nside, entry);
+    const double pixels = 12 * nside * nside + (double)(p.rings * p.longitudes);
+    return case_describe(text, (double)(p.batch + p.rings * p.rings) + maps * pixels, entry);
 }
 
 static geodet_status prepare_maps(pixels_state *state, case_instance *instance) {
@@ -119,8 +136,8 @@ static geodet_status prepare_maps(pixels_state *state, case_instance *instance) 
 /* Special pixels are at the ends of the map and of its polar caps. */
 static int64_t pick_pixel(pixels_state *state) {
     const int64_t nside = state->problem.nsides[0];
-    const int64_t pixels = 12 * nside * nside;
-    if (!state->problem.options.special)
+    const int64_t pixels = geodet_grid_pixels(state->grids[0]);
+    if (!state->problem.options.special || nside == 0)
         return arrays_pick(&state->arrays, pixels);
     const int64_t ring = 1 + arrays_pick(&state->arrays, nside);
     const int64_t pixel =
@@ -167,7 +184,10 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     if (!parse_problem(name, &state->problem))
         die("malformed case name: %s", name);
     state->arrays.options = p->options;
-    for (int side = 0; side < 2; side++)
+    if (p->latitudes >= 0)
+        TRY(geodet_grid_create_latlon((geodet_latitudes)p->latitudes, p->rings, p->longitudes,
+                                      &state->grids[0]));
+    for (int side = 0; side < 2 && p->latitudes < 0; side++)
         TRY(geodet_grid_create_healpix(p->nsides[side], p->orders[side], &state->grids[side]));
     TRY((p->operation >= CENTRES ? prepare_directions : prepare_maps)(state, instance));
     return arrays_upload(&state->arrays);

@@ -45,7 +45,9 @@ typedef enum geodet_latitudes {
 GEODET_API geodet_status geodet_grid_create_latlon(geodet_latitudes latitudes, int64_t rings,
                                                    int64_t longitudes, geodet_grid **grid);
 
-/* Plans made from the grid stay valid. Null is allowed. */
+/* Plans made from the grid stay valid. Null is allowed. If pixels of a latitude-longitude grid were
+ * found on a GPU, it waits for that GPU's work, and graphs that captured such calls must not run.
+ */
 GEODET_API void geodet_grid_destroy(geodet_grid *grid);
 
 GEODET_API int64_t geodet_grid_pixels(const geodet_grid *grid);

@@ -1,5 +1,5 @@
-/* HEALPix pixels: their orders, their centres and their resolution. The grids here are HEALPix
- * ones. All but the centres are exact. */
+/* Pixels: their orders and their resolution on HEALPix, and their centres on any grid. All but
+ * HEALPix's centres are exact. */
 #ifndef GEODET_PIXELS_H
 #define GEODET_PIXELS_H
 
@@ -42,7 +42,13 @@ GEODET_API geodet_status geodet_resize(geodet_context *context, const geodet_gri
 /* `pixels` is int32 or int64, of any shape, with fewer than 2^31 elements. `angles` is float64, of
  * that shape and then 2, and receives the colatitude and the longitude in radians. Pixel -1 gives
  * NaN. Any other outside the grid is an error, which a GPU defers (see geodet_context_synchronize).
- * Null `pixels` stands for all of them, in order. */
+ * Null `pixels` stands for all of them, in order.
+ *
+ * On a latitude-longitude grid of n longitudes, pixel p has the colatitude that
+ * geodet_grid_colatitudes gives ring p / n, and the longitude (p % n) * (2 pi / n). A pixel outside
+ * the grid gives NaN, and no error, if `pixels` is on a GPU. The grid keeps its colatitudes for
+ * each device, from the first call of this function or the next there. That call allocates and
+ * synchronises, so it is refused during a capture. */
 GEODET_API geodet_status geodet_pixel_centres(geodet_context *context, const geodet_grid *grid,
                                               const geodet_array *pixels,
                                               const geodet_array *angles, const geodet_call *call);
@@ -57,7 +63,12 @@ GEODET_API geodet_status geodet_pixel_centres(geodet_context *context, const geo
  * least 1/3, z = +-(1 - v), and the pixel lies between the edges that
  * floor(nside * (0.5 + t) +- nside * (0.75 * z)) count. Otherwise, with f = t - floor(t) and
  * r = nside * (sqrt(6) * s), it is floor(f * r) and floor((1 - f) * r) edges from the pole, and at
- * most nside - 1. */
+ * most nside - 1.
+ *
+ * On a latitude-longitude grid of n longitudes, it is the nearest ring and the nearest longitude.
+ * A direction is south of ring i if its colatitude is at least (c[i] + c[i + 1]) / 2, with c those
+ * of the rings. With r = fmod(longitude, 2 pi), plus 2 pi if that is negative, its column is
+ * floor(r * (n / (2 pi)) + 0.5) % n. */
 GEODET_API geodet_status geodet_pixel_locate(geodet_context *context, const geodet_grid *grid,
                                              const geodet_array *angles, const geodet_array *pixels,
                                              const geodet_call *call);

@@ -28,6 +28,14 @@ GEODET_API geodet_status geodet_quadtree_create(geodet_context *context, const g
                                                 int64_t leaf_size, const geodet_call *call,
                                                 geodet_quadtree **quadtree);
 
+/* The tree that has these leaves, on their device: float64, [leaves, 4], as geodet_quadtree_leaves
+ * gave them. It labels every point as the tree that gave them does. Leaves that are empty, overlap
+ * or cannot be parted by cuts in their order are refused. It too allocates and synchronises. */
+GEODET_API geodet_status geodet_quadtree_create_from_leaves(geodet_context *context,
+                                                            const geodet_array *leaves,
+                                                            const geodet_call *call,
+                                                            geodet_quadtree **quadtree);
+
 /* Waits for the work that is queued. Null is allowed. */
 GEODET_API void geodet_quadtree_destroy(geodet_quadtree *quadtree);
 

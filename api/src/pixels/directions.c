@@ -1,12 +1,16 @@
 /* From pixels to directions and back, as operations. */
+#include "call.h"
 #include "number_lists.h"
 #include "pixels.h"
+
+static int64_t pixel_at(const void *pixels, geodet_dtype dtype, int64_t i) {
+    return dtype == GEODET_INT64 ? ((const int64_t *)pixels)[i] : ((const int32_t *)pixels)[i];
+}
 
 static geodet_status check_pixels(const spi_directions *job, spi_error *error) {
     const int64_t nside = job->grid.nside;
     for (int64_t i = 0; job->pixels && i < job->count; i++) {
-        const int64_t pixel = job->pixel_dtype == GEODET_INT64 ? ((const int64_t *)job->pixels)[i]
-                                                               : ((const int32_t *)job->pixels)[i];
+        const int64_t pixel = pixel_at(job->pixels, job->pixel_dtype, i);
         if (pixel < -1 || pixel >= 12 * nside * nside)
             return fault_explain(SPI_FAULT_PIXEL, i, pixel, nside, error);
     }
@@ -39,6 +43,46 @@ static geodet_status run_locate(const operation *op, const runner *on, void *con
     return pixels_of(&on->engine)->locate(&job, call);
 }
 
+/* The colatitudes are the last operand. */
+static geodet_status run_latlon(const operation *op, const runner *on, void *const *data,
+                                const spi_call *call) {
+    spi_directions job = *(const spi_directions *)op->arguments;
+    const bool locates = op->operands[OUTPUT].array->dtype == GEODET_INT64;
+    void *input = op->count > FIRST_INPUT + 1 ? data[FIRST_INPUT] : NULL;
+    job.pixels = locates ? data[OUTPUT] : input;
+    job.angles = locates ? input : data[OUTPUT];
+    job.latlon.colatitudes = data[op->count - 1];
+    const spi_pixels_table *table = pixels_of(&on->engine);
+    return (locates ? table->latlon_locate : table->latlon_centres)(&job, call);
+}
+
+/* `pixels` is null unless it is an input. */
+static geodet_status add_rings(operation *op, const geodet_grid *grid, const geodet_array *pixels,
+                               const geodet_call *options, spi_error *error) {
+    static const operation_methods methods = {.run = run_latlon};
+    const int64_t count = ((const spi_directions *)op->arguments)->count;
+    const int64_t last = geodet_grid_pixels(grid) - 1;
+    for (int64_t i = 0; pixels && pixels->device == GEODET_HOST && i < count; i++) {
+        const int64_t pixel = pixel_at(pixels->data, pixels->dtype, i);
+        if (pixel < -1 || pixel > last)
+            return FAIL_ARGUMENT(error, "pixels holds %" PRId64 ", expected -1 to %" PRId64, pixel,
+                                 last);
+    }
+    geodet_call call;
+    place home;
+    const geodet_array *colatitudes = NULL;
+    SPI_TRY(call_read(options, &call, error));
+    /* The stream belongs to the GPU of either array. */
+    const geodet_array *output = op->operands[OUTPUT].array;
+    const geodet_array *other = op->operands[op->count - 1].array;
+    SPI_TRY(place_open(output->device == GEODET_HOST ? other->device : output->device, call.stream,
+                       &home, error));
+    SPI_TRY(grid_colatitudes_at(grid, &home, &colatitudes));
+    op->methods = &methods;
+    op->kind = GEODET_OPERATION_PIXELS;
+    return operation_add(op, "the grid's rings", colatitudes, error);
+}
+
 static const operation_methods centres_methods = {.run = run_centres, .norm_floor = no_floor};
 static const operation_methods locate_methods = {.run = run_locate};
 
@@ -46,12 +90,13 @@ static geodet_status execute(geodet_context *context, const geodet_grid *grid, b
                              const geodet_array *pixels, const geodet_array *angles,
                              const geodet_call *call, spi_error *error) {
     REQUIRE(context);
-    spi_directions job = {0};
-    SPI_TRY(grid_read_healpix(grid, "grid", &job.grid, error));
+    REQUIRE(grid);
+    spi_directions job = {.grid = {grid->nside, grid->order},
+                          .latlon = {NULL, grid->rings, grid->longitudes}};
     operation op = {.methods = locates ? &locate_methods : &centres_methods,
                     .arguments = &job,
                     .context = context,
-                    .records_faults = !locates && pixels,
+                    .records_faults = !locates && pixels && grid->nside,
                     .items = 1,
                     .kind = locates ? GEODET_OPERATION_PIXELS : GEODET_OPERATION_PIXEL_CENTRES};
     if (locates) {
@@ -74,6 +119,8 @@ static geodet_status execute(geodet_context *context, const geodet_grid *grid, b
                         "pixels has %" PRId64 " elements, expected fewer than 2^31", job.count);
     op.device = angles->device;
     SPI_TRY(pixels_choose(context, op.device, &op.runner.engine, error));
+    if (grid->nside == 0)
+        SPI_TRY(add_rings(&op, grid, locates ? NULL : pixels, call, error));
     return operation_run(&op, call, error);
 }
 

@@ -1,5 +1,5 @@
 /* Making a quadtree. Each round's census is an operation of its own, to check mode too. */
-#include "cells.h"
+#include "cuts.h"
 #include "quadtree.h"
 
 #include <stdlib.h>
@@ -14,6 +14,7 @@ typedef struct growth {
     place home;
     place host;
     cell_tree cells;
+    void *leaves; /* on the host */
 } growth;
 
 static geodet_status run_census(const operation *op, const runner *on, void *const *data,
@@ -92,43 +93,72 @@ static geodet_status keep(const growth *it, geodet_array *array, const void *dat
     return place_copy(&it->home, array->data, &it->host, data, bytes);
 }
 
-static geodet_status finish(growth *it) {
+/* Gives the tree its copies of the nodes and the leaves. */
+static geodet_status finish(growth *it, int64_t count) {
     geodet_quadtree *tree = it->tree;
     const int32_t device = it->home.call.device;
-    const int64_t count = it->cells.closed.count;
+    tree->root = it->cells.root;
     tree->nodes = node_array(NULL, device, it->cells.node_count);
     tree->rectangles = (geodet_array){NULL, GEODET_FLOAT64, device, 2, {count, 4}};
-    void *leaves = NULL;
-    SPI_TRY(place_allocate(&it->host, count * (int64_t)sizeof(rectangle), "the leaves", &leaves));
-    geodet_status status = cell_tree_finish(&it->cells, leaves, it->host.call.error);
-    tree->root = it->cells.root;
-    if (status == GEODET_OK)
-        status = keep(it, &tree->rectangles, leaves);
-    place_release(&it->host, leaves);
-    return status == GEODET_OK ? keep(it, &tree->nodes, it->cells.nodes) : status;
+    SPI_TRY(keep(it, &tree->rectangles, it->leaves));
+    return keep(it, &tree->nodes, it->cells.nodes);
 }
 
-static geodet_status grow(growth *it, geodet_context *context, const geodet_call *call,
-                          spi_error *error) {
+static geodet_status start(growth *it, geodet_context *context, int32_t device,
+                           const geodet_call *call, spi_error *error) {
     REQUIRE(context);
-    SPI_TRY(plane_check(it->points, "points", error));
-    if (it->leaf_size < 1)
-        return FAIL_ARGUMENT(error, "leaf_size is %" PRId64 ", expected 1 or more", it->leaf_size);
     SPI_TRY(call_read_without_workspace(call, &it->call, error));
     it->call.progress = NULL; /* the number of rounds is not known */
-    it->host = place_host(error);
-    SPI_TRY(place_open(it->points->device, it->call.stream, &it->home, error));
+    SPI_TRY(place_open(device, it->call.stream, &it->home, error));
     SPI_TRY(place_refuse_capture(&it->home, "making a quadtree"));
     it->tree = calloc(1, sizeof *it->tree);
     if (!it->tree)
         return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for a quadtree");
     it->tree->context = context_retain(context);
-    it->tree->nodes.device = it->points->device;
-    SPI_TRY(polygons_choose(context, it->points->device, &it->tree->engine, error));
+    it->tree->nodes.device = device;
+    return polygons_choose(context, device, &it->tree->engine, error);
+}
+
+static geodet_status grow(growth *it, geodet_context *context, const geodet_call *call,
+                          spi_error *error) {
+    SPI_TRY(plane_check(it->points, "points", error));
+    if (it->leaf_size < 1)
+        return FAIL_ARGUMENT(error, "leaf_size is %" PRId64 ", expected 1 or more", it->leaf_size);
+    SPI_TRY(start(it, context, it->points->device, call, error));
     it->cells = cell_tree_start(it->leaf_size);
     while (it->cells.pieces > 0)
         SPI_TRY(run_round(it));
-    return finish(it);
+    const int64_t count = it->cells.closed.count;
+    SPI_TRY(place_allocate(&it->host, count * (int64_t)sizeof(rectangle), "leaves", &it->leaves));
+    SPI_TRY(cell_tree_finish(&it->cells, it->leaves, error));
+    return finish(it, count);
+}
+
+static geodet_status restore(growth *it, geodet_context *context, const geodet_array *leaves,
+                             const geodet_call *call, spi_error *error) {
+    int64_t bytes = 0;
+    SPI_TRY(array_check(leaves, "leaves", &bytes, error));
+    const int64_t count = leaves->ndim > 0 ? leaves->shape[0] : 1;
+    SPI_TRY(array_expect(leaves, "leaves", GEODET_FLOAT64, &(shape){2, {count, 4}}, error));
+    if (count > INT32_MAX)
+        return FAIL_ARGUMENT(error, "leaves has %" PRId64 " rows, expected fewer than 2^31", count);
+    SPI_TRY(start(it, context, leaves->device, call, error));
+    if (count > 0)
+        SPI_TRY(place_check_pointer(&it->home, leaves->data, "leaves"));
+    SPI_TRY(place_allocate(&it->host, bytes, "leaves", &it->leaves));
+    SPI_TRY(place_copy(&it->host, it->leaves, &it->home, leaves->data, bytes));
+    SPI_TRY(cell_tree_from_leaves(&it->cells, it->leaves, count, error));
+    return finish(it, count);
+}
+
+/* Frees what only the making needed, and the tree too after a failure. */
+static geodet_status hand_over(growth *it, geodet_status status, geodet_quadtree **quadtree) {
+    cell_tree_free(&it->cells);
+    place_release(&it->host, it->leaves);
+    *quadtree = status == GEODET_OK ? it->tree : NULL;
+    if (status != GEODET_OK)
+        geodet_quadtree_destroy(it->tree);
+    return status;
 }
 
 geodet_status geodet_quadtree_create(geodet_context *context, const geodet_array *points,
@@ -137,13 +167,21 @@ geodet_status geodet_quadtree_create(geodet_context *context, const geodet_array
     spi_error error;
     if (!quadtree)
         return error_publish(__func__, FAIL_ARGUMENT(&error, "quadtree is null"), &error);
-    growth it = {.points = points, .leaf_size = leaf_size};
+    growth it = {.points = points, .leaf_size = leaf_size, .host = place_host(&error)};
     const geodet_status status = grow(&it, context, call, &error);
-    cell_tree_free(&it.cells);
-    *quadtree = status == GEODET_OK ? it.tree : NULL;
-    if (status != GEODET_OK)
-        geodet_quadtree_destroy(it.tree);
-    return error_publish(__func__, status, &error);
+    return error_publish(__func__, hand_over(&it, status, quadtree), &error);
+}
+
+geodet_status geodet_quadtree_create_from_leaves(geodet_context *context,
+                                                 const geodet_array *leaves,
+                                                 const geodet_call *call,
+                                                 geodet_quadtree **quadtree) {
+    spi_error error;
+    if (!quadtree)
+        return error_publish(__func__, FAIL_ARGUMENT(&error, "quadtree is null"), &error);
+    growth it = {.host = place_host(&error)};
+    const geodet_status status = restore(&it, context, leaves, call, &error);
+    return error_publish(__func__, hand_over(&it, status, quadtree), &error);
 }
 
 void geodet_quadtree_destroy(geodet_quadtree *quadtree) {

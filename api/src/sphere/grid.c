@@ -8,10 +8,15 @@
 enum { LARGEST_NSIDE = 1 << 29, MOST_RINGS = (1 << 16) + 1, MOST_LONGITUDES = 1 << 28 };
 
 static geodet_status keep(geodet_grid made, geodet_grid **grid, spi_error *error) {
-    *grid = malloc(sizeof made);
-    if (!*grid)
+    struct {
+        geodet_grid grid;
+        ring_table *_Atomic tables;
+    } *block = calloc(1, sizeof *block);
+    if (!block)
         return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for a grid");
-    **grid = made;
+    block->grid = made;
+    block->grid.tables = &block->tables;
+    *grid = &block->grid;
     return GEODET_OK;
 }
 
@@ -61,6 +66,11 @@ geodet_status geodet_grid_create_latlon(geodet_latitudes latitudes, int64_t ring
 }
 
 void geodet_grid_destroy(geodet_grid *grid) {
+    for (ring_table *table = grid ? *grid->tables : NULL, *next; table; table = next) {
+        next = table->next;
+        geodet_array_free(&table->colatitudes);
+        free(table);
+    }
     free(grid);
 }
 

@@ -180,6 +180,7 @@ static geodet_status create(geodet_context *context, geodet_comm *comm, const ge
                          .grid = *grid,
                          .options = options,
                          .twin = twin};
+    made->grid.tables = NULL;
     *plan = made;
     return build(made, grid, &options, error);
 }

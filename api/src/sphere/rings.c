@@ -6,6 +6,8 @@
 #include "place.h"
 
 #include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 
 geodet_status grid_check_weights(const geodet_grid *grid, geodet_weights weights,
                                  spi_error *error) {
@@ -97,4 +99,53 @@ geodet_status geodet_grid_colatitudes(const geodet_grid *grid, const geodet_arra
     spi_error error;
     return error_publish(
         __func__, list_rings(grid, GEODET_WEIGHTS_DEFAULT, true, colatitudes, &error), &error);
+}
+
+static const geodet_array *find_colatitudes(const geodet_grid *grid, int32_t device) {
+    for (const ring_table *table = atomic_load(grid->tables); table; table = table->next)
+        if (table->colatitudes.device == device)
+            return &table->colatitudes;
+    return NULL;
+}
+
+/* Copies `on_host`, or computes them if it is null. There is no lock, which a fork could inherit
+ * held: threads that race each add a table, and the tables are equal. */
+static geodet_status add_colatitudes(const geodet_grid *grid, const place *home,
+                                     const geodet_array *on_host) {
+    spi_error *error = home->call.error;
+    const place host = place_host(error);
+    const int64_t bytes = grid->rings * (int64_t)sizeof(double);
+    ring_table *table = malloc(sizeof *table);
+    if (!table)
+        return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for a grid's rings");
+    geodet_array *made = &table->colatitudes;
+    *made = (geodet_array){NULL, GEODET_FLOAT64, home->call.device, 1, {grid->rings}};
+    geodet_status status = place_allocate(home, bytes, "the grid's rings", &made->data);
+    if (status == GEODET_OK)
+        status = on_host ? place_copy(home, made->data, &host, on_host->data, bytes)
+                         : list_rings(grid, GEODET_WEIGHTS_DEFAULT, true, made, error);
+    if (status != GEODET_OK) {
+        place_release(home, made->data);
+        free(table);
+        return status;
+    }
+    table->next = atomic_load(grid->tables);
+    while (!atomic_compare_exchange_weak(grid->tables, &table->next, table))
+        ;
+    return GEODET_OK;
+}
+
+geodet_status grid_colatitudes_at(const geodet_grid *grid, const place *home,
+                                  const geodet_array **colatitudes) {
+    const int32_t device = home->call.device;
+    if (!find_colatitudes(grid, device)) {
+        SPI_TRY(place_refuse_capture(home, "the first use of a grid's rings on a GPU"));
+        const place host = place_host(home->call.error);
+        if (!find_colatitudes(grid, GEODET_HOST))
+            SPI_TRY(add_colatitudes(grid, &host, NULL));
+        if (device != GEODET_HOST)
+            SPI_TRY(add_colatitudes(grid, home, find_colatitudes(grid, GEODET_HOST)));
+    }
+    *colatitudes = find_colatitudes(grid, device);
+    return GEODET_OK;
 }

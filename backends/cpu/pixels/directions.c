@@ -10,15 +10,19 @@ static double colatitude(int64_t nside, int64_t ring) {
     return ring == from_pole ? angle : M_PI - angle;
 }
 
+static int64_t pixel_at(const spi_directions *job, int64_t i) {
+    if (!job->pixels)
+        return i;
+    return job->pixel_dtype == GEODET_INT32 ? ((const int32_t *)job->pixels)[i]
+                                            : ((const int64_t *)job->pixels)[i];
+}
+
 geodet_status cpu_centres(const spi_directions *job, const spi_call *call) {
     (void)call;
     const int64_t nside = job->grid.nside;
 #pragma omp parallel for num_threads(team_size(job->count))
     for (int64_t i = 0; i < job->count; i++) {
-        int64_t pixel = i;
-        if (job->pixels)
-            pixel = job->pixel_dtype == GEODET_INT32 ? ((const int32_t *)job->pixels)[i]
-                                                     : ((const int64_t *)job->pixels)[i];
+        const int64_t pixel = pixel_at(job, i);
         double *angles = job->angles + 2 * i;
         if (pixel < 0) {
             angles[0] = angles[1] = NAN;
@@ -82,6 +86,52 @@ geodet_status cpu_locate(const spi_directions *job, const spi_call *call) {
         if (angles[0] >= 0 && angles[0] <= M_PI && isfinite(angles[1]))
             pixels[i] =
                 number_of(job->grid, place_of_direction(job->grid.nside, angles[0], angles[1]));
+    }
+    return GEODET_OK;
+}
+
+geodet_status cpu_latlon_centres(const spi_directions *job, const spi_call *call) {
+    (void)call;
+    const spi_latlon grid = job->latlon;
+    const double spacing = 2 * M_PI / (double)grid.longitudes;
+#pragma omp parallel for num_threads(team_size(job->count))
+    for (int64_t i = 0; i < job->count; i++) {
+        const int64_t pixel = pixel_at(job, i);
+        double *angles = job->angles + 2 * i;
+        angles[0] = angles[1] = NAN;
+        if (pixel >= 0 && pixel < grid.rings * grid.longitudes) {
+            angles[0] = grid.colatitudes[pixel / grid.longitudes];
+            angles[1] = (double)(pixel % grid.longitudes) * spacing;
+        }
+    }
+    return GEODET_OK;
+}
+
+/* A bisection with no branch, since directions come in any order. */
+static int64_t nearest_ring(const spi_latlon *grid, double theta) {
+    const double *first = grid->colatitudes;
+    for (int64_t left = grid->rings; left > 1; left -= left / 2) {
+        const double *middle = first + left / 2;
+        first = theta >= (middle[-1] + middle[0]) / 2 ? middle : first;
+    }
+    return first - grid->colatitudes;
+}
+
+geodet_status cpu_latlon_locate(const spi_directions *job, const spi_call *call) {
+    (void)call;
+    const spi_latlon grid = job->latlon;
+    const double density = (double)grid.longitudes / (2 * M_PI);
+    int64_t *pixels = job->pixels;
+#pragma omp parallel for num_threads(team_size(job->count))
+    for (int64_t i = 0; i < job->count; i++) {
+        const double *angles = job->angles + 2 * i;
+        pixels[i] = -1;
+        if (!(angles[0] >= 0 && angles[0] <= M_PI && isfinite(angles[1])))
+            continue;
+        const double rest = fabs(angles[1]) < 2 * M_PI ? angles[1] : fmod(angles[1], 2 * M_PI);
+        const int64_t column = (int64_t)((rest < 0 ? rest + 2 * M_PI : rest) * density + 0.5);
+        pixels[i] = nearest_ring(&grid, angles[0]) * grid.longitudes +
+                    (column == grid.longitudes ? 0 : column);
     }
     return GEODET_OK;
 }

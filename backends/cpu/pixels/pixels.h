@@ -9,5 +9,7 @@ geodet_status cpu_reorder(const spi_pixel_move *job, const spi_call *call);
 geodet_status cpu_resize(const spi_pixel_move *job, const spi_call *call);
 geodet_status cpu_centres(const spi_directions *job, const spi_call *call);
 geodet_status cpu_locate(const spi_directions *job, const spi_call *call);
+geodet_status cpu_latlon_centres(const spi_directions *job, const spi_call *call);
+geodet_status cpu_latlon_locate(const spi_directions *job, const spi_call *call);
 
 #endif

@@ -101,6 +101,52 @@ __global__ void locate_directions(spi_directions job) {
         valid ? pixel_number(job.grid, locate(job.grid.nside, theta, phi)) : -1;
 }
 
+struct LatlonJob {
+    spi_directions given;
+    double scale; // from a column to a longitude, or back
+};
+
+__global__ void find_latlon_centres(const __grid_constant__ LatlonJob job) {
+    const spi_directions &given = job.given;
+    const int64_t i = item_number();
+    if (i >= given.count)
+        return;
+    const auto [colatitudes, rings, longitudes] = given.latlon;
+    const int64_t pixel = given.pixels ? read_number(given.pixels, given.pixel_dtype, i) : i;
+    double *angles = given.angles + 2 * i;
+    if (pixel < 0 || pixel >= rings * longitudes) {
+        angles[0] = angles[1] = NAN;
+        return;
+    }
+    angles[0] = colatitudes[pixel / longitudes];
+    angles[1] = double(pixel % longitudes) * job.scale;
+}
+
+__global__ void locate_on_latlon(const __grid_constant__ LatlonJob job) {
+    const int64_t i = item_number();
+    if (i >= job.given.count)
+        return;
+    const auto [colatitudes, rings, longitudes] = job.given.latlon;
+    const double theta = job.given.angles[2 * i];
+    const double phi = job.given.angles[2 * i + 1];
+    int64_t &pixel = static_cast<int64_t *>(job.given.pixels)[i];
+    if (!(theta >= 0 && theta <= M_PI && isfinite(phi))) {
+        pixel = -1;
+        return;
+    }
+    int ring = 0;
+    for (int after = int(rings); after - ring > 1;) {
+        const int middle = (ring + after) / 2;
+        if (theta >= (colatitudes[middle - 1] + colatitudes[middle]) / 2)
+            ring = middle;
+        else
+            after = middle;
+    }
+    const double rest = fmod(phi, 2 * M_PI);
+    const auto column = int64_t(__dmul_rn(rest < 0 ? rest + 2 * M_PI : rest, job.scale) + 0.5);
+    pixel = ring * longitudes + (column == longitudes ? 0 : column);
+}
+
 } // namespace
 
 cudaError_t pixels_centres(const spi_directions *job, const spi_call *call) {
@@ -110,4 +156,14 @@ cudaError_t pixels_centres(const spi_directions *job, const spi_call *call) {
 
 cudaError_t pixels_locate(const spi_directions *job, cudaStream_t stream) {
     return launch_items(locate_directions, job->count, stream, *job);
+}
+
+cudaError_t pixels_latlon_centres(const spi_directions *job, cudaStream_t stream) {
+    return launch_items(find_latlon_centres, job->count, stream,
+                        LatlonJob{*job, 2 * M_PI / double(job->latlon.longitudes)});
+}
+
+cudaError_t pixels_latlon_locate(const spi_directions *job, cudaStream_t stream) {
+    return launch_items(locate_on_latlon, job->count, stream,
+                        LatlonJob{*job, double(job->latlon.longitudes) / (2 * M_PI)});
 }

@@ -13,6 +13,8 @@ cudaError_t pixels_reorder(const spi_pixel_move *given, cudaStream_t stream);
 cudaError_t pixels_resize(const spi_pixel_move *given, cudaStream_t stream);
 cudaError_t pixels_centres(const spi_directions *job, const spi_call *call);
 cudaError_t pixels_locate(const spi_directions *job, cudaStream_t stream);
+cudaError_t pixels_latlon_centres(const spi_directions *job, cudaStream_t stream);
+cudaError_t pixels_latlon_locate(const spi_directions *job, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,44 @@
+/* The pixels of a latitude-longitude grid. */
+#include "pixels.h"
+
+#include <math.h>
+
+geodet_status pixels_latlon_centres(const spi_directions *job, const spi_call *call) {
+    (void)call;
+    const spi_latlon *grid = &job->latlon;
+    const int64_t n = grid->longitudes;
+    for (int64_t i = 0; i < job->count; i++) {
+        const int64_t pixel = !job->pixels ? i
+                              : job->pixel_dtype == GEODET_INT64
+                                  ? ((const int64_t *)job->pixels)[i]
+                                  : ((const int32_t *)job->pixels)[i];
+        const bool inside = pixel >= 0 && pixel < grid->rings * n;
+        job->angles[2 * i] = inside ? grid->colatitudes[pixel / n] : NAN;
+        job->angles[2 * i + 1] = inside ? (double)(pixel % n) * (2 * M_PI / (double)n) : NAN;
+    }
+    return GEODET_OK;
+}
+
+static int64_t nearest_pixel(const spi_latlon *grid, double theta, double phi) {
+    const double *c = grid->colatitudes;
+    const int64_t n = grid->longitudes;
+    int64_t ring = 0;
+    while (ring + 1 < grid->rings && theta >= (c[ring] + c[ring + 1]) / 2)
+        ring++;
+    double r = fmod(phi, 2 * M_PI);
+    if (r < 0)
+        r += 2 * M_PI;
+    return ring * n + (int64_t)floor(r * ((double)n / (2 * M_PI)) + 0.5) % n;
+}
+
+geodet_status pixels_latlon_locate(const spi_directions *job, const spi_call *call) {
+    (void)call;
+    for (int64_t i = 0; i < job->count; i++) {
+        const double theta = job->angles[2 * i];
+        const double phi = job->angles[2 * i + 1];
+        ((int64_t *)job->pixels)[i] = theta >= 0 && theta <= M_PI && isfinite(phi)
+                                          ? nearest_pixel(&job->latlon, theta, phi)
+                                          : -1;
+    }
+    return GEODET_OK;
+}
