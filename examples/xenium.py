@@ -160,12 +160,28 @@ def find_rings(path: Path, boundaries: Any, vertices: NDArray[np.float32]) -> ND
     return np.sort(np.array(offsets, np.int64))
 
 
+def refuse_shuffled(
+    path: Path, boundaries: Any, vertices: NDArray[np.float32], offsets: NDArray[np.int64]
+) -> None:
+    """An outline that repeats a vertex but does not end on its first was closed, then sorted."""
+    is_open = (vertices[offsets[:-1]] != vertices[offsets[1:] - 1]).any(axis=1)
+    ring = np.repeat(np.arange(len(is_open)), np.diff(offsets))
+    corners = np.column_stack([ring, vertices])[is_open[ring]]
+    distinct, repeats = np.unique(corners, axis=0, return_counts=True)
+    for row in offsets[distinct[repeats > 1, 0][:1].astype(np.int64)]:
+        raise SlideError(
+            f"{path}: the outline at row {row + 1}, of cell {boundaries['cell_id'][row]}, repeats "
+            "a vertex but does not end on its first; was the table sorted?"
+        )
+
+
 def read_slide(folder: Path, outlines: str, dialect: Dialect = XENIUM) -> Slide:
     """`outlines` is "nucleus" or "cell"."""
     path = find_table(folder, f"{outlines}_boundaries")
     boundaries = read_table(path, ["cell_id", *CORNERS], ["label_id"], dialect)
     vertices = coordinates(boundaries, CORNERS)
     offsets = find_rings(path, boundaries, vertices)
+    refuse_shuffled(path, boundaries, vertices, offsets)
     transcripts = read_table(find_table(folder, "transcripts"), PLACES, [], dialect)
     ids = boundaries["cell_id"].take(offsets[:-1])
     return Slide(coordinates(transcripts, PLACES), vertices, offsets, ids)

@@ -145,6 +145,14 @@ def test_a_bad_table_is_refused_with_its_cause(tmp_path, text, words):
         read_outlines(tmp_path, text)
 
 
+@pytest.mark.parametrize("order", [[1, 0, 3, 2], [0, 3, 2, 1], [0, 1, 3, 2]])
+def test_a_shuffled_outline_is_refused(tmp_path, order):
+    rows = triangles(("a", ""), ("b", "")).splitlines()
+    lines = ["cell_id,vertex_x,vertex_y", *rows[:4], *(rows[4 + row] for row in order)]
+    with pytest.raises(xenium.SlideError, match=r"row 5, of cell b, .* sorted"):
+        read_outlines(tmp_path, "\n".join(lines))
+
+
 def test_another_dialect(tmp_path):
     (tmp_path / "transcripts.csv").write_text("X_Location ;y_location\n1,5;2\n")
     (tmp_path / "cell_boundaries.csv").write_text("CELL_ID;vertex_x;vertex_y\na;0,5;1\na;2;1\n")

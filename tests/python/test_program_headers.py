@@ -54,6 +54,8 @@ def has_spectra(run_program):
         ({"U": SKY[2], "N_OBS": HITS, "Q": SKY[1], "T": SKY[0]}, []),
         ({"MAP": SKY[0], "Q_RMS": HITS, "Q-POLARISATION": SKY[1], "U-POLARISATION": SKY[2]}, []),
         ({"A": SKY[0], "B": SKY[1], "C": SKY[2]}, []),
+        ({"EBV": SKY[0], "Q": SKY[1], "U": SKY[2], "TEMP": HITS}, []),
+        ({"MASK": HITS, "I": SKY[0], "Q": SKY[1], "U": SKY[2]}, []),
         ({"A": SKY[2], "B": SKY[1], "C": SKY[0]}, ["--column=C,2,a"]),
         (
             {"I": HITS, "I_INP": SKY[0], "Q": HITS, "Q_INP": SKY[1], "U": HITS, "U_INP": SKY[2]},
@@ -119,12 +121,45 @@ def test_a_cut_sky_in_three_tables(run_program, has_spectra):
         ({"PIX": SHUFFLED, "CHANNEL0": SKY[0, SHUFFLED]}, {"NSIDE": None, "ORDER": 2}),
         ({"N_OBS": HITS, "TEMPERATURE": SKY[0]}, {}),
         ({"SPECTRAL_INDEX": SKY[0]}, {}),
+        ({"id": np.arange(PIXELS), "SIGNAL": SKY[0]}, {"NSIDE": None}),
+        ({"cell_ids": SHUFFLED, "SIGNAL": SKY[0, SHUFFLED]}, {}),
+        ({"ROW": np.arange(PIXELS) + 1, "SIGNAL": SKY[0]}, {}),
     ],
 )
 def test_pixel_numbers_and_counts_are_not_the_map(run_program, has_spectra, columns, keywords):
     write(table(columns, **keywords))
     run_program("reorder", "map.fits", "--order=nest", "-o", "nest.fits")
     has_spectra(healpy.anafast(SKY[0]), "nest.fits")
+
+
+@pytest.mark.parametrize("name", ["TAU353", "EBV", "E(B-V)", "BETA", "MASK", "LABEL"])
+def test_a_first_column_that_is_a_map_wins(run_program, has_spectra, name):
+    write(table({name: HITS, "ERR_TAU": SKY[1], "TEMP": SKY[2]}))
+    has_spectra(healpy.anafast(HITS * 1.0))
+    assert f"# column {name}\n" in run_program("view", "map.fits", "--width=300", "-o", "x.png")
+    assert f"# column {name}\n" in run_program("smooth", "map.fits", "--fwhm=1rad", "-o", "x.fits")
+
+
+def test_a_table_of_one_column_of_integers(run_program, has_spectra):
+    for name, values in ("PIXELS", HITS), ("RAMP", np.arange(PIXELS)):
+        write(table({name: values}))
+        has_spectra(healpy.anafast(values * 1.0))
+    write(table({"PIXELS": SHUFFLED}))
+    run_program("spectrum", "map.fits", refusal="pixel numbers and no values")
+
+    write(table({"T": SKY[0]}))
+    write(table({"UNIQ": [5, 4 * 8**2]}, ORDERING="NUNIQ", NSIDE=None), name="mask.fits")
+    shares = np.r_[0.25, np.zeros(15), np.ones(16), np.zeros(PIXELS - 32)]
+    has_spectra(healpy.anafast(SKY[0] * healpy.reorder(shares, n2r=True)), "--mask=mask.fits")
+    write(table({"PIXEL": np.flatnonzero(HITS)}), name="mask.fits")
+    has_spectra(healpy.anafast(SKY[0] * (HITS > 0)), "--mask=mask.fits")
+
+
+def test_an_image_is_not_called_truncated(run_program):
+    write(fits.ImageHDU(SKY[0]), PIXTYPE="HEALPIX", ORDERING="RING")
+    fits.writeto("primary.fits", SKY[0])
+    for name in "map.fits", "primary.fits":
+        run_program("spectrum", name, refusal="it holds an image")
 
 
 def test_keywords_in_the_primary_header(run_program, has_spectra):

@@ -28,13 +28,19 @@ int column_meaning_first(const map_file *file, column_meaning meaning) {
 /* 0 after the last. */
 static int next_map_column(const map_file *file, int column) {
     while (++column <= column_count(file))
-        if (column != file->pixel_column && meaning_at(file, column) < MEANS_PIXEL)
+        if (column != file->pixel_column && column != file->row_number_column &&
+            (meaning_at(file, column) < MEANS_PIXEL || column_count(file) == 1))
             return column;
     return 0;
 }
 
+int unnamed_first_column(const map_file *file) {
+    const int first = next_map_column(file, 0);
+    return first && meaning_at(file, first) == MEANS_UNKNOWN ? first : 0;
+}
+
 static void list_columns(const map_file *file, char listing[LISTING_BYTES]) {
-    snprintf(listing, LISTING_BYTES, "none");
+    *listing = '\0';
     int used = 0;
     for (int column = next_map_column(file, 0), number = 1; column && used < LISTING_BYTES;
          column = next_map_column(file, column), number++) {
@@ -45,11 +51,13 @@ static void list_columns(const map_file *file, char listing[LISTING_BYTES]) {
     }
 }
 
-/* The first, unless its name says that it is no intensity and another's says that it is. */
+/* The first, unless it is named for counts, noise, Q or U and another for the intensity. */
 static int default_column(const map_file *file) {
     const int first = next_map_column(file, 0);
     const int intensity = column_meaning_first(file, MEANS_I);
-    return first && intensity && meaning_at(file, first) != MEANS_UNKNOWN ? intensity : first;
+    const column_meaning meaning = meaning_at(file, first);
+    const bool yields = meaning == MEANS_ANCILLARY || meaning == MEANS_Q || meaning == MEANS_U;
+    return intensity && yields ? intensity : first;
 }
 
 static int find_column(const map_file *file, const char *wanted) {
@@ -70,9 +78,12 @@ fits_status choose_column(const map_file *file, const char *wanted, int *column,
     *column = wanted ? find_column(file, wanted) : default_column(file);
     if (*column)
         return FITS_OK;
+    if (!next_map_column(file, 0))
+        return BAD_FILE(cause, file->path,
+                        "it lists pixel numbers and no values, so it can serve only as a mask");
     char listing[LISTING_BYTES];
     list_columns(file, listing);
-    return BAD_FILE(cause, file->path, "no column '%s'; it has %s", wanted ? wanted : "1", listing);
+    return BAD_FILE(cause, file->path, "no column '%s'; it has %s", wanted, listing);
 }
 
 static fits_status choose_listed(const map_file *file, const char *list, int columns[STOKES],
@@ -130,8 +141,13 @@ fits_status choose_stokes(const map_file *file, const char *wanted, int columns[
         return choose_listed(file, wanted, columns, cause);
     int first = 0;
     FITS_TRY(choose_column(file, wanted, &first, cause));
+    /* A column named I goes with Q and U, unless they come straight after another map. */
+    const int intensity = column_meaning_first(file, MEANS_I);
+    if (!wanted && intensity && column_meaning_first(file, MEANS_Q) &&
+        meaning_at(file, next_map_column(file, first)) != MEANS_Q)
+        first = intensity;
     const column_meaning meaning = meaning_at(file, first);
-    if (meaning == MEANS_I || meaning == MEANS_UNKNOWN || (wanted && meaning == MEANS_OTHER))
+    if (meaning != MEANS_Q && meaning != MEANS_U && (wanted || meaning != MEANS_ANCILLARY))
         columns[0] = first;
     columns[1] = find_stokes(file, MEANS_Q, first);
     columns[2] = columns[1] ? find_stokes(file, MEANS_U, columns[1]) : 0;

@@ -38,6 +38,7 @@ typedef struct map_request {
     int64_t nside;        /* for a multi-order map, in place of its finest */
     bool polarised;
     bool ignore_checksum;
+    bool is_mask; /* so a table of pixel numbers alone stands for 1 in those pixels */
 } map_request;
 
 /* How a table's rows find their pixels. */
@@ -68,12 +69,14 @@ typedef struct map_file {
     struct fits_source *source;
     int hdu; /* from 1, as in CFITSIO */
     int column;
-    int pixel_column; /* 0 if there is none, as for the next */
+    int pixel_column; /* 0 if there is none, as for the next two */
+    int row_number_column;
     int band_column;
     int column_type;
     int64_t band;
     int64_t cell_length;
     int64_t stored_values;
+    bool has_all_pixels; /* its pixel numbers are known by that alone */
     bool checks_sum;
 } map_file;
 

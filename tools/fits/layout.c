@@ -4,6 +4,7 @@
 #include "columns.h"
 #include "failure.h"
 #include "multi_order.h"
+#include "numbering.h"
 #include "source.h"
 #include "table.h"
 
@@ -11,6 +12,11 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+
+static bool fills_sky(const map_file *file, int column) {
+    const double nside = (double)nside_of_column(file, column);
+    return nside > 0 && keyword_number(file, "NSIDE", nside) == nside;
+}
 
 /* A table of spectra, coefficients or energies can have 12 * nside^2 rows too. */
 static bool has_shape_of_map(const map_file *file) {
@@ -20,13 +26,7 @@ static bool has_shape_of_map(const map_file *file) {
         return false;
     if (column_meaning_first(file, MEANS_PIXEL) || column_meaning_first(file, MEANS_UNIQ))
         return true;
-    const column_form first = form_of(file, 1);
-    int64_t values = 0;
-    int64_t nside = 0;
-    return first.type != TSTRING &&
-           !__builtin_mul_overflow(row_count(file), first.length, &values) &&
-           geodet_healpix_nside(values, &nside) == GEODET_OK &&
-           keyword_number(file, "NSIDE", (double)nside) == (double)nside;
+    return form_of(file, 1).type != TSTRING && fills_sky(file, 1);
 }
 
 map_evidence evidence_of_map(const map_file *file) {
@@ -63,6 +63,27 @@ static fits_status read_ordering(map_file *file, const map_request *request, fit
     return FITS_OK;
 }
 
+/* Where no keyword asks for pixel numbers, the values correct what the names suggest. A table's
+ * only column may be a map named PIXELS, and the first of several may number the rows under any
+ * name. */
+static fits_status read_implicit_indexing(map_file *file, fits_cause *cause) {
+    const bool alone = column_count(file) == 1;
+    const int column = alone ? file->pixel_column : unnamed_first_column(file);
+    if (column && fills_sky(file, column)) {
+        int base = NOT_NUMBERING;
+        FITS_TRY(find_numbering(file, column, &base, cause));
+        file->has_all_pixels = base == 0 && !file->pixel_column;
+        if (alone)
+            file->pixel_column = base == 0 ? column : 0;
+        else if (file->has_all_pixels)
+            file->pixel_column = column;
+        else if (base != NOT_NUMBERING && column < column_count(file))
+            file->row_number_column = column;
+    }
+    file->indexing = file->pixel_column ? INDEXING_EXPLICIT : INDEXING_IMPLICIT;
+    return FITS_OK;
+}
+
 /* A column of pixel numbers must not pass for the sky, whatever the keywords say. */
 static fits_status read_indexing(map_file *file, fits_cause *cause) {
     const bool multi_order = file->indexing == INDEXING_MULTI_ORDER;
@@ -81,7 +102,7 @@ static fits_status read_indexing(map_file *file, fits_cause *cause) {
     else if (!strcasecmp(scheme, "EXPLICIT") || !strcasecmp(scheme, "PARTIAL"))
         file->indexing = INDEXING_EXPLICIT;
     else if (!strcasecmp(scheme, "IMPLICIT"))
-        file->indexing = file->pixel_column ? INDEXING_EXPLICIT : INDEXING_IMPLICIT;
+        FITS_TRY(read_implicit_indexing(file, cause));
     else
         return BAD_FILE(cause, file->path,
                         "INDXSCHM is '%s', not IMPLICIT, EXPLICIT, LOCAL or SPARSE", scheme);
@@ -130,7 +151,8 @@ static fits_status read_convention(map_file *file, const map_request *request, f
 fits_status read_layout(map_file *file, const map_request *request, fits_cause *cause) {
     fits_get_hdu_num(source_fits(file->source), &file->hdu);
     file->checks_sum = !request->ignore_checksum;
-    file->band_column = 0;
+    file->band_column = file->row_number_column = 0;
+    file->has_all_pixels = false;
     FITS_TRY(read_ordering(file, request, cause));
     FITS_TRY(read_indexing(file, cause));
     read_frame(file);
@@ -182,7 +204,7 @@ static fits_status count_pixels(map_file *file, fits_cause *cause) {
 static fits_status settle_nside(map_file *file, const map_request *request, fits_cause *cause) {
     if (file->indexing != INDEXING_MULTI_ORDER)
         FITS_TRY(read_nside(file, &file->nside, cause));
-    if (file->indexing == INDEXING_IMPLICIT)
+    if (file->indexing == INDEXING_IMPLICIT || file->has_all_pixels)
         FITS_TRY(count_pixels(file, cause));
     FITS_TRY(source_load(file->source, cause));
     if (file->indexing == INDEXING_SPARSE || file->indexing == INDEXING_LOCAL)

@@ -90,7 +90,8 @@ static void paint(const map_file *file, const cell *cells, double *values) {
                 covered += share;
             }
         }
-        values[pixel] = covered > 0 ? sum / covered : NAN;
+        const bool is_coverage = file->column == file->pixel_column;
+        values[pixel] = is_coverage ? covered : covered > 0 ? sum / covered : NAN;
     }
 }
 

@@ -9,8 +9,9 @@ typedef enum column_meaning {
     MEANS_I,
     MEANS_Q,
     MEANS_U,
-    MEANS_OTHER, /* no Stokes parameter: counts, noise, a mask, an energy band and the like */
-    MEANS_PIXEL, /* if the column holds integers, as for the next */
+    MEANS_OTHER,     /* a map, but no Stokes parameter: reddening, a mask, an energy band */
+    MEANS_ANCILLARY, /* counts, noise or coordinates, which go with a map */
+    MEANS_PIXEL,     /* if the column holds integers, as for the next */
     MEANS_UNIQ
 } column_meaning;
 

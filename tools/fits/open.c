@@ -53,6 +53,8 @@ static fits_status seek_map(const map_file *file, fits_cause *cause) {
 
 fits_status describe_map(map_file *file, const map_request *request, fits_cause *cause) {
     FITS_TRY(read_layout(file, request, cause));
+    if (request->is_mask && file->pixel_column && column_count(file) == 1)
+        return use_column(file, file->pixel_column, request, cause);
     int column = 0;
     const char *wanted = file->indexing == INDEXING_SPARSE ? "VALUE" : request->column;
     FITS_TRY(choose_column(file, wanted, &column, cause));

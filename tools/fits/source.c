@@ -168,16 +168,6 @@ fits_status source_seek(fits_source *source, int hdu, bool *found, fits_cause *c
     return FITS_OK;
 }
 
-fits_status source_lacks_table(const fits_source *source, fits_cause *cause) {
-    if (source->packed)
-        return BAD_FILE(cause, source->path,
-                        "no table of pixels in the first %d MiB of the gzip file; unpack it first",
-                        LEAD_BYTES >> 20);
-    (void)from_cfitsio(source->stop_status ? source->stop_status : END_OF_FILE, source->path,
-                       "no table of pixels: the file is truncated, or is not a HEALPix map", cause);
-    return FITS_BAD_FILE;
-}
-
 static double read_number(const fits_source *source, const char *key, double otherwise) {
     int status = 0;
     double number = 0;
@@ -213,6 +203,21 @@ static fits_status check_data(const fits_source *source, LONGLONG *end, fits_cau
                         "the file is truncated: it ends before the %.0f bytes that a header claims",
                         claimed);
     return FITS_OK;
+}
+
+fits_status source_lacks_table(const fits_source *source, fits_cause *cause) {
+    if (source->packed)
+        return BAD_FILE(cause, source->path,
+                        "no table of pixels in the first %d MiB of the gzip file; unpack it first",
+                        LEAD_BYTES >> 20);
+    LONGLONG end = 0;
+    if (data_bytes(source) > 0 && check_data(source, &end, cause) == FITS_OK &&
+        end == source->bytes)
+        return BAD_FILE(cause, source->path,
+                        "no table of pixels: it holds an image, and a HEALPix map must be a table");
+    (void)from_cfitsio(source->stop_status ? source->stop_status : END_OF_FILE, source->path,
+                       "no table of pixels: the file is truncated, or is not a HEALPix map", cause);
+    return FITS_BAD_FILE;
 }
 
 fits_status source_load(fits_source *source, fits_cause *cause) {

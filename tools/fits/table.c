@@ -131,6 +131,11 @@ static bool is_near(double value, double mark) {
 
 fits_status read_values(const map_file *file, int64_t first, int64_t count, double *values,
                         fits_cause *cause) {
+    if (file->column == file->pixel_column) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = 1;
+        return FITS_OK;
+    }
     if (file->column_type == TLOGICAL)
         return read_truths(file, first, count, values, cause);
     /* Given a null value for binary floats, CFITSIO would hide infinities behind it. Given none for

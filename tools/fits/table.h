@@ -38,7 +38,8 @@ bool is_integer_type(int type);
 fits_status read_numbers(const map_file *file, int column, int64_t first, int64_t count,
                          int64_t *numbers, fits_cause *cause);
 
-/* Those of the map's column, with NaN for each mark of a missing value, and U's sign settled. */
+/* Those of the map's column, with NaN for each mark of a missing value, and U's sign settled.
+ * If that column is the pixel numbers, they are 1. */
 fits_status read_values(const map_file *file, int64_t first, int64_t count, double *values,
                         fits_cause *cause);
 

@@ -1,5 +1,6 @@
 #include "map_options.h"
 
+#include "program/escape.h"
 #include "program/progress.h"
 
 #include <inttypes.h>
@@ -33,6 +34,15 @@ int open_maps(const char *path, const map_request *request, map_file *files) {
         die("%s has nside %" PRId64 ", and --nside changes only a multi-order map", path,
             files->nside);
     return count;
+}
+
+void print_columns(const map_file *files, int count) {
+    fputs(count > 1 ? "# columns" : "# column", stdout);
+    for (int i = 0; i < count; i++) {
+        fputs(i ? ", " : " ", stdout);
+        put_single_line(stdout, files[i].column_name);
+    }
+    putchar('\n');
 }
 
 static void show_progress(double share) {

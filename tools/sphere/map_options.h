@@ -41,4 +41,7 @@ int open_maps(const char *path, const map_request *request, map_file *files);
 /* map_file_read likewise, with progress. It closes the file. */
 void read_map(map_file *file, double *values);
 
+/* A `#` line that says which were read. */
+void print_columns(const map_file *files, int count);
+
 #endif

@@ -85,6 +85,7 @@ int smooth_command(int argc, char **argv) {
     fits_cause cause;
     require_fits(map_table_write(output.stream, &table, &cause), &cause);
     output_commit(&output);
+    print_columns(files, count);
     printf("# %s# back end: %s (%s)\n", comment, job.info.backend, where.hardware.name);
     free(comment);
     sky_free(&loaded);

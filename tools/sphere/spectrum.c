@@ -137,6 +137,7 @@ static int open_skies(const spectrum_request *request, map_file *files) {
 /* A multi-order mask takes the map's nside. */
 static map_file open_mask(const spectrum_request *request, const map_file *map) {
     const map_request first_column = {.column = "1",
+                                      .is_mask = true,
                                       .ordering = request->map.ordering,
                                       .nside = map->nside,
                                       .ignore_checksum = request->map.ignore_checksum};

@@ -86,6 +86,7 @@ int view_command(int argc, char **argv) {
     picture drawn = mollweide_draw(&view);
     picture_write_png(output.stream, &drawn);
     output_commit(&output);
+    print_columns(&file, 1);
     printf("# colours from %.10g to %.10g%s", view.low, view.high, *file.unit ? ", unit: " : "");
     put_single_line(stdout, file.unit);
     putchar('\n');
