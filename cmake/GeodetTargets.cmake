@@ -9,6 +9,11 @@ function(geodet_warnings target)
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GEODET_WERROR}>>:-Werror=all-warnings>")
 endfunction()
 
+# The files that match, in the folders below too. The build looks again, so a new one needs no edit.
+macro(geodet_find_sources variable)
+  file(GLOB_RECURSE ${variable} CONFIGURE_DEPENDS ${ARGN})
+endmacro()
+
 # The file FOLDER/NAME.so, which exports what cmake/MAP lists.
 function(geodet_add_module target folder map)
   cmake_parse_arguments(PARSE_ARGV 3 arg "" "NAME;DIRECTORY" "SOURCES")

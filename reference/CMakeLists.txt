@@ -11,17 +11,8 @@ if(NOT GEODET_FFTW_INCLUDE_DIR OR NOT GEODET_FFTW_LIBRARY)
     "  export CMAKE_PREFIX_PATH=$HOME/fftw")
 endif()
 
-geodet_add_plugin(geodet_reference NAME reference SOURCES
-  backend.c pairs.c threads.c
-  graph/graph.c
-  grouping/grouping.c
-  pixels/directions.c pixels/faces.c pixels/latlon.c pixels/moves.c pixels/pixels.c
-  points/farthest.c points/points.c points/search.c
-  polygons/join.c polygons/measure.c polygons/plane.c polygons/polygons.c polygons/quadtree.c
-  ranks/ranks.c
-  segments/segments.c
-  sphere/between.c sphere/combine.c sphere/fft.c sphere/filter.c sphere/fourier.c sphere/legendre.c
-  sphere/plan.c sphere/random.c sphere/recurrence.c sphere/spectrum.c sphere/transform.c)
+geodet_find_sources(sources *.c)
+geodet_add_plugin(geodet_reference NAME reference SOURCES ${sources})
 target_include_directories(geodet_reference PRIVATE .)
 target_include_directories(geodet_reference SYSTEM PRIVATE "${GEODET_FFTW_INCLUDE_DIR}")
 target_link_libraries(geodet_reference PRIVATE

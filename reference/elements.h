@@ -1,6 +1,5 @@
 /* Reading and writing one element of any dtype. A double holds every real dtype exactly. */
-#ifndef GEODET_REFERENCE_ELEMENTS_H
-#define GEODET_REFERENCE_ELEMENTS_H
+#pragma once
 
 #include "spi_ranks.h"
 
@@ -90,4 +89,9 @@ static inline double working(geodet_dtype dtype, double value) {
     return dtype == GEODET_FLOAT64 ? value : (float)value;
 }
 
-#endif
+static inline void store_row(void *index, geodet_dtype dtype, int64_t at, int64_t row) {
+    if (dtype == GEODET_INT32)
+        ((int32_t *)index)[at] = (int32_t)row;
+    else
+        ((int64_t *)index)[at] = row;
+}

@@ -1,6 +1,6 @@
 #include "pairs.h"
 
-#include "points/points.h"
+#include "elements.h"
 #include "threads.h"
 
 #include <inttypes.h>
@@ -26,7 +26,7 @@ static void label_one(const void *shared, int64_t item, void *scratch) {
     int64_t label = -1;
     for (int64_t candidate = 0; candidate < it->candidates && label < 0; candidate++)
         label = it->partner(it->job, item, candidate);
-    points_store_row(it->pairs.first, it->pairs.dtype, item, label);
+    store_row(it->pairs.first, it->pairs.dtype, item, label);
 }
 
 static void count_one(const void *shared, int64_t item, void *scratch) {
@@ -54,8 +54,8 @@ static bool fill_place(const pairing *it, int64_t item) {
             continue;
         if (at == end)
             return false;
-        points_store_row(pairs->first, pairs->dtype, at, item);
-        points_store_row(pairs->second, pairs->dtype, at++, partner);
+        store_row(pairs->first, pairs->dtype, at, item);
+        store_row(pairs->second, pairs->dtype, at++, partner);
     }
     return at == end;
 }
@@ -91,9 +91,4 @@ geodet_status pairs_list(const pairing *it, const spi_call *call) {
                     "offsets give row %" PRId64 " the pairs from %" PRId64 " to %" PRId64
                     " of %" PRId64 ", expected what counting the same input gives",
                     wrong, it->pairs.offsets[wrong], it->pairs.offsets[wrong + 1], it->pairs.total);
-}
-
-int64_t pairs_no_workspace(int64_t items) {
-    (void)items;
-    return 0;
 }

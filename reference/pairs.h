@@ -1,6 +1,5 @@
 /* Counting and listing the pairs of items that each have a list of partners. */
-#ifndef GEODET_REFERENCE_PAIRS_H
-#define GEODET_REFERENCE_PAIRS_H
+#pragma once
 
 #include "spi_pairs.h"
 
@@ -21,7 +20,3 @@ typedef struct pairing {
 geodet_status pairs_label(const pairing *it, const spi_call *call);
 geodet_status pairs_count(const pairing *it, const spi_call *call);
 geodet_status pairs_list(const pairing *it, const spi_call *call);
-
-int64_t pairs_no_workspace(int64_t items);
-
-#endif

@@ -1,6 +1,5 @@
 /* The reference computes in float64 or wider, whatever an array holds. */
-#ifndef GEODET_REFERENCE_REAL_H
-#define GEODET_REFERENCE_REAL_H
+#pragma once
 
 #include <geodet/core.h>
 
@@ -15,5 +14,3 @@ static inline void store_real(void *data, geodet_dtype precision, int64_t index,
     else
         ((double *)data)[index] = value;
 }
-
-#endif

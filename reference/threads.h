@@ -1,6 +1,5 @@
 /* Parallel loops. Each task is computed by one thread alone, so their number changes no bit. */
-#ifndef GEODET_REFERENCE_THREADS_H
-#define GEODET_REFERENCE_THREADS_H
+#pragma once
 
 #include "spi_call.h"
 
@@ -16,5 +15,3 @@ typedef struct task_loop {
 } task_loop;
 
 geodet_status run_tasks(const task_loop *loop, const spi_call *call);
-
-#endif

@@ -1,22 +1,15 @@
 # The table of cases, and what it needs of the program. The tests' digests use it too.
-add_library(geodet_cases STATIC
-  cases/arena.c cases/arrays.c cases/buffer.c cases/cases.c cases/finding.c cases/graph_run.c
-  cases/grouping_run.c cases/pixels_run.c cases/points_fill.c cases/points_name.c
-  cases/points_run.c cases/points_scan.c cases/polygons_fill.c cases/polygons_name.c
-  cases/polygons_run.c cases/polygons_shared.c cases/quadtree_run.c cases/ranks_combine.c
-  cases/ranks_name.c cases/ranks_spread.c cases/ranks_table.c cases/ranks_tile.c
-  cases/segments_run.c cases/sphere_coefficients.c cases/sphere_name.c cases/sphere_run.c
-  cases/sphere_table.c cases/sphere_work.c cases/words.c
-  program/cli.c program/escape.c program/progress.c program/target.c)
+geodet_find_sources(cases cases/*.c support/*.c)
+add_library(geodet_cases STATIC ${cases})
 target_include_directories(geodet_cases PUBLIC .)
 target_link_libraries(geodet_cases PUBLIC geodet m Threads::Threads)
 geodet_warnings(geodet_cases)
 
 # The rest of the program but its FITS and PNG code, so that the tests can link it without those.
 add_library(geodet_commands OBJECT
-  program/bench.c program/contention.c program/diff.c program/diff_report.c program/formats.c program/info.c
+  program/bench.c program/contention.c program/diff.c program/formats.c program/info.c
   program/main.c program/output.c program/speeds.c
-  ranks/crew.c ranks/picture.c ranks/session.c ranks/summary.c
+  ranks/launcher.c ranks/picture.c ranks/session.c ranks/summary.c
   sphere/demo.c sphere/estimate.c sphere/map_options.c sphere/mollweide.c sphere/plot.c sphere/reorder.c
   sphere/sky.c sphere/smooth.c sphere/spectrum.c sphere/view.c)
 target_link_libraries(geodet_commands PUBLIC geodet_cases ${CMAKE_DL_LIBS})

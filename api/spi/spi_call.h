@@ -1,6 +1,5 @@
 /* What a back end is told about one call. */
-#ifndef GEODET_SPI_CALL_H
-#define GEODET_SPI_CALL_H
+#pragma once
 
 #include "spi_error.h"
 #include "spi_faults.h"
@@ -17,5 +16,3 @@ typedef struct spi_call {
     spi_error *error;
     spi_fault *faults; /* one of each kind; set on a GPU, for an operation that can record one */
 } spi_call;
-
-#endif

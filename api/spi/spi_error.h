@@ -1,6 +1,5 @@
 /* How a back end explains a failure. The core adds the operation's name. */
-#ifndef GEODET_SPI_ERROR_H
-#define GEODET_SPI_ERROR_H
+#pragma once
 
 #include <geodet/core.h>
 
@@ -21,5 +20,3 @@ typedef struct spi_error {
         if (tried_ != GEODET_OK)                                                                   \
             return tried_;                                                                         \
     } while (0)
-
-#endif

@@ -1,7 +1,6 @@
 /* How a kernel reports a bad value that nothing else can see. It skips the value, and leaves a
  * record in host memory, where the core finds it without waiting. */
-#ifndef GEODET_SPI_FAULTS_H
-#define GEODET_SPI_FAULTS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -23,5 +22,3 @@ typedef struct __attribute__((aligned(16))) spi_fault {
     uint32_t ordinal; /* the position of the element, cloud or point, plus 1; 0 for no fault */
     int32_t limit;
 } spi_fault;
-
-#endif

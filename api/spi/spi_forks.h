@@ -1,7 +1,6 @@
 /* A forked child inherits libgomp's pool without its threads, and would wait for them for ever. So
  * the one file of a back end that counts threads includes this, and uses one if `spi_forked`. */
-#ifndef GEODET_SPI_FORKS_H
-#define GEODET_SPI_FORKS_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -33,5 +32,3 @@ __attribute__((constructor)) static void spi_watch_for_forks(void) {
     spi_forked = spi_was_forked();
     pthread_atfork(NULL, NULL, spi_note_fork);
 }
-
-#endif

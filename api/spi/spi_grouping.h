@@ -2,10 +2,9 @@
  *
  * Outputs are not empty, but inputs may be. A back end on the host gets a checked index. One on a
  * GPU treats a bad row as missing, and records SPI_FAULT_ROW. */
-#ifndef GEODET_SPI_GROUPING_H
-#define GEODET_SPI_GROUPING_H
+#pragma once
 
-#include "spi_call.h"
+#include "spi_slots.h"
 
 #include <geodet/grouping.h>
 
@@ -48,13 +47,16 @@ typedef struct spi_weighting {
     void *weights;
 } spi_weighting;
 
+#define SPI_GROUPING_SLOTS(X)                                                                      \
+    SPI_RUNS(X, grouping, group, spi_gathering)                                                    \
+    SPI_RUNS(X, grouping, subtract, spi_gathering)                                                 \
+    SPI_RUNS(X, grouping, aggregate, spi_aggregation)                                              \
+    SPI_RUNS(X, grouping, value_gradient, spi_aggregation)                                         \
+    SPI_RUNS(X, grouping, weight_gradient, spi_aggregation)                                        \
+    SPI_RUNS(X, grouping, interpolation_weights, spi_weighting)
+
 typedef struct spi_grouping_table {
-    geodet_status (*group)(const spi_gathering *job, const spi_call *call);
-    geodet_status (*subtract)(const spi_gathering *job, const spi_call *call);
-    geodet_status (*aggregate)(const spi_aggregation *job, const spi_call *call);
-    geodet_status (*value_gradient)(const spi_aggregation *job, const spi_call *call);
-    geodet_status (*weight_gradient)(const spi_aggregation *job, const spi_call *call);
-    geodet_status (*interpolation_weights)(const spi_weighting *job, const spi_call *call);
+    SPI_GROUPING_SLOTS(SPI_FIELD)
 } spi_grouping_table;
 
-#endif
+SPI_GROUPING_SLOTS(SPI_FUNCTION)

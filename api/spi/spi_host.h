@@ -1,7 +1,6 @@
 /* How much the host can hold. Linux grants memory that it lacks and kills the process that touches
  * it, and FFTW aborts when it is refused, so a large request is weighed before it is made. */
-#ifndef GEODET_SPI_HOST_H
-#define GEODET_SPI_HOST_H
+#pragma once
 
 #include "spi_error.h"
 
@@ -87,5 +86,3 @@ static inline bool spi_host_would_grant(double bytes) {
     void *block = mmap(NULL, asked, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return block != MAP_FAILED && munmap(block, asked) == 0;
 }
-
-#endif

@@ -1,8 +1,7 @@
-/* Lists of pairs, and the neighbour graph, which is one. geodet/grouping.h has its rules. */
-#ifndef GEODET_SPI_PAIRS_H
-#define GEODET_SPI_PAIRS_H
+/* Lists of pairs: a neighbour graph's edges, or a join's result. */
+#pragma once
 
-#include "spi_call.h"
+#include "spi_slots.h"
 
 /* A list of pairs that is counted, and then filled. Counting writes `offsets` alone. Filling must
  * stay within the outputs whatever the offsets are. If they start above 0, fall, end elsewhere than
@@ -15,20 +14,3 @@ typedef struct spi_pairs {
     void *first;
     void *second;
 } spi_pairs;
-
-/* Outputs are not empty, but the index may be. */
-typedef struct spi_graph {
-    const void *index;
-    int64_t queries;
-    int64_t k;
-    geodet_dtype index_dtype;
-    spi_pairs edges;
-} spi_graph;
-
-typedef struct spi_graph_table {
-    int64_t (*count_workspace_bytes)(int64_t queries);
-    geodet_status (*count)(const spi_graph *job, const spi_call *call);
-    geodet_status (*list)(const spi_graph *job, const spi_call *call);
-} spi_graph_table;
-
-#endif

@@ -1,12 +1,9 @@
 /* The pixels family. geodet/pixels.h has the rules. */
-#ifndef GEODET_SPI_PIXELS_H
-#define GEODET_SPI_PIXELS_H
+#pragma once
 
-#include "spi_call.h"
+#include "spi_slots.h"
 
 #include <geodet/pixels.h>
-
-#include <stdbool.h>
 
 /* An XY order is GEODET_ORDER_XY_S_E plus these, which apply to NEST's x and y in this order. */
 enum { SPI_XY_FLIPS_X = 1, SPI_XY_FLIPS_Y = 2, SPI_XY_SWAPS = 4 };
@@ -43,14 +40,17 @@ typedef struct spi_directions {
     double *angles;
 } spi_directions;
 
+#define SPI_PIXELS_SLOTS(X)                                                                        \
+    SPI_RUNS(X, pixels, reorder, spi_pixel_move)                                                   \
+    /* One halving or doubling. */                                                                 \
+    SPI_RUNS(X, pixels, resize, spi_pixel_move)                                                    \
+    SPI_RUNS(X, pixels, centres, spi_directions)                                                   \
+    SPI_RUNS(X, pixels, locate, spi_directions)                                                    \
+    SPI_RUNS(X, pixels, latlon_centres, spi_directions)                                            \
+    SPI_RUNS(X, pixels, latlon_locate, spi_directions)
+
 typedef struct spi_pixels_table {
-    geodet_status (*reorder)(const spi_pixel_move *job, const spi_call *call);
-    /* One halving or doubling. */
-    geodet_status (*resize)(const spi_pixel_move *job, const spi_call *call);
-    geodet_status (*centres)(const spi_directions *job, const spi_call *call);
-    geodet_status (*locate)(const spi_directions *job, const spi_call *call);
-    geodet_status (*latlon_centres)(const spi_directions *job, const spi_call *call);
-    geodet_status (*latlon_locate)(const spi_directions *job, const spi_call *call);
+    SPI_PIXELS_SLOTS(SPI_FIELD)
 } spi_pixels_table;
 
-#endif
+SPI_PIXELS_SLOTS(SPI_FUNCTION)

@@ -1,12 +1,9 @@
 /* The points family. geodet/points.h has the rules. */
-#ifndef GEODET_SPI_POINTS_H
-#define GEODET_SPI_POINTS_H
+#pragma once
 
-#include "spi_call.h"
+#include "spi_pairs.h"
 
 #include <geodet/points.h>
-
-#include <stdbool.h>
 
 /* Integers on the device of a back end on a GPU, which the core could not read because the stream
  * is being captured. The back end checks them, and records a fault for any that is wrong. */
@@ -54,17 +51,33 @@ typedef struct spi_sampling {
     spi_unread unread_starts;
 } spi_sampling;
 
-/* Sizes read only the clouds' count, rows and precision, and never fall as the first two grow. */
-typedef struct spi_points_table {
-    /* A search structure is one aligned block of the back end's memory, which may be empty. */
-    int64_t (*structure_bytes)(const spi_clouds *clouds);
-    /* Enough for each of the three below. */
-    int64_t (*workspace_bytes)(const spi_clouds *clouds, int64_t query_rows);
+/* Outputs are not empty, but the index may be. */
+typedef struct spi_graph {
+    const void *index;
+    int64_t queries;
+    int64_t k;
+    geodet_dtype index_dtype;
+    spi_pairs edges;
+} spi_graph;
 
-    geodet_status (*build)(const spi_clouds *clouds, void *structure, const spi_call *call);
-    geodet_status (*search)(const spi_search *job, const spi_call *call);
-    /* `structure` is unwritten room of structure_bytes. */
-    geodet_status (*farthest)(const spi_sampling *job, void *structure, const spi_call *call);
+/* Sizes read only the clouds' count, rows and precision, and never fall as the first two grow. */
+#define SPI_POINTS_SLOTS(X)                                                                        \
+    /* A search structure is one aligned block of the back end's memory, which may be empty. */    \
+    X(REQUIRED, int64_t, points, structure_bytes, const spi_clouds *clouds)                        \
+    /* Enough for each of the three below. */                                                      \
+    X(REQUIRED, int64_t, points, workspace_bytes, const spi_clouds *clouds, int64_t query_rows)    \
+    X(REQUIRED, geodet_status, points, build, const spi_clouds *clouds, void *structure,           \
+      const spi_call *call)                                                                        \
+    SPI_RUNS(X, points, search, spi_search)                                                        \
+    /* `structure` is unwritten room of structure_bytes. */                                        \
+    X(REQUIRED, geodet_status, points, farthest, const spi_sampling *job, void *structure,         \
+      const spi_call *call)                                                                        \
+    X(REQUIRED, int64_t, points, graph_workspace_bytes, int64_t queries)                           \
+    SPI_RUNS(X, points, graph_count, spi_graph)                                                    \
+    SPI_RUNS(X, points, graph_list, spi_graph)
+
+typedef struct spi_points_table {
+    SPI_POINTS_SLOTS(SPI_FIELD)
 } spi_points_table;
 
-#endif
+SPI_POINTS_SLOTS(SPI_FUNCTION)

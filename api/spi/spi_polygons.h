@@ -1,16 +1,13 @@
 /* The polygons family. geodet/polygons.h and geodet/quadtree.h have the rules.
  *
  * Outputs are not empty, but inputs may be. */
-#ifndef GEODET_SPI_POLYGONS_H
-#define GEODET_SPI_POLYGONS_H
+#pragma once
 
 #include "spi_pairs.h"
 #include "spi_ring_trees.h"
 
 #include <geodet/polygons.h>
 #include <geodet/quadtree.h>
-
-#include <stdbool.h>
 
 /* Checked. The three lists are on the host. A ring may have any number of vertices, or none. */
 typedef struct spi_polygons {
@@ -80,30 +77,31 @@ typedef struct spi_leaf_labels {
 } spi_leaf_labels;
 
 /* Sizes read only the counts and the precision. */
+#define SPI_POLYGONS_SLOTS(X)                                                                      \
+    /* The core does this on the host. Waits, and gives the first row that is not finite, or -1.   \
+     * */                                                                                          \
+    X(ON_A_GPU, geodet_status, polygons, find_not_finite, const spi_plane_points *points,          \
+      int64_t *row, const spi_call *call)                                                          \
+    /* A search structure is one aligned block of the back end's memory, which may be empty. */    \
+    X(REQUIRED, int64_t, polygons, structure_bytes, const spi_polygons *polygons)                  \
+    /* For each of the next two. */                                                                \
+    X(REQUIRED, int64_t, polygons, workspace_bytes, const spi_polygons *polygons)                  \
+    /* There is at least one polygon. These two may wait for the stream. */                        \
+    SPI_RUNS(X, polygons, measure, spi_measuring)                                                  \
+    /* It sets `crowded` if a bucket has over SPI_FULL_BUCKET boxes. */                            \
+    X(REQUIRED, geodet_status, polygons, build, const spi_polygons *polygons, void *structure,     \
+      bool *crowded, const spi_call *call)                                                         \
+    /* With no polygon, there is no structure. Only counting has a workspace. */                   \
+    X(REQUIRED, int64_t, polygons, count_workspace_bytes, int64_t points)                          \
+    SPI_RUNS(X, polygons, label, spi_join)                                                         \
+    SPI_RUNS(X, polygons, count, spi_join)                                                         \
+    SPI_RUNS(X, polygons, list, spi_join)                                                          \
+    X(REQUIRED, int64_t, polygons, census_workspace_bytes, int64_t leaves)                         \
+    SPI_RUNS(X, polygons, census, spi_census)                                                      \
+    SPI_RUNS(X, polygons, label_leaves, spi_leaf_labels)
+
 typedef struct spi_polygons_table {
-    /* For a back end on a GPU; the core does this on the host. Waits, and gives the first row that
-     * is not finite, or -1. */
-    geodet_status (*find_not_finite)(const spi_plane_points *points, int64_t *row,
-                                     const spi_call *call);
-
-    /* A search structure is one aligned block of the back end's memory, which may be empty. */
-    int64_t (*structure_bytes)(const spi_polygons *polygons);
-    int64_t (*workspace_bytes)(const spi_polygons *polygons); /* for each of the next two */
-    /* There is at least one polygon. These two may wait for the stream. */
-    geodet_status (*measure)(const spi_measuring *job, const spi_call *call);
-    /* It sets `crowded` if a bucket has over SPI_FULL_BUCKET boxes. */
-    geodet_status (*build)(const spi_polygons *polygons, void *structure, bool *crowded,
-                           const spi_call *call);
-
-    /* With no polygon, there is no structure. Only counting has a workspace. */
-    int64_t (*count_workspace_bytes)(int64_t points);
-    geodet_status (*label)(const spi_join *job, const spi_call *call);
-    geodet_status (*count)(const spi_join *job, const spi_call *call);
-    geodet_status (*list)(const spi_join *job, const spi_call *call);
-
-    int64_t (*census_workspace_bytes)(int64_t leaves);
-    geodet_status (*census)(const spi_census *job, const spi_call *call);
-    geodet_status (*label_leaves)(const spi_leaf_labels *job, const spi_call *call);
+    SPI_POLYGONS_SLOTS(SPI_FIELD)
 } spi_polygons_table;
 
-#endif
+SPI_POLYGONS_SLOTS(SPI_FUNCTION)

@@ -1,13 +1,10 @@
 /* The arithmetic of a tile reduction, on one rank. geodet/ranks.h gives its rules; the core has the
  * schedule. No entry uses a workspace or waits. */
-#ifndef GEODET_SPI_RANKS_H
-#define GEODET_SPI_RANKS_H
+#pragma once
 
-#include "spi_call.h"
+#include "spi_slots.h"
 
 #include <geodet/ranks.h>
-
-#include <stdbool.h>
 
 /* The tiles of one job have one shape. Nothing between the rows may be read or written. */
 typedef struct spi_tile {
@@ -65,16 +62,19 @@ static inline geodet_dtype spi_wire_dtype(geodet_dtype dtype, geodet_reduction r
     return wide ? GEODET_FLOAT64 : GEODET_FLOAT32;
 }
 
+#define SPI_RANKS_SLOTS(X)                                                                         \
+    /* Does whatever could make a later entry wait for the device, where an exchange may be stuck  \
+     * by then. Null if there is nothing. */                                                       \
+    X(OPTIONAL, geodet_status, ranks, prepare, const spi_call *call)                               \
+    SPI_RUNS(X, ranks, combine, spi_tile_combination)                                              \
+    /* Bit for bit; it packs and unpacks. */                                                       \
+    SPI_RUNS(X, ranks, copy, spi_tile_move)                                                        \
+    /* To the wire's dtype; and back, which finishes a mean and rounds. */                         \
+    SPI_RUNS(X, ranks, encode, spi_tile_move)                                                      \
+    SPI_RUNS(X, ranks, decode, spi_tile_move)
+
 typedef struct spi_ranks_table {
-    /* Does whatever could make a later entry wait for the device, where an exchange may be stuck
-     * by then. Null if there is nothing. */
-    geodet_status (*prepare)(const spi_call *call);
-    geodet_status (*combine)(const spi_tile_combination *job, const spi_call *call);
-    /* Bit for bit; it packs and unpacks. */
-    geodet_status (*copy)(const spi_tile_move *job, const spi_call *call);
-    /* To the wire's dtype; and back, which finishes a mean and rounds. */
-    geodet_status (*encode)(const spi_tile_move *job, const spi_call *call);
-    geodet_status (*decode)(const spi_tile_move *job, const spi_call *call);
+    SPI_RANKS_SLOTS(SPI_FIELD)
 } spi_ranks_table;
 
-#endif
+SPI_RANKS_SLOTS(SPI_FUNCTION)

@@ -3,8 +3,7 @@
  * A grid over the polygons' boxes is quicker, but it is quadratic for a polygon of many rings, and
  * for many boxes in one cell: strips, concentric rings, or parts that lie far apart. So a polygon
  * of many rings has a tree of them, and a tree of all polygons stands in for a crowded grid. */
-#ifndef GEODET_SPI_RING_TREES_H
-#define GEODET_SPI_RING_TREES_H
+#pragma once
 
 #include <stdint.h>
 
@@ -46,5 +45,3 @@ typedef struct spi_ring_trees {
     const int32_t *roots; /* of each polygon's tree among those, or -1; null for no tree at all */
     const spi_tree_node *all; /* null unless the grid is crowded; then each polygon has its tree */
 } spi_ring_trees;
-
-#endif

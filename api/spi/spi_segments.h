@@ -2,14 +2,11 @@
  *
  * Outputs are not empty, but inputs may be. A back end on the host gets checked groups. One on a
  * GPU gives a row with a bad group no segment, and records SPI_FAULT_GROUP. */
-#ifndef GEODET_SPI_SEGMENTS_H
-#define GEODET_SPI_SEGMENTS_H
+#pragma once
 
-#include "spi_call.h"
+#include "spi_slots.h"
 
 #include <geodet/segments.h>
-
-#include <stdbool.h>
 
 enum { SPI_SEGMENT_RUN = 64 };
 
@@ -42,10 +39,17 @@ typedef enum spi_segment_step {
     SPI_SEGMENT_STEPS
 } spi_segment_step;
 
+#define SPI_SEGMENTS_SLOTS(X)                                                                      \
+    /* Reads only the sizes, the dtype and the reduction. Softmax needs the most. */               \
+    X(REQUIRED, int64_t, segments, workspace_bytes, const spi_segments *job,                       \
+      spi_segment_step step)                                                                       \
+    SPI_RUNS(X, segments, reduce, spi_segments)                                                    \
+    SPI_RUNS(X, segments, reduce_gradient, spi_segments)                                           \
+    SPI_RUNS(X, segments, softmax, spi_segments)                                                   \
+    SPI_RUNS(X, segments, softmax_gradient, spi_segments)
+
 typedef struct spi_segments_table {
-    /* Reads only the sizes, the dtype and the reduction. Softmax needs the most. */
-    int64_t (*workspace_bytes)(const spi_segments *job, spi_segment_step step);
-    geodet_status (*run[SPI_SEGMENT_STEPS])(const spi_segments *job, const spi_call *call);
+    SPI_SEGMENTS_SLOTS(SPI_FIELD)
 } spi_segments_table;
 
-#endif
+SPI_SEGMENTS_SLOTS(SPI_FUNCTION)

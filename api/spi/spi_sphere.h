@@ -1,13 +1,10 @@
 /* The sphere family: two transforms, from which the core builds analysis, and what works on
  * coefficients alone. */
-#ifndef GEODET_SPI_SPHERE_H
-#define GEODET_SPI_SPHERE_H
+#pragma once
 
-#include "spi_call.h"
+#include "spi_slots.h"
 
 #include <geodet/sphere.h>
-
-#include <stdbool.h>
 
 /* A northern ring and its mirror image. Each function of theta is rounded from its exact value,
  * since none can be had from another without loss near the pole or the equator. */
@@ -139,26 +136,29 @@ typedef struct spi_random {
 typedef geodet_status spi_transformer(const void *plan, const spi_transform *job,
                                       const spi_call *call);
 
+#define SPI_SPHERE_SLOTS(X)                                                                        \
+    /* Uses only the call's device and error. */                                                   \
+    X(REQUIRED, geodet_status, sphere, create, const spi_sht_problem *problem, void **plan,        \
+      const spi_call *call)                                                                        \
+    X(REQUIRED, void, sphere, destroy, void *plan)                                                 \
+    X(REQUIRED, int64_t, sphere, plan_bytes, const void *plan)                                     \
+    /* Enough for either transform of this batch. It never falls as the batch grows. */            \
+    X(REQUIRED, int64_t, sphere, workspace_bytes, const void *plan, int64_t batch)                 \
+    /* A number for ranks to compare. Null if the problem alone fixes the exchange's layout. */    \
+    X(OPTIONAL, int64_t, sphere, exchange_size, const void *plan)                                  \
+    X(REQUIRED, geodet_status, sphere, synthesis, const void *plan, const spi_transform *job,      \
+      const spi_call *call)                                                                        \
+    X(REQUIRED, geodet_status, sphere, adjoint, const void *plan, const spi_transform *job,        \
+      const spi_call *call)                                                                        \
+    SPI_RUNS(X, sphere, combine, spi_combination)                                                  \
+    SPI_RUNS(X, sphere, spectrum, spi_spectrum)                                                    \
+    SPI_RUNS(X, sphere, filter, spi_filter)                                                        \
+    SPI_RUNS(X, sphere, random, spi_random)
+
 typedef struct spi_sphere_table {
     /* The core keeps the steps of a composed operation in float64, and rounds once at the end. */
     bool widens;
-
-    /* Uses only the call's device and error. */
-    geodet_status (*create)(const spi_sht_problem *problem, void **plan, const spi_call *call);
-    void (*destroy)(void *plan);
-    int64_t (*plan_bytes)(const void *plan);
-    /* Enough for either transform of this batch. It never falls as the batch grows. */
-    int64_t (*workspace_bytes)(const void *plan, int64_t batch);
-
-    /* A number for ranks to compare. Null if the problem alone fixes the exchange's layout. */
-    int64_t (*exchange_size)(const void *plan);
-
-    spi_transformer *synthesis;
-    spi_transformer *adjoint;
-    geodet_status (*combine)(const spi_combination *job, const spi_call *call);
-    geodet_status (*spectrum)(const spi_spectrum *job, const spi_call *call);
-    geodet_status (*filter)(const spi_filter *job, const spi_call *call);
-    geodet_status (*random)(const spi_random *job, const spi_call *call);
+    SPI_SPHERE_SLOTS(SPI_FIELD)
 } spi_sphere_table;
 
-#endif
+SPI_SPHERE_SLOTS(SPI_FUNCTION)

@@ -1,7 +1,6 @@
 /* A transport moves bytes among ranks. NCCL's and MPI's are the files geodet/transport/NAME.so
  * beside the core library, each with one exported symbol. */
-#ifndef GEODET_SPI_TRANSPORT_H
-#define GEODET_SPI_TRANSPORT_H
+#pragma once
 
 #include "spi_backend.h"
 
@@ -71,5 +70,3 @@ typedef struct spi_transport {
 } spi_transport;
 
 GEODET_API const spi_transport *geodet_transport_entry(void);
-
-#endif

@@ -1,13 +1,22 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 
-geodet_add_plugin(geodet_cpu NAME cpu SOURCES backend.c team.c points/points.c)
+geodet_find_sources(once *.c)
+geodet_add_plugin(geodet_cpu NAME cpu SOURCES backend.c)
 target_include_directories(geodet_cpu PRIVATE .)
-target_link_libraries(geodet_cpu PRIVATE OpenMP::OpenMP_C Threads::Threads)
+target_include_directories(geodet_cpu SYSTEM PRIVATE "${GEODET_FFTW_INCLUDE_DIR}")
+target_link_libraries(geodet_cpu PRIVATE "${GEODET_FFTW_LIBRARY}" OpenMP::OpenMP_C Threads::Threads)
 
-# Sources that the plug-in has several times, with different definitions and options.
-function(geodet_cpu_variant target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEFINITIONS;OPTIONS;LIBRARIES")
-  add_library(${target} OBJECT ${arg_SOURCES})
+# Compiles the files of a folder, but those that match EXCEPT, with these definitions and options.
+function(geodet_cpu_variant name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "EXCEPT" "DEFINITIONS;OPTIONS;LIBRARIES")
+  geodet_find_sources(sources ${folder}/*.c)
+  list(REMOVE_ITEM once ${sources})
+  set(once ${once} PARENT_SCOPE)
+  if(arg_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "/${arg_EXCEPT}[^/]*$")
+  endif()
+  set(target geodet_cpu_${name})
+  add_library(${target} OBJECT ${sources})
   target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
   target_compile_options(${target} PRIVATE ${arg_OPTIONS})
   target_include_directories(${target} PRIVATE .)
@@ -16,17 +25,44 @@ function(geodet_cpu_variant target)
   target_link_libraries(geodet_cpu PRIVATE ${target})
 endfunction()
 
-include(grouping/sources.cmake)
-include(graph/sources.cmake)
-include(segments/sources.cmake)
-include(polygons/sources.cmake)
-include(pixels/sources.cmake)
-include(ranks/sources.cmake)
-include(sphere/sources.cmake)
+# Once for each dtype: see element.h.
+macro(geodet_cpu_for_dtypes name folder)
+  foreach(dtype ${ARGN})
+    # The option changes no result, and lets a choice between two numbers be a vector instruction.
+    geodet_cpu_variant(${name}_${dtype} ${folder}
+      DEFINITIONS ELEMENT=${dtype} ELEMENT_${dtype} OPTIONS -fno-trapping-math)
+  endforeach()
+endmacro()
 
-# One source, compiled for each precision: see points/real.h.
+set(reals float16 bfloat16 float32 float64)
+geodet_cpu_for_dtypes(grouping grouping ${reals})
+geodet_cpu_for_dtypes(ranks ranks ${reals} int32 int64)
+geodet_cpu_for_dtypes(folds segments/numbers ${reals} int32 int64)
+geodet_cpu_for_dtypes(rows segments/reals ${reals})
+
+# Once for each precision: see points/trees/real.h.
 foreach(bits 32 64)
-  geodet_cpu_variant(geodet_cpu_float${bits}
-    SOURCES points/build.c points/farthest.c points/rescaled.c points/search.c points/table.c
+  geodet_cpu_variant(trees_float${bits} points/trees
     DEFINITIONS REAL_BITS=${bits} OPTIONS -fno-math-errno LIBRARIES OpenMP::OpenMP_C)
 endforeach()
+
+# For one path, once for each kind of lane: see sphere/stages/lanes.h.
+macro(geodet_cpu_sphere_path path vector_bytes wide_bits)
+  # The transforms' contract is a bound, so they may fuse multiplications and additions.
+  set(options -ffp-contract=fast -fno-math-errno -fopenmp-simd ${ARGN})
+  geodet_cpu_variant(${path}_single sphere/stages EXCEPT wide_ OPTIONS ${options}
+    DEFINITIONS VARIANT=${path}_single VECTOR_BYTES=${vector_bytes} LANE_BITS=0)
+  foreach(bits ${wide_bits})
+    geodet_cpu_variant(${path}_float${bits} sphere/stages EXCEPT single_ OPTIONS ${options}
+      DEFINITIONS VARIANT=${path}_float${bits} VECTOR_BYTES=${vector_bytes} LANE_BITS=${bits})
+  endforeach()
+endmacro()
+
+geodet_cpu_sphere_path(portable 16 32)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  target_compile_definitions(geodet_cpu PRIVATE CPU_X86_PATHS)
+  geodet_cpu_sphere_path(avx2 32 "32;64" -mavx2 -mfma)
+  geodet_cpu_sphere_path(avx512 64 "32;64" -mavx512f -mavx512dq -mfma)
+endif()
+
+target_sources(geodet_cpu PRIVATE ${once})

@@ -1,24 +1,18 @@
-#include "graph/graph.h"
-#include "grouping/grouping.h"
-#include "pixels/pixels.h"
-#include "points/points.h"
-#include "polygons/polygons.h"
-#include "ranks/ranks.h"
-#include "segments/segments.h"
-#include "sphere/sphere.h"
 #include "spi_backend.h"
+
+static const spi_sphere_table sphere = {.exchange_size = sphere_exchange_size,
+                                        SPI_SPHERE_SLOTS(SPI_FILL)};
+static const spi_pixels_table pixels = {SPI_PIXELS_SLOTS(SPI_FILL)};
+static const spi_ranks_table ranks = {SPI_RANKS_SLOTS(SPI_FILL)};
+static const spi_points_table points = {SPI_POINTS_SLOTS(SPI_FILL)};
+static const spi_grouping_table grouping = {SPI_GROUPING_SLOTS(SPI_FILL)};
+static const spi_segments_table segments = {SPI_SEGMENTS_SLOTS(SPI_FILL)};
+static const spi_polygons_table polygons = {SPI_POLYGONS_SLOTS(SPI_FILL)};
 
 const spi_backend *geodet_backend_entry(void) {
     static const spi_backend backend = {.version = SPI_VERSION,
                                         .description =
                                             "vectors, search trees and OpenMP, on the host",
-                                        .sphere = &cpu_sphere_table,
-                                        .pixels = &cpu_pixels_table,
-                                        .points = &cpu_points_table,
-                                        .graph = &cpu_graph_table,
-                                        .grouping = &cpu_grouping_table,
-                                        .polygons = &cpu_polygons_table,
-                                        .segments = &cpu_segments_table,
-                                        .ranks = &cpu_ranks_table};
+                                        SPI_FAMILIES(SPI_EACH_FAMILY)};
     return &backend;
 }

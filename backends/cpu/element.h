@@ -2,8 +2,7 @@
  *
  * An array holds `stored` numbers, and arithmetic is on `working` ones. The conversions have no
  * branch, so that loops over them become vector instructions. */
-#ifndef GEODET_CPU_ELEMENT_H
-#define GEODET_CPU_ELEMENT_H
+#pragma once
 
 #include <geodet/core.h>
 
@@ -14,6 +13,13 @@
 #define JOIN_NAMES(name, dtype) name##_##dtype
 #define NAMED_FOR(name, dtype) JOIN_NAMES(name, dtype)
 #define FOR_ELEMENT(name) NAMED_FOR(name, ELEMENT)
+
+/* A slot is defined in one of a file's compilations, and passes its job to that of the dtype. */
+#ifdef ELEMENT_float32
+#define DEFINES_SLOTS 1
+#else
+#define DEFINES_SLOTS 0
+#endif
 
 /* Compiled once more for AVX2. No sum is reordered, so the bits agree. Clang before 15 exports a
  * static function's resolver, which then clashes with that of another element type. */
@@ -108,5 +114,3 @@ PART void prefetch(const void *row, int64_t bytes) {
     for (int64_t at = 0; at < smaller(bytes, MOST); at += LINE)
         __builtin_prefetch((const char *)row + at);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The threads of a parallel region. */
-#ifndef GEODET_CPU_TEAM_H
-#define GEODET_CPU_TEAM_H
+#pragma once
 
 #include "spi_call.h"
 
@@ -29,5 +28,3 @@ typedef struct team_loop {
 } team_loop;
 
 geodet_status team_run(const team_loop *loop, const spi_call *call);
-
-#endif

@@ -1,19 +1,5 @@
-set(host_sources
-  backend.c batched_fft.c device.c hardware.c runtime.c graph/graph.c grouping/grouping.c
-  pixels/pixels.c points/points.c polygons/polygons.c ranks/ranks.c segments/segments.c
-  sphere/legendre_plan.c sphere/plan.c sphere/ring_plan.c sphere/sphere.c sphere/spread_plan.c
-  sphere/transform.c)
-set(kernel_sources
-  sorting.cu graph/edges.cu grouping/aggregate.cu grouping/gather.cu pixels/directions.cu
-  pixels/reorder.cu pixels/resize.cu points/build.cu points/farthest.cu points/farthest_small.cu points/offsets.cu
-  points/farthest_rescaled.cu
-  points/search.cu polygons/grid.cu polygons/join.cu polygons/measure.cu polygons/quadtree.cu
-  ranks/combine.cu ranks/move.cu segments/fold.cu segments/spread.cu sphere/coefficients.cu
-  sphere/combine.cu sphere/half_mix.cu sphere/legendre_halves.cu sphere/legendre_mix.cu sphere/legendre_pole.cu sphere/legendre_scalar.cu sphere/legendre_tables.cu
-  sphere/legendre_tensor.cu sphere/ring_chunk.cu sphere/ring_nyquist.cu sphere/ring_shared.cu sphere/ring_smooth.cu
-  sphere/ring_tables.cu sphere/spectrum.cu sphere/spin_mix.cu sphere/spread.cu)
-list(TRANSFORM host_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
-list(TRANSFORM kernel_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+geodet_find_sources(host_sources *.c)
+geodet_find_sources(kernel_sources *.cu)
 # The tests build the same sources against a stand-in for CUDA.
 set(GEODET_CUDA_HOST_SOURCES ${host_sources} PARENT_SCOPE)
 set(GEODET_CUDA_KERNEL_SOURCES ${kernel_sources} PARENT_SCOPE)
@@ -81,6 +67,7 @@ message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
 
 geodet_add_plugin(geodet_cuda NAME cuda SOURCES ${host_sources} ${kernel_sources})
 set_target_properties(geodet_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
+target_include_directories(geodet_cuda PRIVATE .)
 target_include_directories(geodet_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 # NVIDIA's HPC SDK keeps cuFFT apart from the runtime.
 set(cufft_directory "${CUDAToolkit_LIBRARY_DIR}")

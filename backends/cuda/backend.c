@@ -1,27 +1,20 @@
-#include "device.h"
-#include "graph/graph.h"
-#include "grouping/grouping.h"
-#include "pixels/pixels.h"
-#include "points/points.h"
-#include "polygons/polygons.h"
-#include "ranks/ranks.h"
-#include "segments/segments.h"
-#include "sphere/sphere.h"
+#include "runtime/device.h"
 #include "spi_backend.h"
 
+static const spi_sphere_table sphere = {.exchange_size = sphere_exchange_size,
+                                        SPI_SPHERE_SLOTS(SPI_FILL)};
+static const spi_pixels_table pixels = {SPI_PIXELS_SLOTS(SPI_FILL)};
+static const spi_ranks_table ranks = {.prepare = ranks_prepare, SPI_RANKS_SLOTS(SPI_FILL)};
+static const spi_points_table points = {SPI_POINTS_SLOTS(SPI_FILL)};
+static const spi_grouping_table grouping = {SPI_GROUPING_SLOTS(SPI_FILL)};
+static const spi_segments_table segments = {SPI_SEGMENTS_SLOTS(SPI_FILL)};
+static const spi_polygons_table polygons = {.find_not_finite = polygons_find_not_finite,
+                                            SPI_POLYGONS_SLOTS(SPI_FILL)};
+
 const spi_backend *geodet_backend_entry(void) {
-    static const spi_backend backend = {
-        .version = SPI_VERSION,
-        .description = "CUDA " GEODET_TOOLKIT_VERSION ", cuFFT",
-        .device = &cuda_device_table,
-        .sphere = &cuda_sphere_table,
-        .pixels = &cuda_pixels_table,
-        .ranks = &cuda_ranks_table,
-        .points = &cuda_points_table,
-        .graph = &cuda_graph_table,
-        .grouping = &cuda_grouping_table,
-        .polygons = &cuda_polygons_table,
-        .segments = &cuda_segments_table,
-    };
+    static const spi_backend backend = {.version = SPI_VERSION,
+                                        .description = "CUDA " GEODET_TOOLKIT_VERSION ", cuFFT",
+                                        .device = &cuda_device_table,
+                                        SPI_FAMILIES(SPI_EACH_FAMILY)};
     return &backend;
 }

@@ -1,5 +1,5 @@
 /* An edge is one element of the index: neighbour j of query i is edge i * k + j. */
-#include "grouping.h"
+#include "spi_grouping.h"
 
 #include "elements.h"
 
@@ -19,7 +19,7 @@ static double relative_coordinate(const spi_gathering *job, int64_t edge, int64_
     return working(job->of.dtype, working(job->precision, difference));
 }
 
-static geodet_status group(const spi_gathering *job, const spi_call *call) {
+geodet_status grouping_group(const spi_gathering *job, const spi_call *call) {
     (void)call;
     const spi_neighbours *of = &job->of;
     int64_t at = 0;
@@ -35,7 +35,7 @@ static geodet_status group(const spi_gathering *job, const spi_call *call) {
     return GEODET_OK;
 }
 
-static geodet_status subtract(const spi_gathering *job, const spi_call *call) {
+geodet_status grouping_subtract(const spi_gathering *job, const spi_call *call) {
     (void)call;
     const spi_neighbours *of = &job->of;
     for (int64_t edge = 0; edge < of->queries * of->k; edge++) {
@@ -71,7 +71,7 @@ static double add_product(geodet_dtype dtype, double sum, double a, double b) {
     return working(dtype, sum + working(dtype, a * b));
 }
 
-static geodet_status aggregate(const spi_aggregation *job, const spi_call *call) {
+geodet_status grouping_aggregate(const spi_aggregation *job, const spi_call *call) {
     (void)call;
     const spi_neighbours *of = &job->of;
     for (int64_t i = 0; i < of->queries; i++) {
@@ -86,7 +86,7 @@ static geodet_status aggregate(const spi_aggregation *job, const spi_call *call)
     return GEODET_OK;
 }
 
-static geodet_status value_gradient(const spi_aggregation *job, const spi_call *call) {
+geodet_status grouping_value_gradient(const spi_aggregation *job, const spi_call *call) {
     (void)call;
     const spi_neighbours *of = &job->of;
     for (int64_t edge = 0; edge < of->queries * of->k; edge++) {
@@ -100,7 +100,7 @@ static geodet_status value_gradient(const spi_aggregation *job, const spi_call *
     return GEODET_OK;
 }
 
-static geodet_status weight_gradient(const spi_aggregation *job, const spi_call *call) {
+geodet_status grouping_weight_gradient(const spi_aggregation *job, const spi_call *call) {
     (void)call;
     const spi_neighbours *of = &job->of;
     for (int64_t edge = 0; edge < of->queries * of->k; edge++) {
@@ -120,7 +120,7 @@ static double closeness(const spi_weighting *job, int64_t edge) {
     return working(precision, 1 / working(precision, distance + working(precision, 1e-8)));
 }
 
-static geodet_status interpolation_weights(const spi_weighting *job, const spi_call *call) {
+geodet_status grouping_interpolation_weights(const spi_weighting *job, const spi_call *call) {
     (void)call;
     for (int64_t first = 0; first < job->queries * job->k; first += job->k) {
         double sum = 0;
@@ -132,11 +132,3 @@ static geodet_status interpolation_weights(const spi_weighting *job, const spi_c
     }
     return GEODET_OK;
 }
-
-const spi_grouping_table reference_grouping_table = {.group = group,
-                                                     .subtract = subtract,
-                                                     .aggregate = aggregate,
-                                                     .value_gradient = value_gradient,
-                                                     .weight_gradient = weight_gradient,
-                                                     .interpolation_weights =
-                                                         interpolation_weights};

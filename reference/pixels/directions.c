@@ -1,5 +1,4 @@
 #include "faces.h"
-#include "pixels.h"
 
 #include <math.h>
 

@@ -1,6 +1,5 @@
 /* HEALPix's twelve faces (Gorski et al., 2005): four around each pole, and four on the equator. */
-#ifndef GEODET_REFERENCE_PIXELS_FACES_H
-#define GEODET_REFERENCE_PIXELS_FACES_H
+#pragma once
 
 #include "spi_pixels.h"
 
@@ -20,5 +19,3 @@ int64_t pixels_before_ring(int64_t nside, int64_t ring);
 
 /* 1 if the ring's first centre is half a pixel east of longitude 0, and 0 if it is on it. */
 int64_t ring_shift(int64_t nside, int64_t ring);
-
-#endif

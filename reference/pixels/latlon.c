@@ -1,5 +1,5 @@
 /* The pixels of a latitude-longitude grid. */
-#include "pixels.h"
+#include "spi_pixels.h"
 
 #include <math.h>
 

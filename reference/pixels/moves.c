@@ -1,6 +1,5 @@
 /* A task is one row of one face, of the coarser grid. */
 #include "faces.h"
-#include "pixels.h"
 #include "real.h"
 #include "threads.h"
 

@@ -36,30 +36,20 @@ separation points_separation(const spi_clouds *a, int64_t a_row, const spi_cloud
     return (separation){0, plain};
 }
 
-void points_store_row(void *index, geodet_dtype dtype, int64_t at, int64_t row) {
-    if (dtype == GEODET_INT32)
-        ((int32_t *)index)[at] = (int32_t)row;
-    else
-        ((int64_t *)index)[at] = row;
-}
-
-static int64_t structure_bytes(const spi_clouds *clouds) {
+int64_t points_structure_bytes(const spi_clouds *clouds) {
     (void)clouds;
     return 0;
 }
 
 /* Sampling keeps one separation for each point. */
-static int64_t workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
+int64_t points_workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
     (void)query_rows;
     return clouds->rows * (int64_t)sizeof(separation);
 }
 
-static geodet_status build(const spi_clouds *clouds, void *structure, const spi_call *call) {
+geodet_status points_build(const spi_clouds *clouds, void *structure, const spi_call *call) {
     (void)clouds;
     (void)structure;
     (void)call;
     return GEODET_OK;
 }
-
-const spi_points_table reference_points_table = {structure_bytes, workspace_bytes, build,
-                                                 points_search, points_farthest};

@@ -48,7 +48,7 @@ static void search_one(const void *shared, int64_t query, void *scratch) {
     }
     for (int64_t i = 0; i < job->k; i++) {
         const neighbour it = i < found ? nearest[i] : (neighbour){{0, INFINITY}, -1};
-        points_store_row(job->index, job->index_dtype, query * job->k + i, it.row);
+        store_row(job->index, job->index_dtype, query * job->k + i, it.row);
         store_real(job->distance, clouds->precision, query * job->k + i,
                    distance_of(it.apart, clouds->precision));
     }

@@ -1,7 +1,6 @@
 /* Every point against every edge. */
 #include "pairs.h"
 #include "plane.h"
-#include "polygons.h"
 
 static double dot(point u, point v) {
     return u.x * v.x + u.y * v.y;
@@ -83,4 +82,29 @@ geodet_status polygons_count(const spi_join *job, const spi_call *call) {
 geodet_status polygons_list(const spi_join *job, const spi_call *call) {
     const pairing join = pairing_of(job);
     return pairs_list(&join, call);
+}
+
+/* Every point is tried against every polygon, so there is nothing to build. */
+int64_t polygons_structure_bytes(const spi_polygons *polygons) {
+    (void)polygons;
+    return 0;
+}
+
+int64_t polygons_workspace_bytes(const spi_polygons *polygons) {
+    (void)polygons;
+    return 0;
+}
+
+geodet_status polygons_build(const spi_polygons *polygons, void *structure, bool *crowded,
+                             const spi_call *call) {
+    (void)polygons;
+    (void)structure;
+    (void)call;
+    *crowded = false;
+    return GEODET_OK;
+}
+
+int64_t polygons_count_workspace_bytes(int64_t points) {
+    (void)points;
+    return 0;
 }

@@ -1,5 +1,4 @@
 #include "plane.h"
-#include "polygons.h"
 #include "threads.h"
 
 /* Twice an area, and its moment: A and M of a ring, or B and N of a polygon. */

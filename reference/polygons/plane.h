@@ -1,6 +1,5 @@
 /* Points, rings and polygons, and where a point lies, decided without rounding. */
-#ifndef GEODET_REFERENCE_POLYGONS_PLANE_H
-#define GEODET_REFERENCE_POLYGONS_PLANE_H
+#pragma once
 
 #include "real.h"
 #include "spi_polygons.h"
@@ -69,5 +68,3 @@ static inline bool is_between(double at, double a, double b, double margin) {
 
 /* By the even-odd rule over the rings from `ring` up to `end`. */
 location locate(point p, const spi_polygons *polygons, int64_t ring, int64_t end);
-
-#endif

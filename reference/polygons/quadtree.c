@@ -1,7 +1,6 @@
 /* Sending points down a quadtree, one after another. */
+#include "elements.h"
 #include "plane.h"
-#include "points/points.h"
-#include "polygons.h"
 
 /* -1 if it reaches none. */
 static int64_t leaf_of(const spi_descent *tree, point p) {
@@ -13,7 +12,7 @@ static int64_t leaf_of(const spi_descent *tree, point p) {
     return link == SPI_QUAD_NOTHING ? -1 : SPI_QUAD_LEAF - link;
 }
 
-geodet_status quadtree_census(const spi_census *job, const spi_call *call) {
+geodet_status polygons_census(const spi_census *job, const spi_call *call) {
     (void)call;
     const spi_plane_points *points = &job->descent.points;
     box *boxes = (box *)job->boxes;
@@ -42,7 +41,7 @@ static bool is_interior(box cell, point p, double margin) {
            p.y - cell.least.y > margin && cell.greatest.y - p.y > margin;
 }
 
-geodet_status quadtree_label(const spi_leaf_labels *job, const spi_call *call) {
+geodet_status polygons_label_leaves(const spi_leaf_labels *job, const spi_call *call) {
     (void)call;
     const spi_plane_points *points = &job->descent.points;
     const box *cells = (const box *)job->rectangles;
@@ -50,9 +49,14 @@ geodet_status quadtree_label(const spi_leaf_labels *job, const spi_call *call) {
         const point p = point_at(points->data, points->precision, row);
         const int64_t leaf = leaf_of(&job->descent, p);
         const bool held = leaf >= 0 && holds(cells[leaf], p);
-        points_store_row(job->labels, job->label_dtype, row, held ? leaf : -1);
+        store_row(job->labels, job->label_dtype, row, held ? leaf : -1);
         if (job->interior)
             job->interior[row] = held && is_interior(cells[leaf], p, job->margin);
     }
     return GEODET_OK;
+}
+
+int64_t polygons_census_workspace_bytes(int64_t leaves) {
+    (void)leaves;
+    return 0;
 }

@@ -1,4 +1,4 @@
-#include "ranks.h"
+#include "spi_ranks.h"
 
 #include "tiles.h"
 
@@ -46,7 +46,7 @@ static void combine_element(const spi_tile_combination *job, position at) {
     write_real(&job->output, dtype, at, finish_real(value, dtype, how, job->count));
 }
 
-static geodet_status combine(const spi_tile_combination *job, const spi_call *call) {
+geodet_status ranks_combine(const spi_tile_combination *job, const spi_call *call) {
     (void)call;
     for (int64_t row = 0; row < job->output.rows; row++)
         for (int64_t column = 0; column < job->output.columns; column++)
@@ -54,7 +54,7 @@ static geodet_status combine(const spi_tile_combination *job, const spi_call *ca
     return GEODET_OK;
 }
 
-static geodet_status copy(const spi_tile_move *job, const spi_call *call) {
+geodet_status ranks_copy(const spi_tile_move *job, const spi_call *call) {
     (void)call;
     const int64_t size = spi_element_bytes(job->dtype);
     for (int64_t row = 0; row < job->to.rows; row++)
@@ -123,15 +123,12 @@ static geodet_status recode(const spi_tile_move *job,
     return GEODET_OK;
 }
 
-static geodet_status encode(const spi_tile_move *job, const spi_call *call) {
+geodet_status ranks_encode(const spi_tile_move *job, const spi_call *call) {
     (void)call;
     return recode(job, encode_element);
 }
 
-static geodet_status decode(const spi_tile_move *job, const spi_call *call) {
+geodet_status ranks_decode(const spi_tile_move *job, const spi_call *call) {
     (void)call;
     return recode(job, decode_element);
 }
-
-const spi_ranks_table reference_ranks_table = {
-    .combine = combine, .copy = copy, .encode = encode, .decode = decode};

@@ -1,6 +1,5 @@
 /* Reading and writing one element of a tile. */
-#ifndef GEODET_REFERENCE_RANKS_TILES_H
-#define GEODET_REFERENCE_RANKS_TILES_H
+#pragma once
 
 #include "elements.h"
 
@@ -29,5 +28,3 @@ static inline void write_integer(const spi_tile *tile, geodet_dtype dtype, posit
                                  int64_t value) {
     element_set_integer(tile->data, dtype, offset_of(tile, at), value);
 }
-
-#endif

@@ -1,4 +1,4 @@
-#include "segments.h"
+#include "spi_segments.h"
 
 #include "elements.h"
 
@@ -165,7 +165,7 @@ static void softmax_gradient_column(const column *it) {
 }
 
 /* The terms, one segment's rows, each row's successor in its segment, and each segment's first. */
-static int64_t workspace_bytes(const spi_segments *job, spi_segment_step step) {
+int64_t segments_workspace_bytes(const spi_segments *job, spi_segment_step step) {
     (void)step;
     return job->rows * (int64_t)sizeof(double) +
            (2 * job->rows + job->segments) * (int64_t)sizeof(int32_t);
@@ -205,21 +205,18 @@ static geodet_status each_column_over_zeros(const spi_segments *job, const spi_c
     return each_column(job, call, visit);
 }
 
-static geodet_status reduce(const spi_segments *job, const spi_call *call) {
+geodet_status segments_reduce(const spi_segments *job, const spi_call *call) {
     return each_column(job, call, reduce_column);
 }
 
-static geodet_status reduce_gradient(const spi_segments *job, const spi_call *call) {
+geodet_status segments_reduce_gradient(const spi_segments *job, const spi_call *call) {
     return each_column_over_zeros(job, call, reduce_gradient_column);
 }
 
-static geodet_status softmax(const spi_segments *job, const spi_call *call) {
+geodet_status segments_softmax(const spi_segments *job, const spi_call *call) {
     return each_column_over_zeros(job, call, softmax_column);
 }
 
-static geodet_status softmax_gradient(const spi_segments *job, const spi_call *call) {
+geodet_status segments_softmax_gradient(const spi_segments *job, const spi_call *call) {
     return each_column_over_zeros(job, call, softmax_gradient_column);
 }
-
-const spi_segments_table reference_segments_table = {
-    workspace_bytes, {reduce, reduce_gradient, softmax, softmax_gradient}};

@@ -1,6 +1,5 @@
 /* FFTW, used so that its bits depend on nothing but the length and the input. */
-#ifndef GEODET_REFERENCE_SPHERE_FFT_H
-#define GEODET_REFERENCE_SPHERE_FFT_H
+#pragma once
 
 #include "spi_sphere.h"
 
@@ -22,5 +21,3 @@ void ffts_destroy(const spi_sht_problem *problem, fft **ffts);
 void fft_forward(fft *transform, complex_number *input, complex_number *output);
 
 int64_t longest_ring(const spi_sht_problem *problem);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * They come a tile at a time: TILE degrees at the LANES rings of a block. Loops over a block have a
  * fixed length and no branch, so the compiler turns them into vector instructions. */
-#ifndef GEODET_REFERENCE_SPHERE_RECURRENCE_H
-#define GEODET_REFERENCE_SPHERE_RECURRENCE_H
+#pragma once
 
 #include "spi_sphere.h"
 
@@ -70,5 +69,3 @@ typedef struct tile {
 /* Gives the next `degrees` degrees, at most TILE. Values below 1e-60 may be given as 0, and the
  * result is false if all are. */
 bool recurrence_next(recurrence *it, int degrees, tile *next);
-
-#endif

@@ -1,4 +1,4 @@
-/* The entries of spi_sphere_table.
+/* The sphere family.
  *
  * With Y(l, m) = lambda(l, m, theta) exp(i m phi), a transform has two stages, which meet in one
  * complex number F(m) for each ring and order:
@@ -7,22 +7,9 @@
  *                 map(phi) = sum over +-m of F(m) exp(i m phi)          fourier.c
  *     adjoint:    F(m) = sum over the ring of map(phi) exp(-i m phi)    fourier.c
  *                 a(l, m) = sum over rings of F(m) lambda(l, m)         legendre.c */
-#ifndef GEODET_REFERENCE_SPHERE_H
-#define GEODET_REFERENCE_SPHERE_H
+#pragma once
 
 #include "spi_sphere.h"
-
-geodet_status sphere_create(const spi_sht_problem *problem, void **plan, const spi_call *call);
-void sphere_destroy(void *plan);
-int64_t sphere_plan_bytes(const void *plan);
-int64_t sphere_workspace_bytes(const void *plan, int64_t batch);
-geodet_status sphere_synthesis(const void *plan, const spi_transform *job, const spi_call *call);
-geodet_status sphere_adjoint(const void *plan, const spi_transform *job, const spi_call *call);
-geodet_status sphere_combine(const spi_combination *job, const spi_call *call);
-geodet_status sphere_spectrum(const spi_spectrum *job, const spi_call *call);
-
-geodet_status sphere_filter(const spi_filter *job, const spi_call *call);
-geodet_status sphere_random(const spi_random *job, const spi_call *call);
 
 /* The m of a set's `order`-th order. */
 static inline int64_t order_m(const spi_modes *modes, int64_t order) {
@@ -39,5 +26,3 @@ static inline int64_t coefficient_index(const spi_modes *modes, int64_t set, int
                                : order * (modes->lmax + 1) - earlier_m_sum + l - m;
     return 2 * (set * modes->count + within);
 }
-
-#endif

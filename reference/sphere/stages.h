@@ -1,6 +1,5 @@
 /* The plan, and the two stages of a transform (see sphere.h). */
-#ifndef GEODET_REFERENCE_SPHERE_STAGES_H
-#define GEODET_REFERENCE_SPHERE_STAGES_H
+#pragma once
 
 #include "fft.h"
 #include "recurrence.h"
@@ -52,5 +51,3 @@ int64_t legendre_scratch_bytes(const map_group *group);
 void fourier_synthesis(const void *shared, int64_t pair, void *scratch);
 void fourier_adjoint(const void *shared, int64_t pair, void *scratch);
 int64_t fourier_scratch_bytes(const map_group *group);
-
-#endif

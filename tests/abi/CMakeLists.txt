@@ -21,4 +21,5 @@ foreach(way cmake c c++ fortran)
   set_tests_properties(abi.installed.${way} PROPERTIES RESOURCE_LOCK install)
 endforeach()
 
-geodet_add_test(abi.struct-sizes SOURCES struct_sizes.c ARGUMENTS "${CMAKE_CURRENT_SOURCE_DIR}/symbols.txt")
+geodet_find_sources(header_files "${headers}/*.h")
+geodet_add_test(abi.struct-sizes SOURCES struct_sizes.c ARGUMENTS ${header_files})

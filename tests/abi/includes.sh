@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
 # Includes run one way: api/include <- api/spi <- the core and each back end, which never include
 # each other. The program has only the public headers, and those have only two of C's own.
+# They form no cycle, between folders or between modules: a source file with its header.
 set -euo pipefail
 cd "$1"
 project_headers=$(find api reference backends tools -name '*.h' -o -name '*.cuh')
 status=0
+modules=() folders=()
 
 # is_allowed FILE OPENING NAME FOLDER...
 is_allowed() {
@@ -13,6 +15,8 @@ is_allowed() {
         found=$folder/$3
         [[ -f $found ]] || continue
         [[ $3 != *..* ]] || found=$(realpath --relative-to=. "$found")
+        modules+=("${1%.*} ${found%.*}")
+        folders+=("${1%/*} ${found%/*}")
         for allowed in "${@:4}"; do
             [[ $found != "$allowed"/* ]] || return 0
         done
@@ -40,4 +44,7 @@ for part in api/src reference backends/*/; do
     check "${part%/}" api/spi api/include
 done
 check tools api/include
+# It names the members of each cycle.
+printf '%s\n' "${modules[@]}" | tsort >/dev/null || status=1
+printf '%s\n' "${folders[@]}" | tsort >/dev/null || status=1
 exit "$status"

@@ -189,32 +189,40 @@ static void try_size(const sized_struct *kind, size_t size) {
     }
 }
 
-/* The structs are those that the list of symbols has an initialiser for. */
-int main(int argc, char **argv) {
-    EXPECT(argc == 2);
-    context = test_named_context("reference");
-    EXPECT_OK(geodet_grid_create_healpix(1, GEODET_ORDER_RING, &grid));
-    EXPECT_OK(geodet_sht_create(context, grid, GEODET_HOST, NULL, NULL, &plan));
-    EXPECT_OK(geodet_comm_create_threads(1, NULL, &comm));
-    FILE *symbols = fopen(argv[1], "re");
-    EXPECT(symbols);
-    const size_t count = sizeof structs / sizeof *structs;
+static const size_t struct_count = sizeof structs / sizeof *structs;
+
+/* Tries each struct that the header has an initialiser for, and counts them. */
+static size_t try_header(const char *path) {
+    FILE *header = fopen(path, "re");
+    EXPECT(header);
     size_t tried = 0;
-    for (char symbol[128]; fscanf(symbols, "%127s", symbol) == 1;) {
-        if (!strstr(symbol, "_init"))
+    for (char line[256], symbol[128]; fgets(line, sizeof line, header);) {
+        if (sscanf(line, "GEODET_API void %127[a-z0-9_]", symbol) != 1 || !strstr(symbol, "_init"))
             continue;
         puts(symbol);
         const sized_struct *kind = structs;
         while (strcmp(kind->name, symbol) != 0)
-            if (++kind == structs + count)
+            if (++kind == structs + struct_count)
                 test_fail(__FILE__, __LINE__, "%s has no row in this test", symbol);
         EXPECT(kind->size + 16 < ROOM);
         for (size_t size = kind->shortest; size <= kind->size + 16; size += 8)
             try_size(kind, size);
         tried++;
     }
-    EXPECT(tried == count);
-    fclose(symbols);
+    fclose(header);
+    return tried;
+}
+
+/* The arguments are the public headers. */
+int main(int argc, char **argv) {
+    context = test_named_context("reference");
+    EXPECT_OK(geodet_grid_create_healpix(1, GEODET_ORDER_RING, &grid));
+    EXPECT_OK(geodet_sht_create(context, grid, GEODET_HOST, NULL, NULL, &plan));
+    EXPECT_OK(geodet_comm_create_threads(1, NULL, &comm));
+    size_t tried = 0;
+    for (int i = 1; i < argc; i++)
+        tried += try_header(argv[i]);
+    EXPECT(tried == struct_count);
     geodet_comm_destroy(comm);
     geodet_sht_destroy(plan);
     geodet_grid_destroy(grid);

@@ -26,5 +26,11 @@ geodet_add_plugin(geodet_future NAME future DIRECTORY "${directory}" SOURCES emp
 geodet_add_plugin(geodet_empty NAME empty DIRECTORY "${directory}" SOURCES empty_plugin.c)
 target_compile_definitions(geodet_future PRIVATE VERSIONS_AHEAD=1)
 target_compile_definitions(geodet_empty PRIVATE VERSIONS_AHEAD=0)
+foreach(device 0 1)
+  geodet_add_plugin(geodet_partial${device} NAME partial${device} DIRECTORY "${directory}"
+    SOURCES partial_plugin.c)
+  target_compile_definitions(geodet_partial${device} PRIVATE HAS_DEVICE=${device})
+  target_link_libraries(geodet_partial${device} PRIVATE geodet_test_wrapping)
+endforeach()
 geodet_stage_core(geodet_broken_stage "${directory}")
 geodet_add_test(core.backends SOURCES backends.c ENVIRONMENT "LD_LIBRARY_PATH=broken")

@@ -90,16 +90,18 @@ static void nothing_falls_back(void) {
 
 int main(void) {
     EXPECT(chdir("/") == 0); /* the library was found by a relative path */
-    EXPECT(geodet_backend_count() == 6);
+    EXPECT(geodet_backend_count() == 8);
     expect_listed(0, "reference", NULL);
     expect_listed(1, "cuda", "built without a CUDA toolkit");
     expect_listed(2, "cpu", NULL);
     expect_listed(3, "empty", NULL);
     expect_listed(4, "future", "has interface version");
     expect_listed(5, "junk", "junk.so");
+    expect_listed(6, "partial0", "leaves the slot segments.softmax empty");
+    expect_listed(7, "partial1", "leaves the slot device.count empty");
     geodet_backend_info info;
     geodet_backend_info_init(&info, sizeof info);
-    EXPECT_ERROR(geodet_backend_describe(6, &info), GEODET_ERROR_ARGUMENT, "expected 0 to 5");
+    EXPECT_ERROR(geodet_backend_describe(8, &info), GEODET_ERROR_ARGUMENT, "expected 0 to 7");
     bad_names();
     variables();
     nothing_falls_back();

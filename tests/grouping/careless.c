@@ -20,12 +20,13 @@ static geodet_status group(const spi_gathering *job, const spi_call *call) {
 }
 
 const spi_backend *geodet_backend_entry(void) {
-    static const spi_grouping_table table = {.group = group};
+    static spi_grouping_table table;
     static const spi_backend backend = {
         .version = SPI_VERSION, .description = "wrong in one element", .grouping = &table};
     const spi_backend *reference = load_reference_backend();
     if (!reference)
         return NULL;
-    right = *reference->grouping;
+    table = right = *reference->grouping;
+    table.group = group;
     return &backend;
 }

@@ -23,7 +23,6 @@ target_compile_definitions(test_reference_other_fftw PRIVATE
 # The reference once more, as a processor without AVX would run it.
 set(directory "${CMAKE_CURRENT_BINARY_DIR}/narrow")
 get_target_property(sources geodet_reference SOURCES)
-list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/reference/")
 geodet_add_plugin(geodet_narrow NAME narrow DIRECTORY "${directory}" SOURCES ${sources})
 target_compile_definitions(geodet_narrow PRIVATE GEODET_NO_CLONES)
 target_include_directories(geodet_narrow PRIVATE "${PROJECT_SOURCE_DIR}/reference")

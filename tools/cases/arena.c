@@ -1,6 +1,6 @@
 #include "arena.h"
 
-#include "program/cli.h"
+#include "support/cli.h"
 
 #include <string.h>
 

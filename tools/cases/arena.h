@@ -1,9 +1,8 @@
 /* Device memory between guard bands, filled with a background so that any stray write shows. An
  * arena only grows, so a run of cases touches few new pages. Offsets count bytes from its data. */
-#ifndef GEODET_TOOLS_ARENA_H
-#define GEODET_TOOLS_ARENA_H
+#pragma once
 
-#include "program/target.h"
+#include "support/target.h"
 
 enum { ARENA_GUARD = 4096 };
 
@@ -60,5 +59,3 @@ bool arena_is_blank(const arena *it);
 
 /* Downloads, and tells whether both bands are as they were. */
 geodet_status arena_guards_hold(const arena *it, bool *hold);
-
-#endif

@@ -1,6 +1,6 @@
 #include "arrays.h"
 
-#include "program/random.h"
+#include "support/random.h"
 
 void *arrays_open(size_t bytes, const char *name, const target *where, case_instance *instance) {
     case_arrays *arrays = allocate_zeroed(1, bytes);

@@ -1,6 +1,5 @@
 /* Making, filling and freeing the arrays of a case. */
-#ifndef GEODET_TOOLS_CASES_ARRAYS_H
-#define GEODET_TOOLS_CASES_ARRAYS_H
+#pragma once
 
 #include "buffer.h"
 #include "words.h"
@@ -42,5 +41,3 @@ int64_t arrays_pick(case_arrays *arrays, int64_t choices);
 int64_t arrays_set_index(case_arrays *arrays, int which, int64_t at, int64_t number);
 
 void arrays_release(case_instance *instance);
-
-#endif

@@ -1,6 +1,5 @@
 /* Arrays for cases: on any device, and misaligned on request. */
-#ifndef GEODET_TOOLS_BUFFER_H
-#define GEODET_TOOLS_BUFFER_H
+#pragma once
 
 #include <geodet/geodet.h>
 
@@ -55,5 +54,3 @@ static inline void array_set_integer(const geodet_array *array, int64_t at, int6
     else
         ((int32_t *)array->data)[at] = (int32_t)number;
 }
-
-#endif

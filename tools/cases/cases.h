@@ -1,11 +1,10 @@
 /* The named problems that `diff` checks and `bench` times. A name says all there is to a case. */
-#ifndef GEODET_TOOLS_CASES_H
-#define GEODET_TOOLS_CASES_H
+#pragma once
 
 #include "finding.h"
 
-#include "program/cli.h"
-#include "program/target.h"
+#include "support/cli.h"
+#include "support/target.h"
 
 enum { CASE_NAME_BYTES = 192, MOST_CASE_OUTPUTS = 3 };
 
@@ -85,5 +84,3 @@ void case_list_print(const case_list *list, bool json);
 
 /* Dies unless the word is "small", "medium" or "large". */
 case_size case_size_parse(const char *word);
-
-#endif

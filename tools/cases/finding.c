@@ -1,6 +1,6 @@
 #include "finding.h"
 
-#include "program/cli.h"
+#include "support/cli.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,5 @@
 /* A case that runs across ranks: what each rank is given, and what it finds. */
-#ifndef GEODET_TOOLS_FINDING_H
-#define GEODET_TOOLS_FINDING_H
+#pragma once
 
 #include "arena.h"
 
@@ -67,5 +66,3 @@ geodet_status site_call(rank_site *site, int64_t workspace_bytes, int run, geode
 
 /* Waits for the call, but not for a dead rank. */
 geodet_status site_wait(const rank_site *site);
-
-#endif

@@ -6,7 +6,7 @@
 #include "arrays.h"
 #include "sphere.h"
 
-#include "program/random.h"
+#include "support/random.h"
 
 #include <math.h>
 

@@ -1,6 +1,5 @@
 /* The points family's cases. */
-#ifndef GEODET_TOOLS_CASES_POINTS_H
-#define GEODET_TOOLS_CASES_POINTS_H
+#pragma once
 
 #include "cases.h"
 
@@ -35,5 +34,3 @@ bool points_scan_exists(const char *scan);
 
 /* Likewise, from its first rows. Dies if it cannot. */
 void points_read_scan(const geodet_array *points, const char *scan);
-
-#endif

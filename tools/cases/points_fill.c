@@ -2,7 +2,7 @@
 #include "buffer.h"
 #include "points.h"
 
-#include "program/random.h"
+#include "support/random.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "buffer.h"
 #include "points.h"
 
-#include "program/random.h"
+#include "support/random.h"
 
 #include <stdlib.h>
 

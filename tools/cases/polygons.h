@@ -1,6 +1,5 @@
 /* The polygons family's cases. */
-#ifndef GEODET_TOOLS_CASES_POLYGONS_H
-#define GEODET_TOOLS_CASES_POLYGONS_H
+#pragma once
 
 #include "polygons_shared.h"
 
@@ -43,5 +42,3 @@ typedef struct outline_arrays {
 /* The rings and the vertices of all the polygons. */
 void outlines_count(const polygons_problem *problem, int64_t *rings, int64_t *vertices);
 void outlines_fill(const polygons_problem *problem, uint64_t seed, const outline_arrays *arrays);
-
-#endif

@@ -1,10 +1,9 @@
 /* What the cases of the polygons and of the quadtree share: hard numbers, and sizes. */
-#ifndef GEODET_TOOLS_CASES_POLYGONS_SHARED_H
-#define GEODET_TOOLS_CASES_POLYGONS_SHARED_H
+#pragma once
 
 #include "arrays.h"
 
-#include "program/random.h"
+#include "support/random.h"
 
 /* Takes "/f32" or "/f64". */
 geodet_dtype name_precision(name_reader *name);
@@ -26,5 +25,3 @@ double random_extreme(uint64_t *state, geodet_dtype precision);
 
 /* `steps` numbers of the precision above or below. */
 double nudged(double x, int steps, geodet_dtype precision);
-
-#endif

@@ -1,6 +1,5 @@
 /* The ranks family's cases: tiles reduced across ranks, and the arithmetic alone. */
-#ifndef GEODET_TOOLS_CASES_RANKS_H
-#define GEODET_TOOLS_CASES_RANKS_H
+#pragma once
 
 #include "cases.h"
 
@@ -39,5 +38,3 @@ bool tile_problem_parse(const char *text, tile_problem *problem);
 
 bool tile_case_parse(const char *text, test_case *entry);
 bool combine_case_parse(const char *text, test_case *entry);
-
-#endif

@@ -1,6 +1,5 @@
 /* The sphere family's cases. */
-#ifndef GEODET_TOOLS_CASES_SPHERE_H
-#define GEODET_TOOLS_CASES_SPHERE_H
+#pragma once
 
 #include "buffer.h"
 #include "cases.h"
@@ -73,5 +72,3 @@ geodet_sht_options sphere_plan_options(const sphere_problem *problem);
 /* Sets a transform's `least` from its `data_bytes`. */
 geodet_status sphere_count_work(const sphere_problem *problem, const geodet_grid *grid,
                                 case_instance *instance);
-
-#endif

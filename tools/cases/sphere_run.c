@@ -1,6 +1,6 @@
 #include "sphere.h"
 
-#include "program/random.h"
+#include "support/random.h"
 
 #include <math.h>
 #include <stdlib.h>

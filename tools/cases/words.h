@@ -1,6 +1,5 @@
 /* Reading a case's name from left to right. Each moves `text` past what it takes. */
-#ifndef GEODET_TOOLS_CASES_WORDS_H
-#define GEODET_TOOLS_CASES_WORDS_H
+#pragma once
 
 #include "cases.h"
 
@@ -64,5 +63,3 @@ common_options name_finish(name_reader *name);
 
 /* Fills the entry of a case that reads or writes about so many elements. */
 bool case_describe(const char *text, double elements, test_case *entry);
-
-#endif

@@ -1,6 +1,5 @@
 /* The bands of a gamma-ray sky map, such as its energies, which another table lists. */
-#ifndef GEODET_TOOLS_FITS_BANDS_H
-#define GEODET_TOOLS_FITS_BANDS_H
+#pragma once
 
 #include "fits.h"
 
@@ -12,5 +11,3 @@ bool is_table_of_bands(const map_file *file, const char *name);
 fits_status choose_band(map_file *file, const char *wanted, fits_cause *cause);
 
 fits_status check_bands_share_nside(const map_file *file, fits_cause *cause);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which columns of the current table hold what. */
-#ifndef GEODET_TOOLS_FITS_COLUMNS_H
-#define GEODET_TOOLS_FITS_COLUMNS_H
+#pragma once
 
 #include "names.h"
 
@@ -16,5 +15,3 @@ fits_status choose_column(const map_file *file, const char *wanted, int *column,
 /* The columns of I, Q and U. That of I may be 0. */
 fits_status choose_stokes(const map_file *file, const char *wanted, int columns[STOKES],
                           fits_cause *cause);
-
-#endif

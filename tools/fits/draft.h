@@ -1,6 +1,5 @@
 /* A file that is built in memory, so that CFITSIO never sees its name. */
-#ifndef GEODET_TOOLS_FITS_DRAFT_H
-#define GEODET_TOOLS_FITS_DRAFT_H
+#pragma once
 
 #include "fits.h"
 
@@ -20,5 +19,3 @@ fits_status draft_begin(fits_draft *draft, fits_cause *cause);
 
 /* Writes it out unless `so_far` or CFITSIO's status is a failure, and frees it. */
 fits_status draft_finish(fits_draft *draft, fits_status so_far, FILE *out, fits_cause *cause);
-
-#endif

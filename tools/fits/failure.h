@@ -1,6 +1,5 @@
 /* Making and passing on statuses. */
-#ifndef GEODET_TOOLS_FITS_FAILURE_H
-#define GEODET_TOOLS_FITS_FAILURE_H
+#pragma once
 
 #include "fits.h"
 
@@ -25,5 +24,3 @@ void cause_write(fits_cause *cause, const char *path, const char *format, ...)
 
 /* Fails with `meaning` unless CFITSIO's status is 0. */
 fits_status from_cfitsio(int status, const char *path, const char *meaning, fits_cause *cause);
-
-#endif

@@ -1,7 +1,6 @@
 /* HEALPix maps and spectra in FITS files. Nothing here prints or exits: a function that fails
  * returns a status, and writes the cause, which names the file. */
-#ifndef GEODET_TOOLS_FITS_H
-#define GEODET_TOOLS_FITS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -124,5 +123,3 @@ typedef struct spectrum_table {
 } spectrum_table;
 
 fits_status spectrum_table_write(FILE *out, const spectrum_table *table, fits_cause *cause);
-
-#endif

@@ -1,7 +1,6 @@
 /* Which tables are maps, and how their rows lie on the sky. It follows HEALPix's "FITS file format
  * specifications", and the HEALPix sky maps of "Data formats for gamma-ray astronomy". */
-#ifndef GEODET_TOOLS_FITS_LAYOUT_H
-#define GEODET_TOOLS_FITS_LAYOUT_H
+#pragma once
 
 #include "fits.h"
 
@@ -19,5 +18,3 @@ fits_status read_layout(map_file *file, const map_request *request, fits_cause *
 
 /* Then takes that column as the map's, makes its data readable, and settles nside. */
 fits_status use_column(map_file *file, int column, const map_request *request, fits_cause *cause);
-
-#endif

@@ -1,6 +1,5 @@
 /* Maps whose cells differ in size. NEST pixel p of nside n has the number 4 n^2 + p. */
-#ifndef GEODET_TOOLS_FITS_MULTI_ORDER_H
-#define GEODET_TOOLS_FITS_MULTI_ORDER_H
+#pragma once
 
 #include "fits.h"
 
@@ -9,5 +8,3 @@ fits_status find_finest_nside(const map_file *file, int64_t *nside, fits_cause *
 /* In NEST order. A cell gives its value to each of its pixels, and a pixel that holds smaller cells
  * takes their mean by area. `values` starts as NaN. */
 fits_status spread_cells(const map_file *file, double *values, fits_cause *cause);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the names of columns and coordinate systems mean. */
-#ifndef GEODET_TOOLS_FITS_NAMES_H
-#define GEODET_TOOLS_FITS_NAMES_H
+#pragma once
 
 #include "fits.h"
 
@@ -22,5 +21,3 @@ bool same_stokes_set(const char *first, const char *second);
 
 /* "Galactic", "ecliptic" or "equatorial"; "" for a word that names none; else the word itself. */
 const char *frame_of(const char *coordinates);
-
-#endif

@@ -1,6 +1,5 @@
 /* Pixel orders and directions on the host. Of `grid`, they read the path, nside and order. */
-#ifndef GEODET_TOOLS_FITS_ORDERS_H
-#define GEODET_TOOLS_FITS_ORDERS_H
+#pragma once
 
 #include "fits.h"
 
@@ -17,5 +16,3 @@ fits_status find_centres(const map_file *grid, const int64_t *pixels, int64_t co
                          fits_cause *cause);
 fits_status find_pixels(const map_file *grid, const double *angles, int64_t count, int64_t *pixels,
                         fits_cause *cause);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * CFITSIO would unpack a gzip file whole, whatever that takes. Here only its start is unpacked
  * until the header has been accepted, and then no more than the header accounts for. */
-#ifndef GEODET_TOOLS_FITS_SOURCE_H
-#define GEODET_TOOLS_FITS_SOURCE_H
+#pragma once
 
 #include "fits.h"
 
@@ -37,5 +36,3 @@ fits_source *source_share(fits_source *source);
 
 /* Null is allowed. */
 void source_close(fits_source *source);
-
-#endif

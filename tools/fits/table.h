@@ -1,6 +1,5 @@
 /* The keywords and cells of the file's current HDU. */
-#ifndef GEODET_TOOLS_FITS_TABLE_H
-#define GEODET_TOOLS_FITS_TABLE_H
+#pragma once
 
 #include "fits.h"
 
@@ -46,5 +45,3 @@ fits_status read_values(const map_file *file, int64_t first, int64_t count, doub
 fits_status check_data_sum(const map_file *file, fits_cause *cause);
 
 fits_status check_pixel(const map_file *file, int64_t pixel, fits_cause *cause);
-
-#endif

@@ -1,7 +1,7 @@
 #include "commands.h"
-#include "escape.h"
-#include "progress.h"
 #include "speeds.h"
+#include "support/escape.h"
+#include "support/progress.h"
 
 #include "cases/cases.h"
 

@@ -1,6 +1,5 @@
 /* Each command takes its own name as argv[0], and returns the exit status. */
-#ifndef GEODET_TOOLS_COMMANDS_H
-#define GEODET_TOOLS_COMMANDS_H
+#pragma once
 
 int spectrum_command(int argc, char **argv);
 int smooth_command(int argc, char **argv);
@@ -10,5 +9,3 @@ int demo_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int diff_command(int argc, char **argv);
 int bench_command(int argc, char **argv);
-
-#endif

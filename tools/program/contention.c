@@ -3,7 +3,7 @@
  * reference would take minutes for a large case, so there the runs must only agree. */
 #include "contention.h"
 
-#include "random.h"
+#include "support/random.h"
 
 #include "cases/buffer.h"
 

@@ -1,8 +1,7 @@
 /* `geodet diff --streams`: cases from several threads at once, each on a stream of its own. */
-#ifndef GEODET_TOOLS_CONTENTION_H
-#define GEODET_TOOLS_CONTENTION_H
+#pragma once
 
-#include "diff_report.h"
+#include "cases/diff_report.h"
 
 #include "cases/cases.h"
 
@@ -15,5 +14,3 @@ typedef struct contention_settings {
  * the first failure, which may have killed the device's context. `where` is started. */
 void contend(const case_list *list, const target *where, contention_settings settings,
              diff_result *results);
-
-#endif

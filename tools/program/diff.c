@@ -1,9 +1,9 @@
+#include "cases/diff_report.h"
 #include "commands.h"
 #include "contention.h"
-#include "diff_report.h"
 #include "formats.h"
 #include "output.h"
-#include "progress.h"
+#include "support/progress.h"
 
 #include "cases/cases.h"
 #include "ranks/session.h"
@@ -24,7 +24,7 @@ typedef struct diff_settings {
     bool force;
     const char *transport;
     const char *picture;
-    crew_settings crew;             /* of 0 ranks without --ranks */
+    launch_settings launch;         /* of 0 ranks without --ranks */
     contention_settings contention; /* of 0 streams without --streams */
 } diff_settings;
 
@@ -71,13 +71,13 @@ static void check_across_ranks(const test_case *entry, int32_t ranks, rank_run *
 }
 
 static void start_ranks(const diff_settings *settings, rank_run *across) {
-    const crew_settings *asked = &settings->crew;
+    const launch_settings *asked = &settings->launch;
     if (settings->picture)
         output_open(&across->picture, settings->picture, settings->force);
-    if (asked->transport == CREW_MPI)
+    if (asked->transport == LAUNCH_MPI)
         snprintf(across->launcher, sizeof across->launcher, "mpirun -n %d ", (int)asked->ranks);
     snprintf(across->flags, sizeof across->flags, "--ranks %d --transport %s %s", (int)asked->ranks,
-             crew_transport_name(asked->transport), asked->share_gpu ? "--share-gpu " : "");
+             launch_transport_name(asked->transport), asked->share_gpu ? "--share-gpu " : "");
     across->session = session_start(asked);
 }
 
@@ -108,7 +108,7 @@ static void check_cases(const case_list *list, target *where, const diff_setting
             progress_begin("%zu/%zu %s", i + 1, list->count, entry->name);
             const double start = seconds_now();
             if (across->session)
-                check_across_ranks(entry, (int32_t)settings->crew.ranks, across, result);
+                check_across_ranks(entry, (int32_t)settings->launch.ranks, across, result);
             else
                 check_case(entry, where, result);
             result->seconds = seconds_now() - start;
@@ -152,7 +152,7 @@ static int check_backends(const case_list *selected, const diff_settings *settin
     if (settings->junit)
         output_open(&junit, settings->junit, settings->force);
     rank_run across = {0};
-    if (settings->crew.ranks)
+    if (settings->launch.ranks)
         start_ranks(settings, &across);
     if (settings->contention.streams)
         snprintf(across.flags, sizeof across.flags, "--streams %d --seconds %d ",
@@ -205,13 +205,13 @@ static int list_cases(const case_list *selected, const diff_settings *settings) 
 }
 
 static void settle_ranks(diff_settings *settings) {
-    crew_settings *asked = &settings->crew;
+    launch_settings *asked = &settings->launch;
     if (!asked->ranks &&
         (settings->transport || settings->picture || asked->share_gpu || asked->timeout))
         die_of_usage("--transport, --share-gpu, --timeout and --picture need --ranks");
     if (settings->transport)
-        asked->transport = crew_transport_parse(settings->transport);
-    if (asked->share_gpu && asked->transport != CREW_NCCL)
+        asked->transport = launch_transport_parse(settings->transport);
+    if (asked->share_gpu && asked->transport != LAUNCH_NCCL)
         die_of_usage("--share-gpu needs --transport nccl");
     require_format(settings->picture, FORMAT_SVG);
     if (settings->picture && settings->junit && same_file(settings->picture, settings->junit))
@@ -224,7 +224,7 @@ static void settle_streams(diff_settings *settings) {
     contention_settings *asked = &settings->contention;
     if (asked->seconds && !asked->streams)
         die_of_usage("--seconds needs --streams");
-    if (asked->streams && settings->crew.ranks)
+    if (asked->streams && settings->launch.ranks)
         die_of_usage("--streams and --ranks cannot be combined");
     if (!asked->seconds)
         asked->seconds = DEFAULT_SECONDS;
@@ -248,15 +248,15 @@ int diff_command(int argc, char **argv) {
         {"seconds", "S", "how long --streams runs on each back end (default 10)",
          .number = &settings.contention.seconds, .least = 1, .most = INT32_MAX},
         {"ranks", "N", "run the cases that span ranks, on N of them",
-         .number = &settings.crew.ranks, .least = 1, .most = MOST_RANKS},
+         .number = &settings.launch.ranks, .least = 1, .most = MOST_RANKS},
         {"transport", "NAME",
          "threads (default); nccl, which starts a process for\n"
          "each rank; or mpi, when run under mpirun -n N",
          .text = &settings.transport},
         {"share-gpu", NULL, "put all of NCCL's ranks on one GPU, over loopback",
-         .flag = &settings.crew.share_gpu},
+         .flag = &settings.launch.share_gpu},
         {"timeout", "SECONDS", "how long a rank waits for the others (default 120)",
-         .number = &settings.crew.timeout, .least = 1, .most = INT32_MAX / 4},
+         .number = &settings.launch.timeout, .least = 1, .most = INT32_MAX / 4},
         {"picture", "FILE", "draw the first case that mismatches as SVG",
          .text = &settings.picture},
         {"force", NULL, "replace output files that exist", .flag = &settings.force},
@@ -272,7 +272,7 @@ int diff_command(int argc, char **argv) {
     settle_ranks(&settings);
     settle_streams(&settings);
     const case_list selected =
-        cases_select(filters, settings.crew.ranks ? CASES_ACROSS_RANKS : CASES_LOCAL);
+        cases_select(filters, settings.launch.ranks ? CASES_ACROSS_RANKS : CASES_LOCAL);
     const int status = (settings.list ? list_cases : check_backends)(&selected, &settings);
     free(selected.cases);
     return status;

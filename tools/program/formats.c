@@ -1,7 +1,7 @@
 #include "formats.h"
 
-#include "cli.h"
 #include "output.h"
+#include "support/cli.h"
 
 #include <strings.h>
 

@@ -1,6 +1,5 @@
 /* The formats of the files that the program writes, as their names give them. */
-#ifndef GEODET_TOOLS_FORMATS_H
-#define GEODET_TOOLS_FORMATS_H
+#pragma once
 
 typedef enum file_format { FORMAT_OTHER, FORMAT_FITS, FORMAT_PNG, FORMAT_SVG } file_format;
 
@@ -8,5 +7,3 @@ file_format format_of_path(const char *path);
 
 /* Dies if the name ends as another format's would. A null path, or one with no suffix, passes. */
 void require_format(const char *path, file_format format);
-
-#endif

@@ -1,7 +1,7 @@
-#include "cli.h"
 #include "commands.h"
-#include "escape.h"
-#include "target.h"
+#include "support/cli.h"
+#include "support/escape.h"
+#include "support/target.h"
 
 #include "fits/fits.h"
 

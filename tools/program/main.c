@@ -1,5 +1,5 @@
-#include "cli.h"
 #include "commands.h"
+#include "support/cli.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "output.h"
 
-#include "cli.h"
+#include "support/cli.h"
 
 #include <errno.h>
 #include <fcntl.h>

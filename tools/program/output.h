@@ -1,8 +1,7 @@
 /* Output files that appear whole or not at all. Each function dies on failure. */
-#ifndef GEODET_TOOLS_OUTPUT_H
-#define GEODET_TOOLS_OUTPUT_H
+#pragma once
 
-#include "cli.h"
+#include "support/cli.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -29,5 +28,3 @@ const char *path_suffix(const char *path);
 
 /* Whether two paths name one file, which need not exist yet. */
 bool same_file(const char *a, const char *b);
-
-#endif

@@ -1,6 +1,6 @@
 #include "png_file.h"
 
-#include "cli.h"
+#include "support/cli.h"
 
 #include <png.h>
 

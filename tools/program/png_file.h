@@ -1,6 +1,5 @@
 /* Pictures as PNG files. Each function dies on failure. */
-#ifndef GEODET_TOOLS_PNG_FILE_H
-#define GEODET_TOOLS_PNG_FILE_H
+#pragma once
 
 #include <stdint.h>
 #include <stdio.h>
@@ -19,5 +18,3 @@ typedef struct picture {
 void picture_require_png(void);
 
 void picture_write_png(FILE *out, const picture *drawn);
-
-#endif

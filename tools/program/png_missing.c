@@ -1,7 +1,7 @@
 /* Takes the place of png_file.c in a build without libpng. */
 #include "png_file.h"
 
-#include "cli.h"
+#include "support/cli.h"
 
 void picture_require_png(void) {
     die("pictures need libpng, and this program was built without it; install it (Debian and "

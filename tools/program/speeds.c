@@ -1,7 +1,7 @@
 #include "speeds.h"
 
 #include "cases/buffer.h"
-#include "cli.h"
+#include "support/cli.h"
 
 #include <math.h>
 #include <omp.h>

@@ -1,6 +1,5 @@
 /* What the program needs of MPI. It is a module, so that the program runs where MPI is missing. */
-#ifndef GEODET_TOOLS_MPI_MODULE_H
-#define GEODET_TOOLS_MPI_MODULE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,5 +13,3 @@ typedef struct mpi_module {
 } mpi_module;
 
 __attribute__((visibility("default"))) extern const mpi_module geodet_mpi_module;
-
-#endif

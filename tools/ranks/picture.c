@@ -1,6 +1,6 @@
 #include "summary.h"
 
-#include "program/escape.h"
+#include "support/escape.h"
 
 #include <inttypes.h>
 

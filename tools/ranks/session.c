@@ -12,8 +12,8 @@ typedef struct order {
 } order;
 
 struct rank_session {
-    crew *member; /* null if the transport cannot be used here */
-    crew_settings settings;
+    launcher *member; /* null if the transport cannot be used here */
+    launch_settings settings;
     rank_site site;
     rank_finding *findings;
 };
@@ -32,7 +32,7 @@ static void close_site(rank_site *site) {
 
 static void connect_site(rank_session *it) {
     geodet_comm_destroy(it->site.comm);
-    if (crew_connect(it->member, it->site.where.device, &it->site.comm) != GEODET_OK)
+    if (launcher_connect(it->member, it->site.where.device, &it->site.comm) != GEODET_OK)
         die("rank %d: %s", it->site.rank, geodet_last_error());
 }
 
@@ -63,7 +63,7 @@ static void check_case(rank_session *it, const char *name) {
     if (found.status != GEODET_OK && found.status != GEODET_ERROR_UNSUPPORTED)
         geodet_comm_abort(it->site.comm);
     found.aborted = site_comm_info(&it->site).aborted;
-    crew_share(it->member, &found, it->findings, sizeof found);
+    launcher_share(it->member, &found, it->findings, sizeof found);
     for (int32_t rank = 0; rank < it->site.ranks; rank++) {
         if (it->findings[rank].aborted) {
             connect_site(it);
@@ -76,7 +76,7 @@ static void check_case(rank_session *it, const char *name) {
 static bool obey(rank_session *it, order_kind kind, const char *name) {
     order given = {.kind = kind};
     snprintf(given.name, sizeof given.name, "%s", name);
-    crew_broadcast(it->member, &given, sizeof given);
+    launcher_broadcast(it->member, &given, sizeof given);
     if (given.kind == ORDER_OPEN)
         open_site(it, given.name);
     else if (given.kind == ORDER_CHECK)
@@ -86,11 +86,11 @@ static bool obey(rank_session *it, order_kind kind, const char *name) {
     return given.kind != ORDER_STOP;
 }
 
-static rank_session *create(crew *member, const crew_settings *settings) {
+static rank_session *create(launcher *member, const launch_settings *settings) {
     rank_session *it = allocate_zeroed(1, sizeof *it);
     it->member = member;
     it->settings = *settings;
-    it->site.rank = member ? crew_rank(member) : 0;
+    it->site.rank = member ? launcher_rank(member) : 0;
     it->site.ranks = (int32_t)settings->ranks;
     it->findings = allocate_zeroed((size_t)settings->ranks, sizeof *it->findings);
     return it;
@@ -101,28 +101,29 @@ static void destroy(rank_session *it) {
     free(it);
 }
 
-static void serve(crew *member) {
-    rank_session *it = create(member, crew_settings_of(member));
+static void serve(launcher *member) {
+    rank_session *it = create(member, launch_settings_of(member));
     while (obey(it, ORDER_STOP, "")) {
     }
     destroy(it);
 }
 
-rank_session *session_start(const crew_settings *settings) {
+rank_session *session_start(const launch_settings *settings) {
     const char *reason = NULL;
-    const bool lacks_mpi = settings->transport == CREW_MPI && !transport_is_usable("mpi", &reason);
-    return create(lacks_mpi ? NULL : crew_start(settings, serve), settings);
+    const bool lacks_mpi =
+        settings->transport == LAUNCH_MPI && !transport_is_usable("mpi", &reason);
+    return create(lacks_mpi ? NULL : launcher_start(settings, serve), settings);
 }
 
 void session_open(rank_session *session, target *where) {
-    const crew_settings *settings = &session->settings;
-    const bool nccl = settings->transport == CREW_NCCL;
+    const launch_settings *settings = &session->settings;
+    const bool nccl = settings->transport == LAUNCH_NCCL;
     const int32_t gpus = nccl && !strchr(where->name, ':') ? gpu_count() : 1;
     const size_t room = sizeof where->problem;
     const char *reason = NULL;
     if (*where->problem)
         return;
-    if (!transport_is_usable(crew_transport_name(settings->transport), &reason))
+    if (!transport_is_usable(launch_transport_name(settings->transport), &reason))
         snprintf(where->problem, room, "%s", reason);
     else if (nccl && where->device == GEODET_HOST)
         snprintf(where->problem, room, "NCCL needs a back end that runs on GPUs");
@@ -142,7 +143,7 @@ const rank_finding *session_check(rank_session *session, const test_case *entry)
 void session_stop(rank_session *session) {
     if (session->member) {
         obey(session, ORDER_STOP, "");
-        crew_stop(session->member);
+        launcher_stop(session->member);
     }
     destroy(session);
 }

@@ -1,15 +1,14 @@
 /* `geodet diff --ranks`. Rank 0 calls these, and the other ranks follow its orders. */
-#ifndef GEODET_TOOLS_SESSION_H
-#define GEODET_TOOLS_SESSION_H
+#pragma once
 
-#include "crew.h"
+#include "launcher.h"
 
 #include "cases/cases.h"
 
 typedef struct rank_session rank_session;
 
-/* As crew_start. */
-rank_session *session_start(const crew_settings *settings);
+/* As launcher_start. */
+rank_session *session_start(const launch_settings *settings);
 
 /* Starts the back end and a communicator on every rank, or fills in where->problem. */
 void session_open(rank_session *session, target *where);
@@ -18,5 +17,3 @@ void session_open(rank_session *session, target *where);
 const rank_finding *session_check(rank_session *session, const test_case *entry);
 
 void session_stop(rank_session *session);
-
-#endif

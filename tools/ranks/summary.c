@@ -1,6 +1,6 @@
 #include "summary.h"
 
-#include "program/cli.h"
+#include "support/cli.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,9 +1,8 @@
 /* The ranks' findings on one case, as one result and as a picture. */
-#ifndef GEODET_TOOLS_SUMMARY_H
-#define GEODET_TOOLS_SUMMARY_H
+#pragma once
 
+#include "cases/diff_report.h"
 #include "cases/finding.h"
-#include "program/diff_report.h"
 
 /* Null if the rank did well. */
 const char *finding_verdict(const rank_finding *found);
@@ -14,5 +13,3 @@ void summarise_ranks(const rank_finding *findings, int32_t ranks, diff_result *r
 /* SVG: each rank's output, with its window and what was wrong. */
 void draw_mismatches(FILE *out, const rank_finding *findings, int32_t ranks,
                      const diff_result *result);
-
-#endif

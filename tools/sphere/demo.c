@@ -1,11 +1,11 @@
 #include "estimate.h"
 #include "plot.h"
 
-#include "program/cli.h"
 #include "program/commands.h"
 #include "program/formats.h"
 #include "program/output.h"
-#include "program/progress.h"
+#include "support/cli.h"
+#include "support/progress.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "estimate.h"
 
-#include "program/cli.h"
-#include "program/progress.h"
+#include "support/cli.h"
+#include "support/progress.h"
 
 #include <inttypes.h>
 

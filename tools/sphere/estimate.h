@@ -1,10 +1,9 @@
 /* From maps on the host to their spectra or a smoothed map, on any back end. Each function dies on
  * failure. */
-#ifndef GEODET_TOOLS_ESTIMATE_H
-#define GEODET_TOOLS_ESTIMATE_H
+#pragma once
 
-#include "program/cli.h"
-#include "program/target.h"
+#include "support/cli.h"
+#include "support/target.h"
 
 typedef struct estimator {
     const target *where; /* started */
@@ -59,5 +58,3 @@ double *estimator_spectrum(const estimator *job, const geodet_array *coefficient
 
 /* New and unwritten, of shape [rows, length]. */
 geodet_array array_create(geodet_dtype dtype, int32_t device, int64_t rows, int64_t length);
-
-#endif

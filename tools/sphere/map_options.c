@@ -1,7 +1,7 @@
 #include "map_options.h"
 
-#include "program/escape.h"
-#include "program/progress.h"
+#include "support/escape.h"
+#include "support/progress.h"
 
 #include <inttypes.h>
 #include <strings.h>

@@ -1,9 +1,8 @@
 /* The commands' side of the FITS library: its options, and ending the program when it fails. */
-#ifndef GEODET_TOOLS_MAP_OPTIONS_H
-#define GEODET_TOOLS_MAP_OPTIONS_H
+#pragma once
 
 #include "fits/fits.h"
-#include "program/cli.h"
+#include "support/cli.h"
 
 /* For what a file leaves open. */
 #define HEADER_OPTIONS(request)                                                                    \
@@ -43,5 +42,3 @@ void read_map(map_file *file, double *values);
 
 /* A `#` line that says which were read. */
 void print_columns(const map_file *files, int count);
-
-#endif

@@ -1,6 +1,6 @@
 #include "mollweide.h"
 
-#include "program/cli.h"
+#include "support/cli.h"
 
 #include <math.h>
 #include <stdlib.h>

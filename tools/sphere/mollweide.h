@@ -1,6 +1,5 @@
 /* A map in the Mollweide projection, over a colour bar. */
-#ifndef GEODET_TOOLS_MOLLWEIDE_H
-#define GEODET_TOOLS_MOLLWEIDE_H
+#pragma once
 
 #include "program/png_file.h"
 
@@ -14,5 +13,3 @@ typedef struct mollweide {
 
 /* The caller frees its pixels. */
 picture mollweide_draw(const mollweide *view);
-
-#endif

@@ -1,7 +1,7 @@
 #include "plot.h"
 
-#include "program/cli.h"
-#include "program/escape.h"
+#include "support/cli.h"
+#include "support/escape.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,5 @@
 /* Spectra as SVG: l (l + 1) C(l) / 2 pi against l. */
-#ifndef GEODET_TOOLS_PLOT_H
-#define GEODET_TOOLS_PLOT_H
+#pragma once
 
 #include <stdint.h>
 #include <stdio.h>
@@ -15,5 +14,3 @@ typedef struct spectrum_plot {
 } spectrum_plot;
 
 void plot_spectrum(FILE *out, const spectrum_plot *plot);
-
-#endif

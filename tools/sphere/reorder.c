@@ -1,9 +1,9 @@
 #include "map_options.h"
 
-#include "program/cli.h"
 #include "program/commands.h"
 #include "program/formats.h"
 #include "program/output.h"
+#include "support/cli.h"
 
 #include <stdlib.h>
 

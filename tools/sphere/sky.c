@@ -2,7 +2,7 @@
 
 #include "estimate.h"
 
-#include "program/cli.h"
+#include "support/cli.h"
 
 #include <inttypes.h>
 #include <math.h>

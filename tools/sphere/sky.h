@@ -1,6 +1,5 @@
 /* Maps read from files and made ready for analysis. */
-#ifndef GEODET_TOOLS_SKY_H
-#define GEODET_TOOLS_SKY_H
+#pragma once
 
 #include "map_options.h"
 
@@ -21,5 +20,3 @@ typedef struct sky {
 sky sky_read(map_file *files, int count, map_file *mask, bool remove_monopole);
 
 void sky_free(sky *loaded);
-
-#endif

@@ -1,10 +1,10 @@
 #include "estimate.h"
 #include "sky.h"
 
-#include "program/cli.h"
 #include "program/commands.h"
 #include "program/formats.h"
 #include "program/output.h"
+#include "support/cli.h"
 
 #include <inttypes.h>
 #include <math.h>

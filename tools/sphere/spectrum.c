@@ -2,11 +2,11 @@
 #include "plot.h"
 #include "sky.h"
 
-#include "program/cli.h"
 #include "program/commands.h"
-#include "program/escape.h"
 #include "program/formats.h"
 #include "program/output.h"
+#include "support/cli.h"
+#include "support/escape.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,12 +2,12 @@
 #include "map_options.h"
 #include "mollweide.h"
 
-#include "program/cli.h"
 #include "program/commands.h"
-#include "program/escape.h"
 #include "program/formats.h"
 #include "program/output.h"
 #include "program/png_file.h"
+#include "support/cli.h"
+#include "support/escape.h"
 
 #include <math.h>
 #include <stdlib.h>

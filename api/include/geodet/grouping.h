@@ -14,7 +14,7 @@
 #ifndef GEODET_GROUPING_H
 #define GEODET_GROUPING_H
 
-#include <geodet/core.h>
+#include <geodet/points.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -73,22 +73,6 @@ GEODET_API geodet_status geodet_interpolation_weights(geodet_context *context,
                                                       const geodet_array *distance,
                                                       const geodet_array *weights,
                                                       const geodet_call *call);
-
-/* Counts the edges of the neighbour graph, which are the elements of `index` that are not negative.
- * `offsets` is int64, [queries + 1], and receives where each query's edges start. `total` may be
- * null. Otherwise it receives the last offset, which synchronises. It allocates a little in stream
- * order. */
-GEODET_API geodet_status geodet_graph_count(geodet_context *context, const geodet_array *index,
-                                            const geodet_array *offsets, int64_t *total,
-                                            const geodet_call *call);
-
-/* Lists them in the order of `index`. The outputs are int32 or int64, of one dtype and shape
- * [total]. Offsets other than geodet_graph_count's are an error that leaves them undefined. */
-GEODET_API geodet_status geodet_graph_edges(geodet_context *context, const geodet_array *index,
-                                            const geodet_array *offsets,
-                                            const geodet_array *query_rows,
-                                            const geodet_array *point_rows,
-                                            const geodet_call *call);
 
 #ifdef __cplusplus
 }

@@ -37,8 +37,7 @@ GEODET_API geodet_status geodet_point_workspace_bytes(geodet_context *context, i
 
 typedef struct geodet_knn_options {
     size_t size;
-    double
-        max_distance; /* a neighbour's returned distance is below it; default infinity: no limit */
+    double max_distance;  /* a neighbour's returned distance is below it; default infinity: none */
     int32_t include_self; /* default 1; 0 leaves out a point's own row, and needs null queries */
     int32_t reserved;     /* 0 */
 } geodet_knn_options;
@@ -86,6 +85,22 @@ GEODET_API geodet_status geodet_farthest(geodet_context *context, const geodet_c
                                          const geodet_array *sample_offsets,
                                          const geodet_array *starts, const geodet_array *index,
                                          const geodet_call *call);
+
+/* Counts the edges of the neighbour graph, which are the elements of `index` that are not negative.
+ * `index` is int32 or int64, [queries, k], with fewer than 2^31 elements. `offsets` is int64,
+ * [queries + 1], and receives where each query's edges start. `total` may be null. Otherwise it
+ * receives the last offset, which synchronises. It allocates a little in stream order. */
+GEODET_API geodet_status geodet_graph_count(geodet_context *context, const geodet_array *index,
+                                            const geodet_array *offsets, int64_t *total,
+                                            const geodet_call *call);
+
+/* Lists them in the order of `index`. The outputs are int32 or int64, of one dtype and shape
+ * [total]. Offsets other than geodet_graph_count's are an error that leaves them undefined. */
+GEODET_API geodet_status geodet_graph_edges(geodet_context *context, const geodet_array *index,
+                                            const geodet_array *offsets,
+                                            const geodet_array *query_rows,
+                                            const geodet_array *point_rows,
+                                            const geodet_call *call);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,6 @@
 /* Aggregation and its two gradients, as operations. */
-#include "call.h"
 #include "neighbours.h"
+#include "runtime/call.h"
 
 enum { WEIGHTS = FIRST_OTHER };
 

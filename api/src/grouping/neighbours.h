@@ -1,8 +1,7 @@
 /* What the operations on a neighbour index share. */
-#ifndef GEODET_SRC_GROUPING_NEIGHBOURS_H
-#define GEODET_SRC_GROUPING_NEIGHBOURS_H
+#pragma once
 
-#include "indices.h"
+#include "dispatch/indices.h"
 #include "spi_grouping.h"
 
 /* The operands that follow the output. */
@@ -33,5 +32,3 @@ geodet_status neighbours_run(const operation *op, const spi_neighbours *of, cons
 /* For an operation's `run`: points `of` to the data, and checks an index that was copied. */
 geodet_status neighbours_bind(const operation *op, void *const *data, const spi_call *call,
                               spi_neighbours *of);
-
-#endif

@@ -1,7 +1,7 @@
 /* From pixels to directions and back, as operations. */
-#include "call.h"
-#include "number_lists.h"
 #include "pixels.h"
+#include "runtime/call.h"
+#include "runtime/number_lists.h"
 
 static int64_t pixel_at(const void *pixels, geodet_dtype dtype, int64_t i) {
     return dtype == GEODET_INT64 ? ((const int64_t *)pixels)[i] : ((const int32_t *)pixels)[i];

@@ -1,7 +1,6 @@
-#ifndef GEODET_SRC_PIXELS_PIXELS_H
-#define GEODET_SRC_PIXELS_PIXELS_H
+#pragma once
 
-#include "operation.h"
+#include "dispatch/run.h"
 #include "sphere/grid.h"
 
 static inline const spi_pixels_table *pixels_of(const engine *on) {
@@ -14,5 +13,3 @@ static inline geodet_status pixels_choose(const geodet_context *context, int32_t
     SPI_TRY(context_choose(context, device, chosen, error));
     return engine_expect_family(chosen, pixels_of(chosen), "pixels", error);
 }
-
-#endif

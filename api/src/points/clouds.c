@@ -74,14 +74,14 @@ geodet_status points_choose(const geodet_context *context, int32_t device, engin
     return engine_expect_family(chosen, points_of(chosen), "points", error);
 }
 
-int64_t points_structure_bytes(const engine *on, const spi_clouds *clouds) {
+int64_t points_structure_part(const engine *on, const spi_clouds *clouds) {
     return workspace_part(points_of(on)->structure_bytes(clouds));
 }
 
 spi_call points_after_structure(const engine *on, const spi_clouds *clouds, const spi_call *call) {
     spi_call rest = *call;
     if (rest.workspace)
-        rest.workspace = (char *)rest.workspace + points_structure_bytes(on, clouds);
+        rest.workspace = (char *)rest.workspace + points_structure_part(on, clouds);
     return rest;
 }
 
@@ -100,7 +100,7 @@ static geodet_status size_workspace(geodet_context *context, int32_t device,
     SPI_TRY(points_choose(context, device, &on, error));
     *bytes = on.device != device
                  ? 0
-                 : workspace_with_slack(points_structure_bytes(&on, clouds) +
+                 : workspace_with_slack(points_structure_part(&on, clouds) +
                                         points_of(&on)->workspace_bytes(clouds, query_rows));
     return GEODET_OK;
 }

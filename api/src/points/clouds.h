@@ -1,9 +1,8 @@
 /* Checking clouds and their offsets, and choosing where they run. */
-#ifndef GEODET_SRC_POINTS_CLOUDS_H
-#define GEODET_SRC_POINTS_CLOUDS_H
+#pragma once
 
-#include "number_lists.h"
-#include "operation.h"
+#include "dispatch/run.h"
+#include "runtime/number_lists.h"
 #include "spi_points.h"
 
 /* Sets `unread`, and reads nothing, if the array is beside points on a GPU whose stream is being
@@ -31,7 +30,5 @@ static inline const spi_points_table *points_of(const engine *on) {
 }
 
 /* A call that builds its own structure has it first in its workspace. */
-int64_t points_structure_bytes(const engine *on, const spi_clouds *clouds);
+int64_t points_structure_part(const engine *on, const spi_clouds *clouds);
 spi_call points_after_structure(const engine *on, const spi_clouds *clouds, const spi_call *call);
-
-#endif

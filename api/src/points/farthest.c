@@ -13,7 +13,7 @@ static geodet_status run(const operation *op, const runner *on, void *const *dat
 static geodet_status size_workspace(const operation *op, runner *on, spi_error *error) {
     (void)error;
     const spi_clouds *clouds = &((const spi_sampling *)op->arguments)->clouds;
-    on->workspace_bytes = points_structure_bytes(&on->engine, clouds) +
+    on->workspace_bytes = points_structure_part(&on->engine, clouds) +
                           points_of(&on->engine)->workspace_bytes(clouds, 0);
     return GEODET_OK;
 }

@@ -1,6 +1,5 @@
 /* A search structure that outlives a call. */
-#ifndef GEODET_SRC_POINTS_INDEX_H
-#define GEODET_SRC_POINTS_INDEX_H
+#pragma once
 
 #include "clouds.h"
 
@@ -12,5 +11,3 @@ struct geodet_point_index {
     spi_clouds clouds;
     void *structure; /* where the back end runs */
 };
-
-#endif

@@ -1,6 +1,6 @@
 /* Nearest neighbours, as an operation. */
 #include "index.h"
-#include "sized.h"
+#include "runtime/sized.h"
 
 #include <float.h>
 #include <math.h>
@@ -37,7 +37,7 @@ static double squared_limit(double distance, geodet_dtype precision) {
 static void size_workspace(const search *it, runner *on) {
     const spi_clouds *clouds = &it->job.clouds;
     on->workspace_bytes = points_of(&on->engine)->workspace_bytes(clouds, it->queries.rows) +
-                          (on->plan ? 0 : points_structure_bytes(&on->engine, clouds));
+                          (on->plan ? 0 : points_structure_part(&on->engine, clouds));
 }
 
 static geodet_status run(const operation *op, const runner *on, void *const *data,

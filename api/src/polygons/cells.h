@@ -1,10 +1,9 @@
 /* A quadtree on the host, which grows by rounds. A cell that holds too many points is open. It is
  * cut on trial, as deep as evenly spread points would need, and the pieces' census then says which
  * of those cuts stand. So most trees take two passes over the points, whatever their number. */
-#ifndef GEODET_SRC_POLYGONS_CELLS_H
-#define GEODET_SRC_POLYGONS_CELLS_H
+#pragma once
 
-#include "place.h"
+#include "runtime/place.h"
 #include "spi_polygons.h"
 
 typedef struct rectangle {
@@ -49,5 +48,3 @@ geodet_status cell_tree_advance(cell_tree *it, const int64_t *counts, const rect
 geodet_status cell_tree_finish(cell_tree *it, rectangle *leaves, spi_error *error);
 
 void cell_tree_free(cell_tree *it);
-
-#endif

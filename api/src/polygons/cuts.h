@@ -1,11 +1,8 @@
 /* A quadtree's nodes, found again from its leaves. */
-#ifndef GEODET_SRC_POLYGONS_CUTS_H
-#define GEODET_SRC_POLYGONS_CUTS_H
+#pragma once
 
 #include "cells.h"
 
 /* Sets the nodes and the root of an empty tree, so that a point in a leaf descends to that leaf. */
 geodet_status cell_tree_from_leaves(cell_tree *tree, const rectangle *leaves, int64_t count,
                                     spi_error *error);
-
-#endif

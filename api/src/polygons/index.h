@@ -1,6 +1,5 @@
 /* A search structure over polygons. */
-#ifndef GEODET_SRC_POLYGONS_INDEX_H
-#define GEODET_SRC_POLYGONS_INDEX_H
+#pragma once
 
 #include "outlines.h"
 
@@ -10,5 +9,3 @@ struct geodet_polygon_index {
     geodet_array vertices; /* a copy, on the device of the caller's */
     void *structure;       /* where the back end runs */
 };
-
-#endif

@@ -1,8 +1,7 @@
 /* Whether one ring lies within another. */
-#ifndef GEODET_SRC_POLYGONS_NESTING_H
-#define GEODET_SRC_POLYGONS_NESTING_H
+#pragma once
 
-#include "array.h"
+#include "runtime/array.h"
 #include "spi_polygons.h"
 
 typedef struct vertex {
@@ -27,5 +26,3 @@ extent ring_extent(const spi_polygons *polygons, int64_t ring);
  * meets it. Rounding or a tangle gives false, which costs a search time and never changes its
  * result. */
 bool ring_is_within(const spi_polygons *polygons, int64_t inner, int64_t outer);
-
-#endif

@@ -1,6 +1,5 @@
 /* A caller's polygons, checked. */
-#ifndef GEODET_SRC_POLYGONS_OUTLINES_H
-#define GEODET_SRC_POLYGONS_OUTLINES_H
+#pragma once
 
 #include "plane.h"
 
@@ -22,5 +21,3 @@ geodet_status outlines_read(const geodet_context *context, const geodet_polygons
                             const geodet_array *grow, const geodet_call *call, outlines *read,
                             place *home, spi_error *error);
 void outlines_free(outlines *read);
-
-#endif

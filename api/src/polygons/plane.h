@@ -1,9 +1,8 @@
 /* Points in the plane, and the back end for them. */
-#ifndef GEODET_SRC_POLYGONS_PLANE_H
-#define GEODET_SRC_POLYGONS_PLANE_H
+#pragma once
 
-#include "number_lists.h"
-#include "pairs.h"
+#include "dispatch/pairs.h"
+#include "runtime/number_lists.h"
 #include "spi_polygons.h"
 
 static inline const spi_polygons_table *polygons_of(const engine *on) {
@@ -28,5 +27,3 @@ static inline int64_t plane_bytes(const geodet_array *points) {
 /* Makes one label for each of `rows` points the next operand. */
 geodet_status plane_add_labels(operation *op, int64_t rows, const geodet_array *labels,
                                spi_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* A finished quadtree, and what the operations on one share. */
-#ifndef GEODET_SRC_POLYGONS_QUADTREE_H
-#define GEODET_SRC_POLYGONS_QUADTREE_H
+#pragma once
 
 #include "plane.h"
 
@@ -25,5 +24,3 @@ static inline operation quadtree_operation(const geodet_quadtree *tree,
                        .items = 1,
                        .kind = GEODET_OPERATION_QUADTREE};
 }
-
-#endif

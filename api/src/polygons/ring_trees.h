@@ -1,6 +1,5 @@
 /* Growing the trees of spi_ring_trees.h. */
-#ifndef GEODET_SRC_POLYGONS_RING_TREES_H
-#define GEODET_SRC_POLYGONS_RING_TREES_H
+#pragma once
 
 #include "outlines.h"
 
@@ -8,5 +7,3 @@
  * `home`. It waits for the copies. */
 geodet_status ring_trees_grow(outlines *read, const geodet_array *vertices, bool crowded,
                               const place *home);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a node of a ring tree says of the rings under it. */
-#ifndef GEODET_SRC_POLYGONS_TREE_NODES_H
-#define GEODET_SRC_POLYGONS_TREE_NODES_H
+#pragma once
 
 #include "spi_polygons.h"
 
@@ -9,5 +8,3 @@ spi_tree_node node_of_ring(const spi_polygons *polygons, int64_t polygon, int64_
 
 spi_tree_node node_above(const spi_polygons *polygons, const spi_tree_node *a,
                          const spi_tree_node *b);
-
-#endif

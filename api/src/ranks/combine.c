@@ -1,5 +1,5 @@
 /* The arithmetic of a tile reduction, on one rank. */
-#include "task.h"
+#include "task_run.h"
 
 #include <stdlib.h>
 

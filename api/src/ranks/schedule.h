@@ -1,8 +1,7 @@
 /* Who reduces what, and the messages that bring it there. All back ends share this. */
-#ifndef GEODET_SRC_RANKS_SCHEDULE_H
-#define GEODET_SRC_RANKS_SCHEDULE_H
+#pragma once
 
-#include "comm.h"
+#include "comm/comm.h"
 #include "tile.h"
 
 /* Part of a round's stretch of a tile, and the rank that reduces it. */
@@ -54,5 +53,3 @@ geodet_status schedule_run(const schedule *plan, const spi_tile *tiles, const sp
 void fast_fit(schedule *it, int64_t scratch_bytes);
 geodet_status fast_run(const schedule *it, const spi_tile *tiles, const spi_tile *out,
                        const place *at, double deadline);
-
-#endif

@@ -1,5 +1,5 @@
 /* Cutting tiles into rounds and slices, to bound scratch memory and each rank's traffic. */
-#include "operation.h"
+#include "dispatch/operation.h"
 #include "schedule.h"
 
 #include <stdlib.h>

@@ -1,10 +1,9 @@
-/* One call on tiles, on one rank or across many: its places, workspace, copies and check mode.
+/* One call on tiles, on one rank or across many: its places and its workspace.
  * An `operation` does this for a few contiguous arrays; here there are many, with gaps. */
-#ifndef GEODET_SRC_RANKS_TASK_H
-#define GEODET_SRC_RANKS_TASK_H
+#pragma once
 
-#include "call.h"
-#include "context.h"
+#include "runtime/call.h"
+#include "runtime/context.h"
 #include "schedule.h"
 
 typedef struct tile_task {
@@ -38,12 +37,14 @@ geodet_status task_open(tile_task *it, const geodet_call *call, spi_error *error
 /* The last checks, once it has its tiles, and the workspace. Nothing here waits. */
 geodet_status task_prepare(tile_task *it);
 
-geodet_status task_run(tile_task *it);
-
 /* Safe on a task in any state. */
 void task_close(const tile_task *it);
 
 /* For the ways to run on copies. */
+
+static inline bool task_is_staged(const tile_task *it) {
+    return it->work.call.device != it->home.call.device;
+}
 
 static inline int64_t task_workspace_bytes(const tile_task *it) {
     return it->across ? it->across->workspace_bytes : 0;
@@ -55,11 +56,3 @@ geodet_status task_run_on(const tile_task *it, const spi_tile *tiles, const spi_
 
 /* Synchronises, but never past the deadline for the sake of another rank. */
 geodet_status task_finish(const tile_task *it, const place *at);
-
-/* Memory at `work` that any stream may use, and that is released in stream order. */
-geodet_status task_allocate(const tile_task *it, int64_t bytes, const char *purpose, void **data);
-
-/* A mismatch is the same error on all ranks, and aborts nothing. */
-geodet_status task_run_checked(const tile_task *task);
-
-#endif

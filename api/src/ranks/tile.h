@@ -1,38 +1,8 @@
-/* Tiles: checking a descriptor, overlap, parts of one, and copies between devices. */
-#ifndef GEODET_SRC_RANKS_TILE_H
-#define GEODET_SRC_RANKS_TILE_H
+/* Tiles: checking a descriptor, overlap, and parts of one. */
+#pragma once
 
-#include "place.h"
-#include "spi_ranks.h"
-
-static inline int64_t least(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
-static inline int64_t most(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
-
-static inline int64_t divide_up(int64_t a, int64_t b) {
-    return a / b + (a % b != 0);
-}
-
-static inline int64_t tile_elements(const spi_tile *tile) {
-    return tile->rows * tile->columns;
-}
-
-static inline bool tile_is_contiguous(const spi_tile *tile) {
-    return tile->row_stride == tile->columns;
-}
-
-/* From the first element to past the last. */
-static inline int64_t tile_span(const spi_tile *tile) {
-    return tile_elements(tile) ? (tile->rows - 1) * tile->row_stride + tile->columns : 0;
-}
-
-static inline spi_tile tile_packed(const spi_tile *like, void *data) {
-    return (spi_tile){data, like->rows, like->columns, like->columns};
-}
+#include "runtime/sizes.h"
+#include "runtime/strided.h"
 
 /* "tiles[i]", for messages. */
 typedef struct tile_label {
@@ -81,9 +51,3 @@ typedef enum direction { TO_FLAT, FROM_FLAT } direction;
 geodet_status tile_move(geodet_status (*entry)(const spi_tile_move *, const spi_call *),
                         spi_tile_move job, const spi_tile *tile, stretch part, direction way,
                         void *flat, geodet_dtype flat_dtype, const spi_call *call);
-
-/* As place_copy, for tiles of one shape. */
-geodet_status tile_copy(const place *to, const spi_tile *destination, const place *from,
-                        const spi_tile *source, int64_t size);
-
-#endif

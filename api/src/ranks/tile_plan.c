@@ -1,7 +1,7 @@
 #include "tile_plan.h"
 
-#include "operation.h"
-#include "sized.h"
+#include "dispatch/operation.h"
+#include "runtime/sized.h"
 
 #include <stdlib.h>
 

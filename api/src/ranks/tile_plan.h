@@ -1,6 +1,5 @@
 /* What the ranks of a tile reduction agree on. An eager call makes one of these each time. */
-#ifndef GEODET_SRC_RANKS_TILE_PLAN_H
-#define GEODET_SRC_RANKS_TILE_PLAN_H
+#pragma once
 
 #include "task.h"
 
@@ -43,5 +42,3 @@ geodet_status plan_open_task(const geodet_tile_plan *plan, const geodet_call *ca
 /* Agrees on the plan and on `check`. `own` lacks its terms. */
 geodet_status plan_agree(const geodet_tile_plan *plan, geodet_comm *comm, proposal own, term check,
                          spi_error *error);
-
-#endif

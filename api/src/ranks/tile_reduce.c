@@ -1,4 +1,5 @@
 /* Running a tile reduction: at once, or by a plan. */
+#include "task_run.h"
 #include "tile_plan.h"
 
 /* On a rank that is no root, `out` is no argument. If it looks like a tile it is kept all the same,

@@ -1,7 +1,7 @@
 /* Segment reductions, softmax and their gradients, as operations. */
-#include "grouping/indices.h"
-#include "number_lists.h"
-#include "sized.h"
+#include "dispatch/indices.h"
+#include "runtime/number_lists.h"
+#include "runtime/sized.h"
 #include "spi_segments.h"
 
 /* The positions of the operands. The output is at 0, so that stands for none of the others. */
@@ -43,7 +43,10 @@ static geodet_status run(const operation *op, const runner *on, void *const *dat
     job.input = it->input ? data[it->input] : NULL;
     job.gradient = it->gradient ? data[it->gradient] : NULL;
     job.argument = it->argument ? data[it->argument] : NULL;
-    return segments_of(&on->engine)->run[it->step](&job, call);
+    const spi_segments_table *table = segments_of(&on->engine);
+    __typeof__(table->reduce) const by_step[] = {table->reduce, table->reduce_gradient,
+                                                 table->softmax, table->softmax_gradient};
+    return by_step[it->step](&job, call);
 }
 
 static geodet_status size_workspace(const operation *op, runner *on, spi_error *error) {

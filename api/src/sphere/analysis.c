@@ -6,8 +6,8 @@
  * gradient, the last terms do. */
 #include "analysis.h"
 
-#include "call.h"
-#include "operation.h"
+#include "dispatch/operation.h"
+#include "runtime/call.h"
 
 /* Offsets in the workspace, where the residual comes first. The back end's part is last, so that in
  * check mode a guard band follows it. */

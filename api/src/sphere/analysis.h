@@ -1,6 +1,5 @@
 /* Analysis and its gradient, composed of a back end's transforms and sums. */
-#ifndef GEODET_SRC_SPHERE_ANALYSIS_H
-#define GEODET_SRC_SPHERE_ANALYSIS_H
+#pragma once
 
 #include "transformer.h"
 
@@ -20,5 +19,3 @@ int64_t analysis_workspace_bytes(const analysis_job *job, const spi_sphere_table
 
 geodet_status analysis_run(const analysis_job *job, const transformer *with, const void *input,
                            const uint8_t *mask, void *output, const spi_call *call);
-
-#endif

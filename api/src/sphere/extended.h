@@ -1,8 +1,7 @@
 /* Numbers with more digits than a double, for loops whose work grows as the square of the rings.
  * x86 has them in hardware. Elsewhere a long double is emulated, and a pair of doubles is faster.
  */
-#ifndef GEODET_SRC_SPHERE_EXTENDED_H
-#define GEODET_SRC_SPHERE_EXTENDED_H
+#pragma once
 
 #include <float.h>
 #include <math.h>
@@ -115,5 +114,3 @@ static inline extended wave_next(cosine_wave *wave) {
                               extended_multiply(wave->sine, wave->step_cosine));
     return cosine;
 }
-
-#endif

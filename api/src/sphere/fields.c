@@ -1,5 +1,5 @@
 /* Regridding and winds. */
-#include "steps.h"
+#include "pipeline.h"
 
 #include <geodet/fields.h>
 
@@ -20,96 +20,96 @@ static geodet_status expect_alike(const geodet_sht *from, const geodet_sht *to, 
                       : GEODET_OK;
 }
 
-static geodet_status regrid(steps *it, const geodet_sht *to, const geodet_array *map,
+static geodet_status regrid(pipeline *it, const geodet_sht *to, const geodet_array *map,
                             const geodet_array *result, const geodet_analysis_options *analysis,
                             const geodet_filter_options *filter) {
     const geodet_sht *from = it->plan;
     SPI_TRY(expect_alike(from, to, &it->error));
     shape batch;
-    SPI_TRY(steps_expect_maps(it, to, result, "result", &batch));
-    SPI_TRY(steps_expect_maps(it, from, map, "map", &batch));
+    SPI_TRY(pipeline_expect_maps(it, to, result, "result", &batch));
+    SPI_TRY(pipeline_expect_maps(it, from, map, "map", &batch));
     const geodet_array *found = NULL;
     const geodet_array *filtered = NULL;
-    SPI_TRY(steps_sets(it, from, batch, &found));
-    SPI_TRY(steps_sets(it, to, batch, &filtered));
+    SPI_TRY(pipeline_sets(it, from, batch, &found));
+    SPI_TRY(pipeline_sets(it, to, batch, &filtered));
     const geodet_modes modes[] = {public_modes(from), public_modes(to)};
-    SPI_TRY(steps_done(it, geodet_sht_analysis(from, map, found, analysis, &it->call)));
-    SPI_TRY(steps_done(it, geodet_filter(from->context, found, &modes[0], filtered, &modes[1],
-                                         filter, &it->call)));
-    return steps_done(it, geodet_sht_synthesis(to, filtered, result, &it->call));
+    SPI_TRY(pipeline_done(it, geodet_sht_analysis(from, map, found, analysis, &it->call)));
+    SPI_TRY(pipeline_done(it, geodet_filter(from->context, found, &modes[0], filtered, &modes[1],
+                                            filter, &it->call)));
+    return pipeline_done(it, geodet_sht_synthesis(to, filtered, result, &it->call));
 }
 
 geodet_status geodet_sht_regrid(const geodet_sht *from, const geodet_sht *to,
                                 const geodet_array *map, const geodet_array *result,
                                 const geodet_analysis_options *analysis,
                                 const geodet_filter_options *filter, const geodet_call *call) {
-    steps it = {0};
-    geodet_status status = steps_open(&it, from, call);
+    pipeline it = {0};
+    geodet_status status = pipeline_open(&it, from, call);
     if (status == GEODET_OK)
         status = regrid(&it, to, map, result, analysis, filter);
-    return steps_close(&it, __func__, status);
+    return pipeline_close(&it, __func__, status);
 }
 
 /* Checks the arrays, and makes room for E and B. `scalars` says that a vector has only one set. */
-static geodet_status open_vectors(steps *it, const geodet_sht *plan, const geodet_call *call,
+static geodet_status open_vectors(pipeline *it, const geodet_sht *plan, const geodet_call *call,
                                   const geodet_array *vectors, const geodet_array *coefficients,
                                   bool scalars, const geodet_array **spin_sets) {
-    SPI_TRY(steps_open(it, plan, call));
+    SPI_TRY(pipeline_open(it, plan, call));
     if (plan->problem.spin != 1)
         return FAIL_ARGUMENT(&it->error, "the plan has spin %d, expected 1", plan->problem.spin);
     shape batch;
-    SPI_TRY(steps_expect_maps(it, plan, vectors, scalars ? "vectors" : "winds", &batch));
-    SPI_TRY(steps_expect_sets(it, coefficients, "coefficients",
-                              scalars ? array_leading(vectors, 2) : batch));
-    return steps_sets(it, plan, batch, spin_sets);
+    SPI_TRY(pipeline_expect_maps(it, plan, vectors, scalars ? "vectors" : "winds", &batch));
+    SPI_TRY(pipeline_expect_sets(it, coefficients, "coefficients",
+                                 scalars ? array_leading(vectors, 2) : batch));
+    return pipeline_sets(it, plan, batch, spin_sets);
 }
 
-static geodet_status scale_by_roots(steps *it, int32_t root_power, const geodet_array *input,
+static geodet_status scale_by_roots(pipeline *it, int32_t root_power, const geodet_array *input,
                                     const geodet_array *output) {
-    spi_filter job = steps_identity(it);
+    spi_filter job = pipeline_identity(it);
     job.scale = -1;
     job.root_power = root_power;
-    return steps_filter(it, job, (filter_arrays){.input = input, .output = output});
+    return pipeline_filter(it, job, (filter_arrays){.input = input, .output = output});
 }
 
 geodet_status geodet_sht_divergence_vorticity(const geodet_sht *plan, const geodet_array *winds,
                                               const geodet_array *coefficients,
                                               const geodet_analysis_options *analysis,
                                               const geodet_call *call) {
-    steps it = {0};
+    pipeline it = {0};
     const geodet_array *sets = NULL;
     geodet_status status = open_vectors(&it, plan, call, winds, coefficients, false, &sets);
     if (status == GEODET_OK)
-        status = steps_done(&it, geodet_sht_analysis(plan, winds, sets, analysis, &it.call));
+        status = pipeline_done(&it, geodet_sht_analysis(plan, winds, sets, analysis, &it.call));
     if (status == GEODET_OK)
         status = scale_by_roots(&it, 1, sets, coefficients);
-    return steps_close(&it, __func__, status);
+    return pipeline_close(&it, __func__, status);
 }
 
 geodet_status geodet_sht_winds(const geodet_sht *plan, const geodet_array *coefficients,
                                const geodet_array *winds, const geodet_call *call) {
-    steps it = {0};
+    pipeline it = {0};
     const geodet_array *sets = NULL;
     geodet_status status = open_vectors(&it, plan, call, winds, coefficients, false, &sets);
     if (status == GEODET_OK)
         status = scale_by_roots(&it, -1, coefficients, sets);
     if (status == GEODET_OK)
-        status = steps_done(&it, geodet_sht_synthesis(plan, sets, winds, &it.call));
-    return steps_close(&it, __func__, status);
+        status = pipeline_done(&it, geodet_sht_synthesis(plan, sets, winds, &it.call));
+    return pipeline_close(&it, __func__, status);
 }
 
 geodet_status geodet_sht_slopes(const geodet_sht *plan, const geodet_array *coefficients,
                                 const geodet_array *vectors, const geodet_call *call) {
-    steps it = {0};
+    pipeline it = {0};
     const geodet_array *sets = NULL;
     geodet_status status = open_vectors(&it, plan, call, vectors, coefficients, true, &sets);
     if (status == GEODET_OK) {
-        spi_filter job = steps_identity(&it);
+        spi_filter job = pipeline_identity(&it);
         job.root_power = 1;
         job.spacing = 2;
-        status = steps_filter(&it, job, (filter_arrays){.input = coefficients, .output = sets});
+        status = pipeline_filter(&it, job, (filter_arrays){.input = coefficients, .output = sets});
     }
     if (status == GEODET_OK)
-        status = steps_done(&it, geodet_sht_synthesis(plan, sets, vectors, &it.call));
-    return steps_close(&it, __func__, status);
+        status = pipeline_done(&it, geodet_sht_synthesis(plan, sets, vectors, &it.call));
+    return pipeline_close(&it, __func__, status);
 }

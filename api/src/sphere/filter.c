@@ -1,9 +1,9 @@
 #include "filter.h"
 
+#include "dispatch/run.h"
 #include "modes.h"
-#include "operation.h"
 #include "plan.h"
-#include "sized.h"
+#include "runtime/sized.h"
 
 #include <math.h>
 

@@ -1,8 +1,7 @@
 /* Filters by degree, with the extras that composed operations need. */
-#ifndef GEODET_SRC_SPHERE_FILTER_H
-#define GEODET_SRC_SPHERE_FILTER_H
+#pragma once
 
-#include "error.h"
+#include "runtime/error.h"
 #include "spi_sphere.h"
 
 typedef struct filter_arrays {
@@ -16,5 +15,3 @@ typedef struct filter_arrays {
  * arrays' dtypes and shapes are right. */
 geodet_status filter_run(geodet_context *context, spi_filter job, const filter_arrays *arrays,
                          const geodet_call *call, spi_error *error);
-
-#endif

@@ -1,8 +1,7 @@
 /* The geometry of a grid, as back ends take it. */
-#ifndef GEODET_SRC_SPHERE_GRID_H
-#define GEODET_SRC_SPHERE_GRID_H
+#pragma once
 
-#include "place.h"
+#include "runtime/place.h"
 #include "spi_pixels.h"
 #include "spi_sphere.h"
 
@@ -39,5 +38,3 @@ geodet_status grid_colatitudes_at(const geodet_grid *grid, const place *home,
 /* Fails unless it is a HEALPix grid. */
 geodet_status grid_read_healpix(const geodet_grid *grid, const char *name, spi_healpix *healpix,
                                 spi_error *error);
-
-#endif

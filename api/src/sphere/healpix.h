@@ -1,8 +1,7 @@
 /* HEALPix's rings (Gorski et al., 2005), from 1 at the pole to 2 * nside at the equator. */
-#ifndef GEODET_SRC_SPHERE_HEALPIX_H
-#define GEODET_SRC_SPHERE_HEALPIX_H
+#pragma once
 
-#include "error.h"
+#include "runtime/error.h"
 
 #include <stdbool.h>
 
@@ -19,5 +18,3 @@ healpix_ring healpix_ring_at(int64_t nside, int64_t ring);
 
 /* Sets w[ring - 1] for the 2 * nside rings, where a pixel weighs (1 + w) * 4 pi / pixels. */
 geodet_status healpix_ring_weights(int64_t nside, double *w, spi_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The rings and quadratures of latitude-longitude grids. */
-#ifndef GEODET_SRC_SPHERE_LATITUDES_H
-#define GEODET_SRC_SPHERE_LATITUDES_H
+#pragma once
 
 #include <geodet/grid.h>
 
@@ -13,5 +12,3 @@ typedef struct latitude {
 /* Ring `ring` of `rings`, from 0 in the north up to the equator. It takes time in proportion to
  * `rings`. */
 latitude latitude_at(geodet_latitudes kind, int64_t rings, int64_t ring);
-
-#endif

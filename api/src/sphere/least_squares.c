@@ -1,8 +1,8 @@
 /* Conjugate gradients on the normal equations A S a = A map, where A is analysis with the mask and
  * no iteration. A S is symmetric in the product that counts each m above 0 twice, which a cross
  * spectrum gives. Each field has its own step lengths. */
-#include "sized.h"
-#include "steps.h"
+#include "pipeline.h"
+#include "runtime/sized.h"
 
 #include <geodet/fields.h>
 
@@ -31,7 +31,7 @@ typedef struct field_state {
 } field_state;
 
 typedef struct solver {
-    steps steps;
+    pipeline pipeline;
     geodet_least_squares_options options;
     geodet_analysis_options masked;
     int64_t fields;
@@ -50,7 +50,7 @@ static geodet_status expect_report(const geodet_array *array, const char *name, 
 
 static geodet_status read_options(solver *it, const geodet_least_squares_options *given,
                                   const shape *fields) {
-    spi_error *error = &it->steps.error;
+    spi_error *error = &it->pipeline.error;
     geodet_least_squares_options *options = &it->options;
     *options = default_options;
     SPI_TRY(sized_read(options, sizeof *options, given, "options", error));
@@ -59,7 +59,7 @@ static geodet_status read_options(solver *it, const geodet_least_squares_options
                              "iterations is %" PRId64 ", expected 0 or more, or -1 for the default",
                              options->iterations);
     if (options->tolerance == -1)
-        options->tolerance = it->steps.plan->problem.precision == GEODET_FLOAT64 ? 1e-12 : 1e-6;
+        options->tolerance = it->pipeline.plan->problem.precision == GEODET_FLOAT64 ? 1e-12 : 1e-6;
     if (!(options->tolerance >= 0))
         return FAIL_ARGUMENT(error, "tolerance is %g, expected 0 or more", options->tolerance);
     if (options->tolerance == 0 && options->iterations == UNTIL_CONVERGED)
@@ -73,11 +73,11 @@ static geodet_status read_options(solver *it, const geodet_least_squares_options
 static geodet_status prepare(solver *it, const geodet_sht *plan, const geodet_array *map,
                              const geodet_array *coefficients,
                              const geodet_least_squares_options *given, const geodet_call *call) {
-    steps *run = &it->steps;
-    SPI_TRY(steps_open(run, plan, call));
+    pipeline *run = &it->pipeline;
+    SPI_TRY(pipeline_open(run, plan, call));
     shape batch;
-    SPI_TRY(steps_expect_maps(run, plan, map, "map", &batch));
-    SPI_TRY(steps_expect_sets(run, coefficients, "coefficients", batch));
+    SPI_TRY(pipeline_expect_maps(run, plan, map, "map", &batch));
+    SPI_TRY(pipeline_expect_sets(run, coefficients, "coefficients", batch));
     const shape fields = array_leading(map, plan->problem.spin ? 2 : 1);
     it->fields = shape_count(&fields);
     SPI_TRY(read_options(it, given, &fields));
@@ -86,17 +86,17 @@ static geodet_status prepare(solver *it, const geodet_sht *plan, const geodet_ar
     const geodet_array **sets[] = {&it->solution, &it->residual, &it->direction, &it->image,
                                    &it->spare};
     for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
-        SPI_TRY(steps_sets(run, plan, batch, sets[i]));
+        SPI_TRY(pipeline_sets(run, plan, batch, sets[i]));
     const shape maps = array_leading(map, 0);
     const shape degrees = shape_with(batch, plan->problem.modes.lmax + 1);
     const shape states = {2, {it->fields, sizeof(field_state) / sizeof(double)}};
     const geodet_array *memory = NULL;
-    SPI_TRY(steps_array(run, false, map->dtype, &maps, &it->maps));
-    SPI_TRY(steps_array(run, false, GEODET_FLOAT64, &degrees, &it->spectra));
-    SPI_TRY(steps_array(run, true, GEODET_FLOAT64, &degrees, &it->host_spectra));
-    SPI_TRY(steps_array(run, false, map->dtype, &degrees, &it->factors));
-    SPI_TRY(steps_array(run, true, map->dtype, &degrees, &it->host_factors));
-    SPI_TRY(steps_array(run, true, GEODET_FLOAT64, &states, &memory));
+    SPI_TRY(pipeline_array(run, false, map->dtype, &maps, &it->maps));
+    SPI_TRY(pipeline_array(run, false, GEODET_FLOAT64, &degrees, &it->spectra));
+    SPI_TRY(pipeline_array(run, true, GEODET_FLOAT64, &degrees, &it->host_spectra));
+    SPI_TRY(pipeline_array(run, false, map->dtype, &degrees, &it->factors));
+    SPI_TRY(pipeline_array(run, true, map->dtype, &degrees, &it->host_factors));
+    SPI_TRY(pipeline_array(run, true, GEODET_FLOAT64, &states, &memory));
     static field_state none; /* for an empty batch: C has no arithmetic on a null pointer */
     it->states = memory->data ? memory->data : &none;
     return GEODET_OK;
@@ -104,10 +104,10 @@ static geodet_status prepare(solver *it, const geodet_sht *plan, const geodet_ar
 
 /* Sets each field's `product`. */
 static geodet_status multiply(solver *it, const geodet_array *a, const geodet_array *b) {
-    steps *run = &it->steps;
+    pipeline *run = &it->pipeline;
     const spi_modes *modes = &run->plan->problem.modes;
-    SPI_TRY(steps_cross_spectra(run, a, b, it->spectra));
-    SPI_TRY(steps_copy(run, it->spectra, it->host_spectra));
+    SPI_TRY(pipeline_cross_spectra(run, a, b, it->spectra));
+    SPI_TRY(pipeline_copy(run, it->spectra, it->host_spectra));
     const double *spectrum = it->host_spectra->data;
     for (field_state *field = it->states; field < it->states + it->fields; field++) {
         field->product = 0;
@@ -120,24 +120,24 @@ static geodet_status multiply(solver *it, const geodet_array *a, const geodet_ar
 
 /* Degrees below the spin are no part of the problem, and get 0. */
 static geodet_status send_factors(solver *it) {
-    const geodet_sht *plan = it->steps.plan;
+    const geodet_sht *plan = it->pipeline.plan;
     const int64_t degrees = plan->problem.modes.lmax + 1;
     const int64_t each = plan_components(plan) * degrees;
     for (int64_t i = 0; i < it->fields * each; i++)
         set_real(it->host_factors->data, plan->problem.precision, i,
                  i % degrees < plan->problem.spin ? 0 : it->states[i / each].factor);
-    return steps_copy(&it->steps, it->host_factors, it->factors);
+    return pipeline_copy(&it->pipeline, it->host_factors, it->factors);
 }
 
 /* *sum becomes addend + sign * factor * term. The result is made in the spare, which then swaps. */
 static geodet_status update(solver *it, const geodet_array **sum, const geodet_array *addend,
                             double sign, const geodet_array *term) {
-    spi_filter job = steps_identity(&it->steps);
+    spi_filter job = pipeline_identity(&it->pipeline);
     job.scale = sign;
     const geodet_array *made = it->spare;
     it->spare = *sum;
     *sum = made;
-    return steps_filter(&it->steps, job, (filter_arrays){term, it->factors, addend, made});
+    return pipeline_filter(&it->pipeline, job, (filter_arrays){term, it->factors, addend, made});
 }
 
 /* The eigenvalues of A S are about 1 at most, so a relative error of the right side grows by up to
@@ -154,13 +154,13 @@ static bool has_converged(const solver *it, const field_state *field) {
 }
 
 static geodet_status expect_progress(solver *it) {
-    const geodet_dtype precision = it->steps.plan->problem.precision;
+    const geodet_dtype precision = it->pipeline.plan->problem.precision;
     const double rounding = precision == GEODET_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
     for (int64_t i = 0; i < it->fields && it->options.iterations == UNTIL_CONVERGED; i++) {
         const field_state *field = &it->states[i];
         const bool weak = is_too_weak(it, field, rounding);
         if (weak || (!field->done && field->iterations == MOST_ITERATIONS))
-            return SPI_FAIL(&it->steps.error, GEODET_ERROR_CONVERGENCE,
+            return SPI_FAIL(&it->pipeline.error, GEODET_ERROR_CONVERGENCE,
                             "field %" PRId64 " did not converge: after %" PRId64
                             " iterations its residual is %.1e and the condition number at least "
                             "%.1e, so the kept pixels hardly determine the coefficients in %s; "
@@ -172,10 +172,11 @@ static geodet_status expect_progress(solver *it) {
 }
 
 static geodet_status iterate(solver *it, bool *done) {
-    steps *run = &it->steps;
+    pipeline *run = &it->pipeline;
     field_state *end = it->states + it->fields;
-    SPI_TRY(steps_done(run, geodet_sht_synthesis(run->plan, it->direction, it->maps, &run->call)));
-    SPI_TRY(steps_done(
+    SPI_TRY(
+        pipeline_done(run, geodet_sht_synthesis(run->plan, it->direction, it->maps, &run->call)));
+    SPI_TRY(pipeline_done(
         run, geodet_sht_analysis(run->plan, it->maps, it->image, &it->masked, &run->call)));
     SPI_TRY(multiply(it, it->direction, it->image));
     for (field_state *field = it->states; field < end; field++) {
@@ -206,16 +207,17 @@ static geodet_status iterate(solver *it, bool *done) {
 /* The residual becomes `given` times each field's factor, and order_factor where m is above 0. */
 static geodet_status load_right_side(solver *it, const geodet_array *given, double order_factor) {
     SPI_TRY(send_factors(it));
-    spi_filter job = steps_identity(&it->steps);
+    spi_filter job = pipeline_identity(&it->pipeline);
     job.order_factor = order_factor;
-    SPI_TRY(steps_filter(&it->steps, job, (filter_arrays){given, it->factors, NULL, it->residual}));
+    SPI_TRY(pipeline_filter(&it->pipeline, job,
+                            (filter_arrays){given, it->factors, NULL, it->residual}));
     return multiply(it, it->residual, NULL);
 }
 
 /* Products are in float64, so those of a float64 field can overflow or vanish. Returns whether any
  * field is that far from 1. */
 static bool choose_scales(solver *it) {
-    if (it->steps.plan->problem.precision != GEODET_FLOAT64)
+    if (it->pipeline.plan->problem.precision != GEODET_FLOAT64)
         return false;
     bool any = false;
     for (field_state *field = it->states; field < it->states + it->fields; field++) {
@@ -240,8 +242,8 @@ static geodet_status solve(solver *it, const geodet_array *given, double order_f
     const bool scaled = choose_scales(it);
     if (scaled)
         SPI_TRY(load_right_side(it, given, order_factor));
-    SPI_TRY(steps_filter(&it->steps, steps_identity(&it->steps),
-                         (filter_arrays){.input = it->residual, .output = it->direction}));
+    SPI_TRY(pipeline_filter(&it->pipeline, pipeline_identity(&it->pipeline),
+                            (filter_arrays){.input = it->residual, .output = it->direction}));
     SPI_TRY(update(it, &it->solution, NULL, 0, it->residual));
     for (field_state *field = it->states; field < it->states + it->fields; field++)
         field->square = field->first_square = field->direction_square = field->product;
@@ -256,21 +258,21 @@ static void report_iterations(const solver *it) {
         ((int64_t *)it->options.iterations_used->data)[i] = it->states[i].iterations;
 }
 
-static geodet_status bring_to_host(steps *run, const geodet_array **array) {
+static geodet_status bring_to_host(pipeline *run, const geodet_array **array) {
     const geodet_array *source = *array;
     if (source->device == GEODET_HOST)
         return GEODET_OK;
     const shape whole = array_leading(source, 0);
-    SPI_TRY(steps_array(run, true, source->dtype, &whole, array));
-    return steps_copy(run, source, *array);
+    SPI_TRY(pipeline_array(run, true, source->dtype, &whole, array));
+    return pipeline_copy(run, source, *array);
 }
 
 /* On the host, as it is done only once. Leaves each in its field's `square`. */
 static geodet_status measure_residuals(solver *it, const geodet_array *map) {
-    steps *run = &it->steps;
+    pipeline *run = &it->pipeline;
     const geodet_array *model = it->maps;
     const geodet_array *mask = it->options.mask;
-    SPI_TRY(steps_done(run, geodet_sht_synthesis(run->plan, it->solution, model, &run->call)));
+    SPI_TRY(pipeline_done(run, geodet_sht_synthesis(run->plan, it->solution, model, &run->call)));
     SPI_TRY(bring_to_host(run, &map));
     SPI_TRY(bring_to_host(run, &model));
     if (mask)
@@ -296,14 +298,14 @@ static geodet_status measure_residuals(solver *it, const geodet_array *map) {
 }
 
 static geodet_status fit(solver *it, const geodet_array *map, const geodet_array *coefficients) {
-    steps *run = &it->steps;
-    SPI_TRY(
-        steps_done(run, geodet_sht_analysis(run->plan, map, it->image, &it->masked, &run->call)));
+    pipeline *run = &it->pipeline;
+    SPI_TRY(pipeline_done(run,
+                          geodet_sht_analysis(run->plan, map, it->image, &it->masked, &run->call)));
     SPI_TRY(solve(it, it->image, 1));
     if (it->options.residuals)
         SPI_TRY(measure_residuals(it, map));
-    SPI_TRY(steps_filter(run, steps_identity(run),
-                         (filter_arrays){.input = it->solution, .output = coefficients}));
+    SPI_TRY(pipeline_filter(run, pipeline_identity(run),
+                            (filter_arrays){.input = it->solution, .output = coefficients}));
     for (int64_t i = 0; i < it->fields && it->options.residuals; i++)
         ((double *)it->options.residuals->data)[i] = sqrt(it->states[i].square);
     report_iterations(it);
@@ -318,21 +320,21 @@ geodet_status geodet_sht_least_squares(const geodet_sht *plan, const geodet_arra
     geodet_status status = prepare(&it, plan, map, coefficients, options, call);
     if (status == GEODET_OK)
         status = fit(&it, map, coefficients);
-    return steps_close(&it.steps, __func__, status);
+    return pipeline_close(&it.pipeline, __func__, status);
 }
 
 /* With D the factor 2 where m is above 0, the transpose of A S is D A S / D. */
 static geodet_status backpropagate(solver *it, const geodet_array *gradient,
                                    const geodet_array *map_gradient) {
-    steps *run = &it->steps;
+    pipeline *run = &it->pipeline;
     if (it->options.residuals)
         return FAIL_ARGUMENT(&run->error, "residuals was given, but a gradient has none");
     SPI_TRY(solve(it, gradient, 0.5));
-    spi_filter job = steps_identity(run);
+    spi_filter job = pipeline_identity(run);
     job.order_factor = 2;
-    SPI_TRY(steps_filter(run, job, (filter_arrays){.input = it->solution, .output = it->spare}));
-    SPI_TRY(steps_done(run, geodet_sht_gradient(run->plan, GEODET_OPERATION_ANALYSIS, it->spare,
-                                                map_gradient, &it->masked, &run->call)));
+    SPI_TRY(pipeline_filter(run, job, (filter_arrays){.input = it->solution, .output = it->spare}));
+    SPI_TRY(pipeline_done(run, geodet_sht_gradient(run->plan, GEODET_OPERATION_ANALYSIS, it->spare,
+                                                   map_gradient, &it->masked, &run->call)));
     report_iterations(it);
     return GEODET_OK;
 }
@@ -346,5 +348,5 @@ geodet_status geodet_sht_least_squares_gradient(const geodet_sht *plan,
     geodet_status status = prepare(&it, plan, map_gradient, coefficient_gradient, options, call);
     if (status == GEODET_OK)
         status = backpropagate(&it, coefficient_gradient, map_gradient);
-    return steps_close(&it.steps, __func__, status);
+    return pipeline_close(&it.pipeline, __func__, status);
 }

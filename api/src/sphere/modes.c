@@ -1,6 +1,6 @@
 #include "modes.h"
 
-#include "sized.h"
+#include "runtime/sized.h"
 
 #include <math.h>
 

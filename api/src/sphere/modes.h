@@ -1,8 +1,7 @@
 /* Which coefficients a set holds, and where. */
-#ifndef GEODET_SRC_SPHERE_MODES_H
-#define GEODET_SRC_SPHERE_MODES_H
+#pragma once
 
-#include "array.h"
+#include "runtime/array.h"
 #include "spi_sphere.h"
 
 /* Checks the caller's choice, in which an mmax of -1 means lmax. */
@@ -25,5 +24,3 @@ shape modes_shape(const spi_modes *modes, shape batch);
  * read, and what is not finite. */
 long double modes_degree_square(const spi_modes *modes, const void *sets, geodet_dtype precision,
                                 int64_t item, int64_t l);
-
-#endif

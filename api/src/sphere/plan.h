@@ -1,9 +1,8 @@
 /* A transform plan: the problem, and the back end's plan for it. */
-#ifndef GEODET_SRC_SPHERE_PLAN_H
-#define GEODET_SRC_SPHERE_PLAN_H
+#pragma once
 
-#include "context.h"
 #include "grid.h"
+#include "runtime/context.h"
 
 #include <pthread.h>
 
@@ -57,7 +56,11 @@ static inline int64_t plan_components(const geodet_sht *plan) {
  * also keeps every size that follows from the batch far from overflow. */
 geodet_status plan_expect_room(const geodet_sht *plan, int64_t batch, spi_error *error);
 
+geodet_status plan_create_level(const engine *on, const spi_sht_problem *problem, void **plan,
+                                spi_error *error);
+
+/* Of the back end's plans. */
+int64_t plan_held_bytes(const geodet_sht *plan);
+
 geodet_status plan_on_reference(const geodet_sht *plan, const engine *reference,
                                 const void **backend_plans, spi_error *error);
-
-#endif

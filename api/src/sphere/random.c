@@ -1,8 +1,8 @@
 /* Random coefficients, as an operation. The core factors the covariance. */
-#include "call.h"
+#include "dispatch/run.h"
 #include "modes.h"
-#include "operation.h"
 #include "plan.h"
+#include "runtime/call.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 /* The rings of any grid, with their weights. */
-#include "array.h"
 #include "grid.h"
 #include "healpix.h"
 #include "latitudes.h"
-#include "place.h"
+#include "runtime/array.h"
+#include "runtime/place.h"
 
 #include <math.h>
 #include <stdatomic.h>

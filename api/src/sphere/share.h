@@ -1,6 +1,5 @@
 /* How a transform's rings and orders are shared out among ranks. */
-#ifndef GEODET_SRC_SPHERE_SHARE_H
-#define GEODET_SRC_SPHERE_SHARE_H
+#pragma once
 
 #include "grid.h"
 
@@ -16,5 +15,3 @@ void share_pairs(const spi_sht_problem *problem, const geodet_sht_share *share,
 
 /* Turns whole modes into the rank's. */
 void share_orders(int32_t rank, int32_t ranks, spi_modes *modes);
-
-#endif

@@ -1,8 +1,8 @@
 /* Power and cross spectra, as an operation. */
 #include "spectrum.h"
 
+#include "dispatch/run.h"
 #include "modes.h"
-#include "operation.h"
 #include "plan.h"
 #include <math.h>
 

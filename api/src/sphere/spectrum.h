@@ -1,7 +1,6 @@
-#ifndef GEODET_SRC_SPHERE_SPECTRUM_H
-#define GEODET_SRC_SPHERE_SPECTRUM_H
+#pragma once
 
-#include "error.h"
+#include "runtime/error.h"
 #include "spi_sphere.h"
 
 /* Runs as an operation. The job has its modes and says if it is polarised. `spectra` is of the
@@ -9,5 +8,3 @@
 geodet_status spectrum_run(geodet_context *context, spi_spectrum job, const geodet_array *a,
                            const geodet_array *b, const geodet_array *spectra,
                            const geodet_call *call, spi_error *error);
-
-#endif

@@ -1,7 +1,7 @@
 #include "spread.h"
 
-#include "hash.h"
-#include "ranks/comm.h"
+#include "comm/comm.h"
+#include "runtime/hash.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,8 @@
 /* The collective side of a spread transform: agreeing, and the exchange between its stages. */
-#ifndef GEODET_SRC_SPHERE_SPREAD_H
-#define GEODET_SRC_SPHERE_SPREAD_H
+#pragma once
 
 #include "analysis.h"
-#include "operation.h"
+#include "dispatch/operation.h"
 #include "plan.h"
 
 /* Each takes this rank's status so far, and gives the one that all ranks have. */
@@ -25,5 +24,3 @@ spread_link spread_link_for(geodet_comm *comm, const engine *on, bool waits);
 
 /* Replaces each of `count` host numbers by its sum over the ranks. */
 geodet_status spread_sum(geodet_comm *comm, long double *values, int64_t count, spi_error *error);
-
-#endif

@@ -1,10 +1,10 @@
 /* Synthesis, its adjoint, analysis and their gradients, as operations. */
 #include "analysis.h"
+#include "comm/comm.h"
+#include "dispatch/run.h"
 #include "modes.h"
-#include "operation.h"
 #include "plan.h"
-#include "ranks/comm.h"
-#include "sized.h"
+#include "runtime/sized.h"
 #include "spread.h"
 #include "unseen.h"
 

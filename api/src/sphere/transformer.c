@@ -1,6 +1,6 @@
 #include "transformer.h"
 
-#include "operation.h"
+#include "dispatch/operation.h"
 
 /* Of the maps in RING order, which come first in the workspace. */
 static int64_t ring_order_bytes(const transformer *with, int64_t batch) {

@@ -1,6 +1,5 @@
 /* A back end's two transforms, on maps in the plan's order. Back ends know only RING order. */
-#ifndef GEODET_SRC_SPHERE_TRANSFORMER_H
-#define GEODET_SRC_SPHERE_TRANSFORMER_H
+#pragma once
 
 #include "plan.h"
 
@@ -17,5 +16,3 @@ int64_t transformer_workspace_bytes(const transformer *with, int64_t batch);
 /* It sets the job's exchanger. */
 geodet_status transformer_run(const transformer *with, sphere_level level, bool synthesis,
                               spi_transform job, const spi_call *call);
-
-#endif

@@ -1,6 +1,6 @@
 #include "unseen.h"
 
-#include "array.h"
+#include "runtime/array.h"
 
 #include <math.h>
 

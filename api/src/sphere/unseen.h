@@ -1,8 +1,7 @@
 /* HEALPix's mark for a missing pixel, which would swamp any sum that took it for a value. */
-#ifndef GEODET_SRC_SPHERE_UNSEEN_H
-#define GEODET_SRC_SPHERE_UNSEEN_H
+#pragma once
 
-#include "error.h"
+#include "runtime/error.h"
 
 #include <stdbool.h>
 
@@ -19,5 +18,3 @@ geodet_status unseen_refuse(const geodet_array *maps, const geodet_array *mask, 
 
 /* For a host result that was written before UNSEEN was found. */
 void unseen_spoil(const geodet_array *result);
-
-#endif

@@ -1,5 +1,5 @@
+#include "integers.h"
 #include "numbering.h"
-#include "pixels.h"
 #include "team.h"
 
 static double colatitude(int64_t nside, int64_t ring) {
@@ -11,13 +11,10 @@ static double colatitude(int64_t nside, int64_t ring) {
 }
 
 static int64_t pixel_at(const spi_directions *job, int64_t i) {
-    if (!job->pixels)
-        return i;
-    return job->pixel_dtype == GEODET_INT32 ? ((const int32_t *)job->pixels)[i]
-                                            : ((const int64_t *)job->pixels)[i];
+    return job->pixels ? integer_at(job->pixels, job->pixel_dtype, i) : i;
 }
 
-geodet_status cpu_centres(const spi_directions *job, const spi_call *call) {
+geodet_status pixels_centres(const spi_directions *job, const spi_call *call) {
     (void)call;
     const int64_t nside = job->grid.nside;
 #pragma omp parallel for num_threads(team_size(job->count))
@@ -76,7 +73,7 @@ static face_place place_of_direction(int64_t nside, double theta, double phi) {
     return (face_place){column, nside - 1 - westward, nside - 1 - eastward};
 }
 
-geodet_status cpu_locate(const spi_directions *job, const spi_call *call) {
+geodet_status pixels_locate(const spi_directions *job, const spi_call *call) {
     (void)call;
     int64_t *pixels = job->pixels;
 #pragma omp parallel for num_threads(team_size(job->count))
@@ -90,7 +87,7 @@ geodet_status cpu_locate(const spi_directions *job, const spi_call *call) {
     return GEODET_OK;
 }
 
-geodet_status cpu_latlon_centres(const spi_directions *job, const spi_call *call) {
+geodet_status pixels_latlon_centres(const spi_directions *job, const spi_call *call) {
     (void)call;
     const spi_latlon grid = job->latlon;
     const double spacing = 2 * M_PI / (double)grid.longitudes;
@@ -117,7 +114,7 @@ static int64_t nearest_ring(const spi_latlon *grid, double theta) {
     return first - grid->colatitudes;
 }
 
-geodet_status cpu_latlon_locate(const spi_directions *job, const spi_call *call) {
+geodet_status pixels_latlon_locate(const spi_directions *job, const spi_call *call) {
     (void)call;
     const spi_latlon grid = job->latlon;
     const double density = (double)grid.longitudes / (2 * M_PI);

@@ -1,7 +1,6 @@
 /* A task is a square of one face of the coarser grid, which is compact in every order. It numbers
  * the square's pixels once, for several maps. */
 #include "numbering.h"
-#include "pixels.h"
 #include "team.h"
 
 #include <string.h>
@@ -152,10 +151,10 @@ static geodet_status run_squares(team_task *task, const spi_pixel_move *job, con
     return team_run(&squares, call);
 }
 
-geodet_status cpu_reorder(const spi_pixel_move *job, const spi_call *call) {
+geodet_status pixels_reorder(const spi_pixel_move *job, const spi_call *call) {
     return run_squares(reorder_square, job, call);
 }
 
-geodet_status cpu_resize(const spi_pixel_move *job, const spi_call *call) {
+geodet_status pixels_resize(const spi_pixel_move *job, const spi_call *call) {
     return run_squares(resize_square, job, call);
 }

@@ -1,6 +1,5 @@
 /* Between a pixel's number and its place: on a face, with NEST's x and y, or on a ring. */
-#ifndef GEODET_CPU_PIXELS_NUMBERING_H
-#define GEODET_CPU_PIXELS_NUMBERING_H
+#pragma once
 
 #include "spi_pixels.h"
 
@@ -105,5 +104,3 @@ static inline ring_place ring_place_of(spi_healpix grid, int64_t pixel) {
     }
     return face_to_ring(nside, at);
 }
-
-#endif

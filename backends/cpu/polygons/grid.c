@@ -38,7 +38,7 @@ static layout layout_of(const spi_polygons *polygons) {
     return it;
 }
 
-int64_t grid_bytes(const spi_polygons *polygons) {
+int64_t polygons_structure_bytes(const spi_polygons *polygons) {
     return layout_of(polygons).bytes;
 }
 
@@ -183,8 +183,8 @@ static void fill_buckets(const grid *it, const draft *drafts, int64_t count, uin
     }
 }
 
-geodet_status grid_build(const spi_polygons *polygons, void *structure, bool *crowded,
-                         const spi_call *call) {
+geodet_status polygons_build(const spi_polygons *polygons, void *structure, bool *crowded,
+                             const spi_call *call) {
     const grid it = grid_in(polygons, structure);
     const int64_t count = polygons->count;
     draft *drafts = call->workspace;

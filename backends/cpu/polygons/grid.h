@@ -2,8 +2,7 @@
  *
  * A grid's cells are at least as large as its boxes, so a polygon has at most four entries, and the
  * block's size follows from the counts. A bucket lists its polygons in rising order. */
-#ifndef GEODET_CPU_POLYGONS_GRID_H
-#define GEODET_CPU_POLYGONS_GRID_H
+#pragma once
 
 #include "runs.h"
 
@@ -44,11 +43,8 @@ typedef struct grid {
     int32_t *level_count;
 } grid;
 
-int64_t grid_bytes(const spi_polygons *polygons);
 int64_t grid_workspace_bytes(const spi_polygons *polygons);
 grid grid_in(const spi_polygons *polygons, const void *structure);
-geodet_status grid_build(const spi_polygons *polygons, void *structure, bool *crowded,
-                         const spi_call *call);
 
 /* It never falls as `at` rises. */
 static inline int64_t cell_along(double at, double scale) {
@@ -66,5 +62,3 @@ static inline uint32_t bucket_of(const level *in, int64_t column, int64_t row) {
 static inline sides sides_of(const bounds *it) {
     return (sides){(float)it->low[X], (float)it->low[Y], -(float)it->high[X], -(float)it->high[Y]};
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Labels, counts and pairs, by chunks of points. */
-#include "graph/pairs.h"
-#include "polygons.h"
+#include "pairs.h"
 #include "search.h"
 #include "team.h"
 
@@ -19,8 +18,8 @@ static int compare_wide(const void *a, const void *b) {
 /* Those of one level are in order already. */
 static void sort_polygons(const spi_pairs *pairs, int64_t first, int64_t end) {
     int64_t at = first + 1;
-    while (at < end && number_load(pairs->second, pairs->dtype, at - 1) <
-                           number_load(pairs->second, pairs->dtype, at))
+    while (at < end && integer_at(pairs->second, pairs->dtype, at - 1) <
+                           integer_at(pairs->second, pairs->dtype, at))
         at++;
     if (at >= end)
         return;
@@ -37,7 +36,7 @@ static void finish_batch(batch *it, int64_t *wrong) {
     for (int slot = 0; slot < it->size; slot++) {
         const int64_t row = it->rows[slot];
         if (it->goal == FIND_LOWEST)
-            number_store(pairs->first, pairs->dtype, row, it->found[slot] ? it->lowest[slot] : -1);
+            store_integer(pairs->first, pairs->dtype, row, it->found[slot] ? it->lowest[slot] : -1);
         else if (it->goal == FIND_COUNT)
             pairs->offsets[row + 1] = it->found[slot];
         else if (it->found[slot] == pairs->offsets[row + 1] - pairs->offsets[row])
@@ -71,17 +70,22 @@ static geodet_status search_all(const spi_join *job, search_goal goal, const spi
     return offsets_report(&job->pairs, rows, wrong, call);
 }
 
-geodet_status join_label(const spi_join *job, const spi_call *call) {
+geodet_status polygons_label(const spi_join *job, const spi_call *call) {
     return search_all(job, FIND_LOWEST, call);
 }
 
-geodet_status join_count(const spi_join *job, const spi_call *call) {
+geodet_status polygons_count(const spi_join *job, const spi_call *call) {
     SPI_TRY(search_all(job, FIND_COUNT, call));
     offsets_accumulate(job->pairs.offsets, job->points.rows);
     return GEODET_OK;
 }
 
-geodet_status join_list(const spi_join *job, const spi_call *call) {
+geodet_status polygons_list(const spi_join *job, const spi_call *call) {
     SPI_TRY(offsets_expect_places(&job->pairs, job->points.rows, call));
     return search_all(job, FIND_ALL, call);
+}
+
+int64_t polygons_count_workspace_bytes(int64_t points) {
+    (void)points;
+    return 0;
 }

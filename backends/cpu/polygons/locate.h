@@ -1,6 +1,5 @@
 /* Where a point lies, by the edges that cross the ray from it towards greater x. */
-#ifndef GEODET_CPU_POLYGONS_LOCATE_H
-#define GEODET_CPU_POLYGONS_LOCATE_H
+#pragma once
 
 #include "runs.h"
 
@@ -12,5 +11,3 @@ unsigned locate_in_ring(const outline_runs *runs, spot p, double reach, int64_t 
 
 /* For the rings from `ring` up to `end`. */
 unsigned locate_in_rings(const outline_runs *runs, spot p, double reach, int64_t ring, int64_t end);
-
-#endif

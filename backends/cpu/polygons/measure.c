@@ -1,5 +1,5 @@
 /* Rings are measured first, each on its own, and then summed by polygon. */
-#include "polygons.h"
+#include "grid.h"
 #include "trees.h"
 
 typedef struct ring_size {
@@ -15,7 +15,7 @@ typedef struct survey {
     ring_size *rings;
 } survey;
 
-int64_t measure_workspace_bytes(const spi_polygons *polygons) {
+static int64_t measure_workspace_bytes(const spi_polygons *polygons) {
     return runs_bytes(polygons) + polygons->rings * (int64_t)sizeof(ring_size);
 }
 
@@ -135,7 +135,7 @@ static void sum_rings(const survey *it, const spi_measuring *job, int64_t polygo
                                           : box.low[axis] / 2 + box.high[axis] / 2);
 }
 
-geodet_status measure_polygons(const spi_measuring *job, const spi_call *call) {
+geodet_status polygons_measure(const spi_measuring *job, const spi_call *call) {
     const spi_polygons *polygons = &job->polygons;
     const survey it = {polygons, runs_in(polygons, call->workspace),
                        (ring_size *)((char *)call->workspace + runs_bytes(polygons))};
@@ -159,4 +159,10 @@ geodet_status measure_polygons(const spi_measuring *job, const spi_call *call) {
     for (int64_t ring = 0; job->holes && ring < polygons->rings; ring++)
         job->holes[ring] = it.rings[ring].is_hole;
     return GEODET_OK;
+}
+
+int64_t polygons_workspace_bytes(const spi_polygons *polygons) {
+    const int64_t building = grid_workspace_bytes(polygons);
+    const int64_t measuring = measure_workspace_bytes(polygons);
+    return building > measuring ? building : measuring;
 }

@@ -1,6 +1,5 @@
 /* Places and boxes in the plane, in float64 whatever an array holds. */
-#ifndef GEODET_CPU_POLYGONS_PLANE_H
-#define GEODET_CPU_POLYGONS_PLANE_H
+#pragma once
 
 #include "spi_polygons.h"
 
@@ -81,5 +80,3 @@ static inline bool is_clear_of(spot it, const bounds *around, double reach) {
 
 /* The sign of (b - a) x (p - a), exactly. */
 int exact_side(spot a, spot b, spot p);
-
-#endif

@@ -1,8 +1,7 @@
 /* Sending points down a quadtree. A flock of them goes a level at a time, so that their steps
  * overlap and none branches. */
-#include "graph/pairs.h"
+#include "pairs.h"
 #include "plane.h"
-#include "polygons.h"
 #include "team.h"
 
 enum { FLOCK = 64, MOST_PARTS = 64, MOST_TALLIES = 1 << 19, POINTS_WORTH_A_SEARCH = 8 };
@@ -54,7 +53,7 @@ static int64_t most_parts(int64_t leaves) {
     return parts < 1 ? 1 : parts > MOST_PARTS ? MOST_PARTS : parts;
 }
 
-int64_t census_workspace_bytes(int64_t leaves) {
+int64_t polygons_census_workspace_bytes(int64_t leaves) {
     return most_parts(leaves) * (leaves + SPARE_TALLIES) * (int64_t)sizeof(tally);
 }
 
@@ -72,7 +71,7 @@ static void count_part(const spi_descent *tree, int64_t first, int64_t end, tall
     }
 }
 
-geodet_status quadtree_census(const spi_census *job, const spi_call *call) {
+geodet_status polygons_census(const spi_census *job, const spi_call *call) {
     const spi_descent *tree = &job->descent;
     const int64_t rows = tree->points.rows;
     const int threads = team_size(rows / POINTS_WORTH_A_SEARCH);
@@ -110,13 +109,13 @@ static void label_flock(const spi_leaf_labels *job, int64_t first, const flock *
             held &= (at >= cell->low[axis]) & (at < cell->high[axis]);
             deep &= (at - cell->low[axis] > job->margin) & (cell->high[axis] - at > job->margin);
         }
-        number_store(job->labels, job->label_dtype, first + i, held ? leaf : -1);
+        store_integer(job->labels, job->label_dtype, first + i, held ? leaf : -1);
         if (job->interior)
             job->interior[first + i] = held & deep;
     }
 }
 
-geodet_status quadtree_label(const spi_leaf_labels *job, const spi_call *call) {
+geodet_status polygons_label_leaves(const spi_leaf_labels *job, const spi_call *call) {
     (void)call;
     const int64_t rows = job->descent.points.rows;
 #pragma omp parallel for num_threads(team_size(rows / POINTS_WORTH_A_SEARCH))

@@ -2,8 +2,7 @@
  *
  * Run i of a tier reaches from vertex i << shift to vertex (i + 1) << shift, both included. Runs
  * take no notice of where rings end, so their number follows from that of the vertices. */
-#ifndef GEODET_CPU_POLYGONS_RUNS_H
-#define GEODET_CPU_POLYGONS_RUNS_H
+#pragma once
 
 #include "plane.h"
 #include "team.h"
@@ -33,5 +32,3 @@ static inline const bounds *run_at(const outline_runs *runs, int tier, int64_t v
 int64_t runs_bytes(const spi_polygons *polygons);
 outline_runs runs_in(const spi_polygons *polygons, const void *memory);
 void runs_build(const outline_runs *runs);
-
-#endif

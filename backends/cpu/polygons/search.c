@@ -2,7 +2,7 @@
  * last step, later ones therefore take their earlier steps, and ask for the memory of the next. */
 #include "search.h"
 
-#include "graph/pairs.h"
+#include "pairs.h"
 #include "trees.h"
 
 enum { QUEUE = 256, LEAD = 12 };
@@ -42,8 +42,8 @@ static inline void accept(batch *it, candidate match) {
     const int64_t row = it->rows[match.slot];
     const int64_t at = pairs->offsets[row] + earlier;
     if (at < pairs->offsets[row + 1]) {
-        number_store(pairs->first, pairs->dtype, at, row);
-        number_store(pairs->second, pairs->dtype, at, match.polygon);
+        store_integer(pairs->first, pairs->dtype, at, row);
+        store_integer(pairs->second, pairs->dtype, at, match.polygon);
     }
 }
 

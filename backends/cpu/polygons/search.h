@@ -1,6 +1,5 @@
 /* Finding the polygons of a batch of points. */
-#ifndef GEODET_CPU_POLYGONS_SEARCH_H
-#define GEODET_CPU_POLYGONS_SEARCH_H
+#pragma once
 
 #include "grid.h"
 
@@ -20,5 +19,3 @@ typedef struct batch {
 } batch;
 
 void batch_search(batch *it);
-
-#endif

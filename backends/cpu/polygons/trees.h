@@ -1,6 +1,5 @@
 /* Walking the trees of spi_ring_trees.h. */
-#ifndef GEODET_CPU_POLYGONS_TREES_H
-#define GEODET_CPU_POLYGONS_TREES_H
+#pragma once
 
 #include "locate.h"
 
@@ -36,5 +35,3 @@ static inline const spi_tree_node *tree_of(const spi_polygons *polygons, int64_t
  * the point is in, on or near. */
 unsigned locate_in_tree(const outline_runs *runs, const spi_tree_node *root, spot p, double reach,
                         int32_t owner);
-
-#endif

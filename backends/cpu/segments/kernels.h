@@ -1,6 +1,5 @@
 /* The loops of one dtype. */
-#ifndef GEODET_CPU_SEGMENTS_KERNELS_H
-#define GEODET_CPU_SEGMENTS_KERNELS_H
+#pragma once
 
 #include "order.h"
 #include "ranges.h"
@@ -59,5 +58,3 @@ typedef struct row_kernels {
 } row_kernels;
 
 extern const row_kernels rows_float16, rows_bfloat16, rows_float32, rows_float64;
-
-#endif

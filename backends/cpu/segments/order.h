@@ -1,6 +1,5 @@
 /* The rows in order of (group, row). Rows with no segment come first. */
-#ifndef GEODET_CPU_SEGMENTS_ORDER_H
-#define GEODET_CPU_SEGMENTS_ORDER_H
+#pragma once
 
 #include "spi_segments.h"
 
@@ -21,5 +20,3 @@ row_order order_if_sorted(const spi_segments *job, void *memory);
 static inline int64_t row_at(const row_order *order, int64_t position) {
     return order->rows ? order->rows[position] : position;
 }
-
-#endif

@@ -1,5 +1,3 @@
-#include "segments.h"
-
 #include "kernels.h"
 #include "spi_ranks.h"
 
@@ -40,7 +38,7 @@ static layout layout_of(const spi_segments *job, spi_segment_step step) {
     return parts;
 }
 
-static int64_t workspace_bytes(const spi_segments *job, spi_segment_step step) {
+int64_t segments_workspace_bytes(const spi_segments *job, spi_segment_step step) {
     if (step == SPI_SEGMENT_REDUCE_GRADIENT)
         return job->reduction == GEODET_REDUCTION_MEAN ? order_bytes(job) : 0;
     return layout_of(job, step).bytes;
@@ -55,7 +53,7 @@ static folding start_folding(const spi_segments *job, const spi_call *call) {
                      order.starts ? NULL : call->workspace};
 }
 
-static geodet_status reduce(const spi_segments *job, const spi_call *call) {
+geodet_status segments_reduce(const spi_segments *job, const spi_call *call) {
     const folding it = start_folding(job, call);
     folds[job->dtype](&it, call);
     return GEODET_OK;
@@ -65,7 +63,7 @@ static void each_row(range_task *task, const spreading *it, const spi_call *call
     ranges_run(task, it, it->job.rows, it->job.columns, call);
 }
 
-static geodet_status reduce_gradient(const spi_segments *job, const spi_call *call) {
+geodet_status segments_reduce_gradient(const spi_segments *job, const spi_call *call) {
     spreading it = {.job = *job};
     if (job->reduction == GEODET_REDUCTION_MEAN)
         it.starts = order_rows(job, call->workspace).starts;
@@ -98,13 +96,10 @@ static geodet_status through_sums(const spi_segments *job, spi_segment_step step
     return GEODET_OK;
 }
 
-static geodet_status softmax(const spi_segments *job, const spi_call *call) {
+geodet_status segments_softmax(const spi_segments *job, const spi_call *call) {
     return through_sums(job, SPI_SEGMENT_SOFTMAX, call);
 }
 
-static geodet_status softmax_gradient(const spi_segments *job, const spi_call *call) {
+geodet_status segments_softmax_gradient(const spi_segments *job, const spi_call *call) {
     return through_sums(job, SPI_SEGMENT_SOFTMAX_GRADIENT, call);
 }
-
-const spi_segments_table cpu_segments_table = {
-    workspace_bytes, {reduce, reduce_gradient, softmax, softmax_gradient}};

@@ -1,6 +1,5 @@
 /* What all files of the family use. */
-#ifndef GEODET_CPU_SPHERE_BASICS_H
-#define GEODET_CPU_SPHERE_BASICS_H
+#pragma once
 
 #include "spi_sphere.h"
 
@@ -61,5 +60,3 @@ static inline void set_real(void *array, geodet_dtype precision, int64_t at, dou
     else
         ((float *)array)[at] = (float)value;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * A rank's pairs are cut into tiles. What one rank computes for the pairs of another is a part,
  * [tile][order][pair], so that each stage moves whole cache lines. The Legendre stage has a part
  * for each rank's pairs, and the Fourier stage one for each rank's orders. */
-#ifndef GEODET_CPU_SPHERE_CELLS_H
-#define GEODET_CPU_SPHERE_CELLS_H
+#pragma once
 
 #include "basics.h"
 
@@ -29,5 +28,3 @@ void cells_destroy(cell_layout *layout);
 /* In the Fourier stage, for the orders of `rank` and the given one of the own pairs. */
 cell_run cells_from_rank(const spi_sht_problem *problem, const cell_layout *layout, int32_t rank,
                          int64_t own_pair);
-
-#endif

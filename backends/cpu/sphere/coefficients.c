@@ -1,6 +1,4 @@
 /* A task is a band of degrees of one set. It goes order by order, which suits both layouts. */
-#include "coefficients.h"
-
 #include "basics.h"
 #include "team.h"
 
@@ -71,7 +69,7 @@ static void spectrum_band(const void *shared, int64_t index, void *scratch) {
                  sums[l - it.first] / (double)(2 * l + 1));
 }
 
-geodet_status coefficients_spectrum(const spi_spectrum *job, const spi_call *call) {
+geodet_status sphere_spectrum(const spi_spectrum *job, const spi_call *call) {
     return run_bands(spectrum_band, job, &job->modes, job->batch, call);
 }
 
@@ -117,7 +115,7 @@ static void filter_band(const void *shared, int64_t index, void *scratch) {
     }
 }
 
-geodet_status coefficients_filter(const spi_filter *job, const spi_call *call) {
+geodet_status sphere_filter(const spi_filter *job, const spi_call *call) {
     return run_bands(filter_band, job, &job->to, job->batch, call);
 }
 
@@ -168,6 +166,6 @@ static void random_band(const void *shared, int64_t index, void *scratch) {
     }
 }
 
-geodet_status coefficients_random(const spi_random *job, const spi_call *call) {
+geodet_status sphere_random(const spi_random *job, const spi_call *call) {
     return run_bands(random_band, job, &job->modes, job->batch, call);
 }

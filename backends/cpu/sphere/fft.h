@@ -1,6 +1,5 @@
 /* Forward Fourier transforms of lengths whose prime factors are 2, 3 and 5. */
-#ifndef GEODET_CPU_SPHERE_FFT_H
-#define GEODET_CPU_SPHERE_FFT_H
+#pragma once
 
 #include "basics.h"
 
@@ -31,5 +30,3 @@ void fft_release(fft_set *set);
 
 /* Both arrays are aligned to WIDEST_VECTOR. The input is lost. */
 void fft_execute(const fft_plan *plan, void *input, void *output);
-
-#endif

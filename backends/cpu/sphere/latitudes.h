@@ -1,7 +1,6 @@
 /* What the Legendre stage knows of each ring pair and order. With x = cos(theta), its recurrence is
  * in x^2, or with a spin in x. */
-#ifndef GEODET_CPU_SPHERE_LATITUDES_H
-#define GEODET_CPU_SPHERE_LATITUDES_H
+#pragma once
 
 #include "basics.h"
 
@@ -24,5 +23,3 @@ typedef struct latitude_tables {
 geodet_status latitudes_create(const spi_sht_problem *problem, latitude_tables *tables,
                                spi_error *error);
 void latitudes_destroy(latitude_tables *tables);
-
-#endif

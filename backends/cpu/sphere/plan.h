@@ -4,8 +4,7 @@
  * pair has one line, north + i south. With a spin it has two, Q + i U in the north and in the
  * south. The stages meet in cells. The cell of an order m and a pair holds two complex numbers for
  * each line: its Fourier coefficient at m, and the conjugate of that at -m. */
-#ifndef GEODET_CPU_SPHERE_PLAN_H
-#define GEODET_CPU_SPHERE_PLAN_H
+#pragma once
 
 #include "cells.h"
 #include "latitudes.h"
@@ -48,10 +47,3 @@ struct transform_stages {
     const transform_stage *legendre; /* a task is one of the rank's orders */
     const transform_stage *fourier;  /* a task is one of the rank's tiles of pairs */
 };
-
-geodet_status harmonic_create(const spi_sht_problem *problem, void **plan, const spi_call *call);
-void harmonic_destroy(void *plan);
-int64_t harmonic_plan_bytes(const void *plan);
-int64_t harmonic_exchange_size(const void *plan);
-
-#endif

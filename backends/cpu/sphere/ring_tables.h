@@ -3,8 +3,7 @@
  * Planning every length of a HEALPix cap would take longer than many transforms, and most have
  * large prime factors. So a ring of n = 4 r pixels takes one radix-4 step, and Bluestein's method
  * turns each transform of length r into a convolution at one of a few good lengths. */
-#ifndef GEODET_CPU_SPHERE_RING_TABLES_H
-#define GEODET_CPU_SPHERE_RING_TABLES_H
+#pragma once
 
 #include "fft.h"
 
@@ -41,5 +40,3 @@ void ring_tables_destroy(ring_tables *tables);
 /* The kept constants, or else new ones in `room`, which has `constant_bytes`. `work` is aligned,
  * and has the convolution's length. */
 ring_constants ring_constants_of(const ring_method *method, char *room, phasor *work);
-
-#endif

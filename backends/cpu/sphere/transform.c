@@ -1,6 +1,4 @@
 /* Cuts a batch into groups, and takes each through the stages. The workspace holds the cells. */
-#include "transform.h"
-
 #include "plan.h"
 #include "team.h"
 
@@ -21,7 +19,7 @@ static int64_t first_fourier_cell(const harmonic_plan *plan) {
     return ranks > 1 ? plan->cells.legendre_parts[ranks] : 0;
 }
 
-int64_t harmonic_workspace_bytes(const void *plan, int64_t batch) {
+int64_t sphere_workspace_bytes(const void *plan, int64_t batch) {
     const harmonic_plan *it = plan;
     const int64_t cells =
         first_fourier_cell(it) + it->cells.fourier_parts[it->problem.spread.ranks];
@@ -90,10 +88,10 @@ static geodet_status run_batch(const harmonic_plan *plan, const spi_transform *j
     return GEODET_OK;
 }
 
-geodet_status harmonic_synthesis(const void *plan, const spi_transform *job, const spi_call *call) {
+geodet_status sphere_synthesis(const void *plan, const spi_transform *job, const spi_call *call) {
     return run_batch(plan, job, false, call);
 }
 
-geodet_status harmonic_adjoint(const void *plan, const spi_transform *job, const spi_call *call) {
+geodet_status sphere_adjoint(const void *plan, const spi_transform *job, const spi_call *call) {
     return run_batch(plan, job, true, call);
 }

@@ -47,14 +47,14 @@ class Channels {
 template <typename Format, int N>
 __global__ __launch_bounds__(ITEM_THREADS) void aggregate(const __grid_constant__ Job job) {
     using Sum = typename Format::Sum;
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position position;
+    if (!job.tiling.find(&position))
         return;
-    const Channels<Format, N> channels(job, spot.column);
-    const int64_t first = spot.column % job.width;
+    const Channels<Format, N> channels(job, position.column);
+    const int64_t first = position.column % job.width;
     Sum sums[N] = {};
-    for (int64_t edge = spot.row * job.of.k; edge < (spot.row + 1) * job.of.k; edge++) {
-        const int row = job.row_of(edge, spot.column);
+    for (int64_t edge = position.row * job.of.k; edge < (position.row + 1) * job.of.k; edge++) {
+        const int row = job.row_of(edge, position.column);
         if (row < 0)
             continue;
         Sum values[N];
@@ -69,43 +69,44 @@ __global__ __launch_bounds__(ITEM_THREADS) void aggregate(const __grid_constant_
 #pragma unroll
     for (int i = 0; i < N; i++)
         result.set(i, sums[i]);
-    result.store(job.output, spot.row * job.of.channels + spot.column);
+    result.store(job.output, position.row * job.of.channels + position.column);
 }
 
 template <typename Format, int N>
 __global__ __launch_bounds__(ITEM_THREADS) void value_gradient(const __grid_constant__ Job job) {
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position position;
+    if (!job.tiling.find(&position))
         return;
     Pack<Format, N> result = {};
-    if (job.row_of(spot.row, spot.column) >= 0) {
-        const Channels<Format, N> channels(job, spot.column);
-        const auto gradient = channels.of_row(job.result_gradient, job.query_of(spot.row));
+    if (job.row_of(position.row, position.column) >= 0) {
+        const Channels<Format, N> channels(job, position.column);
+        const auto gradient = channels.of_row(job.result_gradient, job.query_of(position.row));
         typename Format::Sum weights[N];
-        channels.weights(spot.row, spot.column % job.width, weights);
+        channels.weights(position.row, position.column % job.width, weights);
 #pragma unroll
         for (int i = 0; i < N; i++)
             result.set(i, Format::multiply(gradient.value(i), weights[i]));
     }
-    result.store(job.output, spot.row * job.of.channels + spot.column);
+    result.store(job.output, position.row * job.of.channels + position.column);
 }
 
 template <typename Format>
 __global__ __launch_bounds__(ITEM_THREADS) void weight_gradient(const __grid_constant__ Job job) {
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position position;
+    if (!job.tiling.find(&position))
         return;
-    const int row = job.row_of(spot.row, spot.column);
-    const int64_t query = job.query_of(spot.row);
+    const int row = job.row_of(position.row, position.column);
+    const int64_t query = job.query_of(position.row);
     typename Format::Sum sum = 0;
-    for (int64_t column = spot.column; row >= 0 && column < job.of.channels; column += job.width) {
+    for (int64_t column = position.column; row >= 0 && column < job.of.channels;
+         column += job.width) {
         const Channels<Format, 1> channel(job, column);
         typename Format::Sum value[1];
-        channel.values(spot.row, row, value);
+        channel.values(position.row, row, value);
         const auto gradient = channel.of_row(job.result_gradient, query).value(0);
         sum = Format::add(sum, Format::multiply(gradient, value[0]));
     }
-    const int64_t at = spot.row * job.width + spot.column;
+    const int64_t at = position.row * job.width + position.column;
     if (job.weight_dtype == job.of.dtype)
         store_value<Format>(job.output, at, sum);
     else
@@ -130,38 +131,47 @@ __global__ void interpolation_weights(spi_weighting job) {
 
 } // namespace
 
-cudaError_t grouping_aggregate(const spi_aggregation *job, const spi_call *call) {
-    const spi_neighbours &of = job->of;
-    return with_real_format(of.dtype, [&](auto format) {
-        using Format = decltype(format);
-        constexpr int N = FULL_PACK<Format>;
-        const bool packed =
-            are_packed<Format>(of.channels, {of.features, job->positions, job->output});
-        return launch_grouping(packed ? aggregate<Format, N> : aggregate<Format, 1>, of.queries,
-                               of.channels, packed ? N : 1, *job, call);
+geodet_status grouping_aggregate(const spi_aggregation *job, const spi_call *call) {
+    return on_device(call, "aggregating", [&](cudaStream_t) {
+        const spi_neighbours &of = job->of;
+        return with_real_format(of.dtype, [&](auto format) {
+            using Format = decltype(format);
+            constexpr int N = FULL_PACK<Format>;
+            const bool packed =
+                are_packed<Format>(of.channels, {of.features, job->positions, job->output});
+            return launch_grouping(packed ? aggregate<Format, N> : aggregate<Format, 1>, of.queries,
+                                   of.channels, packed ? N : 1, *job, call);
+        });
     });
 }
 
-cudaError_t grouping_value_gradient(const spi_aggregation *job, const spi_call *call) {
-    const spi_neighbours &of = job->of;
-    return with_real_format(of.dtype, [&](auto format) {
-        using Format = decltype(format);
-        constexpr int N = FULL_PACK<Format>;
-        const bool packed = are_packed<Format>(of.channels, {job->result_gradient, job->output});
-        return launch_grouping(packed ? value_gradient<Format, N> : value_gradient<Format, 1>,
-                               of.queries * of.k, of.channels, packed ? N : 1, *job, call);
+geodet_status grouping_value_gradient(const spi_aggregation *job, const spi_call *call) {
+    return on_device(call, "launching the values' gradient", [&](cudaStream_t) {
+        const spi_neighbours &of = job->of;
+        return with_real_format(of.dtype, [&](auto format) {
+            using Format = decltype(format);
+            constexpr int N = FULL_PACK<Format>;
+            const bool packed =
+                are_packed<Format>(of.channels, {job->result_gradient, job->output});
+            return launch_grouping(packed ? value_gradient<Format, N> : value_gradient<Format, 1>,
+                                   of.queries * of.k, of.channels, packed ? N : 1, *job, call);
+        });
     });
 }
 
-cudaError_t grouping_weight_gradient(const spi_aggregation *job, const spi_call *call) {
-    return with_real_format(job->of.dtype, [&](auto format) {
-        return launch_grouping(weight_gradient<decltype(format)>, job->of.queries * job->of.k,
-                               job->width, 1, *job, call);
+geodet_status grouping_weight_gradient(const spi_aggregation *job, const spi_call *call) {
+    return on_device(call, "launching the weights' gradient", [&](cudaStream_t) {
+        return with_real_format(job->of.dtype, [&](auto format) {
+            return launch_grouping(weight_gradient<decltype(format)>, job->of.queries * job->of.k,
+                                   job->width, 1, *job, call);
+        });
     });
 }
 
-cudaError_t grouping_interpolation_weights(const spi_weighting *job, const spi_call *call) {
-    return launch_items(job->precision == GEODET_FLOAT64 ? interpolation_weights<Float64>
-                                                         : interpolation_weights<Float32>,
-                        job->queries, stream_of(call), *job);
+geodet_status grouping_interpolation_weights(const spi_weighting *job, const spi_call *call) {
+    return on_device(call, "weighting distances", [&](cudaStream_t stream) {
+        return launch_items(job->precision == GEODET_FLOAT64 ? interpolation_weights<Float64>
+                                                             : interpolation_weights<Float32>,
+                            job->queries, stream, *job);
+    });
 }

@@ -1,15 +1,14 @@
 // What the grouping kernels share. An edge is a position in the index.
-#ifndef GEODET_CUDA_GROUPING_NEIGHBOURS_CUH
-#define GEODET_CUDA_GROUPING_NEIGHBOURS_CUH
+#pragma once
 
-#include "../numbers.cuh"
-#include "../sheet.cuh"
-#include "kernels.h"
+#include "common/numbers.cuh"
+#include "common/row_tiling.cuh"
+#include "spi_grouping.h"
 
 template <typename Given>
 struct GroupingJob : Given {
     spi_fault *faults;
-    Sheet sheet;
+    RowTiling tiling;
 
     // -1 for a missing or a bad one. Of the threads that share an edge, that of column 0 reports.
     DEVICE_INLINE int row_of(int64_t edge, int64_t column) const {
@@ -29,8 +28,6 @@ struct GroupingJob : Given {
 template <typename Given>
 cudaError_t launch_grouping(void (*kernel)(GroupingJob<Given>), int64_t rows, int64_t columns,
                             int pack, const Given &given, const spi_call *call, int turns = 1) {
-    return launch_sheet(kernel, rows, columns, pack, stream_of(call),
-                        GroupingJob<Given>{given, call->faults, {}}, turns);
+    return launch_rows(kernel, rows, columns, pack, stream_of(call),
+                       GroupingJob<Given>{given, call->faults, {}}, turns);
 }
-
-#endif

@@ -149,21 +149,29 @@ __global__ void locate_on_latlon(const __grid_constant__ LatlonJob job) {
 
 } // namespace
 
-cudaError_t pixels_centres(const spi_directions *job, const spi_call *call) {
-    return launch_items(find_centres, job->count, stream_of(call),
-                        Job{*job, call->faults, log2_up(job->grid.nside)});
+geodet_status pixels_centres(const spi_directions *job, const spi_call *call) {
+    return on_device(call, "finding centres", [&](cudaStream_t stream) {
+        return launch_items(find_centres, job->count, stream,
+                            Job{*job, call->faults, log2_up(job->grid.nside)});
+    });
 }
 
-cudaError_t pixels_locate(const spi_directions *job, cudaStream_t stream) {
-    return launch_items(locate_directions, job->count, stream, *job);
+geodet_status pixels_locate(const spi_directions *job, const spi_call *call) {
+    return on_device(call, "locating directions", [&](cudaStream_t stream) {
+        return launch_items(locate_directions, job->count, stream, *job);
+    });
 }
 
-cudaError_t pixels_latlon_centres(const spi_directions *job, cudaStream_t stream) {
-    return launch_items(find_latlon_centres, job->count, stream,
-                        LatlonJob{*job, 2 * M_PI / double(job->latlon.longitudes)});
+geodet_status pixels_latlon_centres(const spi_directions *job, const spi_call *call) {
+    return on_device(call, "finding centres", [&](cudaStream_t stream) {
+        return launch_items(find_latlon_centres, job->count, stream,
+                            LatlonJob{*job, 2 * M_PI / double(job->latlon.longitudes)});
+    });
 }
 
-cudaError_t pixels_latlon_locate(const spi_directions *job, cudaStream_t stream) {
-    return launch_items(locate_on_latlon, job->count, stream,
-                        LatlonJob{*job, double(job->latlon.longitudes) / (2 * M_PI)});
+geodet_status pixels_latlon_locate(const spi_directions *job, const spi_call *call) {
+    return on_device(call, "locating directions", [&](cudaStream_t stream) {
+        return launch_items(locate_on_latlon, job->count, stream,
+                            LatlonJob{*job, double(job->latlon.longitudes) / (2 * M_PI)});
+    });
 }

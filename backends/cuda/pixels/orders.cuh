@@ -1,9 +1,8 @@
 // A pixel's number in each order, from its face and NEST's x and y.
-#ifndef GEODET_CUDA_PIXELS_ORDERS_CUH
-#define GEODET_CUDA_PIXELS_ORDERS_CUH
+#pragma once
 
-#include "../numbers.cuh"
-#include "kernels.h"
+#include "common/numbers.cuh"
+#include "spi_pixels.h"
 
 #include <type_traits>
 
@@ -119,5 +118,3 @@ DEVICE_INLINE Place place_of_number(geodet_order order, int64_t pixel, int side_
     return {place.face, place.x ^ (order & SPI_XY_FLIPS_X ? last : 0),
             place.y ^ (order & SPI_XY_FLIPS_Y ? last : 0)};
 }
-
-#endif

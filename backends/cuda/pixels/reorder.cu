@@ -1,5 +1,5 @@
 // Changes of order.
-#include "../sheet.cuh"
+#include "common/row_tiling.cuh"
 #include "orders.cuh"
 
 #include <cstring>
@@ -10,7 +10,7 @@ struct Job {
     spi_pixel_move given;
     int side_bits;
     int64_t words; // in an element
-    Sheet sheet;
+    RowTiling tiling;
 };
 
 constexpr int WIDEST_ACCESS = 16;
@@ -21,17 +21,17 @@ struct alignas(BYTES < WIDEST_ACCESS ? BYTES : WIDEST_ACCESS) Word {
         parts[(BYTES + 3) / 4];
 };
 
-// For small faces, and for elements of several words. A row of the sheet is a pixel of a map.
+// For small faces, and for elements of several words. A row of the tiling is a pixel of a map.
 template <int BYTES>
 __global__ __launch_bounds__(ITEM_THREADS) void move_words(const __grid_constant__ Job job) {
     const spi_pixel_move &given = job.given;
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position position;
+    if (!job.tiling.find(&position))
         return;
-    const int64_t pixel = spot.row % (int64_t(12) << 2 * job.side_bits);
+    const int64_t pixel = position.row % (int64_t(12) << 2 * job.side_bits);
     const Place place = walk_faces(given.to.order, pixel, job.side_bits);
     const auto at = [&](spi_healpix grid) {
-        return (spot.row - pixel + pixel_number(grid, place)) * job.words + spot.column;
+        return (position.row - pixel + pixel_number(grid, place)) * job.words + position.column;
     };
     static_cast<Word<BYTES> *>(given.output)[at(given.to)] =
         static_cast<const Word<BYTES> *>(given.input)[at(given.from)];
@@ -150,23 +150,25 @@ cudaError_t launch_moves(Job job, cudaStream_t stream) {
                           ITEM_THREADS, stream, job);
         }
     }
-    return launch_sheet(move_words<BYTES>, job.given.batch * pixels, job.words, 1, stream, job);
+    return launch_rows(move_words<BYTES>, job.given.batch * pixels, job.words, 1, stream, job);
 }
 
 } // namespace
 
-cudaError_t pixels_reorder(const spi_pixel_move *given, cudaStream_t stream) {
-    const int64_t nside = given->from.nside;
-    if (given->from.order == given->to.order)
-        return cudaMemcpyAsync(given->output, given->input,
-                               size_t(given->batch * 12 * nside * nside * given->element_bytes),
-                               cudaMemcpyDefault, stream);
-    const Job job = {*given, log2_up(nside), 0, {}};
-    const uintptr_t sizes =
-        uintptr_t(given->element_bytes) | uintptr_t(given->input) | uintptr_t(given->output);
-    return (sizes % 16 == 0  ? launch_moves<16>
-            : sizes % 8 == 0 ? launch_moves<8>
-            : sizes % 4 == 0 ? launch_moves<4>
-            : sizes % 2 == 0 ? launch_moves<2>
-                             : launch_moves<1>)(job, stream);
+geodet_status pixels_reorder(const spi_pixel_move *job, const spi_call *call) {
+    return on_device(call, "reordering", [&](cudaStream_t stream) {
+        const int64_t nside = job->from.nside;
+        if (job->from.order == job->to.order)
+            return cudaMemcpyAsync(job->output, job->input,
+                                   size_t(job->batch * 12 * nside * nside * job->element_bytes),
+                                   cudaMemcpyDefault, stream);
+        const Job launched = {*job, log2_up(nside), 0, {}};
+        const uintptr_t sizes =
+            uintptr_t(job->element_bytes) | uintptr_t(job->input) | uintptr_t(job->output);
+        return (sizes % 16 == 0  ? launch_moves<16>
+                : sizes % 8 == 0 ? launch_moves<8>
+                : sizes % 4 == 0 ? launch_moves<4>
+                : sizes % 2 == 0 ? launch_moves<2>
+                                 : launch_moves<1>)(launched, stream);
+    });
 }

@@ -1,5 +1,5 @@
 // Changes of resolution.
-#include "../sheet.cuh"
+#include "common/row_tiling.cuh"
 #include "orders.cuh"
 
 namespace {
@@ -7,20 +7,20 @@ namespace {
 struct Job {
     spi_pixel_move given;
     int side_bits; // of the coarser nside
-    Sheet sheet;
+    RowTiling tiling;
 };
 
 // A thread has one pixel of the coarser map.
 template <typename Format>
 __global__ __launch_bounds__(ITEM_THREADS) void resize(const __grid_constant__ Job job) {
     const spi_pixel_move &given = job.given;
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position position;
+    if (!job.tiling.find(&position))
         return;
     const bool halves = given.to.nside < given.from.nside;
     const spi_healpix fine = halves ? given.from : given.to;
-    const Place place = walk_faces(fine.order, spot.column, job.side_bits);
-    const int64_t first = spot.row * job.sheet.columns;
+    const Place place = walk_faces(fine.order, position.column, job.side_bits);
+    const int64_t first = position.row * job.tiling.columns;
     const int64_t whole = first + pixel_number(halves ? given.to : given.from, place);
     const auto factor = typename Format::Sum(given.factor);
     typename Format::Sum parts[4];
@@ -40,8 +40,10 @@ __global__ __launch_bounds__(ITEM_THREADS) void resize(const __grid_constant__ J
 
 } // namespace
 
-cudaError_t pixels_resize(const spi_pixel_move *given, cudaStream_t stream) {
-    const int64_t nside = smaller(given->from.nside, given->to.nside);
-    return launch_sheet(given->element_bytes == 8 ? resize<Float64> : resize<Float32>, given->batch,
-                        12 * nside * nside, 1, stream, Job{*given, log2_up(nside), {}});
+geodet_status pixels_resize(const spi_pixel_move *job, const spi_call *call) {
+    return on_device(call, "resizing", [&](cudaStream_t stream) {
+        const int64_t nside = smaller(job->from.nside, job->to.nside);
+        return launch_rows(job->element_bytes == 8 ? resize<Float64> : resize<Float32>, job->batch,
+                           12 * nside * nside, 1, stream, Job{*job, log2_up(nside), {}});
+    });
 }

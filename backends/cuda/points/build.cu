@@ -1,5 +1,5 @@
 // Sorting points, and the boxes around them.
-#include "../cub_in_order.cuh"
+#include "common/cub_in_order.cuh"
 #include "curve.cuh"
 
 namespace {

@@ -1,8 +1,7 @@
 // The Morton order of the coordinates themselves, each taken as a binary number of any length
 // (Connor and Kumar, 2010). A key of fixed length would leave tight clusters, or a cloud with a far
 // outlier, unsorted.
-#ifndef GEODET_CUDA_POINTS_CURVE_CUH
-#define GEODET_CUDA_POINTS_CURVE_CUH
+#pragma once
 
 #include "tree.cuh"
 
@@ -40,5 +39,3 @@ DEVICE_INLINE bool comes_before(const Entry<Real> &a, const Entry<Real> &b) {
     }
     return before;
 }
-
-#endif

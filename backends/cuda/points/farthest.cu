@@ -230,7 +230,7 @@ cudaError_t launch_farthest(const sampling_job &job, cudaStream_t stream) {
 
 } // namespace
 
-cudaError_t points_farthest(const sampling_job *job, cudaStream_t stream) {
+cudaError_t points_farthest_large(const sampling_job *job, cudaStream_t stream) {
     return job->tree.is_double ? launch_farthest<double>(*job, stream)
                                : launch_farthest<float>(*job, stream);
 }

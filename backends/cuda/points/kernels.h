@@ -1,8 +1,7 @@
 /* Each cloud is sorted along a Morton curve. Every 32 points make a leaf, every 32 leaves a box of
  * the next level, and so on for LEVELS levels. A cloud that starts at row r and is the c-th has its
  * boxes of a level from (r >> 5 (level + 1)) + c on, which needs no table. */
-#ifndef GEODET_CUDA_POINTS_KERNELS_H
-#define GEODET_CUDA_POINTS_KERNELS_H
+#pragma once
 
 #include "spi_points.h"
 
@@ -83,7 +82,7 @@ typedef struct search_job {
     void *distance;
 } search_job;
 
-cudaError_t points_search(const search_job *job, cudaStream_t stream);
+cudaError_t points_launch_search(const search_job *job, cudaStream_t stream);
 
 typedef struct sampling_job {
     point_tree tree;
@@ -101,7 +100,7 @@ typedef struct sampling_job {
 
 enum { POINTS_LEAF_BYTES = 104 };
 
-cudaError_t points_farthest(const sampling_job *job, cudaStream_t stream);
+cudaError_t points_farthest_large(const sampling_job *job, cudaStream_t stream);
 /* For clouds of at most POINTS_SMALL_CLOUD. Of the tree it needs only the offsets. */
 cudaError_t points_farthest_small(const sampling_job *job, cudaStream_t stream);
 /* After either: redoes a cloud in which a squared distance overflowed or underflowed. */
@@ -109,5 +108,4 @@ cudaError_t points_mend_samples(const sampling_job *job, cudaStream_t stream);
 
 #ifdef __cplusplus
 }
-#endif
 #endif

@@ -1,6 +1,5 @@
 // One thread's k nearest so far. Each list starts full of a mark that any kept neighbour beats.
-#ifndef GEODET_CUDA_POINTS_NEAREST_CUH
-#define GEODET_CUDA_POINTS_NEAREST_CUH
+#pragma once
 
 #include "rescaled.cuh"
 
@@ -138,5 +137,3 @@ class LongList {
     int64_t start_;
     Neighbour<Real> worst_;
 };
-
-#endif

@@ -1,6 +1,6 @@
 // Offsets and starts come to the device as 32-bit numbers. Those that the host has not seen are
 // checked on the way, and if they are wrong, harmless ones take their place.
-#include "../numbers.cuh"
+#include "common/numbers.cuh"
 #include "kernels.h"
 
 namespace {

@@ -1,9 +1,8 @@
-#include "points.h"
-
-#include "../hardware.h"
-#include "../runtime.h"
-#include "../sizes.h"
+/* The points family on CUDA. docs/points.md describes the method. */
 #include "kernels.h"
+#include "runtime/hardware.h"
+#include "runtime/runtime.h"
+#include "runtime/sizes.h"
 
 static int64_t real_bytes(const spi_clouds *clouds) {
     return clouds->precision == GEODET_FLOAT64 ? 8 : 4;
@@ -60,13 +59,13 @@ static point_tree tree_in(const void *structure, const spi_clouds *clouds) {
     return tree;
 }
 
-static int64_t structure_bytes(const spi_clouds *clouds) {
+int64_t points_structure_bytes(const spi_clouds *clouds) {
     carver sizes = {0};
     (void)carve_tree(&sizes, clouds);
     return sizes.bytes;
 }
 
-static int64_t workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
+int64_t points_workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
     carver search = {0};
     carver sampling = {0};
     (void)carve_points(&search, clouds, query_rows);
@@ -88,7 +87,7 @@ static cudaError_t queue_build(const spi_clouds *clouds, void *structure, const 
     return points_build_boxes(&tree, call->stream);
 }
 
-static geodet_status build(const spi_clouds *clouds, void *structure, const spi_call *call) {
+geodet_status points_build(const spi_clouds *clouds, void *structure, const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "building the search tree", queue_build(clouds, structure, call));
 }
 
@@ -111,10 +110,10 @@ static cudaError_t queue_search(const spi_search *given, const spi_call *call) {
         job.queries.on_curve = job.tree.points.on_curve;
         RETURN_IF_FAILED(queue_sort(given->queries, &job.queries, carve(&workspace, 0), call));
     }
-    return points_search(&job, call->stream);
+    return points_launch_search(&job, call->stream);
 }
 
-static geodet_status search(const spi_search *job, const spi_call *call) {
+geodet_status points_search(const spi_search *job, const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "launching the search", queue_search(job, call));
 }
 
@@ -154,16 +153,13 @@ static cudaError_t queue_farthest(const spi_sampling *given, void *structure,
     RETURN_IF_FAILED(small ? points_bring_offsets(clouds, job.tree.points.offsets, call)
                            : queue_build(clouds, structure, call));
     RETURN_IF_FAILED(queue_lists(given, &job, call));
-    RETURN_IF_FAILED((small ? points_farthest_small : points_farthest)(&job, call->stream));
+    RETURN_IF_FAILED((small ? points_farthest_small : points_farthest_large)(&job, call->stream));
     return points_mend_samples(&job, call->stream);
 }
 
-static geodet_status farthest(const spi_sampling *job, void *structure, const spi_call *call) {
+geodet_status points_farthest(const spi_sampling *job, void *structure, const spi_call *call) {
     cuda_hardware hardware;
     SPI_TRY(cuda_read_hardware(call->device, &hardware, call->error));
     CUDA_RETURN_ON_DEVICE(call, "launching the sampling",
                           queue_farthest(job, structure, &hardware, call));
 }
-
-const spi_points_table cuda_points_table = {structure_bytes, workspace_bytes, build, search,
-                                            farthest};

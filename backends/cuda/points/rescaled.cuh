@@ -1,7 +1,6 @@
 // Squared distances that leave the precision's range. The trees rank by the plain ones, so their
 // results are looked over, and the rare wrong one is redone by brute force.
-#ifndef GEODET_CUDA_POINTS_RESCALED_CUH
-#define GEODET_CUDA_POINTS_RESCALED_CUH
+#pragma once
 
 #include "tree.cuh"
 
@@ -117,5 +116,3 @@ class StoredNeighbours {
     int64_t start_;
     Real *distance_;
 };
-
-#endif

@@ -1,6 +1,5 @@
 // What the two sampling kernels share.
-#ifndef GEODET_CUDA_POINTS_SAMPLING_CUH
-#define GEODET_CUDA_POINTS_SAMPLING_CUH
+#pragma once
 
 #include "tree.cuh"
 
@@ -34,5 +33,3 @@ DEVICE_INLINE int winning_row(Real nearest, int row) {
     }
     return -warp_max(best ? -row : INT_MIN);
 }
-
-#endif

@@ -153,7 +153,7 @@ SearchKernel choose_kernel(int64_t k) {
 
 } // namespace
 
-cudaError_t points_search(const search_job *job, cudaStream_t stream) {
+cudaError_t points_launch_search(const search_job *job, cudaStream_t stream) {
     const int64_t warps = points_box_count(job->queries.rows, job->queries.clouds, 0);
     return launch(job->tree.is_double ? choose_kernel<double>(job->k)
                                       : choose_kernel<float>(job->k),

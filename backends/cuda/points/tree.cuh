@@ -1,8 +1,7 @@
 // Points, boxes and distances, in arithmetic that is never fused.
-#ifndef GEODET_CUDA_POINTS_TREE_CUH
-#define GEODET_CUDA_POINTS_TREE_CUH
+#pragma once
 
-#include "../numbers.cuh"
+#include "common/numbers.cuh"
 #include "kernels.h"
 
 #include <cmath>
@@ -136,5 +135,3 @@ DEVICE_INLINE Cloud cloud_at(const sorted_points &points, int64_t slot, int leve
     }
     return {points, low};
 }
-
-#endif

@@ -148,8 +148,8 @@ cudaError_t polygons_box_chains(const outlines *all, cudaStream_t stream) {
     return cudaSuccess;
 }
 
-cudaError_t polygons_build(const polygon_grid *grid, const grid_scratch *scratch,
-                           cudaStream_t stream) {
+cudaError_t polygons_build_grid(const polygon_grid *grid, const grid_scratch *scratch,
+                                cudaStream_t stream) {
     const spi_polygons &lists = grid->outlines.lists;
     const bool wide = lists.precision == GEODET_FLOAT64;
     const Job job = {*grid, *scratch, 0, 0};
@@ -164,8 +164,8 @@ cudaError_t polygons_build(const polygon_grid *grid, const grid_scratch *scratch
     return launch(list_levels, 1, WARP, stream, job);
 }
 
-cudaError_t polygons_find_not_finite(const spi_plane_points *points, uint64_t *rows_after,
-                                     cudaStream_t stream) {
+cudaError_t polygons_check_rows(const spi_plane_points *points, uint64_t *rows_after,
+                                cudaStream_t stream) {
     RETURN_IF_FAILED(cudaMemsetAsync(rows_after, 0, sizeof *rows_after, stream));
     return launch_items(find_not_finite, points->rows, stream,
                         FiniteJob{*points, reinterpret_cast<unsigned long long *>(rows_after)});

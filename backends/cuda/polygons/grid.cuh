@@ -1,7 +1,6 @@
 // From coordinates to the grid's buckets. Every step is monotonic, so a point in a box is in one
 // of the box's cells.
-#ifndef GEODET_CUDA_POLYGONS_GRID_CUH
-#define GEODET_CUDA_POLYGONS_GRID_CUH
+#pragma once
 
 #include "locate.cuh"
 
@@ -26,5 +25,3 @@ DEVICE_INLINE uint32_t bucket_of(GridCell cell, int level, int bits) {
     return (uint32_t(cell.x) + uint32_t(cell.y) * stride + uint32_t(level) * 0x85EBCA6BU) &
            ((1U << bits) - 1);
 }
-
-#endif

@@ -1,6 +1,6 @@
 // A thread takes one point, and looks in its cell on each level of the grid, or walks the tree
 // that stands in for a crowded grid.
-#include "../pairs.cuh"
+#include "common/pairs.cuh"
 #include "grid.cuh"
 #include "trees.cuh"
 

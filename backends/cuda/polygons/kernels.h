@@ -1,10 +1,9 @@
 /* A polygon lies on the level of a grid whose cells, a power of two wide, are just wider than its
  * box, and so in at most four cells. The cells of all levels share one hash table. So the size of
  * the structure does not depend on where the polygons are, or on how large. */
-#ifndef GEODET_CUDA_POLYGONS_KERNELS_H
-#define GEODET_CUDA_POLYGONS_KERNELS_H
+#pragma once
 
-#include "../sorting.h"
+#include "common/sorting.h"
 #include "spi_polygons.h"
 
 #ifdef __cplusplus
@@ -50,12 +49,12 @@ typedef struct grid_scratch {
 
 cudaError_t polygons_box_chains(const outlines *all, cudaStream_t stream);
 
-cudaError_t polygons_build(const polygon_grid *grid, const grid_scratch *scratch,
-                           cudaStream_t stream);
+cudaError_t polygons_build_grid(const polygon_grid *grid, const grid_scratch *scratch,
+                                cudaStream_t stream);
 
 /* `rows_after` receives the number of rows from the first that is not finite on, or 0. */
-cudaError_t polygons_find_not_finite(const spi_plane_points *points, uint64_t *rows_after,
-                                     cudaStream_t stream);
+cudaError_t polygons_check_rows(const spi_plane_points *points, uint64_t *rows_after,
+                                cudaStream_t stream);
 
 typedef enum join_step { JOIN_LABEL, JOIN_COUNT, JOIN_LIST } join_step;
 
@@ -65,14 +64,9 @@ cudaError_t polygons_join(const polygon_grid *grid, const spi_join *given, join_
 enum { RING_SUMMARY_BYTES = 64 };
 
 /* `summaries` has room for each ring's. */
-cudaError_t polygons_measure(const spi_measuring *given, const outlines *all, void *summaries,
-                             cudaStream_t stream);
-
-int64_t quadtree_census_bytes(int64_t leaves);
-cudaError_t quadtree_census(const spi_census *job, const spi_call *call);
-cudaError_t quadtree_label(const spi_leaf_labels *job, const spi_call *call);
+cudaError_t polygons_launch_measure(const spi_measuring *given, const outlines *all,
+                                    void *summaries, cudaStream_t stream);
 
 #ifdef __cplusplus
 }
-#endif
 #endif

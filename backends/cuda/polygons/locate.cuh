@@ -1,6 +1,5 @@
 // Where a point is against some rings, by the edges that a ray to its right crosses.
-#ifndef GEODET_CUDA_POLYGONS_LOCATE_CUH
-#define GEODET_CUDA_POLYGONS_LOCATE_CUH
+#pragma once
 
 #include "plane.cuh"
 
@@ -148,5 +147,3 @@ DEVICE_INLINE RingRange rings_of(const spi_polygons &lists, int64_t polygon) {
     return offsets ? RingRange{offsets[polygon], offsets[polygon + 1]}
                    : RingRange{polygon, polygon + 1};
 }
-
-#endif

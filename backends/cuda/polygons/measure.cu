@@ -1,5 +1,5 @@
 // Areas, centroids and boxes: a thread for each ring, and then one for each polygon.
-#include "../sheet.cuh"
+#include "common/row_tiling.cuh"
 #include "trees.cuh"
 
 namespace {
@@ -145,8 +145,8 @@ __global__ void measure_polygons(const __grid_constant__ Job job) {
 
 } // namespace
 
-cudaError_t polygons_measure(const spi_measuring *given, const outlines *all, void *summaries,
-                             cudaStream_t stream) {
+cudaError_t polygons_launch_measure(const spi_measuring *given, const outlines *all,
+                                    void *summaries, cudaStream_t stream) {
     const spi_polygons &lists = given->polygons;
     const Job job = {*all, *given, static_cast<RingSummary *>(summaries)};
     RETURN_IF_FAILED(launch_items(summarise_rings, lists.rings, stream, job));

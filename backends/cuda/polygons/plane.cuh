@@ -1,8 +1,7 @@
 // Points and boxes in the plane, and the exact side of a line.
-#ifndef GEODET_CUDA_POLYGONS_PLANE_CUH
-#define GEODET_CUDA_POLYGONS_PLANE_CUH
+#pragma once
 
-#include "../numbers.cuh"
+#include "common/numbers.cuh"
 #include "kernels.h"
 
 #include <cmath>
@@ -129,5 +128,3 @@ DEVICE_INLINE int side(Point a, Point b, Point p) {
         return left > right ? 1 : -1;
     return exact_side(a, b, p);
 }
-
-#endif

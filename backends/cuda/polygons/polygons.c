@@ -1,8 +1,6 @@
-#include "polygons.h"
-
-#include "../pool.h"
-#include "../runtime.h"
 #include "kernels.h"
+#include "runtime/pool.h"
+#include "runtime/runtime.h"
 
 /* There is room for every list, since sizes must not depend on which are given. */
 static spi_polygons carve_lists(carver *from, const spi_polygons *given) {
@@ -59,25 +57,25 @@ static grid_scratch carve_scratch(carver *from, const spi_polygons *given) {
     return scratch;
 }
 
-static int64_t structure_bytes(const spi_polygons *given) {
+int64_t polygons_structure_bytes(const spi_polygons *polygons) {
     carver sizes = {0};
-    (void)carve_grid(&sizes, given);
+    (void)carve_grid(&sizes, polygons);
     return sizes.bytes;
 }
 
-static int64_t workspace_bytes(const spi_polygons *given) {
+int64_t polygons_workspace_bytes(const spi_polygons *polygons) {
     carver building = {0};
     carver measuring = {0};
-    (void)carve_scratch(&building, given);
-    (void)carve_outlines(&measuring, given);
-    return larger(building.bytes, measuring.bytes + RING_SUMMARY_BYTES * given->rings);
+    (void)carve_scratch(&building, polygons);
+    (void)carve_outlines(&measuring, polygons);
+    return larger(building.bytes, measuring.bytes + RING_SUMMARY_BYTES * polygons->rings);
 }
 
 static cudaError_t search_rows(const spi_plane_points *points, int64_t *row, cudaStream_t stream) {
     void *found = NULL;
     int64_t rows_after = 0;
     RETURN_IF_FAILED(pool_allocate(&found, sizeof rows_after, stream));
-    cudaError_t result = polygons_find_not_finite(points, found, stream);
+    cudaError_t result = polygons_check_rows(points, found, stream);
     if (result == cudaSuccess)
         result = cudaMemcpyAsync(&rows_after, found, sizeof rows_after, cudaMemcpyDefault, stream);
     pool_release(found, stream);
@@ -87,8 +85,8 @@ static cudaError_t search_rows(const spi_plane_points *points, int64_t *row, cud
     return cudaSuccess;
 }
 
-static geodet_status find_not_finite(const spi_plane_points *points, int64_t *row,
-                                     const spi_call *call) {
+geodet_status polygons_find_not_finite(const spi_plane_points *points, int64_t *row,
+                                       const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "checking the vertices", search_rows(points, row, call->stream));
 }
 
@@ -96,10 +94,10 @@ static cudaError_t queue_measure(const spi_measuring *given, const spi_call *cal
     carver workspace = {call->workspace, 0};
     const outlines all = carve_outlines(&workspace, &given->polygons);
     RETURN_IF_FAILED(upload_lists(&all.lists, &given->polygons, call->stream));
-    return polygons_measure(given, &all, carve(&workspace, 0), call->stream);
+    return polygons_launch_measure(given, &all, carve(&workspace, 0), call->stream);
 }
 
-static geodet_status measure(const spi_measuring *job, const spi_call *call) {
+geodet_status polygons_measure(const spi_measuring *job, const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "measuring polygons", queue_measure(job, call));
 }
 
@@ -108,16 +106,16 @@ static cudaError_t run_build(const spi_polygons *given, void *structure, bool *c
     const polygon_grid grid = carve_grid(&(carver){structure, 0}, given);
     const grid_scratch scratch = carve_scratch(&(carver){call->workspace, 0}, given);
     RETURN_IF_FAILED(upload_lists(&grid.outlines.lists, given, call->stream));
-    RETURN_IF_FAILED(polygons_build(&grid, &scratch, call->stream));
+    RETURN_IF_FAILED(polygons_build_grid(&grid, &scratch, call->stream));
     RETURN_IF_FAILED(cudaMemcpyAsync(crowded, scratch.levels_used + GRID_LEVELS, sizeof *crowded,
                                      cudaMemcpyDefault, call->stream));
     return cudaStreamSynchronize(call->stream);
 }
 
-static geodet_status build(const spi_polygons *given, void *structure, bool *crowded,
-                           const spi_call *call) {
+geodet_status polygons_build(const spi_polygons *polygons, void *structure, bool *crowded,
+                             const spi_call *call) {
     CUDA_RETURN_ON_DEVICE(call, "building the polygons' grid",
-                          run_build(given, structure, crowded, call));
+                          run_build(polygons, structure, crowded, call));
 }
 
 static geodet_status join(const spi_join *job, join_step step, const spi_call *call) {
@@ -125,37 +123,18 @@ static geodet_status join(const spi_join *job, join_step step, const spi_call *c
     CUDA_RETURN_ON_DEVICE(call, "launching the join", polygons_join(&grid, job, step, call));
 }
 
-static geodet_status label(const spi_join *job, const spi_call *call) {
+geodet_status polygons_label(const spi_join *job, const spi_call *call) {
     return join(job, JOIN_LABEL, call);
 }
 
-static geodet_status count(const spi_join *job, const spi_call *call) {
+geodet_status polygons_count(const spi_join *job, const spi_call *call) {
     return join(job, JOIN_COUNT, call);
 }
 
-static geodet_status list(const spi_join *job, const spi_call *call) {
+geodet_status polygons_list(const spi_join *job, const spi_call *call) {
     return join(job, JOIN_LIST, call);
 }
 
-static geodet_status census(const spi_census *job, const spi_call *call) {
-    CUDA_RETURN_ON_DEVICE(call, "counting the leaves' points", quadtree_census(job, call));
+int64_t polygons_count_workspace_bytes(int64_t points) {
+    return scan_scratch_bytes(points);
 }
-
-static geodet_status label_leaves(const spi_leaf_labels *job, const spi_call *call) {
-    CUDA_RETURN_ON_DEVICE(call, "labelling points", quadtree_label(job, call));
-}
-
-const spi_polygons_table cuda_polygons_table = {
-    .find_not_finite = find_not_finite,
-    .structure_bytes = structure_bytes,
-    .workspace_bytes = workspace_bytes,
-    .measure = measure,
-    .build = build,
-    .count_workspace_bytes = scan_scratch_bytes,
-    .label = label,
-    .count = count,
-    .list = list,
-    .census_workspace_bytes = quadtree_census_bytes,
-    .census = census,
-    .label_leaves = label_leaves,
-};

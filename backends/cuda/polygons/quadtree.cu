@@ -104,21 +104,24 @@ int64_t copies_for(int64_t leaves) {
 
 } // namespace
 
-int64_t quadtree_census_bytes(int64_t leaves) {
+int64_t polygons_census_workspace_bytes(int64_t leaves) {
     return copies_for(leaves) * leaves * int64_t(sizeof(Tally));
 }
 
-cudaError_t quadtree_census(const spi_census *job, const spi_call *call) {
-    const spi_descent &tree = job->descent;
-    const CensusJob census = {*job, static_cast<Tally *>(call->workspace),
-                              int(copies_for(tree.leaves))};
-    cudaStream_t stream = stream_of(call);
-    RETURN_IF_FAILED(
-        cudaMemsetAsync(census.tallies, 0, size_t(quadtree_census_bytes(tree.leaves)), stream));
-    RETURN_IF_FAILED(launch_items(tally_points, tree.points.rows, stream, census));
-    return launch_items(merge_tallies, tree.leaves, stream, census);
+geodet_status polygons_census(const spi_census *job, const spi_call *call) {
+    return on_device(call, "counting the leaves' points", [&](cudaStream_t stream) {
+        const spi_descent &tree = job->descent;
+        const CensusJob census = {*job, static_cast<Tally *>(call->workspace),
+                                  int(copies_for(tree.leaves))};
+        RETURN_IF_FAILED(cudaMemsetAsync(
+            census.tallies, 0, size_t(polygons_census_workspace_bytes(tree.leaves)), stream));
+        RETURN_IF_FAILED(launch_items(tally_points, tree.points.rows, stream, census));
+        return launch_items(merge_tallies, tree.leaves, stream, census);
+    });
 }
 
-cudaError_t quadtree_label(const spi_leaf_labels *job, const spi_call *call) {
-    return launch_items(label_points, job->descent.points.rows, stream_of(call), *job);
+geodet_status polygons_label_leaves(const spi_leaf_labels *job, const spi_call *call) {
+    return on_device(call, "labelling points", [&](cudaStream_t stream) {
+        return launch_items(label_points, job->descent.points.rows, stream, *job);
+    });
 }

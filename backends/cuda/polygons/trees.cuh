@@ -1,6 +1,5 @@
 // Walking the trees of spi_ring_trees.h.
-#ifndef GEODET_CUDA_POLYGONS_TREES_CUH
-#define GEODET_CUDA_POLYGONS_TREES_CUH
+#pragma once
 
 #include "locate.cuh"
 
@@ -72,5 +71,3 @@ DEVICE_INLINE Place place_in_tree(const outlines &all, const spi_tree_node *root
     }
     return inside ? Place::INSIDE : Place::OUTSIDE;
 }
-
-#endif

@@ -1,9 +1,8 @@
 // One thread for each cell of a tile. A cell is what a thread reads at once: an element, or 16
 // bytes.
-#ifndef GEODET_CUDA_RANKS_CELLS_CUH
-#define GEODET_CUDA_RANKS_CELLS_CUH
+#pragma once
 
-#include "../launch.cuh"
+#include "common/launch.cuh"
 
 constexpr int CELL_THREADS = 256;
 constexpr int WIDEST_CELL = 16;
@@ -48,5 +47,3 @@ cudaError_t load_kernels(Kernels... kernels) {
     ((result = result == cudaSuccess ? cudaFuncGetAttributes(&unused, kernels) : result), ...);
     return result;
 }
-
-#endif

@@ -1,8 +1,8 @@
 // Many tiles into one, in order. A thread reads its cell of every input before it writes.
-#include "../formats.cuh"
-#include "../pool.h"
 #include "cells.cuh"
+#include "common/formats.cuh"
 #include "kernels.h"
+#include "runtime/pool.h"
 
 namespace {
 
@@ -259,13 +259,15 @@ cudaError_t run(const spi_tile_combination &all, cudaStream_t stream) {
 
 } // namespace
 
-cudaError_t tiles_combine(const spi_tile_combination *job, cudaStream_t stream) {
-    return with_format(job->dtype, [&](auto format) {
-        using Format = decltype(format);
-        if (job->reduction == GEODET_REDUCTION_MEAN)
-            return run<Format, Total<ForMeans<Format>>>(*job, stream);
-        return spi_is_sum(job->reduction) ? run<Format, Total<Format>>(*job, stream)
-                                          : run<Format, Extremes<Format>>(*job, stream);
+geodet_status ranks_combine(const spi_tile_combination *job, const spi_call *call) {
+    return on_device(call, "combining tiles", [&](cudaStream_t stream) {
+        return with_format(job->dtype, [&](auto format) {
+            using Format = decltype(format);
+            if (job->reduction == GEODET_REDUCTION_MEAN)
+                return run<Format, Total<ForMeans<Format>>>(*job, stream);
+            return spi_is_sum(job->reduction) ? run<Format, Total<Format>>(*job, stream)
+                                              : run<Format, Extremes<Format>>(*job, stream);
+        });
     });
 }
 

@@ -1,6 +1,6 @@
 // From one tile to another: copying, and the fast mode's way to the wire and back.
-#include "../formats.cuh"
 #include "cells.cuh"
+#include "common/formats.cuh"
 #include "kernels.h"
 
 namespace {
@@ -85,36 +85,43 @@ Job make_job(const spi_tile_move &move, int64_t from_size, int64_t to_size) {
 
 } // namespace
 
-cudaError_t tiles_copy(const spi_tile_move *job, cudaStream_t stream) {
-    const int64_t size = spi_element_bytes(job->dtype);
-    const Job bytes = make_job(*job, size, size);
-    const int64_t rows = job->to.rows;
-    const int64_t width = job->to.columns * size;
-    const uintptr_t all = uintptr_t(bytes.from) | uintptr_t(bytes.to) | uintptr_t(width) |
-                          uintptr_t(rows > 1 ? bytes.from_pitch | bytes.to_pitch : 0) | WIDEST_CELL;
-    const auto unit = int64_t(all & (0 - all));
-    void (*kernel)(Job) = unit == 2   ? copy<uint16_t>
-                          : unit == 4 ? copy<uint32_t>
-                          : unit == 8 ? copy<uint64_t>
-                                      : copy<Widest>;
-    return launch_cells(kernel, rows, width / unit, stream, bytes);
-}
-
-cudaError_t tiles_encode(const spi_tile_move *job, cudaStream_t stream) {
-    return with_format(job->dtype, [&](auto format) {
-        using Format = decltype(format);
-        return launch_cells(
-            encode<Format>, job->to.rows, job->to.columns, stream,
-            make_job(*job, sizeof(typename Format::Stored), sizeof(typename Format::Bits)));
+geodet_status ranks_copy(const spi_tile_move *job, const spi_call *call) {
+    return on_device(call, "packing a tile", [&](cudaStream_t stream) {
+        const int64_t size = spi_element_bytes(job->dtype);
+        const Job bytes = make_job(*job, size, size);
+        const int64_t rows = job->to.rows;
+        const int64_t width = job->to.columns * size;
+        const uintptr_t all = uintptr_t(bytes.from) | uintptr_t(bytes.to) | uintptr_t(width) |
+                              uintptr_t(rows > 1 ? bytes.from_pitch | bytes.to_pitch : 0) |
+                              WIDEST_CELL;
+        const auto unit = int64_t(all & (0 - all));
+        void (*kernel)(Job) = unit == 2   ? copy<uint16_t>
+                              : unit == 4 ? copy<uint32_t>
+                              : unit == 8 ? copy<uint64_t>
+                                          : copy<Widest>;
+        return launch_cells(kernel, rows, width / unit, stream, bytes);
     });
 }
 
-cudaError_t tiles_decode(const spi_tile_move *job, cudaStream_t stream) {
-    return with_format(job->dtype, [&](auto format) {
-        using Format = decltype(format);
-        return launch_cells(
-            decode<Format>, job->to.rows, job->to.columns, stream,
-            make_job(*job, sizeof(typename Format::Bits), sizeof(typename Format::Stored)));
+geodet_status ranks_encode(const spi_tile_move *job, const spi_call *call) {
+    return on_device(call, "encoding a tile", [&](cudaStream_t stream) {
+        return with_format(job->dtype, [&](auto format) {
+            using Format = decltype(format);
+            return launch_cells(
+                encode<Format>, job->to.rows, job->to.columns, stream,
+                make_job(*job, sizeof(typename Format::Stored), sizeof(typename Format::Bits)));
+        });
+    });
+}
+
+geodet_status ranks_decode(const spi_tile_move *job, const spi_call *call) {
+    return on_device(call, "decoding a tile", [&](cudaStream_t stream) {
+        return with_format(job->dtype, [&](auto format) {
+            using Format = decltype(format);
+            return launch_cells(
+                decode<Format>, job->to.rows, job->to.columns, stream,
+                make_job(*job, sizeof(typename Format::Bits), sizeof(typename Format::Stored)));
+        });
     });
 }
 

@@ -182,11 +182,11 @@ DEVICE_INLINE void fold_partials(const Job &job, Run run, int64_t column,
 
 template <typename Rule>
 __global__ __launch_bounds__(ITEM_THREADS) void fold(const __grid_constant__ Job job) {
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position position;
+    if (!job.tiling.find(&position))
         return;
     const bool last = job.level == LAST_LEVEL;
-    const Run run = last ? whole_segment(job, int(spot.row)) : run_in_slot(job, spot.row);
+    const Run run = last ? whole_segment(job, int(position.row)) : run_in_slot(job, position.row);
     if (!last && run.first >= run.end)
         return;
     typename Rule::State states[Rule::N];
@@ -194,10 +194,10 @@ __global__ __launch_bounds__(ITEM_THREADS) void fold(const __grid_constant__ Job
     for (auto &state : states)
         state = Rule::start();
     if (run.level == 0)
-        fold_rows<Rule>(job, run, spot.column, states);
+        fold_rows<Rule>(job, run, position.column, states);
     else
-        fold_partials<Rule>(job, run, spot.column, states);
-    const int64_t at = spot.row * job.given.columns + spot.column;
+        fold_partials<Rule>(job, run, position.column, states);
+    const int64_t at = position.row * job.given.columns + position.column;
     if (last)
         return Rule::finish(job, at, states, int(run.end - run.first));
 #pragma unroll
@@ -209,10 +209,10 @@ template <typename Rule>
 cudaError_t launch_folds(const segment_job &job, cudaStream_t stream) {
     const spi_segments &given = job.given;
     for (int level = 0; level < SEGMENT_LEVELS && segment_slots(given.rows, level) > 0; level++)
-        RETURN_IF_FAILED(launch_sheet(fold<Rule>, segment_slots(given.rows, level), given.columns,
-                                      Rule::N, stream, Job{job, {}, level}));
-    return launch_sheet(fold<Rule>, given.segments, given.columns, Rule::N, stream,
-                        Job{job, {}, LAST_LEVEL});
+        RETURN_IF_FAILED(launch_rows(fold<Rule>, segment_slots(given.rows, level), given.columns,
+                                     Rule::N, stream, Job{job, {}, level}));
+    return launch_rows(fold<Rule>, given.segments, given.columns, Rule::N, stream,
+                       Job{job, {}, LAST_LEVEL});
 }
 
 template <template <typename, int> typename Rule>
@@ -251,7 +251,7 @@ cudaError_t segments_sort(const segment_job *job, cudaStream_t stream) {
     return find_starts(&job->order, job->given.segments, job->starts, stream);
 }
 
-cudaError_t segments_reduce(const segment_job *job, cudaStream_t stream) {
+cudaError_t segments_fold(const segment_job *job, cudaStream_t stream) {
     switch (job->given.reduction) {
     case GEODET_REDUCTION_SUM:
         return reduce_by<Total>(*job, stream);

@@ -1,8 +1,7 @@
 /* Rows are sorted by group, and a thread then adds up one run of one segment. */
-#ifndef GEODET_CUDA_SEGMENTS_KERNELS_H
-#define GEODET_CUDA_SEGMENTS_KERNELS_H
+#pragma once
 
-#include "../sorting.h"
+#include "common/sorting.h"
 #include "spi_segments.h"
 
 #include <cuda_runtime_api.h>
@@ -35,7 +34,7 @@ static inline int64_t segment_slots(int64_t rows, int level) {
 cudaError_t segments_sort(const segment_job *job, cudaStream_t stream);
 
 /* These need them. Each gives a value for every segment and column. */
-cudaError_t segments_reduce(const segment_job *job, cudaStream_t stream);
+cudaError_t segments_fold(const segment_job *job, cudaStream_t stream);
 cudaError_t segments_sum_exponentials(const segment_job *job, cudaStream_t stream);
 cudaError_t segments_sum_products(const segment_job *job, cudaStream_t stream);
 
@@ -44,5 +43,4 @@ cudaError_t segments_spread(const segment_job *job, spi_segment_step step, cudaS
 
 #ifdef __cplusplus
 }
-#endif
 #endif

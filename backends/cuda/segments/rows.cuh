@@ -1,13 +1,12 @@
 // What the segments' kernels share.
-#ifndef GEODET_CUDA_SEGMENTS_ROWS_CUH
-#define GEODET_CUDA_SEGMENTS_ROWS_CUH
+#pragma once
 
-#include "../numbers.cuh"
-#include "../sheet.cuh"
+#include "common/numbers.cuh"
+#include "common/row_tiling.cuh"
 #include "kernels.h"
 
 struct SegmentJob : segment_job {
-    Sheet sheet;
+    RowTiling tiling;
     int level;
 
     // -1 for none.
@@ -46,5 +45,3 @@ DEVICE_INLINE typename Format::Sum softmax_term(const SegmentJob &job, int64_t r
         exponential(load_value<Format>(job.given.input, row * columns + column) -
                     load_value<Format>(job.maxima, segment * columns + column)));
 }
-
-#endif

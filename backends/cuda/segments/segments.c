@@ -1,8 +1,6 @@
-#include "segments.h"
-
-#include "../runtime.h"
-#include "../sizes.h"
 #include "kernels.h"
+#include "runtime/runtime.h"
+#include "runtime/sizes.h"
 
 _Static_assert(SPI_SEGMENT_RUN == 1 << SEGMENT_RUN_BITS, "the kernels shift by it");
 
@@ -31,9 +29,9 @@ static segment_job carve_job(carver *from, const spi_segments *given, spi_segmen
     return job;
 }
 
-static int64_t workspace_bytes(const spi_segments *given, spi_segment_step step) {
+int64_t segments_workspace_bytes(const spi_segments *job, spi_segment_step step) {
     carver sizes = {0};
-    (void)carve_job(&sizes, given, step);
+    (void)carve_job(&sizes, job, step);
     return sizes.bytes;
 }
 
@@ -42,7 +40,7 @@ static cudaError_t queue_softmax_sums(const segment_job *job, cudaStream_t strea
     maximum.given.reduction = GEODET_REDUCTION_MAX;
     maximum.given.argument = NULL;
     maximum.given.output = job->maxima;
-    RETURN_IF_FAILED(segments_reduce(&maximum, stream));
+    RETURN_IF_FAILED(segments_fold(&maximum, stream));
     return segments_sum_exponentials(job, stream);
 }
 
@@ -52,7 +50,7 @@ static cudaError_t queue(const spi_segments *given, spi_segment_step step, const
     if (needs_order(given, step))
         RETURN_IF_FAILED(segments_sort(&job, call->stream));
     if (step == SPI_SEGMENT_REDUCE)
-        return segments_reduce(&job, call->stream);
+        return segments_fold(&job, call->stream);
     if (step == SPI_SEGMENT_SOFTMAX && given->segments > 0)
         RETURN_IF_FAILED(queue_softmax_sums(&job, call->stream));
     if (step == SPI_SEGMENT_SOFTMAX_GRADIENT && given->segments > 0)
@@ -64,21 +62,18 @@ static geodet_status run(const spi_segments *given, spi_segment_step step, const
     CUDA_RETURN_ON_DEVICE(call, "launching the segments' kernels", queue(given, step, call));
 }
 
-static geodet_status reduce(const spi_segments *given, const spi_call *call) {
-    return run(given, SPI_SEGMENT_REDUCE, call);
+geodet_status segments_reduce(const spi_segments *job, const spi_call *call) {
+    return run(job, SPI_SEGMENT_REDUCE, call);
 }
 
-static geodet_status reduce_gradient(const spi_segments *given, const spi_call *call) {
-    return run(given, SPI_SEGMENT_REDUCE_GRADIENT, call);
+geodet_status segments_reduce_gradient(const spi_segments *job, const spi_call *call) {
+    return run(job, SPI_SEGMENT_REDUCE_GRADIENT, call);
 }
 
-static geodet_status softmax(const spi_segments *given, const spi_call *call) {
-    return run(given, SPI_SEGMENT_SOFTMAX, call);
+geodet_status segments_softmax(const spi_segments *job, const spi_call *call) {
+    return run(job, SPI_SEGMENT_SOFTMAX, call);
 }
 
-static geodet_status softmax_gradient(const spi_segments *given, const spi_call *call) {
-    return run(given, SPI_SEGMENT_SOFTMAX_GRADIENT, call);
+geodet_status segments_softmax_gradient(const spi_segments *job, const spi_call *call) {
+    return run(job, SPI_SEGMENT_SOFTMAX_GRADIENT, call);
 }
-
-const spi_segments_table cuda_segments_table = {
-    workspace_bytes, {reduce, reduce_gradient, softmax, softmax_gradient}};

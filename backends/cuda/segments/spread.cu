@@ -8,15 +8,15 @@ using Job = SegmentJob;
 template <typename Format, int N>
 __global__ __launch_bounds__(ITEM_THREADS) void reduce_gradient(const __grid_constant__ Job job) {
     const spi_segments &given = job.given;
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position position;
+    if (!job.tiling.find(&position))
         return;
     const bool mean = given.reduction == GEODET_REDUCTION_MEAN;
     const int segment =
-        job.segment_of(spot.row, !mean && spot.column == 0); // a mean's sort reports
+        job.segment_of(position.row, !mean && position.column == 0); // a mean's sort reports
     Pack<Format, N> result = {};
     if (segment >= 0) {
-        const int64_t at = segment * given.columns + spot.column;
+        const int64_t at = segment * given.columns + position.column;
         const int count = mean ? job.starts[segment + 1] - job.starts[segment] : 1;
         result = Pack<Format, N>::load(given.gradient, at);
 #pragma unroll
@@ -24,29 +24,31 @@ __global__ __launch_bounds__(ITEM_THREADS) void reduce_gradient(const __grid_con
             if (mean)
                 result.set(i, Format::divide(result.value(i), count));
             else if (given.argument &&
-                     read_number(given.argument, given.argument_dtype, at + i) != spot.row)
+                     read_number(given.argument, given.argument_dtype, at + i) != position.row)
                 result.set_bits(i, 0);
         }
     }
-    result.store(given.output, spot.row * given.columns + spot.column);
+    result.store(given.output, position.row * given.columns + position.column);
 }
 
 template <typename Format, bool GRADIENT>
 __global__ __launch_bounds__(ITEM_THREADS) void softmax(const __grid_constant__ Job job) {
     using Sum = typename Format::Sum;
     const spi_segments &given = job.given;
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position position;
+    if (!job.tiling.find(&position))
         return;
-    const int segment = job.segment_of(spot.row, false);
-    const int64_t at = spot.row * given.columns + spot.column;
+    const int segment = job.segment_of(position.row, false);
+    const int64_t at = position.row * given.columns + position.column;
     Sum result = 0;
     if (segment >= 0) {
-        const Sum sum = static_cast<const Sum *>(job.sums)[segment * given.columns + spot.column];
-        result = GRADIENT ? Format::multiply(load_value<Format>(given.input, at),
-                                             load_value<Format>(given.gradient, at) - sum)
-                          : Format::ratio(softmax_term<Format>(job, spot.row, segment, spot.column),
-                                          sum);
+        const Sum sum =
+            static_cast<const Sum *>(job.sums)[segment * given.columns + position.column];
+        result = GRADIENT
+                     ? Format::multiply(load_value<Format>(given.input, at),
+                                        load_value<Format>(given.gradient, at) - sum)
+                     : Format::ratio(
+                           softmax_term<Format>(job, position.row, segment, position.column), sum);
     }
     store_value<Format>(given.output, at, result);
 }
@@ -58,7 +60,7 @@ cudaError_t segments_spread(const segment_job *job, spi_segment_step step, cudaS
     return with_real_format(given.dtype, [&](auto format) {
         using Format = decltype(format);
         const auto over_rows = [&](void (*kernel)(Job), int pack) {
-            return launch_sheet(kernel, given.rows, given.columns, pack, stream, Job{*job, {}, 0});
+            return launch_rows(kernel, given.rows, given.columns, pack, stream, Job{*job, {}, 0});
         };
         if (step != SPI_SEGMENT_REDUCE_GRADIENT)
             return over_rows(

@@ -1,15 +1,14 @@
 // Filters and random draws: a thread for each coefficient of the result.
-#include "../complex.cuh"
-#include "../sheet.cuh"
-#include "array_kernels.h"
-#include "modes.cuh"
+#include "common/complex.cuh"
+#include "common/row_tiling.cuh"
+#include "sphere/legendre/modes.cuh"
 
 namespace {
 
 template <typename Given>
 struct Job {
     Given given;
-    Sheet sheet;
+    RowTiling tiling;
 };
 
 struct Mode {
@@ -46,23 +45,24 @@ __global__
 __launch_bounds__(ITEM_THREADS) void filter(const __grid_constant__ Job<spi_filter> job) {
     using Parts = Pack<Format, 2>;
     const spi_filter &given = job.given;
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position element;
+    if (!job.tiling.find(&element))
         return;
-    const auto [l, m, position] = mode_at(given.to, spot.column);
-    const int64_t at = 2 * (spot.row * given.to.count + spot.column);
+    const auto [l, m, position] = mode_at(given.to, element.column);
+    const int64_t at = 2 * (element.row * given.to.count + element.column);
     double parts[2] = {0, 0};
-    if (m <= l && (given.spacing == 1 || spot.row % given.spacing == 0) && l <= given.from.lmax &&
-        m <= given.from.mmax) {
+    if (m <= l && (given.spacing == 1 || element.row % given.spacing == 0) &&
+        l <= given.from.lmax && m <= given.from.mmax) {
         double factor = given.scale;
         if (given.factors)
             factor = __dmul_rn(
-                factor, load_value<Format>(given.factors,
-                                           spot.row % given.factor_rows * (given.to.lmax + 1) + l));
+                factor,
+                load_value<Format>(given.factors,
+                                   element.row % given.factor_rows * (given.to.lmax + 1) + l));
         factor = __dmul_rn(__dmul_rn(factor, root_power(l, given.root_power)),
                            m > 0 ? given.order_factor : 1);
         const Parts input =
-            Parts::load(given.input, 2 * (spot.row / given.spacing * given.from.count +
+            Parts::load(given.input, 2 * (element.row / given.spacing * given.from.count +
                                           mode_index(given.from, l, position)));
         for (int part = 0; part < 2; part++)
             parts[part] = __dmul_rn(factor, input.value(part));
@@ -101,27 +101,31 @@ template <typename Real>
 __global__
 __launch_bounds__(ITEM_THREADS) void draw_sets(const __grid_constant__ Job<spi_random> job) {
     const spi_random &given = job.given;
-    Spot spot;
-    if (!job.sheet.find(&spot))
+    Position element;
+    if (!job.tiling.find(&element))
         return;
-    const Mode mode = mode_at(given.modes, spot.column);
-    const int64_t row = spot.row % given.components;
+    const Mode mode = mode_at(given.modes, element.column);
+    const int64_t row = element.row % given.components;
     const double *factors = given.matrices + (mode.l * given.components + row) * given.components;
     Complex<double> sum = {0, 0};
     for (int64_t column = 0; column <= row && mode.m <= mode.l; column++)
-        sum = sum + draw(given.seed, spot.row - row + column, mode) * factors[column];
-    static_cast<Complex<Real> *>(given.output)[spot.row * given.modes.count + spot.column] = {
+        sum = sum + draw(given.seed, element.row - row + column, mode) * factors[column];
+    static_cast<Complex<Real> *>(given.output)[element.row * given.modes.count + element.column] = {
         Real(sum.re), Real(sum.im)};
 }
 
 } // namespace
 
-cudaError_t sphere_filter(const spi_filter *job, cudaStream_t stream) {
-    return launch_sheet(job->precision == GEODET_FLOAT64 ? filter<Float64> : filter<Float32>,
-                        job->batch, job->to.count, 1, stream, Job<spi_filter>{*job, {}});
+geodet_status sphere_filter(const spi_filter *job, const spi_call *call) {
+    return on_device(call, "launching the filter", [&](cudaStream_t stream) {
+        return launch_rows(job->precision == GEODET_FLOAT64 ? filter<Float64> : filter<Float32>,
+                           job->batch, job->to.count, 1, stream, Job<spi_filter>{*job, {}});
+    });
 }
 
-cudaError_t sphere_random(const spi_random *job, cudaStream_t stream) {
-    return launch_sheet(job->precision == GEODET_FLOAT64 ? draw_sets<double> : draw_sets<float>,
-                        job->batch, job->modes.count, 1, stream, Job<spi_random>{*job, {}});
+geodet_status sphere_random(const spi_random *job, const spi_call *call) {
+    return on_device(call, "drawing coefficients", [&](cudaStream_t stream) {
+        return launch_rows(job->precision == GEODET_FLOAT64 ? draw_sets<double> : draw_sets<float>,
+                           job->batch, job->modes.count, 1, stream, Job<spi_random>{*job, {}});
+    });
 }

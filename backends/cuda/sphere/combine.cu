@@ -1,6 +1,6 @@
 // Masking, residuals and updates, for iterated analysis.
-#include "../launch.cuh"
-#include "array_kernels.h"
+#include "common/launch.cuh"
+#include "spi_sphere.h"
 
 namespace {
 
@@ -31,7 +31,9 @@ __global__ void combine(spi_combination job) {
 
 } // namespace
 
-cudaError_t sphere_combine(const spi_combination *job, cudaStream_t stream) {
-    return launch(job->precision == GEODET_FLOAT64 ? combine<double> : combine<float>,
-                  divide_up(job->count, int64_t(THREADS) * PER_THREAD), THREADS, stream, *job);
+geodet_status sphere_combine(const spi_combination *job, const spi_call *call) {
+    return on_device(call, "launching an update", [&](cudaStream_t stream) {
+        return launch(job->precision == GEODET_FLOAT64 ? combine<double> : combine<float>,
+                      divide_up(job->count, int64_t(THREADS) * PER_THREAD), THREADS, stream, *job);
+    });
 }

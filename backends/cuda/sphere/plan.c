@@ -1,8 +1,8 @@
 #include "plan.h"
 
-#include "../device.h"
-#include "../runtime.h"
-#include "../sizes.h"
+#include "runtime/device.h"
+#include "runtime/runtime.h"
+#include "runtime/sizes.h"
 #include "spread_plan.h"
 
 #include <inttypes.h>
@@ -137,7 +137,7 @@ static geodet_status build_on_own_stream(const spi_sht_problem *problem, sht_pla
     return status;
 }
 
-geodet_status sht_plan_create(const spi_sht_problem *problem, void **plan, const spi_call *call) {
+geodet_status sphere_create(const spi_sht_problem *problem, void **plan, const spi_call *call) {
     sht_plan *made = malloc(sizeof *made);
     if (!made)
         return SPI_FAIL(call->error, GEODET_ERROR_MEMORY, "no host memory for a plan");
@@ -162,11 +162,11 @@ geodet_status sht_plan_create(const spi_sht_problem *problem, void **plan, const
     if (status == GEODET_OK)
         *plan = made;
     else
-        sht_plan_destroy(made);
+        sphere_destroy(made);
     return status;
 }
 
-void sht_plan_destroy(void *opaque) {
+void sphere_destroy(void *opaque) {
     sht_plan *plan = opaque;
     spi_error ignored;
     cuda_scope scope;
@@ -180,10 +180,10 @@ void sht_plan_destroy(void *opaque) {
     free(plan);
 }
 
-int64_t sht_exchange_size(const void *plan) {
+int64_t sphere_exchange_size(const void *plan) {
     return ((const sht_plan *)plan)->whole_spectrum;
 }
 
-int64_t sht_plan_bytes(const void *plan) {
+int64_t sphere_plan_bytes(const void *plan) {
     return ((const sht_plan *)plan)->memory_bytes;
 }

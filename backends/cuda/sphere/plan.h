@@ -1,9 +1,8 @@
 /* A transform plan: what is fixed for one grid, band and precision on one device. */
-#ifndef GEODET_CUDA_SPHERE_PLAN_H
-#define GEODET_CUDA_SPHERE_PLAN_H
+#pragma once
 
-#include "legendre_plan.h"
-#include "ring_plan.h"
+#include "sphere/legendre/plan.h"
+#include "sphere/rings/plan.h"
 
 typedef struct sht_plan {
     int32_t device;
@@ -24,11 +23,6 @@ typedef struct sht_plan {
     int64_t memory_bytes;
 } sht_plan;
 
-geodet_status sht_plan_create(const spi_sht_problem *problem, void **plan, const spi_call *call);
-void sht_plan_destroy(void *opaque);
-int64_t sht_plan_bytes(const void *plan);
-int64_t sht_exchange_size(const void *plan);
-
 /* Of a complex number in the plan's precision. */
 int64_t sht_value_bytes(const sht_plan *plan);
 
@@ -38,5 +32,3 @@ int64_t sht_legendre_table_bytes(const sht_plan *plan, bool with_shares);
 geodet_status sht_build_ring_table(ring_job *job, void *memory, const spi_call *call);
 geodet_status sht_build_legendre_table(legendre_job *job, bool with_shares, void *memory,
                                        const spi_call *call);
-
-#endif

@@ -1,7 +1,6 @@
 // Power and cross spectra. A block has SIDE degrees, and SIDE threads share the sum of each.
-#include "../complex.cuh"
-#include "array_kernels.h"
-#include "modes.cuh"
+#include "common/complex.cuh"
+#include "sphere/legendre/modes.cuh"
 
 namespace {
 
@@ -46,7 +45,9 @@ __global__ void spectrum(spi_spectrum job) {
 
 } // namespace
 
-cudaError_t sphere_spectrum(const spi_spectrum *job, cudaStream_t stream) {
-    return launch(job->precision == GEODET_FLOAT64 ? spectrum<double> : spectrum<float>,
-                  (job->modes.lmax / SIDE + 1) * job->batch, dim3(SIDE, SIDE), stream, *job);
+geodet_status sphere_spectrum(const spi_spectrum *job, const spi_call *call) {
+    return on_device(call, "launching the spectrum", [&](cudaStream_t stream) {
+        return launch(job->precision == GEODET_FLOAT64 ? spectrum<double> : spectrum<float>,
+                      (job->modes.lmax / SIDE + 1) * job->batch, dim3(SIDE, SIDE), stream, *job);
+    });
 }

@@ -1,4 +1,4 @@
-#include "../complex.cuh"
+#include "common/complex.cuh"
 #include "spread_kernels.h"
 
 namespace {

@@ -1,8 +1,7 @@
 /* Between the spectra as the ranks' Legendre stages hold them and as the ring stage does. */
-#ifndef GEODET_CUDA_SPREAD_KERNELS_H
-#define GEODET_CUDA_SPREAD_KERNELS_H
+#pragma once
 
-#include "ring_kernels.h"
+#include "sphere/rings/kernels.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -10,7 +9,7 @@ extern "C" {
 
 typedef struct spread_job {
     ring_job ring;
-    void *exchanged;        /* each rank's part in turn, laid out as in legendre_kernels.h */
+    void *exchanged;        /* each rank's part in turn, laid out as in legendre/kernels.h */
     const int64_t *centres; /* in `exchanged`, at [own pair][rank] */
     int32_t ranks;
     bool adjoint;
@@ -20,5 +19,4 @@ cudaError_t spread_regroup(const spread_job *job, cudaStream_t stream);
 
 #ifdef __cplusplus
 }
-#endif
 #endif

@@ -1,8 +1,7 @@
-#include "transform.h"
-
-#include "../runtime.h"
-#include "../sizes.h"
+/* Running a plan: its workspace, and the two stages in order. */
 #include "plan.h"
+#include "runtime/runtime.h"
+#include "runtime/sizes.h"
 #include "spread_kernels.h"
 
 /* A large batch goes in rounds, which bounds the workspace and every count of blocks. */
@@ -74,7 +73,7 @@ static schedule make_schedule(const sht_plan *plan, int64_t batch) {
     return made;
 }
 
-int64_t sht_workspace_bytes(const void *plan, int64_t batch) {
+int64_t sphere_workspace_bytes(const void *plan, int64_t batch) {
     return batch > 0 ? make_schedule(plan, batch).bytes : 0;
 }
 
@@ -173,10 +172,10 @@ static geodet_status run(const sht_plan *plan, const spi_transform *job, bool ad
     return GEODET_OK;
 }
 
-geodet_status sht_synthesis(const void *plan, const spi_transform *job, const spi_call *call) {
+geodet_status sphere_synthesis(const void *plan, const spi_transform *job, const spi_call *call) {
     return run(plan, job, false, call);
 }
 
-geodet_status sht_adjoint(const void *plan, const spi_transform *job, const spi_call *call) {
+geodet_status sphere_adjoint(const void *plan, const spi_transform *job, const spi_call *call) {
     return run(plan, job, true, call);
 }

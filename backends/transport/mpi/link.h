@@ -3,8 +3,7 @@
  * MPI cannot take back a send, a receive that has been matched, or a collective: each may touch its
  * buffer at any later time. So MPI is given only memory of the link's own, through which messages
  * pass in pieces, and a link that fails gives that memory and its communicator up for good. */
-#ifndef GEODET_MPI_LINK_H
-#define GEODET_MPI_LINK_H
+#pragma once
 
 #include "spi_transport.h"
 
@@ -62,5 +61,3 @@ geodet_status mpi_expect_running(spi_error *error);
 geodet_status mpi_exchange(mpi_link *link, const geodet_exchange *exchange, spi_error *error);
 geodet_status mpi_reduce(mpi_link *link, const spi_native_reduction *job, double timeout,
                          spi_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* NCCL and the CUDA driver, found at run time. The few declarations needed are here, so that the
  * transport builds without either. All NCCL 2.x share this interface and one soname. */
-#ifndef GEODET_NCCL_LIBRARY_H
-#define GEODET_NCCL_LIBRARY_H
+#pragma once
 
 #include "spi_transport.h"
 
@@ -71,5 +70,3 @@ geodet_status nccl_load(spi_error *error);
 /* GEODET_OK for a success; otherwise says that `action` failed, and why. */
 geodet_status nccl_status(int result, const char *action, spi_error *error);
 geodet_status driver_status(int result, const char *action, spi_error *error);
-
-#endif

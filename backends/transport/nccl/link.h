@@ -1,6 +1,5 @@
 /* One rank's NCCL communicator. It is non-blocking, which is what makes an abort safe. */
-#ifndef GEODET_NCCL_LINK_H
-#define GEODET_NCCL_LINK_H
+#pragma once
 
 #include "library.h"
 
@@ -39,5 +38,3 @@ geodet_status link_await_stream(const nccl_link *link, void *stream, double dead
 /* As in spi_link_table. */
 void link_abort(void *state);
 void link_destroy(void *state, double timeout);
-
-#endif

@@ -163,6 +163,18 @@ static geodet_status spectrum(const spi_spectrum *job, const spi_call *call) {
     return reference->spectrum(job, call);
 }
 
+static geodet_status copy_rows(const spi_rows *rows, const spi_call *call) {
+    for (int64_t row = 0; row < rows->count; row++)
+        SPI_TRY(copy((char *)rows->destination + row * rows->destination_pitch,
+                     (const char *)rows->source + row * rows->source_pitch, rows->width, call));
+    return GEODET_OK;
+}
+
+static geodet_status is_idle(bool *idle, const spi_call *call) {
+    *idle = !stream_of(call)->capturing;
+    return GEODET_OK;
+}
+
 const spi_backend *geodet_backend_entry(void) {
     static const spi_device_table device = {.count = count,
                                             .describe = describe,
@@ -172,7 +184,12 @@ const spi_backend *geodet_backend_entry(void) {
                                             .release = release,
                                             .allocate_queued = allocate,
                                             .release_queued = release,
+                                            .allocate_pinned = allocate,
+                                            .release_pinned = release,
                                             .copy = copy,
+                                            .copy_rows = copy_rows,
+                                            .copy_queued = copy,
+                                            .is_idle = is_idle,
                                             .stream_create = stream_create,
                                             .stream_destroy = stream_destroy,
                                             .synchronize = synchronize,

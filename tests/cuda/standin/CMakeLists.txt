@@ -19,6 +19,7 @@ set_source_files_properties(${GEODET_CUDA_KERNEL_SOURCES} PROPERTIES LANGUAGE CX
 geodet_add_plugin(standin_backend NAME cuda DIRECTORY "${standin_directory}"
   SOURCES ${GEODET_CUDA_HOST_SOURCES} ${GEODET_CUDA_KERNEL_SOURCES})
 set_target_properties(standin_backend PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
+target_include_directories(standin_backend PRIVATE "${PROJECT_SOURCE_DIR}/backends/cuda")
 target_compile_options(standin_backend PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-unknown-pragmas;-fno-strict-aliasing>")
 # Vectorised by g++ 11, the FFT in shared memory gives wrong values; by g++ 12 it does not.

@@ -6,8 +6,7 @@
  * each. Without a spin, v is x^2, f is x, and they are lambda(m + 2 k) and lambda(m + 2 k + 1).
  * With a spin s, v is x, f is 1, and both are Wigner's d(l, m, -s), normalised, or in the order's
  * second column d(l, m, s). */
-#ifndef GEODET_CPU_SPHERE_COLUMN_H
-#define GEODET_CPU_SPHERE_COLUMN_H
+#pragma once
 
 #include "lanes.h"
 
@@ -86,5 +85,3 @@ INLINE void withdraw(const column *it, int64_t pair, number *two) {
     two[0] = minus_i(north, i_south);
     two[1] = plus_i(north, i_south);
 }
-
-#endif

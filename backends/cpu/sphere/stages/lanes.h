@@ -3,8 +3,7 @@
  * With LANE_BITS of 32 or 64, a `lane` is a vector of that precision with one field in each
  * element. With 0 it is one float64, and the vector instructions go across rings and pixels
  * instead. */
-#ifndef GEODET_CPU_SPHERE_LANES_H
-#define GEODET_CPU_SPHERE_LANES_H
+#pragma once
 
 #include "sphere/plan.h"
 
@@ -100,5 +99,3 @@ void lanes_write(const field_group *group, strip to, const lane *from, int step)
 number *lanes_fft(const fft_plan *plan, number *data, number *spare);
 
 extern const transform_stage OF_VARIANT(legendre), OF_VARIANT(fourier);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * sin(theta)^m underflows, so a tiny p is held times 2^(LIFT depth). While its depth is above 0,
  * the held value stays far below anything that matters, so sums take it as it is. */
-#ifndef GEODET_CPU_SPHERE_RECURRENCE_H
-#define GEODET_CPU_SPHERE_RECURRENCE_H
+#pragma once
 
 #include "column.h"
 
@@ -157,5 +156,3 @@ INLINE int64_t begin_block(recurrence *r, const column *it, int64_t start) {
     }
     return k;
 }
-
-#endif

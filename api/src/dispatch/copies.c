@@ -1,0 +1,108 @@
+#include "copies.h"
+
+#include "check/contract.h"
+#include "check/driver.h"
+#include "runtime/call.h"
+
+static geodet_status run_on_copies(const operation *op, const route *via, void **copies) {
+    void *data[MOST_OPERANDS];
+    for (int i = 0; i < op->count; i++) {
+        const operand *it = &op->operands[i];
+        data[i] = it->array->data;
+        if (it->array->device == via->work.call.device)
+            continue;
+        SPI_TRY(place_allocate(&via->work, it->bytes, it->name, &copies[i]));
+        data[i] = copies[i];
+        if (!operation_writes(op, i))
+            SPI_TRY(place_copy(&via->work, data[i], route_to(via, it), it->array->data, it->bytes));
+    }
+    SPI_TRY(operation_run_at(op, &op->runner, data, &via->work));
+    SPI_TRY(operation_report_faults(op, &via->work));
+    for (int i = 0; operation_writes(op, i); i++) {
+        const operand *output = &op->operands[i];
+        if (copies[i])
+            SPI_TRY(place_copy(route_to(via, output), output->array->data, &via->work, copies[i],
+                               output->bytes));
+    }
+    return via->work.table->synchronize(&via->work.call);
+}
+
+geodet_status operation_run_staged(const operation *op, const route *via) {
+    void *copies[MOST_OPERANDS] = {0};
+    const geodet_status status = run_on_copies(op, via, copies);
+    for (int i = 0; i < op->count; i++)
+        place_release(&via->work, copies[i]);
+    return status;
+}
+
+typedef struct checked_operation {
+    const operation *op;
+    void *reference_data[MOST_OPERANDS];
+} checked_operation;
+
+static geodet_status run_backend(const check_job *job, const place *at) {
+    const operation *op = ((const checked_operation *)job->user)->op;
+    void *data[MOST_OPERANDS] = {0};
+    for (int i = 0; i < op->count; i++)
+        data[i] = job->arrays[i].copy.data;
+    SPI_TRY(op->methods->run(op, &op->runner, data, &at->call));
+    return operation_report_faults(op, at);
+}
+
+static geodet_status run_reference(const check_job *job, const place *host) {
+    checked_operation *checked = job->user;
+    const operation *op = checked->op;
+    for (int i = 0; i < op->count; i++)
+        checked->reference_data[i] =
+            job->arrays[i].is_output ? job->arrays[i].expected : job->arrays[i].input;
+    runner reference = {0};
+    SPI_TRY(engine_reference(&reference.engine, host->call.error));
+    if (op->methods->prepare_reference)
+        SPI_TRY(op->methods->prepare_reference(op, &reference, host->call.error));
+    return operation_run_at(op, &reference, checked->reference_data, host);
+}
+
+static long double norm_floor(const void *user, int64_t item) {
+    const checked_operation *checked = user;
+    return checked->op->methods->norm_floor(checked->op, checked->reference_data, item);
+}
+
+static void locate(const check_job *job, const geodet_report *report, spi_error *error) {
+    (void)job;
+    if (report->largest_absolute_at >= 0)
+        error_append(error, "; largest absolute difference %.3g at %" PRId64,
+                     report->largest_absolute, report->largest_absolute_at);
+    if (report->largest_relative_at >= 0)
+        error_append(error, "; largest relative difference %.3g at %" PRId64,
+                     report->largest_relative, report->largest_relative_at);
+    error_append(error, "; norm error %.3g, bound %.3g", report->norm_error, report->norm_bound);
+}
+
+geodet_status operation_run_checked(const operation *op, const route *via, geodet_report *report) {
+    check_array arrays[MOST_OPERANDS];
+    for (int i = 0; i < op->count; i++) {
+        const operand *each = &op->operands[i];
+        const int64_t elements = each->bytes / geodet_dtype_bytes(each->array->dtype);
+        arrays[i] = (check_array){.name = each->name,
+                                  .given = {each->array->data, 1, elements, elements},
+                                  .dtype = each->array->dtype,
+                                  .home = route_to(via, each),
+                                  .is_input = !operation_writes(op, i),
+                                  .is_output = operation_writes(op, i)};
+    }
+    checked_operation checked = {.op = op};
+    check_job job = {.backend = op->runner.engine.plugin->name,
+                     .work = &via->work,
+                     .workspace_bytes = op->runner.workspace_bytes,
+                     .arrays = arrays,
+                     .count = op->count,
+                     .rule = {.items = op->items, .norm_floor = norm_floor, .user = &checked},
+                     .comm = op->comm,
+                     .run_backend = run_backend,
+                     .run_reference = run_reference,
+                     .locate = locate,
+                     .user = &checked};
+    if (op->methods->norm_floor)
+        job.rule.contract = contract_of(op->kind, dtype_real(arrays[OUTPUT].dtype), op->extent);
+    return check_run(&job, report);
+}

@@ -1,0 +1,23 @@
+/* The thread's latest error. */
+#pragma once
+
+#include "spi_error.h"
+
+#include <inttypes.h>
+
+#define FAIL_ARGUMENT(error, ...) SPI_FAIL(error, GEODET_ERROR_ARGUMENT, __VA_ARGS__)
+
+/* Returns from the calling function, which has an `error`, if the argument is null. */
+#define REQUIRE(argument)                                                                          \
+    do {                                                                                           \
+        if (!(argument))                                                                           \
+            return FAIL_ARGUMENT(error, "%s is null", #argument);                                  \
+    } while (0)
+
+/* Ends a public function: a failure becomes the thread's latest error. Returns `status`. */
+geodet_status error_publish(const char *function, geodet_status status, const spi_error *error);
+
+/* Both cut what does not fit. */
+void error_append(spi_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Puts "subject: " before the message. */
+void error_prefix(spi_error *error, const char *subject);

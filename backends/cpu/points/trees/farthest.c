@@ -1,0 +1,155 @@
+/* Farthest point sampling. Each node knows its farthest point, so the root knows the next sample,
+ * and a sample visits only the boxes that are nearer to it than that. */
+#include "rescaled.h"
+#include "team.h"
+
+/* The gap of a point that is taken or not finite: below every distance. */
+enum { OUT = -1, NO_LEAF = -1 };
+
+/* A gap is a point's least squared distance to those taken. */
+typedef real leaf_gaps[LEAF_POINTS];
+
+typedef struct candidate {
+    real gap;
+    int32_t row;
+    int32_t leaf;
+} candidate;
+
+typedef struct sampler {
+    tree tree;
+    leaf_gaps *gaps;
+    candidate *farthest; /* of each node */
+    point sample;        /* the latest */
+    int32_t sample_leaf;
+    bool fresh; /* nothing is written yet, so no box can be skipped */
+} sampler;
+
+static int64_t sampling_bytes(const spi_clouds *clouds) {
+    return all_leaves(clouds) * (int64_t)(sizeof(leaf_gaps) + 2 * sizeof(candidate));
+}
+
+static candidate update_leaf(const sampler *it, int32_t number) {
+    const leaf *points = &it->tree.leaves[number];
+    const point sample = it->sample;
+    real *gaps = it->gaps[number];
+    for (int slot = 0; it->fresh && slot < LEAF_POINTS; slot++)
+        gaps[slot] =
+            isnan(points->at[0][slot]) || points->rows[slot] == sample.row ? (real)OUT : INFINITY;
+    real widest = OUT;
+#pragma omp simd reduction(max : widest)
+    for (int slot = 0; slot < LEAF_POINTS; slot++) {
+        const real squared = squared_distance(&sample, points->at[0][slot], points->at[1][slot],
+                                              points->at[2][slot]);
+        gaps[slot] = lesser(squared, gaps[slot]);
+        widest = greater(gaps[slot], widest);
+    }
+    int32_t least = INT32_MAX;
+    for (int slot = 0; slot < LEAF_POINTS; slot++) {
+        const int32_t row = points->rows[slot] | (gaps[slot] == widest ? 0 : INT32_MAX);
+        least = (uint32_t)row < (uint32_t)least ? row : least;
+    }
+    return (candidate){widest, least, number};
+}
+
+static inline bool can_change(const sampler *it, branch at) {
+    return it->fresh || (it->sample_leaf >= at.first && it->sample_leaf < at.first + at.leaves) ||
+           squared_distance_to_box(&it->sample, &it->tree.boxes[at.node]) <
+               it->farthest[at.node].gap;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a balanced tree is under 32 deep */
+static void update(const sampler *it, branch at) {
+    if (at.leaves == 1) {
+        it->farthest[at.node] = update_leaf(it, at.first);
+        return;
+    }
+    const branch left = left_of(at);
+    const branch right = right_of(at);
+    if (can_change(it, left))
+        update(it, left);
+    if (can_change(it, right))
+        update(it, right);
+    const candidate *a = &it->farthest[left.node];
+    const candidate *b = &it->farthest[right.node];
+    const bool left_wins = (a->gap > b->gap) | ((a->gap == b->gap) & (a->row < b->row));
+    it->farthest[at.node] = *(left_wins ? a : b);
+}
+
+/* Returns false when no finite point is left. */
+static bool take_next(sampler *it) {
+    const branch root = root_of(&it->tree);
+    if (root.leaves == 0)
+        return false;
+    update(it, root);
+    it->fresh = false;
+    const candidate next = it->farthest[root.node];
+    if (next.gap < 0)
+        return false;
+    const leaf *points = &it->tree.leaves[next.leaf];
+    int slot = 0;
+    while (points->rows[slot] != next.row)
+        slot++;
+    it->gaps[next.leaf][slot] = OUT;
+    it->sample = point_of_leaf(points, slot);
+    it->sample_leaf = next.leaf;
+    return true;
+}
+
+static void sample_cloud(const spi_sampling *job, const void *structure, int64_t cloud,
+                         const spi_call *call, double *reported) {
+    const spi_clouds *clouds = &job->clouds;
+    int64_t at = job->sample_offsets[cloud];
+    const int64_t end = job->sample_offsets[cloud + 1];
+    if (at == end)
+        return;
+    leaf_gaps *gaps = call->workspace;
+    candidate *candidates = (candidate *)(gaps + all_leaves(clouds));
+    sampler it = {.tree = tree_of(clouds, structure, cloud),
+                  .gaps = gaps + first_leaf(clouds, cloud),
+                  .farthest = candidates + 2 * first_leaf(clouds, cloud),
+                  .sample = point_of_row(clouds, job->starts[cloud]),
+                  .sample_leaf = NO_LEAF,
+                  .fresh = true};
+    do {
+        team_report(call, at, job->sample_offsets[clouds->count], reported);
+        store_integer(job->index, job->index_dtype, at++, it.sample.row);
+    } while (at < end && take_next(&it));
+
+    for (int64_t row = clouds->offsets[cloud]; at < end; row++) {
+        const point other = point_of_row(clouds, row);
+        if (!is_finite(&other) && row != job->starts[cloud])
+            store_integer(job->index, job->index_dtype, at++, other.row);
+    }
+    TYPED(mend_sampling)(job, cloud, it.gaps);
+}
+
+/* A search keeps trees of its queries there. */
+DECLARE_TYPED(points_workspace_bytes);
+int64_t TYPED(points_workspace_bytes)(const spi_clouds *clouds, int64_t query_rows) {
+    const int64_t search = trees_bytes(&(spi_clouds){.count = clouds->count, .rows = query_rows});
+    return search > sampling_bytes(clouds) ? search : sampling_bytes(clouds);
+}
+
+DECLARE_TYPED(points_farthest);
+geodet_status TYPED(points_farthest)(const spi_sampling *job, void *structure,
+                                     const spi_call *call) {
+    const spi_clouds *clouds = &job->clouds;
+    SPI_TRY(TYPED(points_build)(clouds, structure, call));
+    double reported = 0;
+#pragma omp parallel for schedule(monotonic                                                        \
+                                  : dynamic) if (clouds->count > 1)                                \
+    num_threads(team_size(clouds->rows))
+    for (int64_t cloud = 0; cloud < clouds->count; cloud++)
+        sample_cloud(job, structure, cloud, call, &reported);
+    return GEODET_OK;
+}
+
+#if DEFINES_SLOTS
+int64_t points_workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
+    return FOR_PRECISION(clouds, points_workspace_bytes)(clouds, query_rows);
+}
+
+geodet_status points_farthest(const spi_sampling *job, void *structure, const spi_call *call) {
+    return FOR_PRECISION(&job->clouds, points_farthest)(job, structure, call);
+}
+#endif

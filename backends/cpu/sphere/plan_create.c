@@ -1,0 +1,56 @@
+/* Making and destroying a plan. */
+#include "paths.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* The recurrence has a double root on the equator, where its error grows like lmax^1.5. Only the
+ * other rings keep that within the contract. */
+enum { DEGREES_PER_PAIR = 1024 };
+
+static geodet_status fill_plan(harmonic_plan *plan, spi_error *error) {
+    SPI_TRY(path_choose(plan, error));
+    SPI_TRY(latitudes_create(&plan->problem, &plan->latitudes, error));
+    SPI_TRY(cells_create(&plan->problem, &plan->cells, error));
+    return ring_tables_create(&plan->problem, &plan->rings, error);
+}
+
+geodet_status sphere_create(const spi_sht_problem *problem, void **plan, const spi_call *call) {
+    if (problem->modes.lmax > DEGREES_PER_PAIR * problem->pair_count)
+        return SPI_FAIL(call->error, GEODET_ERROR_UNSUPPORTED,
+                        "lmax is %" PRId64 ", but on so few rings cpu is accurate up to %" PRId64
+                        "; the reference back end has no such limit",
+                        problem->modes.lmax, DEGREES_PER_PAIR * problem->pair_count);
+    harmonic_plan *made = calloc(1, sizeof *made);
+    if (!made)
+        return no_room_for_tables(call->error);
+    made->problem = *problem;
+    made->lines = problem->spin ? 2 : 1;
+    const geodet_status status = fill_plan(made, call->error);
+    if (status != GEODET_OK) {
+        sphere_destroy(made);
+        return status;
+    }
+    *plan = made;
+    return GEODET_OK;
+}
+
+void sphere_destroy(void *plan) {
+    harmonic_plan *it = plan;
+    ring_tables_destroy(&it->rings);
+    cells_destroy(&it->cells);
+    latitudes_destroy(&it->latitudes);
+    free(it);
+}
+
+int64_t sphere_plan_bytes(const void *plan) {
+    const harmonic_plan *it = plan;
+    return it->latitudes.bytes + it->rings.bytes +
+           it->problem.pair_count * (int64_t)sizeof *it->cells.of_pair;
+}
+
+/* Ranks on different paths would cut a batch into different groups. */
+int64_t sphere_exchange_size(const void *plan) {
+    const harmonic_plan *it = plan;
+    return it->wide ? it->wide->lanes : 1;
+}

@@ -1,0 +1,39 @@
+// A warp's float64 matrix product: C (16 x 8) += A (16 x 8) B (8 x 8).
+//
+// With g = lane / 4 and t = lane % 4, a lane holds
+//   a = A[g][t], A[g + 8][t], A[g][t + 4], A[g + 8][t + 4]
+//   b = B[t][g], B[t + 4][g]
+//   c = C[g][2t], C[g][2t + 1], C[g + 8][2t], C[g + 8][2t + 1]
+#pragma once
+
+#include "launch.cuh"
+
+// C (8 x 8) += A (8 x 4) B (4 x 8), with a = A[g][t], b = B[t][g] and c = C[g][2t], C[g][2t + 1].
+DEVICE_INLINE void multiply_8x8x4(double &c0, double &c1, double a, double b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                 : "+d"(c0), "+d"(c1)
+                 : "d"(a), "d"(b));
+#else
+    const int lane = int(threadIdx.x) % WARP;
+    for (int k = 0; k < 4; k++) {
+        const double left = __shfl_sync(ALL_LANES, a, lane / 4 * 4 + k);
+        c0 = fma(left, __shfl_sync(ALL_LANES, b, lane % 4 * 8 + k), c0);
+        c1 = fma(left, __shfl_sync(ALL_LANES, b, lane % 4 * 8 + 4 + k), c1);
+    }
+#endif
+}
+
+DEVICE_INLINE void multiply_16x8x8(double (&c)[4], const double (&a)[4], double b0, double b1) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
+                 "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+                 : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+                 : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b0), "d"(b1));
+#else
+    multiply_8x8x4(c[0], c[1], a[0], b0);
+    multiply_8x8x4(c[2], c[3], a[1], b0);
+    multiply_8x8x4(c[0], c[1], a[2], b1);
+    multiply_8x8x4(c[2], c[3], a[3], b1);
+#endif
+}

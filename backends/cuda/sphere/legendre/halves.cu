@@ -1,0 +1,282 @@
+// The Legendre stage for float32 batches without a spin, on the float16 tensor cores. A block has
+// one m. The recurrence is still float64; a lane runs it for one pair, and shares the halves.
+//
+// A row of A is a map's real part, and 8 rows below is its imaginary part. B is the functions.
+#include "common/halves.cuh"
+#include "modes.cuh"
+#include "recurrence.cuh"
+
+namespace {
+
+constexpr int OCTET = LEGENDRE_HALF_MAPS;
+constexpr int SYNTHESIS_WARPS = 4;
+
+struct HalfJob {
+    legendre_job legendre;
+    int groups; // that run side by side
+    int map_tiles;
+};
+
+// A chunk of the functions of so many pairs: [even, odd][high, low][pair].
+template <int PAIRS>
+using Planes = uint4[2][2][PAIRS];
+
+class Functions {
+  public:
+    Recurrence<float, 1> recurrence;
+
+    DEVICE_INLINE Functions(const legendre_job &job, const legendre_order &order, int first,
+                            double2 (&windows)[2][WARP])
+        : recurrence(job, order, first, windows[0]),
+          shares_(reinterpret_cast<const double2 *>(job.shares + order.step_row), 1, order.rows,
+                  windows[1]),
+          cosine_(float(job.pairs[max(first + int(threadIdx.x % WARP), 0)].cosine)) {}
+
+    // Call before the first chunk that is written.
+    DEVICE_INLINE void start(int k) {
+        shares_.start(k);
+        if (k % WARP != 0)
+            shares_.turn(k);
+    }
+
+    template <int PAIRS>
+    DEVICE_INLINE void write_chunk(int k, Planes<PAIRS> &planes, int pair) {
+        recurrence.begin_chunk(k);
+        if (k % WARP == 0)
+            shares_.turn(k);
+        float values[2][LEGENDRE_CHUNK];
+#pragma unroll
+        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+            const double2 share = shares_.at(k)[step];
+            const double own = share.x * recurrence.p[0];
+            values[0][step] = float(fma(share.y, recurrence.previous(0), own));
+            values[1][step] = float(own) * cosine_;
+            recurrence.advance(step);
+        }
+#pragma unroll
+        for (int parity = 0; parity < 2; parity++) {
+            const float(&v)[LEGENDRE_CHUNK] = values[parity];
+            const Halves h[] = {split(v[0], v[1]), split(v[2], v[3]), split(v[4], v[5]),
+                                split(v[6], v[7])};
+            planes[parity][0][pair] = {h[0].high, h[1].high, h[2].high, h[3].high};
+            planes[parity][1][pair] = {h[0].low, h[1].low, h[2].low, h[3].low};
+        }
+        recurrence.end_chunk();
+    }
+
+  private:
+    RowFeed shares_;
+    float cosine_;
+};
+
+// Each warp sums 32 pairs by OCTETS * 8 maps, on its own.
+template <int OCTETS>
+__global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
+                                                    : OCTETS == 2
+                                                        ? 3
+                                                        : 5) void half_synthesis(HalfJob half_job) {
+    __shared__ double2 windows[SYNTHESIS_WARPS][2][WARP];
+    __shared__ Planes<WARP> planes[SYNTHESIS_WARPS];
+    const legendre_job &job = half_job.legendre;
+    const int warp = int(threadIdx.x) / WARP;
+    const int lane = int(threadIdx.x) % WARP;
+    BlockIndex block;
+    const int first_map = block.take(half_job.map_tiles) * OCTETS * OCTET + lane / 4;
+    const int first =
+        job.pair_count - ((block.take(half_job.groups) + 1) * SYNTHESIS_WARPS - warp) * WARP;
+    const legendre_order order = job.orders[block.rest()];
+    if (first + WARP <= order.first_pair)
+        return;
+
+    Functions functions(job, order, first, windows[warp]);
+    const int start = functions.recurrence.skip_negligible(order.rows);
+    functions.start(start);
+    const int64_t chunk = (order.row + start) / LEGENDRE_CHUNK;
+    const uint4 *cells =
+        reinterpret_cast<const uint4 *>(job.mixed) + half_cell(job, chunk, 0, first_map) + lane % 4;
+    const float *scales = half_scales(job) + chunk * job.maps + first_map;
+    uint4 numbers[OCTETS][2] = {};
+    float scale[OCTETS] = {};
+    const auto fetch = [&](int octet, int k) {
+        if (k < order.rows && first_map + octet * OCTET < job.maps) {
+            numbers[octet][0] = cells[half_cell(job, 0, 0, octet * OCTET)];
+            numbers[octet][1] = cells[half_cell(job, 0, 1, octet * OCTET)];
+            scale[octet] = scales[octet * int64_t(OCTET)];
+        }
+    };
+#pragma unroll
+    for (int octet = 0; octet < OCTETS; octet++)
+        fetch(octet, start);
+
+    float sums[OCTETS][2][4][4] = {}; // [parity][8 pairs][C]
+    for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
+        functions.write_chunk(k, planes[warp], lane);
+        __syncwarp();
+        uint32_t words[2][2][4];
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            load_matrices<false>(&planes[warp][i / 2][i % 2][lane], words[i / 2][i % 2]);
+        __syncwarp();
+        cells += half_cell(job, 1, 0, 0);
+        scales += job.maps;
+#pragma unroll
+        for (int octet = 0; octet < OCTETS; octet++) {
+#pragma unroll
+            for (int i = 0; i < 8; i++) {
+                const uint4 &a = numbers[octet][i / 4];
+                const uint32_t high = words[i / 4][0][i % 4];
+                float c[4] = {};
+                multiply_halves(c, a.x, a.y, words[i / 4][1][i % 4]);
+                multiply_halves(c, a, high, high);
+#pragma unroll
+                for (int part = 0; part < 4; part++)
+                    sums[octet][i / 4][i % 4][part] += c[part] * scale[octet];
+            }
+            fetch(octet, k + LEGENDRE_CHUNK);
+        }
+    }
+
+#pragma unroll
+    for (int i = 0; i < 8; i++) {
+        const int pair = first + i / 2 * 8 + lane % 4 * 2 + i % 2;
+        if (pair < order.first_pair)
+            continue;
+        const PairSpectrum<float> spectrum(job, pair, order);
+#pragma unroll
+        for (int octet = 0; octet < OCTETS; octet++) {
+            const auto sum = [&](int parity) {
+                return Complex<float>{sums[octet][parity][i / 2][i % 2],
+                                      sums[octet][parity][i / 2][i % 2 + 2]};
+            };
+            if (first_map + octet * OCTET < job.maps)
+                spectrum.store_rings(first_map + octet * OCTET, sum(0) + sum(1), sum(0) - sum(1));
+        }
+    }
+}
+
+// A of the adjoint: north + south and north - south of 8 maps, in slices of 16 pairs.
+template <int SLICES>
+struct Spectra {
+    uint4 high[SLICES][2];
+    uint4 low[SLICES][2];
+    float scale;
+
+    DEVICE_INLINE Spectra(const legendre_job &job, const legendre_order &order, int first,
+                          int map) {
+        Complex<float> values[SLICES][4][2];
+        float largest = 0;
+#pragma unroll
+        for (int i = 0; i < 4 * SLICES; i++) {
+            // What lies outside is read from inside instead, so that no branch holds the loads
+            // back.
+            const int pair = first + i / 2 * 8 + int(threadIdx.x % 4) * 2 + i % 2;
+            Complex<float>(&both)[2] = values[i / 4][i % 4];
+            PairSpectrum<float>(job, max(pair, order.first_pair), order)
+                .load_doubled(min(map, job.maps - 1), both);
+            largest = fmaxf(fmaxf(largest, fmaxf(fabsf(both[0].re), fabsf(both[0].im))),
+                            fmaxf(fabsf(both[1].re), fabsf(both[1].im)));
+        }
+        const HalfRange range = range_of_row(largest);
+        scale = range.down * (0.5F / LEGENDRE_HALF_GAIN);
+#pragma unroll
+        for (int i = 0; i < 2 * SLICES; i++) {
+            const auto at = [&](int pair) { return values[i / 2][pair][i % 2] * range.up; };
+            const Halves h[] = {split(at(0).re, at(1).re), split(at(0).im, at(1).im),
+                                split(at(2).re, at(3).re), split(at(2).im, at(3).im)};
+            high[i / 2][i % 2] = {h[0].high, h[1].high, h[2].high, h[3].high};
+            low[i / 2][i % 2] = {h[0].low, h[1].low, h[2].low, h[3].low};
+        }
+    }
+
+    DEVICE_INLINE float4 times(const Planes<16 * SLICES> &planes, int parity, float4 before) const {
+        float large[4] = {};
+        float small[2][4] = {};
+#pragma unroll
+        for (int slice = 0; slice < SLICES; slice += 2) {
+            uint32_t words[2][4];
+            for (int half = 0; half < 2; half++)
+                load_matrices<true>(&planes[parity][half][16 * slice + threadIdx.x % WARP],
+                                    words[half]);
+#pragma unroll
+            for (int i = 0; i < 4; i += 2) {
+                multiply_halves(large, high[slice + i / 2][parity], words[0][i], words[0][i + 1]);
+                multiply_halves(small[0], low[slice + i / 2][parity], words[0][i], words[0][i + 1]);
+                multiply_halves(small[1], high[slice + i / 2][parity], words[1][i],
+                                words[1][i + 1]);
+            }
+        }
+        const auto sum = [&](int i) { return (small[0][i] + small[1][i] + large[i]) * scale; };
+        return {before.x + sum(0), before.y + sum(2), before.z + sum(1), before.w + sum(3)};
+    }
+};
+
+// Each warp makes the functions of 32 pairs, and holds 8 maps on all the block's pairs.
+template <int WARPS>
+__global__ __launch_bounds__(WARPS *WARP, WARPS == 4   ? 2
+                                          : WARPS == 2 ? 6
+                                                       : 16) void half_adjoint(HalfJob half_job) {
+    constexpr int GROUP = WARPS * WARP;
+    __shared__ double2 windows[WARPS][2][WARP];
+    __shared__ Planes<WARPS * WARP> planes[2]; // nvcc 12.2 crashes on GROUP here
+    const legendre_job &job = half_job.legendre;
+    const int warp = int(threadIdx.x) / WARP;
+    BlockIndex block;
+    const int map =
+        (block.take(half_job.map_tiles) * WARPS + warp) * OCTET + int(threadIdx.x % WARP) / 4;
+    const int copy = block.take(job.copies);
+    const legendre_order order = job.orders[block.rest()];
+    const int64_t parity_stride = half_cell(job, 0, 1, 0);
+
+    int buffer = 0;
+    bool fresh = true;
+    for (int first = job.pair_count - (copy + 1) * GROUP; first + GROUP > order.first_pair;
+         first -= job.copies * GROUP, fresh = false) {
+        const Spectra<2 * WARPS> spectra(job, order, first, map);
+        Functions functions(job, order, first + warp * WARP, windows[warp]);
+        float4 *cells = reinterpret_cast<float4 *>(job.mixed) + threadIdx.x % 4 +
+                        half_cell(job, (copy * job.rows + order.row) / LEGENDRE_CHUNK, 0, map);
+        int k = 0;
+        for (; k < order.rows && !__syncthreads_or(functions.recurrence.matters());
+             k += LEGENDRE_CHUNK, cells += 2 * parity_stride) {
+            functions.recurrence.skip_chunk(k);
+            if (fresh && map < job.maps)
+                cells[0] = cells[parity_stride] = {0, 0, 0, 0};
+        }
+        functions.start(k);
+        for (; k < order.rows; k += LEGENDRE_CHUNK, cells += 2 * parity_stride, buffer ^= 1) {
+            const bool adds = !fresh && map < job.maps;
+            float4 even = adds ? cells[0] : float4{0, 0, 0, 0};
+            float4 odd = adds ? cells[parity_stride] : float4{0, 0, 0, 0};
+            functions.write_chunk(k, planes[buffer], int(threadIdx.x));
+            __syncthreads();
+            even = spectra.times(planes[buffer], 0, even);
+            odd = spectra.times(planes[buffer], 1, odd);
+            if (map < job.maps) {
+                cells[0] = even;
+                cells[parity_stride] = odd;
+            }
+        }
+    }
+}
+
+auto choose_kernel(int octets, bool adjoint) {
+    switch (octets) {
+    case 1:
+        return adjoint ? half_adjoint<1> : half_synthesis<1>;
+    case 2:
+        return adjoint ? half_adjoint<2> : half_synthesis<2>;
+    default:
+        return adjoint ? half_adjoint<4> : half_synthesis<4>;
+    }
+}
+
+} // namespace
+
+cudaError_t legendre_halves(const legendre_job *job, bool adjoint, cudaStream_t stream) {
+    const int threads = adjoint ? job->group_pairs : SYNTHESIS_WARPS * WARP;
+    const int groups = adjoint ? job->copies : int(divide_up(job->pair_count, threads));
+    const int map_tiles = int(divide_up(job->maps, job->tile_maps));
+    return launch(choose_kernel(job->tile_maps / OCTET, adjoint),
+                  int64_t(job->columns) * groups * map_tiles, unsigned(threads), stream,
+                  HalfJob{*job, groups, map_tiles});
+}

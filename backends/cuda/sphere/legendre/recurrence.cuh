@@ -1,0 +1,245 @@
+// What the scalar and the tensor-core Legendre kernels share: the recurrence, and a pair's
+// spectrum.
+#pragma once
+
+#include "common/complex.cuh"
+#include "kernels.h"
+
+// A warp's window on an array of one double2 for each row. It reads a window ahead, so that the
+// recurrence never waits for global memory.
+class RowFeed {
+  public:
+    DEVICE_INLINE RowFeed(const double2 *source, int64_t stride, int rows, double2 *window)
+        : source_(source), stride_(stride), rows_(rows), window_(window) {}
+
+    DEVICE_INLINE void start(int k) { fetch(k / WARP * WARP); }
+
+    // Shows the window that holds row k, with y times `sign`, plus `shift` times x, in place of y.
+    DEVICE_INLINE void turn(int k, double shift = 0, double sign = 1) {
+        __syncwarp();
+        const double y = sign * ahead_.y;
+        window_[threadIdx.x % WARP] = {ahead_.x, shift == 0 ? y : y + ahead_.x * shift};
+        __syncwarp();
+        fetch(k / WARP * WARP + WARP);
+    }
+
+    DEVICE_INLINE const double2 *at(int k) const { return window_ + unsigned(k) % WARP; }
+
+  private:
+    DEVICE_INLINE void fetch(int k) {
+        const int row = k + int(threadIdx.x % WARP);
+        ahead_ = row < rows_ ? source_[row * stride_] : double2{0, 0};
+    }
+
+    const double2 *source_;
+    int64_t stride_;
+    int rows_;
+    double2 *window_;
+    double2 ahead_ = {0, 0};
+};
+
+// p[k] for COUNT pairs of each lane; the i-th is `first + i * WARP + lane`.
+//
+// sin(theta)^m underflows, so a tiny p is held times 2^(LIFT depth). While depth > 0 the held value
+// stays far below anything that matters, so sums can take it as it is, with no test.
+template <typename Real, int COUNT>
+class Recurrence {
+  public:
+    double p[COUNT];
+
+    DEVICE_INLINE Recurrence(const legendre_job &job, const legendre_order &order, int first,
+                             double2 *window)
+        : steps_(reinterpret_cast<const double2 *>(job.steps + order.step_row), 1, order.rows,
+                 window),
+          side_(order.side) {
+        steps_.start(0);
+
+        // Near the pole, x^2 rounds away theta. There a x^2 + b is taken as (a + b) + a (x^2 - 1).
+        const int middle = (max(first, order.first_pair) + first + COUNT * WARP - 1) / 2;
+        polar_ = job.pairs[min(max(middle, 0), job.pair_count - 1)].sine_squared < 0.5;
+#pragma unroll
+        for (int i = 0; i < COUNT; i++) {
+            const int index = first + i * WARP + int(threadIdx.x % WARP);
+            const legendre_pair &pair = job.pairs[max(index, 0)];
+            const bool live = index >= order.first_pair;
+            const double log2_sine = live ? pair.log2_sine : 0;
+            const double power = order.sine_power;
+            const double side =
+                live && order.side_power ? order.side_power * pair.log2_sides[order.side] : 0;
+            variable_[i] = polar_ ? pair.variable_less_1 : pair.variable;
+            depth_[i] = max(0, int((-power * log2_sine - side - HELD_BELOW) * (1.0 / LIFT)));
+            p[i] = live ? order.seed * exp2(fma(power, log2_sine, depth_[i] * double(LIFT)) + side)
+                        : 0;
+            previous_[i] = 0;
+        }
+        lifted_ = any_lifted();
+    }
+
+    DEVICE_INLINE double previous(int i) const {
+        return previous_[i];
+    }
+
+    // Call before the LEGENDRE_CHUNK steps from row k.
+    DEVICE_INLINE void begin_chunk(int k) {
+        if (k % WARP == 0)
+            steps_.turn(k, polar_ ? 1 : 0, side_ ? -1 : 1);
+        chunk_ = steps_.at(k);
+    }
+
+    DEVICE_INLINE void advance(int step) {
+        const double2 constants = chunk_[step];
+#pragma unroll
+        for (int i = 0; i < COUNT; i++) {
+            const double next =
+                fma(fma(constants.x, variable_[i], constants.y), p[i], -previous_[i]);
+            previous_[i] = p[i];
+            p[i] = next;
+        }
+    }
+
+    // A whole chunk, to `rows[step * pitch + i * WARP]` in shared memory. The stores come last:
+    // among the steps, each would hold back the next read of the constants.
+    DEVICE_INLINE void write_chunk(int k, double *rows, int pitch) {
+        double values[LEGENDRE_CHUNK][COUNT];
+        begin_chunk(k);
+#pragma unroll
+        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+#pragma unroll
+            for (int i = 0; i < COUNT; i++)
+                values[step][i] = p[i];
+            advance(step);
+        }
+#pragma unroll
+        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+#pragma unroll
+            for (int i = 0; i < COUNT; i++)
+                rows[step * pitch + i * WARP] = values[step][i];
+        }
+        end_chunk();
+    }
+
+    DEVICE_INLINE void end_chunk() {
+        if (!lifted_)
+            return;
+#pragma unroll
+        for (int i = 0; i < COUNT; i++) {
+            if (depth_[i] > 0 && exceeds(p[i], -HELD_BELOW)) {
+                p[i] *= 0x1p-600;
+                previous_[i] *= 0x1p-600;
+                depth_[i]--;
+            }
+        }
+        lifted_ = any_lifted();
+    }
+
+    // Whether the next chunk can matter for this lane. A chunk grows p by less than 2^45.
+    DEVICE_INLINE bool matters() const {
+        bool found = false;
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            found |= depth_[i] == 0 && exceeds(p[i], sizeof(Real) == 4 ? -70 : -100);
+        return found;
+    }
+
+    DEVICE_INLINE void skip_chunk(int k) {
+        begin_chunk(k);
+#pragma unroll
+        for (int step = 0; step < LEGENDRE_CHUNK; step++)
+            advance(step);
+        end_chunk();
+    }
+
+    // Runs through the chunks that matter to no lane of the warp, and gives the row that follows.
+    DEVICE_INLINE int skip_negligible(int rows) {
+        int k = 0;
+        for (; k < rows && !__any_sync(ALL_LANES, matters()); k += LEGENDRE_CHUNK)
+            skip_chunk(k);
+        return k;
+    }
+
+  private:
+    static constexpr int LIFT = 600;
+    static constexpr int HELD_BELOW = 200;
+
+    // |value| >= 2^exponent, without the float64 unit.
+    DEVICE_INLINE static bool exceeds(double value, int exponent) {
+        return (__double2hiint(value) & INT_MAX) >= (1023 + exponent) << 20;
+    }
+
+    DEVICE_INLINE bool any_lifted() const {
+        int depths = 0;
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            depths |= depth_[i];
+        return __any_sync(ALL_LANES, depths);
+    }
+
+    RowFeed steps_;
+    const double2 *chunk_ = nullptr;
+    double previous_[COUNT];
+    double variable_[COUNT];
+    int depth_[COUNT];
+    bool side_;
+    bool polar_;
+    bool lifted_;
+};
+
+// One column's entries at m and -m, in a pair's spectra.
+template <typename Real>
+class PairSpectrum {
+  public:
+    DEVICE_INLINE PairSpectrum(const legendre_job &job, int pair, const legendre_order &order)
+        : cosine_(job.pairs[pair].cosine), components_(job.components) {
+        auto *spectra = static_cast<Complex<Real> *>(job.spectra);
+        const int64_t centre = job.pairs[pair].centre;
+        const int stride = job.maps * components_;
+        positive_ = spectra + (centre + order.position) * stride + order.side;
+        negative_ = spectra + (centre - order.position - int(job.modes.first_order > 0)) * stride +
+                    (components_ - 1 - order.side);
+    }
+
+    DEVICE_INLINE void store(int map, Complex<double> even, Complex<double> odd) const {
+        map *= components_;
+        if (components_ > 1) {
+            positive_[map] = {Real(even.re), Real(even.im)};
+            negative_[map] = {Real(odd.re), Real(-odd.im)};
+            return;
+        }
+        store_rings(map, {Real(even.re + cosine_ * odd.re), Real(even.im + cosine_ * odd.im)},
+                    {Real(even.re - cosine_ * odd.re), Real(even.im - cosine_ * odd.im)});
+    }
+
+    // Without a spin.
+    DEVICE_INLINE void store_rings(int map, Complex<Real> north, Complex<Real> south) const {
+        positive_[map] = {north.re - south.im, north.im + south.re};
+        negative_[map] = {north.re + south.im, south.re - north.im};
+    }
+
+    // Twice north + south and twice north - south, without a spin.
+    DEVICE_INLINE void load_doubled(int map, Complex<Real> (&both)[2]) const {
+        const Complex<Real> u = positive_[map];
+        const Complex<Real> v = negative_[map];
+        const Complex<Real> north = {u.re + v.re, u.im - v.im};
+        const Complex<Real> south = {u.im + v.im, v.re - u.re};
+        both[0] = north + south;
+        both[1] = north - south;
+    }
+
+    // The real or the imaginary parts of north + south and of x (north - south), or with a spin
+    // of the two numbers.
+    DEVICE_INLINE double2 load(int map, bool imaginary) const {
+        map *= components_;
+        const Complex<Real> u = positive_[map];
+        const Complex<Real> v = negative_[map];
+        const Real north = (imaginary ? u.im - v.im : u.re + v.re) * Real(0.5);
+        const Real south = (imaginary ? v.re - u.re : u.im + v.im) * Real(0.5);
+        return components_ > 1 ? double2{imaginary ? u.im : u.re, imaginary ? -v.im : v.re}
+                               : double2{north + south, cosine_ * (north - south)};
+    }
+
+  private:
+    double cosine_;
+    int components_;
+    Complex<Real> *positive_;
+    Complex<Real> *negative_;
+};
