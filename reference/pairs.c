@@ -11,45 +11,45 @@ typedef struct listing {
 } listing;
 
 static geodet_status for_each_item(void (*task)(const void *, int64_t, void *), const void *shared,
-                                   const pairing *it, const spi_call *call) {
+                                   const pairing *relation, const spi_call *call) {
     const task_loop loop = {.task = task,
                             .shared = shared,
-                            .count = it->items,
-                            .operations = it->operations * (double)it->items,
+                            .count = relation->items,
+                            .operations = relation->operations * (double)relation->items,
                             .progress_to = 1};
     return run_tasks(&loop, call);
 }
 
 static void label_one(const void *shared, int64_t item, void *scratch) {
     (void)scratch;
-    const pairing *it = shared;
+    const pairing *relation = shared;
     int64_t label = -1;
-    for (int64_t candidate = 0; candidate < it->candidates && label < 0; candidate++)
-        label = it->partner(it->job, item, candidate);
-    store_row(it->pairs.first, it->pairs.dtype, item, label);
+    for (int64_t candidate = 0; candidate < relation->candidates && label < 0; candidate++)
+        label = relation->partner(relation->job, item, candidate);
+    store_row(relation->pairs.first, relation->pairs.dtype, item, label);
 }
 
 static void count_one(const void *shared, int64_t item, void *scratch) {
     (void)scratch;
-    const pairing *it = shared;
+    const pairing *relation = shared;
     int64_t count = 0;
-    for (int64_t candidate = 0; candidate < it->candidates; candidate++)
-        count += it->partner(it->job, item, candidate) >= 0;
-    it->pairs.offsets[item + 1] = count;
+    for (int64_t candidate = 0; candidate < relation->candidates; candidate++)
+        count += relation->partner(relation->job, item, candidate) >= 0;
+    relation->pairs.offsets[item + 1] = count;
 }
 
 /* False unless the item's pairs fill its place exactly. */
-static bool fill_place(const pairing *it, int64_t item) {
-    const spi_pairs *pairs = &it->pairs;
+static bool fill_place(const pairing *relation, int64_t item) {
+    const spi_pairs *pairs = &relation->pairs;
     int64_t at = pairs->offsets[item];
     const int64_t end = pairs->offsets[item + 1];
     if (at < 0 || end < at || end > pairs->total || (item == 0 && at != 0) ||
-        (item == it->items - 1 && end != pairs->total))
+        (item == relation->items - 1 && end != pairs->total))
         return false;
-    if (at == end && it->trusts_empty)
+    if (at == end && relation->trusts_empty)
         return true;
-    for (int64_t candidate = 0; candidate < it->candidates; candidate++) {
-        const int64_t partner = it->partner(it->job, item, candidate);
+    for (int64_t candidate = 0; candidate < relation->candidates; candidate++) {
+        const int64_t partner = relation->partner(relation->job, item, candidate);
         if (partner < 0)
             continue;
         if (at == end)
@@ -62,33 +62,34 @@ static bool fill_place(const pairing *it, int64_t item) {
 
 static void list_one(const void *shared, int64_t item, void *scratch) {
     (void)scratch;
-    const listing *it = shared;
-    if (fill_place(&it->pairing, item))
+    const listing *list = shared;
+    if (fill_place(&list->pairing, item))
         return;
 #pragma omp critical(reference_pairs)
-    *it->wrong = item < *it->wrong ? item : *it->wrong;
+    *list->wrong = item < *list->wrong ? item : *list->wrong;
 }
 
-geodet_status pairs_label(const pairing *it, const spi_call *call) {
-    return for_each_item(label_one, it, it, call);
+geodet_status pairs_label(const pairing *relation, const spi_call *call) {
+    return for_each_item(label_one, relation, relation, call);
 }
 
-geodet_status pairs_count(const pairing *it, const spi_call *call) {
-    SPI_TRY(for_each_item(count_one, it, it, call));
-    int64_t *offsets = it->pairs.offsets;
+geodet_status pairs_count(const pairing *relation, const spi_call *call) {
+    SPI_TRY(for_each_item(count_one, relation, relation, call));
+    int64_t *offsets = relation->pairs.offsets;
     offsets[0] = 0;
-    for (int64_t item = 0; item < it->items; item++)
+    for (int64_t item = 0; item < relation->items; item++)
         offsets[item + 1] += offsets[item];
     return GEODET_OK;
 }
 
-geodet_status pairs_list(const pairing *it, const spi_call *call) {
-    int64_t wrong = it->items;
-    SPI_TRY(for_each_item(list_one, &(listing){*it, &wrong}, it, call));
-    if (wrong == it->items)
+geodet_status pairs_list(const pairing *relation, const spi_call *call) {
+    int64_t wrong = relation->items;
+    SPI_TRY(for_each_item(list_one, &(listing){*relation, &wrong}, relation, call));
+    if (wrong == relation->items)
         return GEODET_OK;
     return SPI_FAIL(call->error, GEODET_ERROR_ARGUMENT,
                     "offsets give row %" PRId64 " the pairs from %" PRId64 " to %" PRId64
                     " of %" PRId64 ", expected what counting the same input gives",
-                    wrong, it->pairs.offsets[wrong], it->pairs.offsets[wrong + 1], it->pairs.total);
+                    wrong, relation->pairs.offsets[wrong], relation->pairs.offsets[wrong + 1],
+                    relation->pairs.total);
 }

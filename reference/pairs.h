@@ -17,6 +17,6 @@ typedef struct pairing {
 } pairing;
 
 /* Each item's first partner, or -1, into `pairs.first`. */
-geodet_status pairs_label(const pairing *it, const spi_call *call);
-geodet_status pairs_count(const pairing *it, const spi_call *call);
-geodet_status pairs_list(const pairing *it, const spi_call *call);
+geodet_status pairs_label(const pairing *relation, const spi_call *call);
+geodet_status pairs_count(const pairing *relation, const spi_call *call);
+geodet_status pairs_list(const pairing *relation, const spi_call *call);

@@ -15,47 +15,48 @@ int64_t ring_shift(int64_t nside, int64_t ring) {
     return ring_quarter(nside, ring) < nside || (ring - nside) % 2 == 0;
 }
 
-static int64_t ring_number(int64_t nside, face_pixel it) {
-    const int64_t row = it.face / 4;
-    const int64_t ring = (row + 2) * nside - 1 - it.x - it.y;
+static int64_t ring_number(int64_t nside, face_pixel pixel) {
+    const int64_t row = pixel.face / 4;
+    const int64_t ring = (row + 2) * nside - 1 - pixel.x - pixel.y;
     const int64_t quarter = ring_quarter(nside, ring);
     /* The longitude, in half pixels of this ring. */
-    const int64_t halves = (2 * (it.face % 4) + (row != 1)) * quarter + it.x - it.y;
+    const int64_t halves = (2 * (pixel.face % 4) + (row != 1)) * quarter + pixel.x - pixel.y;
     return pixels_before_ring(nside, ring) +
            (halves - ring_shift(nside, ring) + 8 * quarter) / 2 % (4 * quarter);
 }
 
-static face_pixel flipped(spi_healpix grid, face_pixel it) {
-    return (face_pixel){it.face, grid.order & SPI_XY_FLIPS_X ? grid.nside - 1 - it.x : it.x,
-                        grid.order & SPI_XY_FLIPS_Y ? grid.nside - 1 - it.y : it.y};
+static face_pixel flipped(spi_healpix grid, face_pixel pixel) {
+    return (face_pixel){pixel.face,
+                        grid.order & SPI_XY_FLIPS_X ? grid.nside - 1 - pixel.x : pixel.x,
+                        grid.order & SPI_XY_FLIPS_Y ? grid.nside - 1 - pixel.y : pixel.y};
 }
 
-static face_pixel swapped(spi_healpix grid, face_pixel it) {
-    return grid.order & SPI_XY_SWAPS ? (face_pixel){it.face, it.y, it.x} : it;
+static face_pixel swapped(spi_healpix grid, face_pixel pixel) {
+    return grid.order & SPI_XY_SWAPS ? (face_pixel){pixel.face, pixel.y, pixel.x} : pixel;
 }
 
-int64_t pixel_number(spi_healpix grid, face_pixel it) {
+int64_t pixel_number(spi_healpix grid, face_pixel pixel) {
     if (grid.order == GEODET_ORDER_RING)
-        return ring_number(grid.nside, it);
+        return ring_number(grid.nside, pixel);
     if (grid.order != GEODET_ORDER_NEST) {
-        it = swapped(grid, flipped(grid, it));
-        return (it.face * grid.nside + it.y) * grid.nside + it.x;
+        pixel = swapped(grid, flipped(grid, pixel));
+        return (pixel.face * grid.nside + pixel.y) * grid.nside + pixel.x;
     }
-    int64_t number = it.face;
+    int64_t number = pixel.face;
     for (int64_t bit = grid.nside / 2; bit > 0; bit /= 2)
-        number = 4 * number + (it.y & bit ? 2 : 0) + (it.x & bit ? 1 : 0);
+        number = 4 * number + (pixel.y & bit ? 2 : 0) + (pixel.x & bit ? 1 : 0);
     return number;
 }
 
 face_pixel pixel_on_face(spi_healpix grid, int64_t number) {
     const int64_t nside = grid.nside;
-    face_pixel it = {number / nside / nside, 0, 0};
+    face_pixel pixel = {number / nside / nside, 0, 0};
     if (grid.order != GEODET_ORDER_NEST)
         return flipped(
-            grid, swapped(grid, (face_pixel){it.face, number % nside, number / nside % nside}));
+            grid, swapped(grid, (face_pixel){pixel.face, number % nside, number / nside % nside}));
     for (int64_t bit = 1; bit < nside; bit *= 2, number /= 4) {
-        it.x += number & 1 ? bit : 0;
-        it.y += number & 2 ? bit : 0;
+        pixel.x += number & 1 ? bit : 0;
+        pixel.y += number & 2 ? bit : 0;
     }
-    return it;
+    return pixel;
 }

@@ -8,7 +8,7 @@ typedef struct face_pixel {
     int64_t face, x, y;
 } face_pixel;
 
-int64_t pixel_number(spi_healpix grid, face_pixel it);
+int64_t pixel_number(spi_healpix grid, face_pixel pixel);
 
 /* The other way, for any order but RING. */
 face_pixel pixel_on_face(spi_healpix grid, int64_t number);

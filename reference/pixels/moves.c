@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-static int64_t element_at(spi_healpix grid, int64_t map, face_pixel it) {
-    return map * 12 * grid.nside * grid.nside + pixel_number(grid, it);
+static int64_t element_at(spi_healpix grid, int64_t map, face_pixel pixel) {
+    return map * 12 * grid.nside * grid.nside + pixel_number(grid, pixel);
 }
 
 static void reorder_row(const void *shared, int64_t row, void *scratch) {
@@ -15,9 +15,9 @@ static void reorder_row(const void *shared, int64_t row, void *scratch) {
     const spi_pixel_move *job = shared;
     const int64_t nside = job->from.nside;
     const int64_t map = row / nside / 12;
-    for (face_pixel it = {row / nside % 12, 0, row % nside}; it.x < nside; it.x++)
-        memcpy((char *)job->output + element_at(job->to, map, it) * job->element_bytes,
-               (const char *)job->input + element_at(job->from, map, it) * job->element_bytes,
+    for (face_pixel pixel = {row / nside % 12, 0, row % nside}; pixel.x < nside; pixel.x++)
+        memcpy((char *)job->output + element_at(job->to, map, pixel) * job->element_bytes,
+               (const char *)job->input + element_at(job->from, map, pixel) * job->element_bytes,
                (size_t)job->element_bytes);
 }
 
@@ -37,12 +37,12 @@ static void resize_row(const void *shared, int64_t row, void *scratch) {
     const int64_t nside = coarser_nside(job);
     const bool halves = nside == job->to.nside;
     const int64_t map = row / nside / 12;
-    for (face_pixel it = {row / nside % 12, 0, row % nside}; it.x < nside; it.x++) {
+    for (face_pixel pixel = {row / nside % 12, 0, row % nside}; pixel.x < nside; pixel.x++) {
         double parts[4];
         for (int i = 0; i < 4; i++) {
-            const face_pixel quarter = {it.face, 2 * it.x + i % 2, 2 * it.y + i / 2};
+            const face_pixel quarter = {pixel.face, 2 * pixel.x + i % 2, 2 * pixel.y + i / 2};
             parts[i] =
-                load_real(job->input, real, element_at(job->from, map, halves ? quarter : it));
+                load_real(job->input, real, element_at(job->from, map, halves ? quarter : pixel));
             if (!halves)
                 store_real(job->output, real, element_at(job->to, map, quarter),
                            rounded(real, job->factor * parts[i]));
@@ -50,7 +50,7 @@ static void resize_row(const void *shared, int64_t row, void *scratch) {
         const double sum =
             rounded(real, rounded(real, parts[0] + parts[1]) + rounded(real, parts[2] + parts[3]));
         if (halves)
-            store_real(job->output, real, element_at(job->to, map, it),
+            store_real(job->output, real, element_at(job->to, map, pixel),
                        rounded(real, job->factor * sum));
     }
 }

@@ -47,10 +47,10 @@ static void search_one(const void *shared, int64_t query, void *scratch) {
         nearest[place] = (neighbour){apart, row};
     }
     for (int64_t i = 0; i < job->k; i++) {
-        const neighbour it = i < found ? nearest[i] : (neighbour){{0, INFINITY}, -1};
-        store_row(job->index, job->index_dtype, query * job->k + i, it.row);
+        const neighbour candidate = i < found ? nearest[i] : (neighbour){{0, INFINITY}, -1};
+        store_row(job->index, job->index_dtype, query * job->k + i, candidate.row);
         store_real(job->distance, clouds->precision, query * job->k + i,
-                   distance_of(it.apart, clouds->precision));
+                   distance_of(candidate.apart, clouds->precision));
     }
 }
 

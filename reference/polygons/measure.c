@@ -7,10 +7,10 @@ typedef struct moments {
     point first;
 } moments;
 
-static box box_with_ring(box it, const spi_polygons *polygons, int64_t ring) {
+static box box_with_ring(box extent, const spi_polygons *polygons, int64_t ring) {
     for (int64_t i = 0; i < ring_length(polygons, ring); i++)
-        it = box_with(it, ring_edge(polygons, ring, i).a);
-    return it;
+        extent = box_with(extent, ring_edge(polygons, ring, i).a);
+    return extent;
 }
 
 static bool box_holds(box outer, box inner) {

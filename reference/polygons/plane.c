@@ -21,10 +21,10 @@ static whole whole_of(double x) {
     int exponent = 0;
     int64_t mantissa = (int64_t)ldexp(frexp(x, &exponent), MANTISSA_BITS);
     const int shift = exponent - LEAST_EXPONENT;
-    whole it = {.place = shift / DIGIT_BITS};
+    whole number = {.place = shift / DIGIT_BITS};
     for (int i = 0; i < DIGITS; i++, mantissa /= BASE)
-        it.digits[i] = mantissa % BASE * ((int64_t)1 << shift % DIGIT_BITS);
-    return it;
+        number.digits[i] = mantissa % BASE * ((int64_t)1 << shift % DIGIT_BITS);
+    return number;
 }
 
 static void add_product(int64_t *sum, double x, double y) {

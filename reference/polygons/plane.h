@@ -56,9 +56,9 @@ static inline box empty_box(void) {
 }
 
 /* Adding 0 turns -0 into +0. */
-static inline box box_with(box it, point p) {
-    return (box){{fmin(it.least.x, p.x + 0), fmin(it.least.y, p.y + 0)},
-                 {fmax(it.greatest.x, p.x + 0), fmax(it.greatest.y, p.y + 0)}};
+static inline box box_with(box extent, point p) {
+    return (box){{fmin(extent.least.x, p.x + 0), fmin(extent.least.y, p.y + 0)},
+                 {fmax(extent.greatest.x, p.x + 0), fmax(extent.greatest.y, p.y + 0)}};
 }
 
 /* Whether min(a, b) - margin <= at <= max(a, b) + margin. */

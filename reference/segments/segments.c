@@ -12,32 +12,33 @@ typedef struct column {
     double *terms;  /* room for one number a row */
 } column;
 
-static int64_t element_of(const column *it, int64_t member) {
-    return it->rows[member] * it->job->columns + it->index;
+static int64_t element_of(const column *members, int64_t member) {
+    return members->rows[member] * members->job->columns + members->index;
 }
 
-static double real_of(const column *it, const void *data, int64_t member) {
-    return element_real(data, it->job->dtype, element_of(it, member));
+static double real_of(const column *members, const void *data, int64_t member) {
+    return element_real(data, members->job->dtype, element_of(members, member));
 }
 
-static int64_t integer_of(const column *it, int64_t member) {
-    return element_integer(it->job->input, it->job->dtype, element_of(it, member));
+static int64_t integer_of(const column *members, int64_t member) {
+    return element_integer(members->job->input, members->job->dtype, element_of(members, member));
 }
 
-static void write_rounded(const column *it, int64_t element, double value) {
-    element_set_real(it->job->output, it->job->dtype, element, working(it->job->dtype, value));
+static void write_rounded(const column *members, int64_t element, double value) {
+    element_set_real(members->job->output, members->job->dtype, element,
+                     working(members->job->dtype, value));
 }
 
 /* Their sum or their product. The results of the runs replace the terms, until one is left. */
-static double fold_terms(const column *it) {
-    const bool multiplies = it->job->reduction == GEODET_REDUCTION_PRODUCT;
-    double *terms = it->terms;
-    for (int64_t count = it->count; count > 1;) {
+static double fold_terms(const column *members) {
+    const bool multiplies = members->job->reduction == GEODET_REDUCTION_PRODUCT;
+    double *terms = members->terms;
+    for (int64_t count = members->count; count > 1;) {
         int64_t runs = 0;
         for (int64_t first = 0; first < count; first += SPI_SEGMENT_RUN) {
             double run = terms[first];
             for (int64_t i = first + 1; i < first + SPI_SEGMENT_RUN && i < count; i++)
-                run = working(it->job->dtype, multiplies ? run * terms[i] : run + terms[i]);
+                run = working(members->job->dtype, multiplies ? run * terms[i] : run + terms[i]);
             terms[runs++] = run;
         }
         count = runs;
@@ -45,75 +46,79 @@ static double fold_terms(const column *it) {
     return terms[0];
 }
 
-static bool beats(const column *it, int64_t member, int64_t best, bool largest) {
-    if (spi_is_integer(it->job->dtype))
-        return largest ? integer_of(it, member) > integer_of(it, best)
-                       : integer_of(it, member) < integer_of(it, best);
-    const double a = real_of(it, it->job->input, member);
-    const double b = real_of(it, it->job->input, best);
+static bool beats(const column *members, int64_t member, int64_t best, bool largest) {
+    if (spi_is_integer(members->job->dtype))
+        return largest ? integer_of(members, member) > integer_of(members, best)
+                       : integer_of(members, member) < integer_of(members, best);
+    const double a = real_of(members, members->job->input, member);
+    const double b = real_of(members, members->job->input, best);
     if (isnan(a) || isnan(b))
         return !isnan(b);
     return largest ? a > b : a < b;
 }
 
-static int64_t extreme_member(const column *it, bool largest) {
+static int64_t extreme_member(const column *members, bool largest) {
     int64_t best = 0;
-    for (int64_t member = 1; member < it->count; member++)
-        if (beats(it, member, best, largest))
+    for (int64_t member = 1; member < members->count; member++)
+        if (beats(members, member, best, largest))
             best = member;
     return best;
 }
 
-static void sum_integers(const column *it, int64_t divisor) {
+static void sum_integers(const column *members, int64_t divisor) {
     __int128_t sum = 0;
-    for (int64_t member = 0; member < it->count; member++)
-        sum += integer_of(it, member);
-    element_set_integer(it->job->output, it->job->dtype, it->result, (int64_t)(sum / divisor));
+    for (int64_t member = 0; member < members->count; member++)
+        sum += integer_of(members, member);
+    element_set_integer(members->job->output, members->job->dtype, members->result,
+                        (int64_t)(sum / divisor));
 }
 
-static void multiply_integers(const column *it) {
+static void multiply_integers(const column *members) {
     uint64_t product = 1;
-    for (int64_t member = 0; member < it->count; member++)
-        product *= (uint64_t)integer_of(it, member);
-    element_set_integer(it->job->output, it->job->dtype, it->result, (int64_t)product);
+    for (int64_t member = 0; member < members->count; member++)
+        product *= (uint64_t)integer_of(members, member);
+    element_set_integer(members->job->output, members->job->dtype, members->result,
+                        (int64_t)product);
 }
 
-static void reduce_column(const column *it) {
-    const spi_segments *job = it->job;
-    const int64_t divisor = job->reduction == GEODET_REDUCTION_MEAN ? it->count : 1;
+static void reduce_column(const column *members) {
+    const spi_segments *job = members->job;
+    const int64_t divisor = job->reduction == GEODET_REDUCTION_MEAN ? members->count : 1;
     int64_t argument = -1;
     if (job->reduction == GEODET_REDUCTION_PRODUCT && spi_is_integer(job->dtype)) {
-        multiply_integers(it);
-    } else if (job->reduction == GEODET_REDUCTION_PRODUCT && it->count == 0) {
-        write_rounded(it, it->result, 1);
-    } else if (it->count == 0) {
-        element_copy(job->output, it->result, NULL, 0, job->dtype);
+        multiply_integers(members);
+    } else if (job->reduction == GEODET_REDUCTION_PRODUCT && members->count == 0) {
+        write_rounded(members, members->result, 1);
+    } else if (members->count == 0) {
+        element_copy(job->output, members->result, NULL, 0, job->dtype);
     } else if (spi_is_extreme(job->reduction)) {
-        const int64_t best = extreme_member(it, job->reduction == GEODET_REDUCTION_MAX);
-        element_copy(job->output, it->result, job->input, element_of(it, best), job->dtype);
-        argument = it->rows[best];
+        const int64_t best = extreme_member(members, job->reduction == GEODET_REDUCTION_MAX);
+        element_copy(job->output, members->result, job->input, element_of(members, best),
+                     job->dtype);
+        argument = members->rows[best];
     } else if (spi_is_integer(job->dtype)) {
-        sum_integers(it, divisor);
+        sum_integers(members, divisor);
     } else {
-        for (int64_t member = 0; member < it->count; member++)
-            it->terms[member] = real_of(it, job->input, member);
-        write_rounded(it, it->result, fold_terms(it) / working(job->dtype, (double)divisor));
+        for (int64_t member = 0; member < members->count; member++)
+            members->terms[member] = real_of(members, job->input, member);
+        write_rounded(members, members->result,
+                      fold_terms(members) / working(job->dtype, (double)divisor));
     }
     if (job->argument)
-        element_set_integer(job->argument, job->argument_dtype, it->result, argument);
+        element_set_integer(job->argument, job->argument_dtype, members->result, argument);
 }
 
-static void reduce_gradient_column(const column *it) {
-    const spi_segments *job = it->job;
-    for (int64_t member = 0; member < it->count; member++) {
+static void reduce_gradient_column(const column *members) {
+    const spi_segments *job = members->job;
+    for (int64_t member = 0; member < members->count; member++) {
         if (job->reduction == GEODET_REDUCTION_MEAN)
-            write_rounded(it, element_of(it, member),
-                          element_real(job->gradient, job->dtype, it->result) /
-                              working(job->dtype, (double)it->count));
+            write_rounded(members, element_of(members, member),
+                          element_real(job->gradient, job->dtype, members->result) /
+                              working(job->dtype, (double)members->count));
         else if (job->reduction == GEODET_REDUCTION_SUM ||
-                 element_integer(job->argument, job->argument_dtype, it->result) ==
-                     it->rows[member])
-            element_copy(job->output, element_of(it, member), job->gradient, it->result,
+                 element_integer(job->argument, job->argument_dtype, members->result) ==
+                     members->rows[member])
+            element_copy(job->output, element_of(members, member), job->gradient, members->result,
                          job->dtype);
     }
 }
@@ -134,34 +139,36 @@ static double exponential(double t) {
     return ldexp(p, (int)n);
 }
 
-static double softmax_term(const column *it, int64_t member, double peak) {
-    const geodet_dtype dtype = it->job->dtype;
-    return working(dtype, exponential(working(dtype, real_of(it, it->job->input, member) - peak)));
+static double softmax_term(const column *members, int64_t member, double peak) {
+    const geodet_dtype dtype = members->job->dtype;
+    return working(
+        dtype, exponential(working(dtype, real_of(members, members->job->input, member) - peak)));
 }
 
-static void softmax_column(const column *it) {
-    if (it->count == 0)
+static void softmax_column(const column *members) {
+    if (members->count == 0)
         return;
-    const double peak = real_of(it, it->job->input, extreme_member(it, true));
-    for (int64_t member = 0; member < it->count; member++)
-        it->terms[member] = softmax_term(it, member, peak);
-    const double sum = fold_terms(it);
-    for (int64_t member = 0; member < it->count; member++)
-        write_rounded(it, element_of(it, member), softmax_term(it, member, peak) / sum);
+    const double peak = real_of(members, members->job->input, extreme_member(members, true));
+    for (int64_t member = 0; member < members->count; member++)
+        members->terms[member] = softmax_term(members, member, peak);
+    const double sum = fold_terms(members);
+    for (int64_t member = 0; member < members->count; member++)
+        write_rounded(members, element_of(members, member),
+                      softmax_term(members, member, peak) / sum);
 }
 
-static void softmax_gradient_column(const column *it) {
-    const spi_segments *job = it->job;
-    if (it->count == 0)
+static void softmax_gradient_column(const column *members) {
+    const spi_segments *job = members->job;
+    if (members->count == 0)
         return;
-    for (int64_t member = 0; member < it->count; member++)
-        it->terms[member] = working(job->dtype, real_of(it, job->gradient, member) *
-                                                    real_of(it, job->input, member));
-    const double sum = fold_terms(it);
-    for (int64_t member = 0; member < it->count; member++)
-        write_rounded(it, element_of(it, member),
-                      real_of(it, job->input, member) *
-                          working(job->dtype, real_of(it, job->gradient, member) - sum));
+    for (int64_t member = 0; member < members->count; member++)
+        members->terms[member] = working(job->dtype, real_of(members, job->gradient, member) *
+                                                         real_of(members, job->input, member));
+    const double sum = fold_terms(members);
+    for (int64_t member = 0; member < members->count; member++)
+        write_rounded(members, element_of(members, member),
+                      real_of(members, job->input, member) *
+                          working(job->dtype, real_of(members, job->gradient, member) - sum));
 }
 
 /* The terms, one segment's rows, each row's successor in its segment, and each segment's first. */

@@ -45,50 +45,53 @@ int64_t legendre_scratch_bytes(const map_group *group) {
                      (size_t)group->count * sizeof(partial_sums));
 }
 
-static wigner wigner_of(const harmonics *it, int function) {
-    return (wigner){it->m, (function == W ? -1 : 1) * (int64_t)it->plan->problem.spin};
+static wigner wigner_of(const harmonics *functions, int function) {
+    return (wigner){functions->m,
+                    (function == W ? -1 : 1) * (int64_t)functions->plan->problem.spin};
 }
 
-static void prepare(harmonics *it, const sphere_plan *plan, int64_t order, void *scratch) {
+static void prepare(harmonics *functions, const sphere_plan *plan, int64_t order, void *scratch) {
     const spi_modes *modes = &plan->problem.modes;
-    it->plan = plan;
-    it->count = plan->problem.spin ? 2 : 1;
-    it->m = order_m(modes, order);
-    it->first = first_degree(wigner_of(it, W));
-    it->length = it->first > modes->lmax ? 0 : modes->lmax + 1 - it->first;
-    it->steps = scratch;
-    it->columns = it->steps + it->count * it->length;
-    for (int f = 0; f < it->count; f++)
-        recurrence_steps(wigner_of(it, f), modes->lmax, it->steps + f * it->length);
+    functions->plan = plan;
+    functions->count = plan->problem.spin ? 2 : 1;
+    functions->m = order_m(modes, order);
+    functions->first = first_degree(wigner_of(functions, W));
+    functions->length = functions->first > modes->lmax ? 0 : modes->lmax + 1 - functions->first;
+    functions->steps = scratch;
+    functions->columns = functions->steps + functions->count * functions->length;
+    for (int f = 0; f < functions->count; f++)
+        recurrence_steps(wigner_of(functions, f), modes->lmax,
+                         functions->steps + f * functions->length);
 }
 
-static void start_block(harmonics *it, const ring_block *block) {
-    for (int f = 0; f < it->count; f++)
-        recurrence_start(&it->recurrences[f], block, wigner_of(it, f), it->plan->sectoral,
-                         it->steps + f * it->length);
+static void start_block(harmonics *functions, const ring_block *block) {
+    for (int f = 0; f < functions->count; f++)
+        recurrence_start(&functions->recurrences[f], block, wigner_of(functions, f),
+                         functions->plan->sectoral, functions->steps + f * functions->length);
 }
 
 /* False if the values are all negligible. */
 FOR_EACH_VECTOR_WIDTH
-static bool next_tile(harmonics *it, int degrees) {
+static bool next_tile(harmonics *functions, int degrees) {
     bool matters = false;
-    for (int f = 0; f < it->count; f++)
-        matters |= recurrence_next(&it->recurrences[f], degrees, &it->values[f]);
-    const double sign = it->plan->problem.spin % 2 ? 0.5 : -0.5;
-    for (int i = 0; i < degrees && matters && it->count > 1; i++) {
+    for (int f = 0; f < functions->count; f++)
+        matters |= recurrence_next(&functions->recurrences[f], degrees, &functions->values[f]);
+    const double sign = functions->plan->problem.spin % 2 ? 0.5 : -0.5;
+    for (int i = 0; i < degrees && matters && functions->count > 1; i++) {
         for (int lane = 0; lane < LANES; lane++) {
-            const double plus = sign * it->values[W].lambda[i][lane];
-            const double minus = -0.5 * it->values[X].lambda[i][lane];
-            it->values[W].lambda[i][lane] = plus + minus;
-            it->values[X].lambda[i][lane] = plus - minus;
+            const double plus = sign * functions->values[W].lambda[i][lane];
+            const double minus = -0.5 * functions->values[X].lambda[i][lane];
+            functions->values[W].lambda[i][lane] = plus + minus;
+            functions->values[X].lambda[i][lane] = plus - minus;
         }
     }
     return matters;
 }
 
 /* How the function changes on the mirror image, at the first degree. */
-static double mirror_sign(const harmonics *it, int function) {
-    return (it->first + it->m + it->plan->problem.spin + function) % 2 ? -1 : 1;
+static double mirror_sign(const harmonics *functions, int function) {
+    return (functions->first + functions->m + functions->plan->problem.spin + function) % 2 ? -1
+                                                                                            : 1;
 }
 
 /* The factor that X has in a map's sums. */
@@ -121,28 +124,31 @@ static void sum_over_degrees(const tile *restrict values, int degrees,
     }
 }
 
-static void read_column(const map_group *group, const harmonics *it, int map, int64_t order) {
+static void read_column(const map_group *group, const harmonics *functions, int map,
+                        int64_t order) {
     const spi_modes *modes = &group->plan->problem.modes;
     const spi_transform *job = group->job;
-    complex_number *column = (complex_number *)it->columns + map * it->length;
-    for (int64_t i = 0; i < it->length; i++) {
-        const int64_t at = coefficient_index(modes, group->first + map, it->first + i, order);
+    complex_number *column = (complex_number *)functions->columns + map * functions->length;
+    for (int64_t i = 0; i < functions->length; i++) {
+        const int64_t at =
+            coefficient_index(modes, group->first + map, functions->first + i, order);
         column[i].re = load_real(job->input, job->precision, at);
-        column[i].im = it->m == 0 ? 0 : load_real(job->input, job->precision, at + 1);
+        column[i].im = functions->m == 0 ? 0 : load_real(job->input, job->precision, at + 1);
     }
 }
 
-static pair_modes join_parities(const harmonics *it, const block_sums *sums, int map, int lane) {
+static pair_modes join_parities(const harmonics *functions, const block_sums *sums, int map,
+                                int lane) {
     pair_modes pair = {{0, 0}, {0, 0}};
-    for (int f = 0; f < it->count; f++) {
+    for (int f = 0; f < functions->count; f++) {
         const complex_number even =
             turn((complex_number){sums[f].re[EVEN][lane], sums[f].im[EVEN][lane]}, map, f);
         const complex_number odd =
             turn((complex_number){sums[f].re[ODD][lane], sums[f].im[ODD][lane]}, map, f);
         pair.north.re += even.re + odd.re;
         pair.north.im += even.im + odd.im;
-        pair.south.re += mirror_sign(it, f) * (even.re - odd.re);
-        pair.south.im += mirror_sign(it, f) * (even.im - odd.im);
+        pair.south.re += mirror_sign(functions, f) * (even.re - odd.re);
+        pair.south.im += mirror_sign(functions, f) * (even.im - odd.im);
     }
     return pair;
 }
@@ -150,38 +156,38 @@ static pair_modes join_parities(const harmonics *it, const block_sums *sums, int
 void legendre_synthesis(const void *shared, int64_t order, void *scratch) {
     const map_group *group = shared;
     const sphere_plan *plan = group->plan;
-    harmonics it;
-    prepare(&it, plan, order, scratch);
-    const complex_number *columns = it.columns;
+    harmonics functions;
+    prepare(&functions, plan, order, scratch);
+    const complex_number *columns = functions.columns;
     for (int map = 0; map < group->count; map++)
-        read_column(group, &it, map, order);
+        read_column(group, &functions, map, order);
 
     for (const ring_block *block = plan->blocks; block < plan->blocks + plan->block_count;
          block++) {
         block_sums sums[LARGEST_GROUP][MOST_FUNCTIONS];
         memset(sums, 0, (size_t)group->count * sizeof *sums);
-        start_block(&it, block);
-        for (int64_t done = 0; done < it.length; done += TILE) {
-            const int degrees = tile_degrees(it.length - done);
-            if (!next_tile(&it, degrees))
+        start_block(&functions, block);
+        for (int64_t done = 0; done < functions.length; done += TILE) {
+            const int degrees = tile_degrees(functions.length - done);
+            if (!next_tile(&functions, degrees))
                 continue;
             for (int map = 0; map < group->count; map++)
-                for (int f = 0; f < it.count; f++)
-                    sum_over_degrees(&it.values[f], degrees, columns + (map ^ f) * it.length + done,
-                                     &sums[map][f]);
+                for (int f = 0; f < functions.count; f++)
+                    sum_over_degrees(&functions.values[f], degrees,
+                                     columns + (map ^ f) * functions.length + done, &sums[map][f]);
         }
         for (int map = 0; map < group->count; map++)
             for (int lane = 0; lane < block->count; lane++)
                 *legendre_modes(group, map, order, block->first + lane) =
-                    join_parities(&it, sums[map], map, lane);
+                    join_parities(&functions, sums[map], map, lane);
     }
 }
 
-static void split_parities(const harmonics *it, const pair_modes *pair, int map, int function,
-                           int lane, block_sums *sums) {
+static void split_parities(const harmonics *functions, const pair_modes *pair, int map,
+                           int function, int lane, block_sums *sums) {
     const complex_number north = turn(pair->north, map, function);
     const complex_number south = turn(pair->south, map, function);
-    const double sign = mirror_sign(it, function);
+    const double sign = mirror_sign(functions, function);
     sums->re[EVEN][lane] = north.re + sign * south.re;
     sums->im[EVEN][lane] = north.im + sign * south.im;
     sums->re[ODD][lane] = north.re - sign * south.re;
@@ -207,50 +213,53 @@ static void sum_over_rings(const tile *restrict values, int degrees, const block
     }
 }
 
-static void write_column(const map_group *group, const harmonics *it, int map, int64_t order) {
+static void write_column(const map_group *group, const harmonics *functions, int map,
+                         int64_t order) {
     const spi_modes *modes = &group->plan->problem.modes;
     const spi_transform *job = group->job;
-    const partial_sums *column = (const partial_sums *)it->columns + map * it->length;
-    for (int64_t l = modes->layout == GEODET_LAYOUT_DENSE ? 0 : it->m; l <= modes->lmax; l++) {
+    const partial_sums *column = (const partial_sums *)functions->columns + map * functions->length;
+    for (int64_t l = modes->layout == GEODET_LAYOUT_DENSE ? 0 : functions->m; l <= modes->lmax;
+         l++) {
         complex_number a = {0, 0};
-        for (int part = 0; l >= it->first && part < PARTS; part++) {
-            a.re += column[l - it->first].re[part];
-            a.im += column[l - it->first].im[part];
+        for (int part = 0; l >= functions->first && part < PARTS; part++) {
+            a.re += column[l - functions->first].re[part];
+            a.im += column[l - functions->first].im[part];
         }
         const int64_t at = coefficient_index(modes, group->first + map, l, order);
         store_real(job->output, job->precision, at, a.re);
-        store_real(job->output, job->precision, at + 1, it->m == 0 ? 0 : a.im);
+        store_real(job->output, job->precision, at + 1, functions->m == 0 ? 0 : a.im);
     }
 }
 
 void legendre_adjoint(const void *shared, int64_t order, void *scratch) {
     const map_group *group = shared;
     const sphere_plan *plan = group->plan;
-    harmonics it;
-    prepare(&it, plan, order, scratch);
-    partial_sums *columns = it.columns;
-    memset(columns, 0, (size_t)(group->count * it.length) * sizeof *columns);
+    harmonics functions;
+    prepare(&functions, plan, order, scratch);
+    partial_sums *columns = functions.columns;
+    memset(columns, 0, (size_t)(group->count * functions.length) * sizeof *columns);
 
     for (const ring_block *block = plan->blocks; block < plan->blocks + plan->block_count;
          block++) {
         block_sums sums[LARGEST_GROUP][MOST_FUNCTIONS];
         memset(sums, 0, (size_t)group->count * sizeof *sums);
         for (int map = 0; map < group->count; map++)
-            for (int f = 0; f < it.count; f++)
+            for (int f = 0; f < functions.count; f++)
                 for (int lane = 0; lane < block->count; lane++)
-                    split_parities(&it, legendre_modes(group, map ^ f, order, block->first + lane),
-                                   map, f, lane, &sums[map][f]);
-        start_block(&it, block);
-        for (int64_t done = 0; done < it.length; done += TILE) {
-            const int degrees = tile_degrees(it.length - done);
-            if (!next_tile(&it, degrees))
+                    split_parities(&functions,
+                                   legendre_modes(group, map ^ f, order, block->first + lane), map,
+                                   f, lane, &sums[map][f]);
+        start_block(&functions, block);
+        for (int64_t done = 0; done < functions.length; done += TILE) {
+            const int degrees = tile_degrees(functions.length - done);
+            if (!next_tile(&functions, degrees))
                 continue;
             for (int map = 0; map < group->count; map++)
-                for (int f = 0; f < it.count; f++)
-                    sum_over_rings(&it.values[f], degrees, &sums[map][f],
-                                   columns + map * it.length + done);
+                for (int f = 0; f < functions.count; f++)
+                    sum_over_rings(&functions.values[f], degrees, &sums[map][f],
+                                   columns + map * functions.length + done);
         }
     }
     for (int map = 0; map < group->count; map++)
-        write_column(group, &it, map, order);
+        write_column(group, &functions, map, order);
 }

@@ -49,16 +49,16 @@ geodet_status sphere_create(const spi_sht_problem *problem, void **plan, const s
 }
 
 void sphere_destroy(void *plan) {
-    sphere_plan *it = plan;
-    if (it->ffts)
-        ffts_destroy(&it->band, it->ffts);
-    free(it->fourier_bounds);
-    free(it->legendre_bounds);
-    free(it->owners);
-    free(it->ffts);
-    free(it->sectoral);
-    free(it->blocks);
-    free(it);
+    sphere_plan *own_plan = plan;
+    if (own_plan->ffts)
+        ffts_destroy(&own_plan->band, own_plan->ffts);
+    free(own_plan->fourier_bounds);
+    free(own_plan->legendre_bounds);
+    free(own_plan->owners);
+    free(own_plan->ffts);
+    free(own_plan->sectoral);
+    free(own_plan->blocks);
+    free(own_plan);
 }
 
 int64_t sphere_plan_bytes(const void *plan) {

@@ -91,9 +91,9 @@ static scaled power(long double base, int64_t exponent) {
 /* With j the larger of m and |n| and k the smaller, d(j, m, n) is
  * sqrt(binomial(2 j, j + k)) / 2^j sin(theta)^(j - k) (1 +- x)^k, with the sign of n, and is
  * negated if m - n is positive and odd. */
-void recurrence_start(recurrence *it, const ring_block *block, wigner of,
+void recurrence_start(recurrence *state, const ring_block *block, wigner of,
                       const long double *sectoral, const recurrence_step *steps) {
-    *it = (recurrence){.block = block, .step = steps, .hidden = block->count};
+    *state = (recurrence){.block = block, .step = steps, .hidden = block->count};
     const int64_t j = first_degree(of);
     const int64_t k = of.m + (of.n < 0 ? -of.n : of.n) - j;
     long double factor = of.m > of.n && (of.m - of.n) % 2 ? -sectoral[j] : sectoral[j];
@@ -104,23 +104,23 @@ void recurrence_start(recurrence *it, const ring_block *block, wigner of,
         const long double versine = block->polar ? argument : 1 - argument;
         const scaled start =
             times(power(block->sine[lane], j - k), power(of.n < 0 ? versine : 2 - versine, k));
-        it->value[lane] = (double)(factor * start.value);
-        it->scale[lane] = start.scale;
+        state->value[lane] = (double)(factor * start.value);
+        state->scale[lane] = start.scale;
     }
 }
 
 FOR_EACH_VECTOR_WIDTH
-static void advance(recurrence *restrict it, int degrees, tile *restrict next) {
-    const double *shown = it->shown;
+static void advance(recurrence *restrict state, int degrees, tile *restrict next) {
+    const double *shown = state->shown;
     double argument[LANES];
     double value[LANES];
     double other[LANES];
-    memcpy(argument, it->block->argument, sizeof argument);
-    memcpy(value, it->value, sizeof value);
-    memcpy(other, it->other, sizeof other);
-    if (it->block->polar) {
+    memcpy(argument, state->block->argument, sizeof argument);
+    memcpy(value, state->value, sizeof value);
+    memcpy(other, state->other, sizeof other);
+    if (state->block->polar) {
         for (int i = 0; i < degrees; i++) {
-            const recurrence_step step = it->step[i];
+            const recurrence_step step = state->step[i];
             for (int lane = 0; lane < LANES; lane++) {
                 next->lambda[i][lane] = shown[lane] * value[lane];
                 other[lane] = step.gamma * other[lane] - step.alpha * argument[lane] * value[lane];
@@ -129,7 +129,7 @@ static void advance(recurrence *restrict it, int degrees, tile *restrict next) {
         }
     } else {
         for (int i = 0; i < degrees; i++) {
-            const recurrence_step step = it->step[i];
+            const recurrence_step step = state->step[i];
             for (int lane = 0; lane < LANES; lane++) {
                 const double last = value[lane];
                 next->lambda[i][lane] = shown[lane] * last;
@@ -139,29 +139,29 @@ static void advance(recurrence *restrict it, int degrees, tile *restrict next) {
             }
         }
     }
-    memcpy(it->value, value, sizeof value);
-    memcpy(it->other, other, sizeof other);
-    it->step += degrees;
+    memcpy(state->value, value, sizeof value);
+    memcpy(state->other, other, sizeof other);
+    state->step += degrees;
 }
 
-static void rescale(recurrence *it) {
-    it->hidden = 0;
-    for (int lane = 0; lane < it->block->count; lane++) {
-        if (it->scale[lane] > 0 && fabs(it->value[lane]) > 1) {
-            it->value[lane] *= scale_unit;
-            it->other[lane] *= scale_unit;
-            it->scale[lane]--;
+static void rescale(recurrence *state) {
+    state->hidden = 0;
+    for (int lane = 0; lane < state->block->count; lane++) {
+        if (state->scale[lane] > 0 && fabs(state->value[lane]) > 1) {
+            state->value[lane] *= scale_unit;
+            state->other[lane] *= scale_unit;
+            state->scale[lane]--;
         }
-        if (it->scale[lane] > 0)
-            it->hidden++;
+        if (state->scale[lane] > 0)
+            state->hidden++;
         else
-            it->shown[lane] = 1;
+            state->shown[lane] = 1;
     }
 }
 
-bool recurrence_next(recurrence *it, int degrees, tile *next) {
-    if (it->hidden > 0)
-        rescale(it);
-    advance(it, degrees, next);
-    return it->hidden < it->block->count;
+bool recurrence_next(recurrence *state, int degrees, tile *next) {
+    if (state->hidden > 0)
+        rescale(state);
+    advance(state, degrees, next);
+    return state->hidden < state->block->count;
 }

@@ -59,7 +59,7 @@ typedef struct recurrence {
     int hidden; /* lanes that are not shown */
 } recurrence;
 
-void recurrence_start(recurrence *it, const ring_block *block, wigner of,
+void recurrence_start(recurrence *state, const ring_block *block, wigner of,
                       const long double *sectoral, const recurrence_step *steps);
 
 typedef struct tile {
@@ -68,4 +68,4 @@ typedef struct tile {
 
 /* Gives the next `degrees` degrees, at most TILE. Values below 1e-60 may be given as 0, and the
  * result is false if all are. */
-bool recurrence_next(recurrence *it, int degrees, tile *next);
+bool recurrence_next(recurrence *state, int degrees, tile *next);

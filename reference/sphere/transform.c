@@ -20,10 +20,11 @@ static int group_size(const spi_sht_problem *problem, int64_t maps) {
 }
 
 int64_t sphere_workspace_bytes(const void *plan, int64_t batch) {
-    const sphere_plan *it = plan;
-    const int32_t ranks = it->problem.spread.ranks;
-    const int64_t modes = it->legendre_bounds[ranks] + (ranks > 1 ? it->fourier_bounds[ranks] : 0);
-    return group_size(&it->problem, batch) * modes * (int64_t)sizeof(pair_modes);
+    const sphere_plan *own_plan = plan;
+    const int32_t ranks = own_plan->problem.spread.ranks;
+    const int64_t modes =
+        own_plan->legendre_bounds[ranks] + (ranks > 1 ? own_plan->fourier_bounds[ranks] : 0);
+    return group_size(&own_plan->problem, batch) * modes * (int64_t)sizeof(pair_modes);
 }
 
 static geodet_status run_group(const map_group *group, bool synthesis, const spi_call *call) {

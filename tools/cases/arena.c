@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-static char *mirror(const arena *it) {
-    return (char *)it->host.data + ARENA_GUARD;
+static char *mirror(const arena *memory) {
+    return (char *)memory->host.data + ARENA_GUARD;
 }
 
 static int64_t phase(int64_t offset) {
@@ -18,9 +18,10 @@ static int64_t stretch(int64_t offset, int64_t end) {
     return end - offset < period ? end - offset : period;
 }
 
-static void repaint(const arena *it, int64_t offset, int64_t end) {
+static void repaint(const arena *memory, int64_t offset, int64_t end) {
     for (; offset < end; offset += stretch(offset, end))
-        memcpy(mirror(it) + offset, it->background + phase(offset), (size_t)stretch(offset, end));
+        memcpy(mirror(memory) + offset, memory->background + phase(offset),
+               (size_t)stretch(offset, end));
 }
 
 arena_paint arena_poison(int run) {
@@ -28,102 +29,103 @@ arena_paint arena_poison(int run) {
                          0};
 }
 
-void arena_free(arena *it) {
-    if (it->host.data && it->host.data != it->device.data)
-        geodet_array_free(&it->host);
-    if (it->device.data)
-        geodet_array_free(&it->device);
-    *it = (arena){0};
+void arena_free(arena *memory) {
+    if (memory->host.data && memory->host.data != memory->device.data)
+        geodet_array_free(&memory->host);
+    if (memory->device.data)
+        geodet_array_free(&memory->device);
+    *memory = (arena){0};
 }
 
-geodet_status arena_reset(arena *it, const target *where, int64_t bytes, arena_paint paint) {
+geodet_status arena_reset(arena *memory, const target *where, int64_t bytes, arena_paint paint) {
     const int64_t total = bytes + 2 * (int64_t)ARENA_GUARD;
-    if (total > it->capacity) {
-        arena_free(it);
-        it->device = (geodet_array){NULL, GEODET_BOOL, where->device, 1, {total}};
-        TRY(geodet_array_allocate(&it->device));
-        it->host = it->device;
-        it->host.device = GEODET_HOST;
+    if (total > memory->capacity) {
+        arena_free(memory);
+        memory->device = (geodet_array){NULL, GEODET_BOOL, where->device, 1, {total}};
+        TRY(geodet_array_allocate(&memory->device));
+        memory->host = memory->device;
+        memory->host.device = GEODET_HOST;
         if (where->device != GEODET_HOST)
-            TRY(geodet_array_allocate(&it->host));
-        it->capacity = total;
+            TRY(geodet_array_allocate(&memory->host));
+        memory->capacity = total;
     }
-    it->host.shape[0] = it->device.shape[0] = total;
-    it->bytes = bytes;
-    it->stream = where->stream;
-    const geodet_array period = {it->background,
+    memory->host.shape[0] = memory->device.shape[0] = total;
+    memory->bytes = bytes;
+    memory->stream = where->stream;
+    const geodet_array period = {memory->background,
                                  paint.dtype,
                                  GEODET_HOST,
                                  1,
                                  {ARENA_GUARD / geodet_dtype_bytes(paint.dtype)}};
     TRY(geodet_array_fill(&period, paint.fill, "", paint.rank));
-    repaint(it, -ARENA_GUARD, bytes + ARENA_GUARD);
+    repaint(memory, -ARENA_GUARD, bytes + ARENA_GUARD);
     return GEODET_OK;
 }
 
-char *arena_data(const arena *it) {
-    return (char *)it->device.data + ARENA_GUARD;
+char *arena_data(const arena *memory) {
+    return (char *)memory->device.data + ARENA_GUARD;
 }
 
-geodet_status arena_upload(const arena *it) {
-    if (it->device.device == GEODET_HOST)
+geodet_status arena_upload(const arena *memory) {
+    if (memory->device.device == GEODET_HOST)
         return GEODET_OK;
-    return geodet_array_copy(&it->host, &it->device, it->stream);
+    return geodet_array_copy(&memory->host, &memory->device, memory->stream);
 }
 
-geodet_status arena_download(const arena *it) {
-    if (it->device.device == GEODET_HOST)
+geodet_status arena_download(const arena *memory) {
+    if (memory->device.device == GEODET_HOST)
         return GEODET_OK;
-    return geodet_array_copy(&it->device, &it->host, it->stream);
+    return geodet_array_copy(&memory->device, &memory->host, memory->stream);
 }
 
-void arena_paste(const arena *it, arena_window window, const void *rows) {
+void arena_paste(const arena *memory, arena_window window, const void *rows) {
     for (int64_t row = 0; row < window.rows; row++)
-        memcpy(mirror(it) + window.offset + row * window.stride,
+        memcpy(mirror(memory) + window.offset + row * window.stride,
                (const char *)rows + row * window.row_bytes, (size_t)window.row_bytes);
 }
 
-void arena_cut(const arena *it, arena_window window, void *rows) {
+void arena_cut(const arena *memory, arena_window window, void *rows) {
     for (int64_t row = 0; row < window.rows; row++) {
         const int64_t offset = window.offset + row * window.stride;
-        memcpy((char *)rows + row * window.row_bytes, mirror(it) + offset,
+        memcpy((char *)rows + row * window.row_bytes, mirror(memory) + offset,
                (size_t)window.row_bytes);
-        repaint(it, offset, offset + window.row_bytes);
+        repaint(memory, offset, offset + window.row_bytes);
     }
 }
 
-bool arena_cut_equals(const arena *it, arena_window window, const void *rows) {
+bool arena_cut_equals(const arena *memory, arena_window window, const void *rows) {
     bool equal = true;
     for (int64_t row = 0; row < window.rows; row++) {
         const int64_t offset = window.offset + row * window.stride;
-        equal = equal && !memcmp((const char *)rows + row * window.row_bytes, mirror(it) + offset,
-                                 (size_t)window.row_bytes);
-        repaint(it, offset, offset + window.row_bytes);
+        equal = equal && !memcmp((const char *)rows + row * window.row_bytes,
+                                 mirror(memory) + offset, (size_t)window.row_bytes);
+        repaint(memory, offset, offset + window.row_bytes);
     }
     return equal;
 }
 
-bool arena_next_stray(const arena *it, int64_t *offset) {
-    const int64_t end = it->bytes + ARENA_GUARD;
+bool arena_next_stray(const arena *memory, int64_t *offset) {
+    const int64_t end = memory->bytes + ARENA_GUARD;
     for (; *offset < end; *offset += stretch(*offset, end)) {
-        if (!memcmp(mirror(it) + *offset, it->background + phase(*offset),
+        if (!memcmp(mirror(memory) + *offset, memory->background + phase(*offset),
                     (size_t)stretch(*offset, end)))
             continue;
-        while (mirror(it)[*offset] == it->background[phase(*offset)])
+        while (mirror(memory)[*offset] == memory->background[phase(*offset)])
             ++*offset;
         return true;
     }
     return false;
 }
 
-bool arena_is_blank(const arena *it) {
+bool arena_is_blank(const arena *memory) {
     int64_t offset = -ARENA_GUARD;
-    return !arena_next_stray(it, &offset);
+    return !arena_next_stray(memory, &offset);
 }
 
-geodet_status arena_guards_hold(const arena *it, bool *hold) {
-    TRY(arena_download(it));
-    int64_t after = it->bytes;
-    *hold = !memcmp(it->host.data, it->background, ARENA_GUARD) && !arena_next_stray(it, &after);
+geodet_status arena_guards_hold(const arena *memory, bool *hold) {
+    TRY(arena_download(memory));
+    int64_t after = memory->bytes;
+    *hold = !memcmp(memory->host.data, memory->background, ARENA_GUARD) &&
+            !arena_next_stray(memory, &after);
     return GEODET_OK;
 }

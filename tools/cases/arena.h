@@ -34,28 +34,28 @@ typedef struct arena_paint {
 arena_paint arena_poison(int run);
 
 /* Sizes a zeroed or used arena, and paints its mirror. */
-geodet_status arena_reset(arena *it, const target *where, int64_t bytes, arena_paint paint);
+geodet_status arena_reset(arena *memory, const target *where, int64_t bytes, arena_paint paint);
 
-void arena_free(arena *it);
+void arena_free(arena *memory);
 
 /* On the device. */
-char *arena_data(const arena *it);
+char *arena_data(const arena *memory);
 
-geodet_status arena_upload(const arena *it);
-geodet_status arena_download(const arena *it);
+geodet_status arena_upload(const arena *memory);
+geodet_status arena_download(const arena *memory);
 
 /* The rest work on the mirror. Outside it, a window's rows lie end to end. */
 
-void arena_paste(const arena *it, arena_window window, const void *rows);
+void arena_paste(const arena *memory, arena_window window, const void *rows);
 
 /* Both leave the background in the window's place. */
-void arena_cut(const arena *it, arena_window window, void *rows);
-bool arena_cut_equals(const arena *it, arena_window window, const void *rows);
+void arena_cut(const arena *memory, arena_window window, void *rows);
+bool arena_cut_equals(const arena *memory, arena_window window, const void *rows);
 
 /* Moves `offset` on to the next byte that is not the background. Start it at -ARENA_GUARD. */
-bool arena_next_stray(const arena *it, int64_t *offset);
+bool arena_next_stray(const arena *memory, int64_t *offset);
 
-bool arena_is_blank(const arena *it);
+bool arena_is_blank(const arena *memory);
 
 /* Downloads, and tells whether both bands are as they were. */
-geodet_status arena_guards_hold(const arena *it, bool *hold);
+geodet_status arena_guards_hold(const arena *memory, bool *hold);

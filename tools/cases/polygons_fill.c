@@ -87,18 +87,19 @@ static double random_share(uint64_t *state) {
 
 static frame frame_of(const polygons_problem *p, uint64_t *state) {
     const double side = slide_side(p) / (p->shape == SLIDE ? 1 : 2);
-    frame it = {.size = {1, 1}};
-    it.centre.x = side * random_share(state);
-    it.centre.y = side * random_share(state);
+    frame placement = {.size = {1, 1}};
+    placement.centre.x = side * random_share(state);
+    placement.centre.y = side * random_share(state);
     if (p->shape == EQUAL || p->shape >= SIEVE)
-        it.centre = (vector){-1, 2};
+        placement.centre = (vector){-1, 2};
     if (p->shape == TOUCHING)
-        it.centre = (vector){floor(it.centre.x / 4), floor(it.centre.y / 4)};
+        placement.centre = (vector){floor(placement.centre.x / 4), floor(placement.centre.y / 4)};
     if (p->shape == SIZES) {
-        it.size.x = exp2(10 * random_uniform(state));
-        it.size.y = random_below(state, 4) ? it.size.x : exp2(10 * random_uniform(state));
+        placement.size.x = exp2(10 * random_uniform(state));
+        placement.size.y =
+            random_below(state, 4) ? placement.size.x : exp2(10 * random_uniform(state));
     }
-    return it;
+    return placement;
 }
 
 /* Rings on a lattice, by their four corners: a square, a diamond with all its corners on that, a

@@ -80,18 +80,19 @@ static void move_share(const portion *of, char *whole, bool back) {
     }
 }
 
-static portion share_of(const spread_trial *it, const geodet_array *whole) {
-    const geodet_sht_share *share = &it->share;
+static portion share_of(const spread_trial *trial, const geodet_array *whole) {
+    const geodet_sht_share *share = &trial->share;
     const bool modes = dtype_parts(whole->dtype) == 2;
     portion of = {*whole, *whole,
                   .length =
                       modes ? share->coefficients : share->north_pixels + share->south_pixels};
-    of.shape.device = it->site->where.device;
-    of.shape.shape[whole->ndim - 1] = modes && it->part.problem.dense ? share->orders : of.length;
+    of.shape.device = trial->site->where.device;
+    of.shape.shape[whole->ndim - 1] =
+        modes && trial->part.problem.dense ? share->orders : of.length;
     of.places = allocate_zeroed((size_t)of.length, sizeof *of.places);
     of.values = allocate_zeroed((size_t)array_bytes(&of.shape), 1);
     if (modes)
-        list_modes(share, &it->part.problem, &of);
+        list_modes(share, &trial->part.problem, &of);
     else
         list_pixels(share, &of);
     move_share(&of, whole->data, false);
@@ -102,9 +103,9 @@ static arena_window all_of(const portion *of) {
     return (arena_window){.rows = of->values != NULL, .row_bytes = array_bytes(&of->shape)};
 }
 
-static geodet_status load(const spread_trial *it, const portion *from, bool is_input, int run,
+static geodet_status load(const spread_trial *trial, const portion *from, bool is_input, int run,
                           arena *memory, geodet_array *array) {
-    TRY(arena_reset(memory, &it->site->where, array_bytes(&from->shape),
+    TRY(arena_reset(memory, &trial->site->where, array_bytes(&from->shape),
                     arena_poison(is_input ? !run : run)));
     if (is_input)
         arena_paste(memory, all_of(from), from->values);
@@ -113,19 +114,19 @@ static geodet_status load(const spread_trial *it, const portion *from, bool is_i
     return arena_upload(memory);
 }
 
-static geodet_status check_input(spread_trial *it, const portion *from, const arena *memory) {
+static geodet_status check_input(spread_trial *trial, const portion *from, const arena *memory) {
     TRY(arena_download(memory));
-    it->seen.input_changed |=
+    trial->seen.input_changed |=
         !arena_cut_equals(memory, all_of(from), from->values) || !arena_is_blank(memory);
     return GEODET_OK;
 }
 
-static geodet_status run_once(spread_trial *it, int run, rank_finding *found) {
-    rank_site *site = it->site;
-    sphere_state *part = &it->part;
-    TRY(load(it, &it->input, true, run, &site->input, &part->input.array));
-    TRY(load(it, &it->mask, true, run, &site->mask, &part->mask.array));
-    TRY(load(it, &it->output, false, run, &site->output, &part->output.array));
+static geodet_status run_once(spread_trial *trial, int run, rank_finding *found) {
+    rank_site *site = trial->site;
+    sphere_state *part = &trial->part;
+    TRY(load(trial, &trial->input, true, run, &site->input, &part->input.array));
+    TRY(load(trial, &trial->mask, true, run, &site->mask, &part->mask.array));
+    TRY(load(trial, &trial->output, false, run, &site->output, &part->output.array));
     case_instance instance = {.state = part};
     int64_t bytes = 0;
     TRY(geodet_sht_workspace_bytes(part->plan,
@@ -135,42 +136,43 @@ static geodet_status run_once(spread_trial *it, int run, rank_finding *found) {
     TRY(sphere_family.run(&instance));
     TRY(site_wait(site));
 
-    TRY(check_input(it, &it->input, &site->input));
-    TRY(check_input(it, &it->mask, &site->mask));
+    TRY(check_input(trial, &trial->input, &site->input));
+    TRY(check_input(trial, &trial->mask, &site->mask));
     TRY(arena_download(&site->output));
-    arena_cut(&site->output, all_of(&it->output), it->output.values);
-    const size_t whole_bytes = (size_t)array_bytes(&it->output.whole);
-    it->results[run] = allocate_zeroed(whole_bytes, 1);
+    arena_cut(&site->output, all_of(&trial->output), trial->output.values);
+    const size_t whole_bytes = (size_t)array_bytes(&trial->output.whole);
+    trial->results[run] = allocate_zeroed(whole_bytes, 1);
     if (whole_bytes)
-        memcpy(it->results[run], it->output.whole.data, whole_bytes);
-    move_share(&it->output, it->results[run], true);
+        memcpy(trial->results[run], trial->output.whole.data, whole_bytes);
+    move_share(&trial->output, trial->results[run], true);
     /* The matrix gets its size later: a stray is around the share, and has no place in it. */
-    return finding_inspect(found, site, geodet_dtype_bytes(it->output.shape.dtype), &it->seen);
+    return finding_inspect(found, site, geodet_dtype_bytes(trial->output.shape.dtype),
+                           &trial->seen);
 }
 
-static geodet_status judge(const spread_trial *it, rank_finding *found) {
-    const sphere_problem *p = &it->part.problem;
+static geodet_status judge(const spread_trial *trial, rank_finding *found) {
+    const sphere_problem *p = &trial->part.problem;
     geodet_contract contract;
     geodet_contract_init(&contract, sizeof contract);
     TRY(geodet_contract_describe(sphere_kind(p), p->precision, p->lmax, &contract));
-    geodet_array runs[RUNS] = {it->output.whole, it->output.whole};
+    geodet_array runs[RUNS] = {trial->output.whole, trial->output.whole};
     for (int run = 0; run < RUNS; run++)
-        runs[run].data = it->results[run];
-    found->exact = !strcmp(it->site->where.name, it->site->reference.name);
+        runs[run].data = trial->results[run];
+    found->exact = !strcmp(trial->site->where.name, trial->site->reference.name);
     found->rows = p->batch;
     found->columns = p->batch ? array_elements(&runs[0]) / p->batch : 0;
     found->window = (rectangle){0, 0, found->rows, found->columns};
     return finding_compare(found, (geodet_comparison){.size = sizeof(geodet_comparison),
-                                                      .expected = &it->output.whole,
+                                                      .expected = &trial->output.whole,
                                                       .first_run = &runs[0],
                                                       .second_run = &runs[1],
                                                       .contract = found->exact ? NULL : &contract});
 }
 
-static geodet_status run_trial(spread_trial *it, const char *name, rank_finding *found) {
-    rank_site *site = it->site;
-    TRY(sphere_family.prepare(name, &site->reference, &it->on_reference));
-    const sphere_state *whole = it->on_reference.state;
+static geodet_status run_trial(spread_trial *trial, const char *name, rank_finding *found) {
+    rank_site *site = trial->site;
+    TRY(sphere_family.prepare(name, &site->reference, &trial->on_reference));
+    const sphere_state *whole = trial->on_reference.state;
     const sphere_problem *p = &whole->problem;
     if (site->ranks > p->mmax + 1 || site->ranks > (geodet_grid_rings(whole->grid) + 1) / 2) {
         found->inapplicable = true;
@@ -178,44 +180,44 @@ static geodet_status run_trial(spread_trial *it, const char *name, rank_finding 
                  site->ranks);
         return GEODET_OK;
     }
-    TRY(sphere_family.run(&it->on_reference));
+    TRY(sphere_family.run(&trial->on_reference));
     const geodet_sht_options options = sphere_plan_options(p);
-    geodet_sht_share_init(&it->share, sizeof it->share);
-    TRY(geodet_sht_share_describe(whole->grid, &options, site->rank, site->ranks, &it->share));
-    it->part = (sphere_state){*p, &site->where, .analysis = whole->analysis};
-    it->input = share_of(it, &whole->input.array);
-    it->output = share_of(it, &whole->output.array);
+    geodet_sht_share_init(&trial->share, sizeof trial->share);
+    TRY(geodet_sht_share_describe(whole->grid, &options, site->rank, site->ranks, &trial->share));
+    trial->part = (sphere_state){*p, &site->where, .analysis = whole->analysis};
+    trial->input = share_of(trial, &whole->input.array);
+    trial->output = share_of(trial, &whole->output.array);
     if (whole->analysis.mask) {
-        it->mask = share_of(it, whole->analysis.mask);
-        it->part.analysis.mask = &it->part.mask.array;
+        trial->mask = share_of(trial, whole->analysis.mask);
+        trial->part.analysis.mask = &trial->part.mask.array;
     }
     geodet_call call;
     TRY(site_call(site, 0, 0, &call));
     TRY(geodet_sht_create_spread(site->where.context, site->comm, whole->grid, site->where.device,
-                                 &options, &call, &it->part.plan));
+                                 &options, &call, &trial->part.plan));
     for (int run = 0; run < RUNS; run++)
-        TRY(run_once(it, run, found));
-    TRY(judge(it, found));
-    if (it->seen.first_stray >= 0)
-        it->seen.first_stray = INT64_MAX;
-    finding_add_trespass(found, &it->seen);
+        TRY(run_once(trial, run, found));
+    TRY(judge(trial, found));
+    if (trial->seen.first_stray >= 0)
+        trial->seen.first_stray = INT64_MAX;
+    finding_add_trespass(found, &trial->seen);
     return GEODET_OK;
 }
 
 static geodet_status check_rank(const char *name, rank_site *site, rank_finding *found) {
     char whole[CASE_NAME_BYTES];
     whole_name(name, whole);
-    spread_trial it = {.site = site};
-    const geodet_status status = run_trial(&it, whole, found);
-    geodet_sht_destroy(it.part.plan);
-    sphere_family.release(&it.on_reference);
-    const portion *portions[] = {&it.input, &it.mask, &it.output};
+    spread_trial trial = {.site = site};
+    const geodet_status status = run_trial(&trial, whole, found);
+    geodet_sht_destroy(trial.part.plan);
+    sphere_family.release(&trial.on_reference);
+    const portion *portions[] = {&trial.input, &trial.mask, &trial.output};
     for (size_t i = 0; i < COUNT_OF(portions); i++) {
         free(portions[i]->places);
         free(portions[i]->values);
     }
     for (int run = 0; run < RUNS; run++)
-        free(it.results[run]);
+        free(trial.results[run]);
     return status;
 }
 

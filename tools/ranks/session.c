@@ -30,18 +30,20 @@ static void close_site(rank_site *site) {
         target_stop(&site->reference);
 }
 
-static void connect_site(rank_session *it) {
-    geodet_comm_destroy(it->site.comm);
-    if (launcher_connect(it->member, it->site.where.device, &it->site.comm) != GEODET_OK)
-        die("rank %d: %s", it->site.rank, geodet_last_error());
+static void connect_site(rank_session *session) {
+    geodet_comm_destroy(session->site.comm);
+    if (launcher_connect(session->member, session->site.where.device, &session->site.comm) !=
+        GEODET_OK)
+        die("rank %d: %s", session->site.rank, geodet_last_error());
 }
 
 /* A back end without a device's number gives each rank a GPU in turn. */
-static void open_site(rank_session *it, const char *backend) {
-    rank_site *site = &it->site;
+static void open_site(rank_session *session, const char *backend) {
+    rank_site *site = &session->site;
     close_site(site);
     site->where = target_find(backend);
-    if (site->where.device != GEODET_HOST && !strchr(backend, ':') && !it->settings.share_gpu) {
+    if (site->where.device != GEODET_HOST && !strchr(backend, ':') &&
+        !session->settings.share_gpu) {
         char *numbered = format_text("%s:%d", backend, site->rank % gpu_count());
         site->where = target_find(numbered);
         free(numbered);
@@ -49,63 +51,63 @@ static void open_site(rank_session *it, const char *backend) {
     site->reference = target_find("reference");
     target_start(&site->where, CHECK_NEVER);
     target_start(&site->reference, CHECK_NEVER);
-    connect_site(it);
+    connect_site(session);
 }
 
-static void check_case(rank_session *it, const char *name) {
+static void check_case(rank_session *session, const char *name) {
     const test_case entry = case_named(name);
     rank_finding found = {.tile = NO_TILE};
     geodet_report_init(&found.report, sizeof found.report);
-    found.status = entry.family->check_rank(name, &it->site, &found);
+    found.status = entry.family->check_rank(name, &session->site, &found);
     if (found.status != GEODET_OK)
         snprintf(found.message, sizeof found.message, "%s", geodet_last_error());
     /* The others may be waiting for this rank. What a back end lacks, it lacks on all. */
     if (found.status != GEODET_OK && found.status != GEODET_ERROR_UNSUPPORTED)
-        geodet_comm_abort(it->site.comm);
-    found.aborted = site_comm_info(&it->site).aborted;
-    launcher_share(it->member, &found, it->findings, sizeof found);
-    for (int32_t rank = 0; rank < it->site.ranks; rank++) {
-        if (it->findings[rank].aborted) {
-            connect_site(it);
+        geodet_comm_abort(session->site.comm);
+    found.aborted = site_comm_info(&session->site).aborted;
+    launcher_share(session->member, &found, session->findings, sizeof found);
+    for (int32_t rank = 0; rank < session->site.ranks; rank++) {
+        if (session->findings[rank].aborted) {
+            connect_site(session);
             return;
         }
     }
 }
 
 /* All ranks carry out rank 0's order. False once it is to stop. */
-static bool obey(rank_session *it, order_kind kind, const char *name) {
+static bool obey(rank_session *session, order_kind kind, const char *name) {
     order given = {.kind = kind};
     snprintf(given.name, sizeof given.name, "%s", name);
-    launcher_broadcast(it->member, &given, sizeof given);
+    launcher_broadcast(session->member, &given, sizeof given);
     if (given.kind == ORDER_OPEN)
-        open_site(it, given.name);
+        open_site(session, given.name);
     else if (given.kind == ORDER_CHECK)
-        check_case(it, given.name);
+        check_case(session, given.name);
     else
-        close_site(&it->site);
+        close_site(&session->site);
     return given.kind != ORDER_STOP;
 }
 
 static rank_session *create(launcher *member, const launch_settings *settings) {
-    rank_session *it = allocate_zeroed(1, sizeof *it);
-    it->member = member;
-    it->settings = *settings;
-    it->site.rank = member ? launcher_rank(member) : 0;
-    it->site.ranks = (int32_t)settings->ranks;
-    it->findings = allocate_zeroed((size_t)settings->ranks, sizeof *it->findings);
-    return it;
+    rank_session *session = allocate_zeroed(1, sizeof *session);
+    session->member = member;
+    session->settings = *settings;
+    session->site.rank = member ? launcher_rank(member) : 0;
+    session->site.ranks = (int32_t)settings->ranks;
+    session->findings = allocate_zeroed((size_t)settings->ranks, sizeof *session->findings);
+    return session;
 }
 
-static void destroy(rank_session *it) {
-    free(it->findings);
-    free(it);
+static void destroy(rank_session *session) {
+    free(session->findings);
+    free(session);
 }
 
 static void serve(launcher *member) {
-    rank_session *it = create(member, launch_settings_of(member));
-    while (obey(it, ORDER_STOP, "")) {
+    rank_session *session = create(member, launch_settings_of(member));
+    while (obey(session, ORDER_STOP, "")) {
     }
-    destroy(it);
+    destroy(session);
 }
 
 rank_session *session_start(const launch_settings *settings) {

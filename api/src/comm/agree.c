@@ -22,8 +22,8 @@ static term term_at(const proposal *own, int64_t index) {
     return index <= own->term_count ? own->terms[index - 1] : (term){"the next term", 0, "absent"};
 }
 
-static uint64_t hash_term(term it) {
-    return mix(hash_text(it.name), (uint64_t)it.value);
+static uint64_t hash_term(term item) {
+    return mix(hash_text(item.name), (uint64_t)item.value);
 }
 
 static digest summarise(const proposal *own) {
@@ -73,13 +73,13 @@ typedef struct shown_term {
 
 static geodet_status show_term(geodet_comm *comm, const proposal *own, int64_t index, int32_t of,
                                shown_term *shown, spi_error *error) {
-    const term it = term_at(own, index);
+    const term item = term_at(own, index);
     *shown = (shown_term){"", ""};
-    (void)snprintf(shown->name, sizeof shown->name, "%s", it.name);
-    if (it.text)
-        (void)snprintf(shown->value, sizeof shown->value, "%s", it.text);
+    (void)snprintf(shown->name, sizeof shown->name, "%s", item.name);
+    if (item.text)
+        (void)snprintf(shown->value, sizeof shown->value, "%s", item.text);
     else
-        (void)snprintf(shown->value, sizeof shown->value, "%" PRId64, it.value);
+        (void)snprintf(shown->value, sizeof shown->value, "%" PRId64, item.value);
     SPI_TRY(comm_broadcast(comm, shown, sizeof *shown, of, own->deadline, error));
     shown->name[sizeof shown->name - 1] = shown->value[sizeof shown->value - 1] = '\0';
     return GEODET_OK;

@@ -18,9 +18,9 @@ void geodet_transport_init(geodet_transport *transport, size_t size) {
 
 static geodet_status exchange_messages(void *state, const geodet_exchange *exchange,
                                        spi_error *error) {
-    const geodet_transport *it = &((custom *)state)->transport;
+    const geodet_transport *hooks = &((custom *)state)->transport;
     char reason[sizeof error->message / 2] = "";
-    const geodet_status status = it->exchange(it->user, exchange, reason, sizeof reason);
+    const geodet_status status = hooks->exchange(hooks->user, exchange, reason, sizeof reason);
     if (status == GEODET_OK)
         return GEODET_OK;
     reason[sizeof reason - 1] = '\0';
@@ -71,20 +71,20 @@ static const spi_link_table table = {.exchange = exchange_messages,
                                      .abort = abort_link,
                                      .destroy = destroy_link};
 
-static geodet_status read_transport(const geodet_transport *transport, geodet_transport *it,
+static geodet_status read_transport(const geodet_transport *transport, geodet_transport *hooks,
                                     spi_error *error) {
     REQUIRE(transport);
-    *it = default_transport;
-    SPI_TRY(sized_read(it, sizeof *it, transport, "transport", error));
-    if (!it->exchange)
+    *hooks = default_transport;
+    SPI_TRY(sized_read(hooks, sizeof *hooks, transport, "transport", error));
+    if (!hooks->exchange)
         return FAIL_ARGUMENT(error, "transport->exchange is null");
-    if (it->ranks < 1)
-        return FAIL_ARGUMENT(error, "ranks is %d, expected 1 or more", it->ranks);
-    if (it->rank < 0 || it->rank >= it->ranks)
-        return FAIL_ARGUMENT(error, "rank is %d, expected 0 to %d", it->rank, it->ranks - 1);
-    if (it->device < GEODET_HOST || it->device > INT32_MAX)
+    if (hooks->ranks < 1)
+        return FAIL_ARGUMENT(error, "ranks is %d, expected 1 or more", hooks->ranks);
+    if (hooks->rank < 0 || hooks->rank >= hooks->ranks)
+        return FAIL_ARGUMENT(error, "rank is %d, expected 0 to %d", hooks->rank, hooks->ranks - 1);
+    if (hooks->device < GEODET_HOST || hooks->device > INT32_MAX)
         return FAIL_ARGUMENT(error, "device is %" PRId64 ", expected GEODET_HOST or a CUDA ordinal",
-                             it->device);
+                             hooks->device);
     return GEODET_OK;
 }
 

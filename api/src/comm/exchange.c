@@ -25,20 +25,20 @@ typedef struct stage {
 } stage;
 
 static geodet_status stage_open(const geodet_comm *comm, const place *at, int64_t bytes,
-                                stage *it) {
-    *it = (stage){comm_wire(comm, at->call.error), NULL};
+                                stage *staging) {
+    *staging = (stage){comm_wire(comm, at->call.error), NULL};
     SPI_TRY(place_refuse_capture(at, "copying data to the transport's device"));
     SPI_TRY(at->table->synchronize(&at->call));
     void *data = NULL;
-    SPI_TRY(place_allocate_queued(&it->wire, bytes, "a copy for the transport", &data));
-    it->data = data;
-    return it->wire.table->synchronize(&it->wire.call);
+    SPI_TRY(place_allocate_queued(&staging->wire, bytes, "a copy for the transport", &data));
+    staging->data = data;
+    return staging->wire.table->synchronize(&staging->wire.call);
 }
 
 /* The abort comes first, so that the link has let go of the memory. */
-static geodet_status stage_close(geodet_comm *comm, stage *it, geodet_status status) {
+static geodet_status stage_close(geodet_comm *comm, stage *staging, geodet_status status) {
     (void)comm_settle(comm, status);
-    place_release_queued(&it->wire, it->data);
+    place_release_queued(&staging->wire, staging->data);
     return status;
 }
 
@@ -61,13 +61,13 @@ typedef struct batch {
 
 static batch select_remote(const geodet_comm *comm, const geodet_message *given, int64_t count,
                            geodet_message *remote) {
-    batch it = {given, count, remote, 0, 0};
+    batch messages = {given, count, remote, 0, 0};
     for (int64_t i = 0; i < count; i++)
         if (is_remote(comm, &given[i])) {
-            remote[it.count++] = given[i];
-            it.bytes += given[i].bytes;
+            remote[messages.count++] = given[i];
+            messages.bytes += given[i].bytes;
         }
-    return it;
+    return messages;
 }
 
 static geodet_status copy_local(const geodet_comm *comm, const batch *out, const batch *in,

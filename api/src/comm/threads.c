@@ -58,60 +58,60 @@ static void fail(hub *all, const spi_error *cause) {
     wake_all(all);
 }
 
-static void post(const transfer *it) {
-    for (int64_t i = 0; i < it->exchange->send_count; i++) {
-        member *to = &it->self->hub->members[it->exchange->sends[i].peer];
-        it->notes[i] = (note){&it->exchange->sends[i], it->self, NULL, false};
-        *to->inbox_end = &it->notes[i];
-        to->inbox_end = &it->notes[i].next;
+static void post(const transfer *posted) {
+    for (int64_t i = 0; i < posted->exchange->send_count; i++) {
+        member *to = &posted->self->hub->members[posted->exchange->sends[i].peer];
+        posted->notes[i] = (note){&posted->exchange->sends[i], posted->self, NULL, false};
+        *to->inbox_end = &posted->notes[i];
+        to->inbox_end = &posted->notes[i].next;
         pthread_cond_signal(&to->news);
     }
 }
 
 /* Takes out the oldest note that a receive is waiting for. */
-static note *take(const transfer *it, int64_t *receive) {
-    for (note **link = &it->self->inbox; *link; link = &(*link)->next)
-        for (int64_t i = 0; i < it->exchange->receive_count; i++) {
+static note *take(const transfer *posted, int64_t *receive) {
+    for (note **link = &posted->self->inbox; *link; link = &(*link)->next)
+        for (int64_t i = 0; i < posted->exchange->receive_count; i++) {
             note *found = *link;
-            if (it->received[i] || it->exchange->receives[i].peer != found->sender->rank)
+            if (posted->received[i] || posted->exchange->receives[i].peer != found->sender->rank)
                 continue;
             *link = found->next;
             if (!*link)
-                it->self->inbox_end = link;
+                posted->self->inbox_end = link;
             *receive = i;
             return found;
         }
     return NULL;
 }
 
-static geodet_status deliver(const transfer *it, note *taken, int64_t receive) {
-    const geodet_message *to = &it->exchange->receives[receive];
+static geodet_status deliver(const transfer *posted, note *taken, int64_t receive) {
+    const geodet_message *to = &posted->exchange->receives[receive];
     member *sender = taken->sender;
     if (taken->message->bytes != to->bytes)
-        return SPI_FAIL(it->error, GEODET_ERROR_TRANSPORT,
+        return SPI_FAIL(posted->error, GEODET_ERROR_TRANSPORT,
                         "rank %d sent %" PRId64 " bytes, but rank %d expected %" PRId64,
-                        sender->rank, taken->message->bytes, it->self->rank, to->bytes);
+                        sender->rank, taken->message->bytes, posted->self->rank, to->bytes);
     sender->readers++;
     pthread_mutex_unlock(&sender->hub->lock);
     memcpy(to->data, taken->message->data, (size_t)to->bytes);
     pthread_mutex_lock(&sender->hub->lock);
     sender->readers--;
     sender->pending--;
-    it->self->pending--;
-    taken->delivered = it->received[receive] = true;
+    posted->self->pending--;
+    taken->delivered = posted->received[receive] = true;
     pthread_cond_signal(&sender->news);
     return GEODET_OK;
 }
 
 /* A rank that the transfer still needs, or -1. */
-static int64_t awaited(const transfer *it, bool only_gone) {
-    const member *members = it->self->hub->members;
-    const geodet_exchange *exchange = it->exchange;
+static int64_t awaited(const transfer *posted, bool only_gone) {
+    const member *members = posted->self->hub->members;
+    const geodet_exchange *exchange = posted->exchange;
     for (int64_t i = 0; i < exchange->receive_count; i++)
-        if (!it->received[i] && (!only_gone || members[exchange->receives[i].peer].gone))
+        if (!posted->received[i] && (!only_gone || members[exchange->receives[i].peer].gone))
             return exchange->receives[i].peer;
     for (int64_t i = 0; i < exchange->send_count; i++)
-        if (!it->notes[i].delivered && (!only_gone || members[exchange->sends[i].peer].gone))
+        if (!posted->notes[i].delivered && (!only_gone || members[exchange->sends[i].peer].gone))
             return exchange->sends[i].peer;
     return -1;
 }
@@ -122,31 +122,31 @@ static void await_news(member *self, double deadline) {
     (void)pthread_cond_timedwait(&self->news, &self->hub->lock, &time);
 }
 
-static geodet_status carry_out(const transfer *it, double deadline) {
-    member *self = it->self;
+static geodet_status carry_out(const transfer *posted, double deadline) {
+    member *self = posted->self;
     hub *all = self->hub;
-    self->pending = it->exchange->send_count + it->exchange->receive_count;
+    self->pending = posted->exchange->send_count + posted->exchange->receive_count;
     if (!all->failed)
-        post(it);
+        post(posted);
     while (self->pending > 0) {
         if (all->failed) {
-            *it->error = all->cause;
+            *posted->error = all->cause;
             return GEODET_ERROR_TRANSPORT;
         }
         int64_t receive = 0;
-        note *taken = take(it, &receive);
+        note *taken = take(posted, &receive);
         if (taken) {
-            SPI_TRY(deliver(it, taken, receive));
+            SPI_TRY(deliver(posted, taken, receive));
             continue;
         }
-        const int64_t gone = all->present < all->ranks ? awaited(it, true) : -1;
+        const int64_t gone = all->present < all->ranks ? awaited(posted, true) : -1;
         if (gone >= 0)
-            return SPI_FAIL(it->error, GEODET_ERROR_TRANSPORT,
+            return SPI_FAIL(posted->error, GEODET_ERROR_TRANSPORT,
                             "rank %" PRId64 " has destroyed its communicator", gone);
         if (spi_seconds() >= deadline)
-            return SPI_FAIL(it->error, GEODET_ERROR_TIMEOUT,
+            return SPI_FAIL(posted->error, GEODET_ERROR_TIMEOUT,
                             "rank %d reached its deadline while waiting for rank %" PRId64,
-                            self->rank, awaited(it, false));
+                            self->rank, awaited(posted, false));
         await_news(self, deadline);
     }
     return GEODET_OK;
@@ -159,9 +159,9 @@ static geodet_status exchange_messages(void *state, const geodet_exchange *excha
         calloc(1, (size_t)exchange->send_count * sizeof(note) + (size_t)exchange->receive_count);
     if (!notes)
         return SPI_FAIL(error, GEODET_ERROR_TRANSPORT, "the host has no memory for an exchange");
-    const transfer it = {self, exchange, notes, (bool *)(notes + exchange->send_count), error};
+    const transfer posted = {self, exchange, notes, (bool *)(notes + exchange->send_count), error};
     pthread_mutex_lock(&self->hub->lock);
-    const geodet_status status = carry_out(&it, spi_seconds() + exchange->timeout);
+    const geodet_status status = carry_out(&posted, spi_seconds() + exchange->timeout);
     if (status != GEODET_OK)
         fail(self->hub, error);
     while (self->readers > 0)
@@ -210,9 +210,9 @@ static hub *hub_create(int32_t ranks) {
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     for (int32_t i = 0; i < ranks; i++) {
-        member *it = &all->members[i];
-        *it = (member){.hub = all, .rank = i, .inbox_end = &it->inbox};
-        pthread_cond_init(&it->news, &monotonic);
+        member *participant = &all->members[i];
+        *participant = (member){.hub = all, .rank = i, .inbox_end = &participant->inbox};
+        pthread_cond_init(&participant->news, &monotonic);
     }
     pthread_condattr_destroy(&monotonic);
     return all;

@@ -15,8 +15,8 @@ static const transport_file nccl = {"nccl", "transport/nccl",
                                     "geodet was built without a CUDA toolkit, which NCCL needs"};
 static const transport_file mpi = {"mpi", "transport/mpi", "geodet was built without MPI"};
 
-static const spi_transport *load_entry(const transport_file *it, spi_error *error) {
-    void *symbol = plugin_load_symbol(it->file, "geodet_transport_entry", it->if_absent, error);
+static const spi_transport *load_entry(const transport_file *file, spi_error *error) {
+    void *symbol = plugin_load_symbol(file->file, "geodet_transport_entry", file->if_absent, error);
     if (!symbol)
         return NULL;
     const spi_transport *(*entry)(void) = NULL;
@@ -24,19 +24,19 @@ static const spi_transport *load_entry(const transport_file *it, spi_error *erro
     const spi_transport *transport = entry();
     if (transport && transport->version == SPI_VERSION)
         return transport;
-    error_append(error, "%s.so has interface version %d, expected %d", it->file,
+    error_append(error, "%s.so has interface version %d, expected %d", file->file,
                  transport ? transport->version : 0, SPI_VERSION);
     return NULL;
 }
 
-static geodet_status load(const transport_file *it, const spi_transport **transport,
+static geodet_status load(const transport_file *file, const spi_transport **transport,
                           const char **version, spi_error *error) {
     spi_error cause = {""};
-    *transport = load_entry(it, &cause);
+    *transport = load_entry(file, &cause);
     if (*transport && (*transport)->describe(version, &cause) == GEODET_OK)
         return GEODET_OK;
     error->message[0] = '\0';
-    error_append(error, "transport \"%s\" is unusable: %s", it->name, cause.message);
+    error_append(error, "transport \"%s\" is unusable: %s", file->name, cause.message);
     return GEODET_ERROR_BACKEND;
 }
 
@@ -69,7 +69,7 @@ geodet_status geodet_nccl_id_create(geodet_nccl_id *id) {
     return error_publish(__func__, make_id(id, &error), &error);
 }
 
-static geodet_status create(const transport_file *it, spi_link_request request,
+static geodet_status create(const transport_file *file, spi_link_request request,
                             const geodet_comm_options *given, geodet_comm **comm,
                             spi_error *error) {
     REQUIRE(comm);
@@ -80,9 +80,9 @@ static geodet_status create(const transport_file *it, spi_link_request request,
     const spi_transport *transport = NULL;
     const char *version = NULL;
     spi_link link;
-    SPI_TRY(load(it, &transport, &version, error));
+    SPI_TRY(load(file, &transport, &version, error));
     SPI_TRY(transport->open(&request, &link, error));
-    const geodet_status status = comm_adopt(&link, it->name, options.timeout, comm, error);
+    const geodet_status status = comm_adopt(&link, file->name, options.timeout, comm, error);
     if (status != GEODET_OK) {
         link.table->abort(link.state);
         link.table->destroy(link.state, options.timeout);

@@ -7,14 +7,15 @@
 static geodet_status run_on_copies(const operation *op, const route *via, void **copies) {
     void *data[MOST_OPERANDS];
     for (int i = 0; i < op->count; i++) {
-        const operand *it = &op->operands[i];
-        data[i] = it->array->data;
-        if (it->array->device == via->work.call.device)
+        const operand *each = &op->operands[i];
+        data[i] = each->array->data;
+        if (each->array->device == via->work.call.device)
             continue;
-        SPI_TRY(place_allocate(&via->work, it->bytes, it->name, &copies[i]));
+        SPI_TRY(place_allocate(&via->work, each->bytes, each->name, &copies[i]));
         data[i] = copies[i];
         if (!operation_writes(op, i))
-            SPI_TRY(place_copy(&via->work, data[i], route_to(via, it), it->array->data, it->bytes));
+            SPI_TRY(place_copy(&via->work, data[i], route_to(via, each), each->array->data,
+                               each->bytes));
     }
     SPI_TRY(operation_run_at(op, &op->runner, data, &via->work));
     SPI_TRY(operation_report_faults(op, &via->work));

@@ -78,8 +78,8 @@ typedef struct route {
     place work; /* where the back end runs; it carries the call's progress */
 } route;
 
-static inline const place *route_to(const route *via, const operand *it) {
-    return it->array->device == GEODET_HOST ? &via->host : &via->home;
+static inline const place *route_to(const route *via, const operand *each) {
+    return each->array->device == GEODET_HOST ? &via->host : &via->home;
 }
 
 /* Runs on operands that are all at `work`, and allocates the workspace if `work` has none. */

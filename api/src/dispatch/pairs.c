@@ -41,12 +41,12 @@ geodet_status pairs_add_lists(operation *op, const operand outputs[2], const geo
     op->records_faults = true;
     const geodet_array *first = outputs[0].array;
     for (int i = 0; i < 2; i++) {
-        const operand *it = &outputs[i];
-        SPI_TRY(operation_add(op, it->name, it->array, error));
-        SPI_TRY(index_expect_dtype(it->array, it->name, error));
-        SPI_TRY(array_expect_dtype(it->array, it->name, first->dtype, error));
+        const operand *each = &outputs[i];
+        SPI_TRY(operation_add(op, each->name, each->array, error));
+        SPI_TRY(index_expect_dtype(each->array, each->name, error));
+        SPI_TRY(array_expect_dtype(each->array, each->name, first->dtype, error));
         const shape total = {1, {first->ndim > 0 ? first->shape[0] : 1}};
-        SPI_TRY(array_expect_shape(it->array, it->name, &total, error));
+        SPI_TRY(array_expect_shape(each->array, each->name, &total, error));
     }
     SPI_TRY(pairs_add_offsets(op, offsets, items, error));
     if (items == 0 && first->shape[0] > 0)

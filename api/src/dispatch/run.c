@@ -8,14 +8,14 @@
 
 static geodet_status check_overlap(const operation *op, const geodet_call *call, spi_error *error) {
     for (int i = 0; i < op->count; i++) {
-        const operand *it = &op->operands[i];
+        const operand *each = &op->operands[i];
         for (int o = 0; o < i && operation_writes(op, o); o++) {
             const operand *output = &op->operands[o];
-            if (bytes_overlap(output->array->data, output->bytes, it->array->data, it->bytes))
-                return FAIL_ARGUMENT(error, "%s overlaps %s", output->name, it->name);
+            if (bytes_overlap(output->array->data, output->bytes, each->array->data, each->bytes))
+                return FAIL_ARGUMENT(error, "%s overlaps %s", output->name, each->name);
         }
-        if (bytes_overlap(call->workspace, call->workspace_bytes, it->array->data, it->bytes))
-            return FAIL_ARGUMENT(error, "workspace overlaps %s", it->name);
+        if (bytes_overlap(call->workspace, call->workspace_bytes, each->array->data, each->bytes))
+            return FAIL_ARGUMENT(error, "workspace overlaps %s", each->name);
     }
     return GEODET_OK;
 }
@@ -24,18 +24,19 @@ static geodet_status check_overlap(const operation *op, const geodet_call *call,
 static geodet_status find_home(const operation *op, int32_t *home, spi_error *error) {
     *home = GEODET_HOST;
     for (int i = 0; i < op->count; i++) {
-        const operand *it = &op->operands[i];
-        const int32_t device = it->array->device;
+        const operand *each = &op->operands[i];
+        const int32_t device = each->array->device;
         if (device != op->device && context_is_automatic(op->context))
             return FAIL_ARGUMENT(error,
                                  "%s is on %s, expected %s: \"auto\" copies nothing, so move the "
                                  "array, make the plan for its device, or name a back end",
-                                 it->name, device_name(device).text, device_name(op->device).text);
+                                 each->name, device_name(device).text,
+                                 device_name(op->device).text);
         if (device == GEODET_HOST)
             continue;
         if (*home != GEODET_HOST && *home != device)
             return FAIL_ARGUMENT(error, "%s is on %s, expected %s: a call's arrays share one GPU",
-                                 it->name, device_name(device).text, device_name(*home).text);
+                                 each->name, device_name(device).text, device_name(*home).text);
         *home = device;
     }
     return GEODET_OK;
@@ -89,9 +90,9 @@ static geodet_status admit(const operation *op, const geodet_call *options, geod
     if (op->operands[OUTPUT].bytes == 0)
         return GEODET_OK;
     for (int i = 0; i < op->count; i++) {
-        const operand *it = &op->operands[i];
-        if (it->bytes > 0)
-            SPI_TRY(place_check_pointer(route_to(via, it), it->array->data, it->name));
+        const operand *each = &op->operands[i];
+        if (each->bytes > 0)
+            SPI_TRY(place_check_pointer(route_to(via, each), each->array->data, each->name));
     }
     return needs_copies(op) ? GEODET_OK : accept_workspace(op, call, &via->work);
 }

@@ -16,18 +16,18 @@ typedef struct aggregating {
 
 static geodet_status run(const operation *op, const runner *on, void *const *data,
                          const spi_call *call) {
-    const aggregating *it = op->arguments;
-    spi_aggregation job = it->job;
+    const aggregating *request = op->arguments;
+    spi_aggregation job = request->job;
     SPI_TRY(neighbours_bind(op, data, call, &job.of));
     job.output = data[OUTPUT];
     job.weights = data[WEIGHTS];
-    job.positions = it->has_positions ? data[op->count - 1] : NULL;
+    job.positions = request->has_positions ? data[op->count - 1] : NULL;
     const spi_grouping_table *table = grouping_of(&on->engine);
-    if (it->wanted == RESULT)
+    if (request->wanted == RESULT)
         return table->aggregate(&job, call);
     job.result_gradient = data[WEIGHTS + 1];
-    return (it->wanted == VALUE_GRADIENT ? table->value_gradient : table->weight_gradient)(&job,
-                                                                                           call);
+    return (request->wanted == VALUE_GRADIENT ? table->value_gradient
+                                              : table->weight_gradient)(&job, call);
 }
 
 static geodet_status add_weights(operation *op, const geodet_array *weights, spi_aggregation *job,
@@ -53,42 +53,42 @@ static geodet_status add_weights(operation *op, const geodet_array *weights, spi
     return GEODET_OK;
 }
 
-static geodet_status describe(aggregating *it, product wanted, geodet_context *context,
+static geodet_status describe(aggregating *request, product wanted, geodet_context *context,
                               const geodet_aggregation *aggregation,
                               const geodet_array *result_gradient, const geodet_array *output,
                               spi_error *error) {
     static const operation_methods methods = {.run = run};
     static const char *const names[] = {"result", "value_gradient", "weight_gradient"};
     REQUIRE(aggregation);
-    *it = (aggregating){.op = {.methods = &methods, .arguments = it},
-                        .wanted = wanted,
-                        .has_positions = aggregation->positions != NULL};
-    operation *op = &it->op;
-    spi_neighbours *of = &it->job.of;
+    *request = (aggregating){.op = {.methods = &methods, .arguments = request},
+                             .wanted = wanted,
+                             .has_positions = aggregation->positions != NULL};
+    operation *op = &request->op;
+    spi_neighbours *of = &request->job.of;
     SPI_TRY(neighbours_open(op, context, names[wanted], output, aggregation->index,
                             aggregation->features, of, error));
-    SPI_TRY(add_weights(op, aggregation->weights, &it->job, error));
+    SPI_TRY(add_weights(op, aggregation->weights, &request->job, error));
     const shape results = {2, {of->queries, of->channels}};
     const shape values = {3, {of->queries, of->k, of->channels}};
     if (wanted != RESULT)
         SPI_TRY(
             operation_add_like(op, "result_gradient", result_gradient, of->dtype, &results, error));
-    if (it->has_positions)
+    if (request->has_positions)
         SPI_TRY(
             operation_add_like(op, "positions", aggregation->positions, of->dtype, &values, error));
     if (wanted != WEIGHT_GRADIENT)
         return output_expect(op, of->dtype, wanted == RESULT ? &results : &values, error);
     const shape weights = array_leading(aggregation->weights, 0);
-    return output_expect(op, it->job.weight_dtype, &weights, error);
+    return output_expect(op, request->job.weight_dtype, &weights, error);
 }
 
 geodet_status geodet_aggregate(geodet_context *context, const geodet_aggregation *aggregation,
                                const geodet_array *result, const geodet_call *call) {
     spi_error error;
-    aggregating it;
-    geodet_status status = describe(&it, RESULT, context, aggregation, NULL, result, &error);
+    aggregating request;
+    geodet_status status = describe(&request, RESULT, context, aggregation, NULL, result, &error);
     if (status == GEODET_OK)
-        status = neighbours_run(&it.op, &it.job.of, call, &error);
+        status = neighbours_run(&request.op, &request.job.of, call, &error);
     return error_publish(__func__, status, &error);
 }
 

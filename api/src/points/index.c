@@ -6,47 +6,47 @@ static place engine_place(const engine *on, void *stream, spi_error *error) {
     return (place){on->table, {.device = on->device, .stream = stream, .error = error}};
 }
 
-static geodet_status build_with(geodet_point_index *it, const place *home, place *work,
+static geodet_status build_with(geodet_point_index *index, const place *home, place *work,
                                 void **copy) {
-    const spi_points_table *points = points_of(&it->engine);
-    spi_clouds clouds = it->clouds;
+    const spi_points_table *points = points_of(&index->engine);
+    spi_clouds clouds = index->clouds;
     const int64_t bytes = clouds.rows * clouds.dims * geodet_dtype_bytes(clouds.precision);
     if (work->call.device != home->call.device) {
         SPI_TRY(place_allocate(work, bytes, "points", copy));
         SPI_TRY(place_copy(work, *copy, home, clouds.points, bytes));
         clouds.points = *copy;
     }
-    SPI_TRY(place_allocate(work, points->structure_bytes(&clouds), "the index", &it->structure));
+    SPI_TRY(place_allocate(work, points->structure_bytes(&clouds), "the index", &index->structure));
     SPI_TRY(place_allocate(work, points->workspace_bytes(&clouds, 0), "workspace",
                            &work->call.workspace));
     if (clouds.count > 0)
-        SPI_TRY(points->build(&clouds, it->structure, &work->call));
+        SPI_TRY(points->build(&clouds, index->structure, &work->call));
     return work->table->synchronize(&work->call);
 }
 
-static geodet_status fill(geodet_point_index *it, const geodet_clouds *given,
+static geodet_status fill(geodet_point_index *index, const geodet_clouds *given,
                           const geodet_call *call, spi_error *error) {
-    SPI_TRY(number_lists_open(call, &it->lists, error));
-    SPI_TRY(clouds_read(&it->lists, given, NULL, &it->clouds, error));
+    SPI_TRY(number_lists_open(call, &index->lists, error));
+    SPI_TRY(clouds_read(&index->lists, given, NULL, &index->clouds, error));
     const geodet_array *points = given->points;
-    SPI_TRY(points_choose(it->context, points->device, &it->engine, error));
+    SPI_TRY(points_choose(index->context, points->device, &index->engine, error));
     place home;
-    SPI_TRY(place_open(points->device, it->lists.stream, &home, error));
+    SPI_TRY(place_open(points->device, index->lists.stream, &home, error));
     SPI_TRY(place_refuse_capture(&home, "making an index"));
     int64_t bytes = 0;
     SPI_TRY(array_measure(points, "points", &bytes, error));
     if (bytes > 0)
         SPI_TRY(place_check_pointer(&home, points->data, "points"));
-    it->points = *points;
-    it->points.data = NULL;
-    SPI_TRY(place_allocate(&home, bytes, "points", &it->points.data));
-    SPI_TRY(place_copy(&home, it->points.data, &home, points->data, bytes));
-    it->clouds.points = it->points.data;
+    index->points = *points;
+    index->points.data = NULL;
+    SPI_TRY(place_allocate(&home, bytes, "points", &index->points.data));
+    SPI_TRY(place_copy(&home, index->points.data, &home, points->data, bytes));
+    index->clouds.points = index->points.data;
 
-    void *stream = it->engine.device == points->device ? home.call.stream : NULL;
-    place work = engine_place(&it->engine, stream, error);
+    void *stream = index->engine.device == points->device ? home.call.stream : NULL;
+    place work = engine_place(&index->engine, stream, error);
     void *copy = NULL;
-    const geodet_status status = build_with(it, &home, &work, &copy);
+    const geodet_status status = build_with(index, &home, &work, &copy);
     place_release(&work, work.call.workspace);
     place_release(&work, copy);
     return status;

@@ -34,31 +34,31 @@ static double squared_limit(double distance, geodet_dtype precision) {
 }
 
 /* A runner's plan is a finished structure, if there is one. */
-static void size_workspace(const search *it, runner *on) {
-    const spi_clouds *clouds = &it->job.clouds;
-    on->workspace_bytes = points_of(&on->engine)->workspace_bytes(clouds, it->queries.rows) +
+static void size_workspace(const search *request, runner *on) {
+    const spi_clouds *clouds = &request->job.clouds;
+    on->workspace_bytes = points_of(&on->engine)->workspace_bytes(clouds, request->queries.rows) +
                           (on->plan ? 0 : points_structure_part(&on->engine, clouds));
 }
 
 static geodet_status run(const operation *op, const runner *on, void *const *data,
                          const spi_call *call) {
-    search it = *(const search *)op->arguments;
-    it.job.index = data[INDEX];
-    it.job.distance = data[DISTANCE];
-    it.job.clouds.points = data[POINTS];
+    search request = *(const search *)op->arguments;
+    request.job.index = data[INDEX];
+    request.job.distance = data[DISTANCE];
+    request.job.clouds.points = data[POINTS];
     if (op->count > QUERIES) {
-        it.queries.points = data[QUERIES];
-        it.job.queries = &it.queries;
+        request.queries.points = data[QUERIES];
+        request.job.queries = &request.queries;
     }
     const spi_points_table *points = points_of(&on->engine);
-    it.job.structure = on->plan ? on->plan : call->workspace;
+    request.job.structure = on->plan ? on->plan : call->workspace;
     if (on->plan)
-        return points->search(&it.job, call);
-    const spi_call rest = points_after_structure(&on->engine, &it.job.clouds, call);
+        return points->search(&request.job, call);
+    const spi_call rest = points_after_structure(&on->engine, &request.job.clouds, call);
     spi_call quiet = rest;
     quiet.progress = NULL;
-    SPI_TRY(points->build(&it.job.clouds, call->workspace, &quiet));
-    return points->search(&it.job, &rest);
+    SPI_TRY(points->build(&request.job.clouds, call->workspace, &quiet));
+    return points->search(&request.job, &rest);
 }
 
 static geodet_status prepare_reference(const operation *op, runner *reference, spi_error *error) {
@@ -91,10 +91,10 @@ static geodet_status execute(const geodet_point_index *over, number_lists *lists
                              const geodet_clouds *queries, const geodet_array *index,
                              const geodet_array *distance, const geodet_knn_options *options,
                              const geodet_call *call, spi_error *error) {
-    search it = {.job.clouds = over->clouds};
-    SPI_TRY(read_options(options, queries, &it.job, error));
+    search request = {.job.clouds = over->clouds};
+    SPI_TRY(read_options(options, queries, &request.job, error));
     operation op = {.methods = &methods,
-                    .arguments = &it,
+                    .arguments = &request,
                     .context = over->context,
                     .runner = {.engine = over->engine, .plan = over->structure},
                     .device = over->points.device,
@@ -106,17 +106,17 @@ static geodet_status execute(const geodet_point_index *over, number_lists *lists
     SPI_TRY(operation_add(&op, "distance", distance, error));
     SPI_TRY(operation_add(&op, "points", &over->points, error));
     if (queries) {
-        SPI_TRY(clouds_read(lists, queries, &over->clouds, &it.queries, error));
+        SPI_TRY(clouds_read(lists, queries, &over->clouds, &request.queries, error));
         SPI_TRY(operation_add(&op, "queries", queries->points, error));
     }
-    it.job.k = index->ndim == 2 ? index->shape[1] : 1;
-    it.job.index_dtype = index->dtype;
-    const shape results = {2, {queries ? it.queries.rows : over->clouds.rows, it.job.k}};
+    request.job.k = index->ndim == 2 ? index->shape[1] : 1;
+    request.job.index_dtype = index->dtype;
+    const shape results = {2, {queries ? request.queries.rows : over->clouds.rows, request.job.k}};
     SPI_TRY(index_expect_dtype(index, "index", error));
     SPI_TRY(array_expect_shape(index, "index", &results, error));
     SPI_TRY(array_expect_dtype(distance, "distance", over->clouds.precision, error));
     SPI_TRY(array_expect_shape(distance, "distance", &results, error));
-    size_workspace(&it, &op.runner);
+    size_workspace(&request, &op.runner);
     return operation_run(&op, call, error);
 }
 

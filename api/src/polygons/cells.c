@@ -12,8 +12,8 @@ typedef struct tallies {
     const rectangle *boxes;
 } tallies;
 
-static int32_t *link_to(cell_tree *it, const cell *target) {
-    return target->parent < 0 ? &it->root : &it->nodes[target->parent].links[target->quadrant];
+static int32_t *link_to(cell_tree *tree, const cell *target) {
+    return target->parent < 0 ? &tree->root : &tree->nodes[target->parent].links[target->quadrant];
 }
 
 static int32_t leaf_link(int64_t leaf) {
@@ -91,14 +91,15 @@ static geodet_status add_cell(cell_list *list, const cell *added, spi_error *err
 }
 
 /* Links a new node in the cell's place, and gives the cell's four quarters. */
-static geodet_status add_node(cell_tree *it, const cell *whole, cell *quarters, spi_error *error) {
-    void *nodes = it->nodes;
-    SPI_TRY(make_room(&nodes, it->node_count, &it->node_room, sizeof *it->nodes, error));
-    it->nodes = nodes;
-    const int32_t number = (int32_t)it->node_count++;
-    double *middle = it->nodes[number].middle;
+static geodet_status add_node(cell_tree *tree, const cell *whole, cell *quarters,
+                              spi_error *error) {
+    void *nodes = tree->nodes;
+    SPI_TRY(make_room(&nodes, tree->node_count, &tree->node_room, sizeof *tree->nodes, error));
+    tree->nodes = nodes;
+    const int32_t number = (int32_t)tree->node_count++;
+    double *middle = tree->nodes[number].middle;
     cut(&whole->extent, middle);
-    *link_to(it, whole) = number;
+    *link_to(tree, whole) = number;
     for (int quadrant = 0; quadrant < QUADRANTS; quadrant++)
         quarters[quadrant] =
             (cell){quarter(whole->extent, middle, quadrant), number, quadrant, whole->depth - 1};
@@ -124,14 +125,14 @@ static int64_t add_up(tallies own, int64_t pieces, rectangle *box) {
 
 /* Closes the cell, cuts it or, past its trial's depth, opens it. */
 /* NOLINTNEXTLINE(misc-no-recursion): it is at most DEEPEST_TRIAL deep */
-static geodet_status settle(cell_tree *it, cell whole, tallies own, spi_error *error) {
+static geodet_status settle(cell_tree *tree, cell whole, tallies own, spi_error *error) {
     rectangle box;
     const int64_t count = add_up(own, pieces_at(whole.depth), &box);
-    *link_to(it, &whole) = SPI_QUAD_NOTHING;
+    *link_to(tree, &whole) = SPI_QUAD_NOTHING;
     if (count == 0)
         return GEODET_OK;
-    if (count <= it->leaf_size || (box.low[0] == box.high[0] && box.low[1] == box.high[1]))
-        return add_cell(&it->closed, &whole, error);
+    if (count <= tree->leaf_size || (box.low[0] == box.high[0] && box.low[1] == box.high[1]))
+        return add_cell(&tree->closed, &whole, error);
     /* The links skip the levels where all the points take the same turn. */
     for (;;) {
         double middle[2];
@@ -144,28 +145,28 @@ static geodet_status settle(cell_tree *it, cell whole, tallies own, spi_error *e
             own = after(own, quadrant * pieces_at(--whole.depth));
     }
     if (whole.depth == 0) {
-        while (whole.depth < DEEPEST_TRIAL && pieces_at(whole.depth) * it->leaf_size < count)
+        while (whole.depth < DEEPEST_TRIAL && pieces_at(whole.depth) * tree->leaf_size < count)
             whole.depth++;
-        return add_cell(&it->open, &whole, error);
+        return add_cell(&tree->open, &whole, error);
     }
     cell quarters[QUADRANTS];
-    SPI_TRY(add_node(it, &whole, quarters, error));
+    SPI_TRY(add_node(tree, &whole, quarters, error));
     for (int quadrant = 0; quadrant < QUADRANTS; quadrant++)
-        SPI_TRY(settle(it, quarters[quadrant], after(own, quadrant * pieces_at(whole.depth - 1)),
+        SPI_TRY(settle(tree, quarters[quadrant], after(own, quadrant * pieces_at(whole.depth - 1)),
                        error));
     return GEODET_OK;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): likewise */
-static geodet_status cut_on_trial(cell_tree *it, const cell *whole, spi_error *error) {
+static geodet_status cut_on_trial(cell_tree *tree, const cell *whole, spi_error *error) {
     if (whole->depth == 0) {
-        *link_to(it, whole) = leaf_link(it->pieces++);
+        *link_to(tree, whole) = leaf_link(tree->pieces++);
         return GEODET_OK;
     }
     cell quarters[QUADRANTS];
-    SPI_TRY(add_node(it, whole, quarters, error));
+    SPI_TRY(add_node(tree, whole, quarters, error));
     for (int quadrant = 0; quadrant < QUADRANTS; quadrant++)
-        SPI_TRY(cut_on_trial(it, &quarters[quadrant], error));
+        SPI_TRY(cut_on_trial(tree, &quarters[quadrant], error));
     return GEODET_OK;
 }
 
@@ -173,32 +174,32 @@ cell_tree cell_tree_start(int64_t leaf_size) {
     return (cell_tree){.root = leaf_link(0), .pieces = 1, .leaf_size = leaf_size};
 }
 
-geodet_status cell_tree_advance(cell_tree *it, const int64_t *counts, const rectangle *boxes,
+geodet_status cell_tree_advance(cell_tree *tree, const int64_t *counts, const rectangle *boxes,
                                 spi_error *error) {
-    const cell_list tried = it->open;
-    it->open = (cell_list){0};
-    it->node_count = it->settled_nodes;
+    const cell_list tried = tree->open;
+    tree->open = (cell_list){0};
+    tree->node_count = tree->settled_nodes;
     tallies next = {counts, boxes};
     geodet_status status = GEODET_OK;
     if (tried.count == 0) /* the first census, which places the root */
-        status = settle(it, (cell){root_around(boxes), SPI_QUAD_NOTHING, 0, 0}, next, error);
+        status = settle(tree, (cell){root_around(boxes), SPI_QUAD_NOTHING, 0, 0}, next, error);
     for (int64_t i = 0; i < tried.count && status == GEODET_OK; i++) {
-        status = settle(it, tried.cells[i], next, error);
+        status = settle(tree, tried.cells[i], next, error);
         next = after(next, pieces_at(tried.cells[i].depth));
     }
     const place host = place_host(error);
     place_release(&host, tried.cells);
     SPI_TRY(status);
-    it->settled_nodes = it->node_count;
-    it->pieces = 0;
-    for (int64_t i = 0; i < it->open.count; i++)
-        SPI_TRY(cut_on_trial(it, &it->open.cells[i], error));
+    tree->settled_nodes = tree->node_count;
+    tree->pieces = 0;
+    for (int64_t i = 0; i < tree->open.count; i++)
+        SPI_TRY(cut_on_trial(tree, &tree->open.cells[i], error));
     return GEODET_OK;
 }
 
 /* Gives the leaves under a link the numbers from `first` on, and returns the next. A node's entry
  * of `numbers` changes from its count of leaves to the first of them. */
-static int32_t number_from(const cell_tree *it, int32_t *link, int32_t first, int32_t *numbers,
+static int32_t number_from(const cell_tree *tree, int32_t *link, int32_t first, int32_t *numbers,
                            rectangle *leaves) {
     if (*link == SPI_QUAD_NOTHING)
         return first;
@@ -207,39 +208,39 @@ static int32_t number_from(const cell_tree *it, int32_t *link, int32_t first, in
         numbers[*link] = first;
         return first + count;
     }
-    leaves[first] = it->closed.cells[SPI_QUAD_LEAF - *link].extent;
+    leaves[first] = tree->closed.cells[SPI_QUAD_LEAF - *link].extent;
     *link = leaf_link(first);
     return first + 1;
 }
 
-geodet_status cell_tree_finish(cell_tree *it, rectangle *leaves, spi_error *error) {
+geodet_status cell_tree_finish(cell_tree *tree, rectangle *leaves, spi_error *error) {
     void *memory = NULL;
     const place host = place_host(error);
-    SPI_TRY(place_allocate(&host, (it->node_count + 1) * (int64_t)sizeof(int32_t), "the quadtree",
+    SPI_TRY(place_allocate(&host, (tree->node_count + 1) * (int64_t)sizeof(int32_t), "the quadtree",
                            &memory));
     int32_t *numbers = memory;
-    for (int64_t i = 0; i < it->closed.count; i++)
-        *link_to(it, &it->closed.cells[i]) = leaf_link(i);
-    for (int64_t node = it->node_count - 1; node >= 0; node--) {
+    for (int64_t i = 0; i < tree->closed.count; i++)
+        *link_to(tree, &tree->closed.cells[i]) = leaf_link(i);
+    for (int64_t node = tree->node_count - 1; node >= 0; node--) {
         numbers[node] = 0;
         for (int quadrant = 0; quadrant < QUADRANTS; quadrant++) {
-            const int32_t link = it->nodes[node].links[quadrant];
+            const int32_t link = tree->nodes[node].links[quadrant];
             numbers[node] += link >= 0 ? numbers[link] : link != SPI_QUAD_NOTHING;
         }
     }
-    (void)number_from(it, &it->root, 0, numbers, leaves);
-    for (int64_t node = 0; node < it->node_count; node++) {
+    (void)number_from(tree, &tree->root, 0, numbers, leaves);
+    for (int64_t node = 0; node < tree->node_count; node++) {
         int32_t next = numbers[node];
         for (int quadrant = 0; quadrant < QUADRANTS; quadrant++)
-            next = number_from(it, &it->nodes[node].links[quadrant], next, numbers, leaves);
+            next = number_from(tree, &tree->nodes[node].links[quadrant], next, numbers, leaves);
     }
     place_release(&host, memory);
     return GEODET_OK;
 }
 
-void cell_tree_free(cell_tree *it) {
+void cell_tree_free(cell_tree *tree) {
     const place host = place_host(NULL);
-    place_release(&host, it->nodes);
-    place_release(&host, it->open.cells);
-    place_release(&host, it->closed.cells);
+    place_release(&host, tree->nodes);
+    place_release(&host, tree->open.cells);
+    place_release(&host, tree->closed.cells);
 }

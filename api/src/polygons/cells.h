@@ -41,10 +41,10 @@ typedef struct cell_tree {
 cell_tree cell_tree_start(int64_t leaf_size);
 
 /* Takes the census of the pieces, and makes the next ones. */
-geodet_status cell_tree_advance(cell_tree *it, const int64_t *counts, const rectangle *boxes,
+geodet_status cell_tree_advance(cell_tree *tree, const int64_t *counts, const rectangle *boxes,
                                 spi_error *error);
 
 /* Once there is no piece: links the closed ones as leaves, and writes them in that order. */
-geodet_status cell_tree_finish(cell_tree *it, rectangle *leaves, spi_error *error);
+geodet_status cell_tree_finish(cell_tree *tree, rectangle *leaves, spi_error *error);
 
-void cell_tree_free(cell_tree *it);
+void cell_tree_free(cell_tree *tree);

@@ -5,40 +5,41 @@
 #include <stdlib.h>
 
 /* Leaves a workspace in `work`, and in `staged` any copy of the vertices that it needed. */
-static geodet_status build(geodet_polygon_index *it, const place *home, place *work,
+static geodet_status build(geodet_polygon_index *index, const place *home, place *work,
                            void **staged) {
-    const spi_polygons_table *table = polygons_of(&it->outlines.engine);
-    spi_polygons polygons = it->outlines.polygons;
-    polygons.vertices = it->vertices.data;
+    const spi_polygons_table *table = polygons_of(&index->outlines.engine);
+    spi_polygons polygons = index->outlines.polygons;
+    polygons.vertices = index->vertices.data;
     if (work->call.device == home->call.device) {
         work->call.stream = home->call.stream;
     } else {
-        SPI_TRY(place_allocate(work, plane_bytes(&it->vertices), "vertices", staged));
-        SPI_TRY(place_copy(work, *staged, home, polygons.vertices, plane_bytes(&it->vertices)));
+        SPI_TRY(place_allocate(work, plane_bytes(&index->vertices), "vertices", staged));
+        SPI_TRY(place_copy(work, *staged, home, polygons.vertices, plane_bytes(&index->vertices)));
         polygons.vertices = *staged;
     }
-    SPI_TRY(place_allocate(work, table->structure_bytes(&polygons), "the index", &it->structure));
+    SPI_TRY(
+        place_allocate(work, table->structure_bytes(&polygons), "the index", &index->structure));
     SPI_TRY(place_allocate_queued(work, table->workspace_bytes(&polygons), "workspace",
                                   &work->call.workspace));
     bool crowded = false;
-    SPI_TRY(table->build(&polygons, it->structure, &crowded, &work->call));
-    SPI_TRY(ring_trees_grow(&it->outlines, &it->vertices, crowded, home));
+    SPI_TRY(table->build(&polygons, index->structure, &crowded, &work->call));
+    SPI_TRY(ring_trees_grow(&index->outlines, &index->vertices, crowded, home));
     return work->table->synchronize(&work->call);
 }
 
-static geodet_status fill(geodet_polygon_index *it, const geodet_polygons *polygons,
+static geodet_status fill(geodet_polygon_index *index, const geodet_polygons *polygons,
                           const geodet_array *grow, const geodet_call *call, spi_error *error) {
     place home;
-    SPI_TRY(outlines_read(it->context, polygons, grow, call, &it->outlines, &home, error));
+    SPI_TRY(outlines_read(index->context, polygons, grow, call, &index->outlines, &home, error));
     const geodet_array *given = polygons->vertices;
-    it->vertices = *given;
-    SPI_TRY(place_allocate(&home, plane_bytes(given), "vertices", &it->vertices.data));
-    SPI_TRY(place_copy(&home, it->vertices.data, &home, given->data, plane_bytes(given)));
-    if (it->outlines.polygons.count == 0)
+    index->vertices = *given;
+    SPI_TRY(place_allocate(&home, plane_bytes(given), "vertices", &index->vertices.data));
+    SPI_TRY(place_copy(&home, index->vertices.data, &home, given->data, plane_bytes(given)));
+    if (index->outlines.polygons.count == 0)
         return GEODET_OK;
-    place work = outlines_work_place(&it->outlines, error);
+    place work = outlines_work_place(&index->outlines, error);
     void *staged = NULL;
-    const geodet_status status = build(it, &home, &work, &staged);
+    const geodet_status status = build(index, &home, &work, &staged);
     place_release_queued(&work, work.call.workspace);
     place_release(&work, staged);
     return status;

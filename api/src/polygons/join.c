@@ -9,10 +9,10 @@ typedef struct query {
 } query;
 
 static spi_join job_of(const operation *op, const runner *on, void *const *data, spi_pairs pairs) {
-    const query *it = op->arguments;
-    spi_join job = {it->index->outlines.polygons, on->plan,
-                    plane_points(it->points, data[op->count - 2]),
-                    it->predicate == GEODET_PREDICATE_INTERSECTS, pairs};
+    const query *request = op->arguments;
+    spi_join job = {request->index->outlines.polygons, on->plan,
+                    plane_points(request->points, data[op->count - 2]),
+                    request->predicate == GEODET_PREDICATE_INTERSECTS, pairs};
     job.polygons.vertices = data[op->count - 1];
     return job;
 }
@@ -38,62 +38,64 @@ static geodet_status run_list(const operation *op, const runner *on, void *const
 
 static geodet_status size_count(const operation *op, runner *on, spi_error *error) {
     (void)error;
-    const query *it = op->arguments;
-    on->workspace_bytes = polygons_of(&on->engine)->count_workspace_bytes(it->points->shape[0]);
+    const query *request = op->arguments;
+    on->workspace_bytes =
+        polygons_of(&on->engine)->count_workspace_bytes(request->points->shape[0]);
     return GEODET_OK;
 }
 
-static geodet_status begin(const query *it, const operation_methods *methods, operation *op,
+static geodet_status begin(const query *request, const operation_methods *methods, operation *op,
                            spi_error *error) {
-    const geodet_polygon_index *polygon_index = it->index;
+    const geodet_polygon_index *polygon_index = request->index;
     REQUIRE(polygon_index);
-    if (it->predicate != GEODET_PREDICATE_CONTAINS && it->predicate != GEODET_PREDICATE_INTERSECTS)
+    if (request->predicate != GEODET_PREDICATE_CONTAINS &&
+        request->predicate != GEODET_PREDICATE_INTERSECTS)
         return FAIL_ARGUMENT(error, "predicate is %d, expected a geodet_predicate",
-                             (int)it->predicate);
+                             (int)request->predicate);
     *op = (operation){
         .methods = methods,
-        .arguments = it,
+        .arguments = request,
         .context = polygon_index->context,
         .runner = {.engine = polygon_index->outlines.engine, .plan = polygon_index->structure},
         .device = polygon_index->vertices.device,
         .items = 1,
         .kind = GEODET_OPERATION_POLYGONS};
-    return plane_check(it->points, "points", error);
+    return plane_check(request->points, "points", error);
 }
 
-static geodet_status add_inputs(operation *op, const query *it, spi_error *error) {
-    SPI_TRY(operation_add(op, "points", it->points, error));
-    return operation_add(op, "vertices", &it->index->vertices, error);
+static geodet_status add_inputs(operation *op, const query *request, spi_error *error) {
+    SPI_TRY(operation_add(op, "points", request->points, error));
+    return operation_add(op, "vertices", &request->index->vertices, error);
 }
 
-static geodet_status label(const query *it, const geodet_array *labels, const geodet_call *call,
-                           spi_error *error) {
+static geodet_status label(const query *request, const geodet_array *labels,
+                           const geodet_call *call, spi_error *error) {
     static const operation_methods methods = {.run = run_label};
     operation op;
-    SPI_TRY(begin(it, &methods, &op, error));
-    SPI_TRY(plane_add_labels(&op, it->points->shape[0], labels, error));
-    SPI_TRY(add_inputs(&op, it, error));
+    SPI_TRY(begin(request, &methods, &op, error));
+    SPI_TRY(plane_add_labels(&op, request->points->shape[0], labels, error));
+    SPI_TRY(add_inputs(&op, request, error));
     return operation_run(&op, call, error);
 }
 
-static geodet_status count(const query *it, const geodet_array *offsets, int64_t *total,
+static geodet_status count(const query *request, const geodet_array *offsets, int64_t *total,
                            const geodet_call *call, spi_error *error) {
     static const operation_methods methods = {.run = run_count, .prepare_reference = size_count};
     operation op;
-    SPI_TRY(begin(it, &methods, &op, error));
-    SPI_TRY(pairs_add_offsets(&op, offsets, it->points->shape[0], error));
-    SPI_TRY(add_inputs(&op, it, error));
+    SPI_TRY(begin(request, &methods, &op, error));
+    SPI_TRY(pairs_add_offsets(&op, offsets, request->points->shape[0], error));
+    SPI_TRY(add_inputs(&op, request, error));
     SPI_TRY(size_count(&op, &op.runner, error));
     return pairs_run_count(&op, call, total, error);
 }
 
-static geodet_status list(const query *it, const geodet_array *offsets, const operand outputs[2],
-                          const geodet_call *call, spi_error *error) {
+static geodet_status list(const query *request, const geodet_array *offsets,
+                          const operand outputs[2], const geodet_call *call, spi_error *error) {
     static const operation_methods methods = {.run = run_list};
     operation op;
-    SPI_TRY(begin(it, &methods, &op, error));
-    SPI_TRY(pairs_add_lists(&op, outputs, offsets, it->points->shape[0], error));
-    SPI_TRY(add_inputs(&op, it, error));
+    SPI_TRY(begin(request, &methods, &op, error));
+    SPI_TRY(pairs_add_lists(&op, outputs, offsets, request->points->shape[0], error));
+    SPI_TRY(add_inputs(&op, request, error));
     return operation_run(&op, call, error);
 }
 
@@ -101,8 +103,8 @@ geodet_status geodet_polygon_label(const geodet_polygon_index *polygon_index,
                                    const geodet_array *points, geodet_predicate predicate,
                                    const geodet_array *labels, const geodet_call *call) {
     spi_error error;
-    const query it = {polygon_index, points, predicate};
-    return error_publish(__func__, label(&it, labels, call, &error), &error);
+    const query request = {polygon_index, points, predicate};
+    return error_publish(__func__, label(&request, labels, call, &error), &error);
 }
 
 geodet_status geodet_polygon_count(const geodet_polygon_index *polygon_index,
@@ -110,8 +112,8 @@ geodet_status geodet_polygon_count(const geodet_polygon_index *polygon_index,
                                    const geodet_array *offsets, int64_t *total,
                                    const geodet_call *call) {
     spi_error error;
-    const query it = {polygon_index, points, predicate};
-    return error_publish(__func__, count(&it, offsets, total, call, &error), &error);
+    const query request = {polygon_index, points, predicate};
+    return error_publish(__func__, count(&request, offsets, total, call, &error), &error);
 }
 
 geodet_status geodet_polygon_pairs(const geodet_polygon_index *polygon_index,
@@ -119,7 +121,7 @@ geodet_status geodet_polygon_pairs(const geodet_polygon_index *polygon_index,
                                    const geodet_array *offsets, const geodet_array *point_rows,
                                    const geodet_array *polygon_rows, const geodet_call *call) {
     spi_error error;
-    const query it = {polygon_index, points, predicate};
+    const query request = {polygon_index, points, predicate};
     const operand outputs[] = {{"point_rows", point_rows, 0}, {"polygon_rows", polygon_rows, 0}};
-    return error_publish(__func__, list(&it, offsets, outputs, call, &error), &error);
+    return error_publish(__func__, list(&request, offsets, outputs, call, &error), &error);
 }

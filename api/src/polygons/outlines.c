@@ -35,34 +35,35 @@ static geodet_status read_offsets(number_lists *lists, const geodet_array *offse
 }
 
 static geodet_status read_layout(number_lists *lists, const geodet_polygons *given,
-                                 spi_polygons *it, spi_error *error) {
-    SPI_TRY(read_offsets(lists, given->ring_offsets, "ring_offsets", &it->rings, &it->ring_offsets,
-                         error));
-    SPI_TRY(offsets_check(it->ring_offsets, it->rings, "ring_offsets", it->vertex_count, "vertices",
-                          "rows", error));
-    it->count = it->rings;
+                                 spi_polygons *polygons, spi_error *error) {
+    SPI_TRY(read_offsets(lists, given->ring_offsets, "ring_offsets", &polygons->rings,
+                         &polygons->ring_offsets, error));
+    SPI_TRY(offsets_check(polygons->ring_offsets, polygons->rings, "ring_offsets",
+                          polygons->vertex_count, "vertices", "rows", error));
+    polygons->count = polygons->rings;
     if (given->polygon_offsets) {
-        SPI_TRY(read_offsets(lists, given->polygon_offsets, "polygon_offsets", &it->count,
-                             &it->polygon_offsets, error));
-        SPI_TRY(offsets_check(it->polygon_offsets, it->count, "polygon_offsets", it->rings,
-                              "ring_offsets", "rings", error));
+        SPI_TRY(read_offsets(lists, given->polygon_offsets, "polygon_offsets", &polygons->count,
+                             &polygons->polygon_offsets, error));
+        SPI_TRY(offsets_check(polygons->polygon_offsets, polygons->count, "polygon_offsets",
+                              polygons->rings, "ring_offsets", "rings", error));
     }
-    if (it->count > MOST_POLYGONS)
+    if (polygons->count > MOST_POLYGONS)
         return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
-                        "there are %" PRId64 " polygons, expected fewer than 2^29", it->count);
+                        "there are %" PRId64 " polygons, expected fewer than 2^29",
+                        polygons->count);
     return GEODET_OK;
 }
 
-static geodet_status read_growth(number_lists *lists, const geodet_array *grow, spi_polygons *it,
-                                 spi_error *error) {
+static geodet_status read_growth(number_lists *lists, const geodet_array *grow,
+                                 spi_polygons *polygons, spi_error *error) {
     double *distances = NULL;
-    SPI_TRY(number_lists_add_reals(lists, grow, "grow", it->count, &distances, error));
-    for (int64_t i = 0; i < it->count; i++)
+    SPI_TRY(number_lists_add_reals(lists, grow, "grow", polygons->count, &distances, error));
+    for (int64_t i = 0; i < polygons->count; i++)
         if (!(distances[i] >= 0 && distances[i] <= DBL_MAX))
             return FAIL_ARGUMENT(error,
                                  "grow is %g for polygon %" PRId64 ", expected a finite 0 or more",
                                  distances[i], i);
-    it->grow = distances;
+    polygons->grow = distances;
     return GEODET_OK;
 }
 
@@ -92,13 +93,13 @@ static geodet_status find_not_finite(const engine *on, const geodet_array *verti
     return status;
 }
 
-static geodet_status check_vertices(const outlines *it, const geodet_array *vertices,
+static geodet_status check_vertices(const outlines *polygons, const geodet_array *vertices,
                                     const place *home, spi_error *error) {
     if (vertices->shape[0] == 0)
         return GEODET_OK;
     SPI_TRY(place_check_pointer(home, vertices->data, "vertices"));
     int64_t row = -1;
-    SPI_TRY(find_not_finite(&it->engine, vertices, home, &row));
+    SPI_TRY(find_not_finite(&polygons->engine, vertices, home, &row));
     if (row < 0)
         return GEODET_OK;
     union {
@@ -108,11 +109,11 @@ static geodet_status check_vertices(const outlines *it, const geodet_array *vert
     const int64_t bytes = 2 * geodet_dtype_bytes(vertices->dtype);
     const place host = place_host(error);
     SPI_TRY(place_copy(&host, &vertex, home, (const char *)vertices->data + row * bytes, bytes));
-    const int64_t ring = part_of(it->polygons.ring_offsets, row);
+    const int64_t ring = part_of(polygons->polygons.ring_offsets, row);
     return FAIL_ARGUMENT(error,
                          "vertex %" PRId64 ", in ring %" PRId64 " of polygon %" PRId64
                          ", is (%g, %g), expected it finite",
-                         row, ring, part_of(it->polygons.polygon_offsets, ring),
+                         row, ring, part_of(polygons->polygons.polygon_offsets, ring),
                          real_at(&vertex, vertices->dtype, 0),
                          real_at(&vertex, vertices->dtype, 1));
 }

@@ -12,30 +12,30 @@ typedef struct labelling {
 
 static geodet_status run(const operation *op, const runner *on, void *const *data,
                          const spi_call *call) {
-    const labelling *it = op->arguments;
+    const labelling *request = op->arguments;
     void *const *inputs = data + op->count - INPUTS;
-    const spi_leaf_labels job = {.descent = {plane_points(it->points, inputs[POINTS]),
-                                             inputs[NODES], it->tree->root,
-                                             it->tree->rectangles.shape[0]},
+    const spi_leaf_labels job = {.descent = {plane_points(request->points, inputs[POINTS]),
+                                             inputs[NODES], request->tree->root,
+                                             request->tree->rectangles.shape[0]},
                                  .rectangles = inputs[RECTANGLES],
-                                 .margin = it->margin,
+                                 .margin = request->margin,
                                  .label_dtype = op->operands[OUTPUT].array->dtype,
                                  .labels = data[OUTPUT],
                                  .interior = op->more_outputs ? data[OUTPUT + 1] : NULL};
     return polygons_of(&on->engine)->label_leaves(&job, call);
 }
 
-static geodet_status label(const labelling *it, const geodet_array *labels,
+static geodet_status label(const labelling *request, const geodet_array *labels,
                            const geodet_array *interior, const geodet_call *call,
                            spi_error *error) {
     static const operation_methods methods = {.run = run};
-    const geodet_quadtree *quadtree = it->tree;
+    const geodet_quadtree *quadtree = request->tree;
     REQUIRE(quadtree);
-    SPI_TRY(plane_check(it->points, "points", error));
-    if (!(it->margin >= 0))
-        return FAIL_ARGUMENT(error, "margin is %g, expected 0 or more", it->margin);
-    const int64_t rows = it->points->shape[0];
-    operation op = quadtree_operation(quadtree, &methods, it);
+    SPI_TRY(plane_check(request->points, "points", error));
+    if (!(request->margin >= 0))
+        return FAIL_ARGUMENT(error, "margin is %g, expected 0 or more", request->margin);
+    const int64_t rows = request->points->shape[0];
+    operation op = quadtree_operation(quadtree, &methods, request);
     SPI_TRY(plane_add_labels(&op, rows, labels, error));
     if (interior) {
         op.more_outputs = 1;
@@ -43,7 +43,7 @@ static geodet_status label(const labelling *it, const geodet_array *labels,
         SPI_TRY(array_expect_dtype(interior, "interior", GEODET_BOOL, error));
         SPI_TRY(array_expect_shape(interior, "interior", &(shape){1, {rows}}, error));
     }
-    SPI_TRY(operation_add(&op, "points", it->points, error));
+    SPI_TRY(operation_add(&op, "points", request->points, error));
     SPI_TRY(operation_add(&op, "the nodes", &quadtree->nodes, error));
     SPI_TRY(operation_add(&op, "the leaves", &quadtree->rectangles, error));
     return operation_run(&op, call, error);
@@ -53,8 +53,8 @@ geodet_status geodet_quadtree_label(const geodet_quadtree *quadtree, const geode
                                     double margin, const geodet_array *labels,
                                     const geodet_array *interior, const geodet_call *call) {
     spi_error error;
-    const labelling it = {quadtree, points, margin};
-    return error_publish(__func__, label(&it, labels, interior, call, &error), &error);
+    const labelling request = {quadtree, points, margin};
+    return error_publish(__func__, label(&request, labels, interior, call, &error), &error);
 }
 
 static geodet_status describe(const geodet_quadtree *quadtree, geodet_array *rectangles,

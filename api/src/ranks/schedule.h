@@ -39,17 +39,17 @@ typedef struct schedule {
 
 /* Chooses the rounds so that the workspace is within `scratch_bytes`, unless that is too little for
  * a few elements a rank. Allocates the host memory, which schedule_release frees in any case. */
-geodet_status schedule_fit(schedule *it, int64_t scratch_bytes, spi_error *error);
-void schedule_release(const schedule *it);
+geodet_status schedule_fit(schedule *plan, int64_t scratch_bytes, spi_error *error);
+void schedule_release(const schedule *plan);
 
 /* Fills the host memory for that round, the same on every rank. Gives the number of slices. */
-int64_t schedule_deal(const schedule *it, int64_t round);
+int64_t schedule_deal(const schedule *plan, int64_t round);
 
 /* `tiles` and `out` are at `at`, which has the workspace. Only a root may touch `out`. */
 geodet_status schedule_run(const schedule *plan, const spi_tile *tiles, const spi_tile *out,
                            const place *at, double deadline);
 
 /* The same for the fast mode, which needs no host memory. */
-void fast_fit(schedule *it, int64_t scratch_bytes);
-geodet_status fast_run(const schedule *it, const spi_tile *tiles, const spi_tile *out,
+void fast_fit(schedule *plan, int64_t scratch_bytes);
+geodet_status fast_run(const schedule *plan, const spi_tile *tiles, const spi_tile *out,
                        const place *at, double deadline);

@@ -32,27 +32,27 @@ geodet_status task_choose_engine(const geodet_context *context, int32_t device, 
                                  spi_error *error);
 
 /* Reads the call and finds the places, for a task that has its engine and kind. */
-geodet_status task_open(tile_task *it, const geodet_call *call, spi_error *error);
+geodet_status task_open(tile_task *task, const geodet_call *call, spi_error *error);
 
 /* The last checks, once it has its tiles, and the workspace. Nothing here waits. */
-geodet_status task_prepare(tile_task *it);
+geodet_status task_prepare(tile_task *task);
 
 /* Safe on a task in any state. */
-void task_close(const tile_task *it);
+void task_close(const tile_task *task);
 
 /* For the ways to run on copies. */
 
-static inline bool task_is_staged(const tile_task *it) {
-    return it->work.call.device != it->home.call.device;
+static inline bool task_is_staged(const tile_task *task) {
+    return task->work.call.device != task->home.call.device;
 }
 
-static inline int64_t task_workspace_bytes(const tile_task *it) {
-    return it->across ? it->across->workspace_bytes : 0;
+static inline int64_t task_workspace_bytes(const tile_task *task) {
+    return task->across ? task->across->workspace_bytes : 0;
 }
 
 /* `tiles` and `out` are at `at`, which has the workspace. */
-geodet_status task_run_on(const tile_task *it, const spi_tile *tiles, const spi_tile *out,
+geodet_status task_run_on(const tile_task *task, const spi_tile *tiles, const spi_tile *out,
                           const place *at);
 
 /* Synchronises, but never past the deadline for the sake of another rank. */
-geodet_status task_finish(const tile_task *it, const place *at);
+geodet_status task_finish(const tile_task *task, const place *at);

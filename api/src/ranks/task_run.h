@@ -3,4 +3,4 @@
 
 #include "task.h"
 
-geodet_status task_run(tile_task *it);
+geodet_status task_run(tile_task *task);

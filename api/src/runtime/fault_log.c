@@ -28,13 +28,14 @@ geodet_status fault_log_report(fault_log *log, spi_error *error) {
     geodet_status status = GEODET_OK;
     /* One fault can cause another, so all are cleared. The kinds are in order of cause. */
     for (int kind = 0; records && kind < SPI_FAULT_KINDS; kind++) {
-        spi_fault *it = &records[kind];
-        if (__atomic_load_n(&it->ordinal, __ATOMIC_RELAXED) == 0)
+        spi_fault *record = &records[kind];
+        if (__atomic_load_n(&record->ordinal, __ATOMIC_RELAXED) == 0)
             continue;
-        const uint32_t ordinal = __atomic_exchange_n(&it->ordinal, 0, __ATOMIC_ACQUIRE);
+        const uint32_t ordinal = __atomic_exchange_n(&record->ordinal, 0, __ATOMIC_ACQUIRE);
         if (ordinal == 0 || status != GEODET_OK)
             continue;
-        status = fault_explain((spi_fault_kind)kind, ordinal - 1, it->value, it->limit, error);
+        status =
+            fault_explain((spi_fault_kind)kind, ordinal - 1, record->value, record->limit, error);
         error_prefix(error, "a kernel of this call or an earlier one skipped a bad value");
     }
     return status;

@@ -126,47 +126,48 @@ static const spi_backend *load(const char *name, spi_error *problem) {
     return empty ? NULL : backend;
 }
 
-static const plugin *opened(plugin *it) {
-    if (atomic_load(&it->opened))
-        return it;
+static const plugin *opened(plugin *loaded) {
+    if (atomic_load(&loaded->opened))
+        return loaded;
     pthread_mutex_lock(&opening);
-    if (!atomic_load(&it->opened)) {
-        it->backend = load(it->name, &it->problem);
-        it->usable = it->backend != NULL;
-        if (it->usable && it->backend->device)
-            it->usable = it->backend->device->count(&it->devices, &it->problem) == GEODET_OK;
-        if (!it->usable)
-            it->devices = 0;
-        atomic_store(&it->opened, true);
+    if (!atomic_load(&loaded->opened)) {
+        loaded->backend = load(loaded->name, &loaded->problem);
+        loaded->usable = loaded->backend != NULL;
+        if (loaded->usable && loaded->backend->device)
+            loaded->usable =
+                loaded->backend->device->count(&loaded->devices, &loaded->problem) == GEODET_OK;
+        if (!loaded->usable)
+            loaded->devices = 0;
+        atomic_store(&loaded->opened, true);
     }
     pthread_mutex_unlock(&opening);
-    return it;
+    return loaded;
 }
 
 static void append_choices(const plugin *explained, spi_error *error) {
     error_append(error, "; the choices are auto");
     for (int i = 0; i < plugin_count; i++) {
-        const plugin *it = opened(&plugins[i]);
-        if (it->usable)
-            error_append(error, ", %s", it->name);
-        else if (it != explained)
-            error_append(error, ", %s (unusable: %s)", it->name, it->problem.message);
+        const plugin *loaded = opened(&plugins[i]);
+        if (loaded->usable)
+            error_append(error, ", %s", loaded->name);
+        else if (loaded != explained)
+            error_append(error, ", %s (unusable: %s)", loaded->name, loaded->problem.message);
     }
 }
 
 geodet_status plugin_find(const char *name, const plugin **found, spi_error *error) {
     pthread_once(&discovery, discover);
-    plugin *it = lookup(name);
-    if (it && opened(it)->usable) {
-        *found = it;
+    plugin *loaded = lookup(name);
+    if (loaded && opened(loaded)->usable) {
+        *found = loaded;
         return GEODET_OK;
     }
     error->message[0] = '\0';
-    if (it)
-        error_append(error, "back end \"%s\" is unusable: %s", name, it->problem.message);
+    if (loaded)
+        error_append(error, "back end \"%s\" is unusable: %s", name, loaded->problem.message);
     else
         error_append(error, "unknown back end \"%s\"", name);
-    append_choices(it, error);
+    append_choices(loaded, error);
     return GEODET_ERROR_BACKEND;
 }
 
@@ -192,12 +193,12 @@ static geodet_status describe(int64_t index, geodet_backend_info *info, spi_erro
     if (index < 0 || index >= geodet_backend_count())
         return FAIL_ARGUMENT(error, "index is %" PRId64 ", expected 0 to %" PRId64, index,
                              geodet_backend_count() - 1);
-    const plugin *it = opened(&plugins[index]);
+    const plugin *loaded = opened(&plugins[index]);
     const geodet_backend_info ours = {
-        .name = it->name,
-        .description = it->backend ? it->backend->description : "",
-        .problem = it->usable ? NULL : it->problem.message,
-        .devices = it->devices,
+        .name = loaded->name,
+        .description = loaded->backend ? loaded->backend->description : "",
+        .problem = loaded->usable ? NULL : loaded->problem.message,
+        .devices = loaded->devices,
     };
     sized_write(info, &ours, sizeof ours);
     return GEODET_OK;

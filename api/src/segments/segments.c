@@ -35,24 +35,24 @@ static geodet_status choose(const geodet_context *context, int32_t device, engin
 
 static geodet_status run(const operation *op, const runner *on, void *const *data,
                          const spi_call *call) {
-    const segmenting *it = op->arguments;
-    SPI_TRY(indices_check_copy(op, &it->groups, data, call));
-    spi_segments job = it->job;
+    const segmenting *request = op->arguments;
+    SPI_TRY(indices_check_copy(op, &request->groups, data, call));
+    spi_segments job = request->job;
     job.output = data[OUTPUT];
-    job.groups = data[it->groups.which];
-    job.input = it->input ? data[it->input] : NULL;
-    job.gradient = it->gradient ? data[it->gradient] : NULL;
-    job.argument = it->argument ? data[it->argument] : NULL;
+    job.groups = data[request->groups.which];
+    job.input = request->input ? data[request->input] : NULL;
+    job.gradient = request->gradient ? data[request->gradient] : NULL;
+    job.argument = request->argument ? data[request->argument] : NULL;
     const spi_segments_table *table = segments_of(&on->engine);
     __typeof__(table->reduce) const by_step[] = {table->reduce, table->reduce_gradient,
                                                  table->softmax, table->softmax_gradient};
-    return by_step[it->step](&job, call);
+    return by_step[request->step](&job, call);
 }
 
 static geodet_status size_workspace(const operation *op, runner *on, spi_error *error) {
     (void)error;
-    const segmenting *it = op->arguments;
-    on->workspace_bytes = segments_of(&on->engine)->workspace_bytes(&it->job, it->step);
+    const segmenting *request = op->arguments;
+    on->workspace_bytes = segments_of(&on->engine)->workspace_bytes(&request->job, request->step);
     return GEODET_OK;
 }
 
@@ -69,7 +69,7 @@ static geodet_status check_sizes(const spi_segments *job, spi_error *error) {
     return GEODET_OK;
 }
 
-static geodet_status start(segmenting *it, spi_segment_step step,
+static geodet_status start(segmenting *request, spi_segment_step step,
                            const geodet_segment_options *given, spi_error *error) {
     static const operation_methods methods = {.run = run, .prepare_reference = size_workspace};
     geodet_segment_options options = default_options;
@@ -81,96 +81,96 @@ static geodet_status start(segmenting *it, spi_segment_step step,
                              (int)options.reduction);
     if ((unsigned)options.allow_missing > 1)
         return FAIL_ARGUMENT(error, "allow_missing is %d, expected 0 or 1", options.allow_missing);
-    *it = (segmenting){.op = {.methods = &methods,
-                              .arguments = it,
-                              .records_faults = true,
-                              .items = 1,
-                              .kind = GEODET_OPERATION_SEGMENTS},
-                       .job = {.reduction = options.reduction,
-                               .allow_missing = options.allow_missing,
-                               .argument_dtype = GEODET_INT32},
-                       .step = step};
+    *request = (segmenting){.op = {.methods = &methods,
+                                   .arguments = request,
+                                   .records_faults = true,
+                                   .items = 1,
+                                   .kind = GEODET_OPERATION_SEGMENTS},
+                            .job = {.reduction = options.reduction,
+                                    .allow_missing = options.allow_missing,
+                                    .argument_dtype = GEODET_INT32},
+                            .step = step};
     return GEODET_OK;
 }
 
 /* Adds the groups, and takes the dtype and the columns from operand `which`, which has the values'
  * shape. */
-static geodet_status add_groups(segmenting *it, const geodet_array *groups, int which,
+static geodet_status add_groups(segmenting *request, const geodet_array *groups, int which,
                                 spi_error *error) {
-    spi_segments *job = &it->job;
-    it->groups.which = it->op.count;
-    SPI_TRY(indices_add(&it->op, "groups", groups, &job->rows, error));
-    const geodet_array *values = it->op.operands[which].array;
-    const char *name = it->op.operands[which].name;
-    if (it->step != SPI_SEGMENT_REDUCE)
+    spi_segments *job = &request->job;
+    request->groups.which = request->op.count;
+    SPI_TRY(indices_add(&request->op, "groups", groups, &job->rows, error));
+    const geodet_array *values = request->op.operands[which].array;
+    const char *name = request->op.operands[which].name;
+    if (request->step != SPI_SEGMENT_REDUCE)
         SPI_TRY(array_expect_real(values, name, error));
     if (!dtype_is_reducible(values->dtype))
         return FAIL_ARGUMENT(error, "%s has dtype %s, expected a real or integer dtype", name,
                              geodet_dtype_name(values->dtype));
-    it->by_row = array_leading(groups, 0);
+    request->by_row = array_leading(groups, 0);
     job->columns = 1;
     for (int64_t axis = groups->ndim; axis < values->ndim; axis++) {
-        it->by_row = shape_with(it->by_row, values->shape[axis]);
+        request->by_row = shape_with(request->by_row, values->shape[axis]);
         job->columns *= values->shape[axis];
     }
     job->dtype = values->dtype;
     job->group_dtype = groups->dtype;
-    it->op.device = values->device;
-    const geodet_status status = array_expect_shape(values, name, &it->by_row, error);
+    request->op.device = values->device;
+    const geodet_status status = array_expect_shape(values, name, &request->by_row, error);
     if (status != GEODET_OK)
         error_append(error, ": it starts with the shape of groups");
     return status;
 }
 
 /* Takes the number of segments from operand `which`, which has the result's shape. */
-static geodet_status read_segments(segmenting *it, int which, spi_error *error) {
-    const operand *result = &it->op.operands[which];
-    it->job.segments = result->array->ndim > 0 ? result->array->shape[0] : 1;
-    shape expected = {1, {it->job.segments}};
-    const int64_t first_column = it->op.operands[it->groups.which].array->ndim;
-    for (int64_t axis = first_column; axis < it->by_row.ndim; axis++)
-        expected = shape_with(expected, it->by_row.length[axis]);
-    SPI_TRY(array_expect_dtype(result->array, result->name, it->job.dtype, error));
+static geodet_status read_segments(segmenting *request, int which, spi_error *error) {
+    const operand *result = &request->op.operands[which];
+    request->job.segments = result->array->ndim > 0 ? result->array->shape[0] : 1;
+    shape expected = {1, {request->job.segments}};
+    const int64_t first_column = request->op.operands[request->groups.which].array->ndim;
+    for (int64_t axis = first_column; axis < request->by_row.ndim; axis++)
+        expected = shape_with(expected, request->by_row.length[axis]);
+    SPI_TRY(array_expect_dtype(result->array, result->name, request->job.dtype, error));
     SPI_TRY(array_expect_shape(result->array, result->name, &expected, error));
-    if (!it->argument)
+    if (!request->argument)
         return GEODET_OK;
-    if (!spi_is_extreme(it->job.reduction))
+    if (!spi_is_extreme(request->job.reduction))
         return FAIL_ARGUMENT(error, "argument is given, expected null for a sum, mean or product");
-    const geodet_array *argument = it->op.operands[it->argument].array;
-    it->job.argument_dtype = argument->dtype;
+    const geodet_array *argument = request->op.operands[request->argument].array;
+    request->job.argument_dtype = argument->dtype;
     SPI_TRY(index_expect_dtype(argument, "argument", error));
     return array_expect_shape(argument, "argument", &expected, error);
 }
 
-static geodet_status add(segmenting *it, const char *name, const geodet_array *array, int *position,
-                         spi_error *error) {
-    *position = it->op.count;
-    return operation_add(&it->op, name, array, error);
+static geodet_status add(segmenting *request, const char *name, const geodet_array *array,
+                         int *position, spi_error *error) {
+    *position = request->op.count;
+    return operation_add(&request->op, name, array, error);
 }
 
-static geodet_status finish(segmenting *it, geodet_context *context, const geodet_call *call,
+static geodet_status finish(segmenting *request, geodet_context *context, const geodet_call *call,
                             spi_error *error) {
-    SPI_TRY(check_sizes(&it->job, error));
-    it->groups =
-        (index_rule){it->groups.which, it->job.segments, it->job.allow_missing, SPI_FAULT_GROUP};
-    it->op.context = context;
-    SPI_TRY(choose(context, it->op.device, &it->op.runner.engine, error));
-    SPI_TRY(size_workspace(&it->op, &it->op.runner, error));
-    return indices_check_and_run(&it->op, &it->groups, call, error);
+    SPI_TRY(check_sizes(&request->job, error));
+    request->groups = (index_rule){request->groups.which, request->job.segments,
+                                   request->job.allow_missing, SPI_FAULT_GROUP};
+    request->op.context = context;
+    SPI_TRY(choose(context, request->op.device, &request->op.runner.engine, error));
+    SPI_TRY(size_workspace(&request->op, &request->op.runner, error));
+    return indices_check_and_run(&request->op, &request->groups, call, error);
 }
 
-static geodet_status describe_reduce(segmenting *it, const geodet_array *values,
+static geodet_status describe_reduce(segmenting *request, const geodet_array *values,
                                      const geodet_array *groups, const geodet_array *result,
                                      const geodet_array *argument,
                                      const geodet_segment_options *options, spi_error *error) {
-    SPI_TRY(start(it, SPI_SEGMENT_REDUCE, options, error));
-    SPI_TRY(operation_add(&it->op, "result", result, error));
+    SPI_TRY(start(request, SPI_SEGMENT_REDUCE, options, error));
+    SPI_TRY(operation_add(&request->op, "result", result, error));
     if (argument)
-        SPI_TRY(add(it, "argument", argument, &it->argument, error));
-    it->op.more_outputs = argument ? 1 : 0;
-    SPI_TRY(add(it, "values", values, &it->input, error));
-    SPI_TRY(add_groups(it, groups, it->input, error));
-    return read_segments(it, OUTPUT, error);
+        SPI_TRY(add(request, "argument", argument, &request->argument, error));
+    request->op.more_outputs = argument ? 1 : 0;
+    SPI_TRY(add(request, "values", values, &request->input, error));
+    SPI_TRY(add_groups(request, groups, request->input, error));
+    return read_segments(request, OUTPUT, error);
 }
 
 geodet_status geodet_segment_reduce(geodet_context *context, const geodet_array *values,
@@ -179,27 +179,28 @@ geodet_status geodet_segment_reduce(geodet_context *context, const geodet_array 
                                     const geodet_segment_options *options,
                                     const geodet_call *call) {
     spi_error error;
-    segmenting it;
+    segmenting request;
     const geodet_status status =
-        describe_reduce(&it, values, groups, result, argument, options, &error);
-    return error_publish(__func__, status ? status : finish(&it, context, call, &error), &error);
+        describe_reduce(&request, values, groups, result, argument, options, &error);
+    return error_publish(__func__, status ? status : finish(&request, context, call, &error),
+                         &error);
 }
 
-static geodet_status describe_gradient(segmenting *it, const geodet_array *result_gradient,
+static geodet_status describe_gradient(segmenting *request, const geodet_array *result_gradient,
                                        const geodet_array *groups, const geodet_array *argument,
                                        const geodet_array *values_gradient,
                                        const geodet_segment_options *options, spi_error *error) {
-    SPI_TRY(start(it, SPI_SEGMENT_REDUCE_GRADIENT, options, error));
-    if (it->job.reduction == GEODET_REDUCTION_PRODUCT)
+    SPI_TRY(start(request, SPI_SEGMENT_REDUCE_GRADIENT, options, error));
+    if (request->job.reduction == GEODET_REDUCTION_PRODUCT)
         return SPI_FAIL(
             error, GEODET_ERROR_UNSUPPORTED,
             "the gradient of a product depends on the values, which this does not take");
-    SPI_TRY(operation_add(&it->op, "values_gradient", values_gradient, error));
-    SPI_TRY(add(it, "result_gradient", result_gradient, &it->gradient, error));
-    if (argument || spi_is_extreme(it->job.reduction))
-        SPI_TRY(add(it, "argument", argument, &it->argument, error));
-    SPI_TRY(add_groups(it, groups, OUTPUT, error));
-    return read_segments(it, it->gradient, error);
+    SPI_TRY(operation_add(&request->op, "values_gradient", values_gradient, error));
+    SPI_TRY(add(request, "result_gradient", result_gradient, &request->gradient, error));
+    if (argument || spi_is_extreme(request->job.reduction))
+        SPI_TRY(add(request, "argument", argument, &request->argument, error));
+    SPI_TRY(add_groups(request, groups, OUTPUT, error));
+    return read_segments(request, request->gradient, error);
 }
 
 geodet_status
@@ -208,32 +209,33 @@ geodet_segment_reduce_gradient(geodet_context *context, const geodet_array *resu
                                const geodet_array *values_gradient,
                                const geodet_segment_options *options, const geodet_call *call) {
     spi_error error;
-    segmenting it;
-    const geodet_status status =
-        describe_gradient(&it, result_gradient, groups, argument, values_gradient, options, &error);
-    return error_publish(__func__, status ? status : finish(&it, context, call, &error), &error);
+    segmenting request;
+    const geodet_status status = describe_gradient(&request, result_gradient, groups, argument,
+                                                   values_gradient, options, &error);
+    return error_publish(__func__, status ? status : finish(&request, context, call, &error),
+                         &error);
 }
 
 /* Softmax, whose input is the values; or its gradient, whose input is its result. */
-static geodet_status describe_softmax(segmenting *it, spi_segment_step step,
+static geodet_status describe_softmax(segmenting *request, spi_segment_step step,
                                       const geodet_array *input, const geodet_array *gradient,
                                       const geodet_array *groups, int64_t segments,
                                       const geodet_array *output,
                                       const geodet_segment_options *options, spi_error *error) {
     const bool forward = step == SPI_SEGMENT_SOFTMAX;
     const char *output_name = forward ? "result" : "values_gradient";
-    SPI_TRY(start(it, step, options, error));
-    it->job.segments = segments;
-    SPI_TRY(operation_add(&it->op, output_name, output, error));
-    SPI_TRY(add(it, forward ? "values" : "result", input, &it->input, error));
-    SPI_TRY(add_groups(it, groups, it->input, error));
-    SPI_TRY(array_expect_dtype(output, output_name, it->job.dtype, error));
-    SPI_TRY(array_expect_shape(output, output_name, &it->by_row, error));
+    SPI_TRY(start(request, step, options, error));
+    request->job.segments = segments;
+    SPI_TRY(operation_add(&request->op, output_name, output, error));
+    SPI_TRY(add(request, forward ? "values" : "result", input, &request->input, error));
+    SPI_TRY(add_groups(request, groups, request->input, error));
+    SPI_TRY(array_expect_dtype(output, output_name, request->job.dtype, error));
+    SPI_TRY(array_expect_shape(output, output_name, &request->by_row, error));
     if (forward)
         return GEODET_OK;
-    it->gradient = it->op.count;
-    return operation_add_like(&it->op, "result_gradient", gradient, it->job.dtype, &it->by_row,
-                              error);
+    request->gradient = request->op.count;
+    return operation_add_like(&request->op, "result_gradient", gradient, request->job.dtype,
+                              &request->by_row, error);
 }
 
 geodet_status geodet_segment_softmax(geodet_context *context, const geodet_array *values,
@@ -242,10 +244,11 @@ geodet_status geodet_segment_softmax(geodet_context *context, const geodet_array
                                      const geodet_segment_options *options,
                                      const geodet_call *call) {
     spi_error error;
-    segmenting it;
-    const geodet_status status = describe_softmax(&it, SPI_SEGMENT_SOFTMAX, values, NULL, groups,
-                                                  segments, result, options, &error);
-    return error_publish(__func__, status ? status : finish(&it, context, call, &error), &error);
+    segmenting request;
+    const geodet_status status = describe_softmax(&request, SPI_SEGMENT_SOFTMAX, values, NULL,
+                                                  groups, segments, result, options, &error);
+    return error_publish(__func__, status ? status : finish(&request, context, call, &error),
+                         &error);
 }
 
 geodet_status geodet_segment_softmax_gradient(geodet_context *context, const geodet_array *result,
@@ -255,11 +258,12 @@ geodet_status geodet_segment_softmax_gradient(geodet_context *context, const geo
                                               const geodet_segment_options *options,
                                               const geodet_call *call) {
     spi_error error;
-    segmenting it;
+    segmenting request;
     const geodet_status status =
-        describe_softmax(&it, SPI_SEGMENT_SOFTMAX_GRADIENT, result, result_gradient, groups,
+        describe_softmax(&request, SPI_SEGMENT_SOFTMAX_GRADIENT, result, result_gradient, groups,
                          segments, values_gradient, options, &error);
-    return error_publish(__func__, status ? status : finish(&it, context, call, &error), &error);
+    return error_publish(__func__, status ? status : finish(&request, context, call, &error),
+                         &error);
 }
 
 static geodet_status largest_workspace(const geodet_context *context, int32_t device,

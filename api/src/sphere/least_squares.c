@@ -48,10 +48,10 @@ static geodet_status expect_report(const geodet_array *array, const char *name, 
     return array ? array_expect(array, name, dtype, fields, error) : GEODET_OK;
 }
 
-static geodet_status read_options(solver *it, const geodet_least_squares_options *given,
+static geodet_status read_options(solver *state, const geodet_least_squares_options *given,
                                   const shape *fields) {
-    spi_error *error = &it->pipeline.error;
-    geodet_least_squares_options *options = &it->options;
+    spi_error *error = &state->pipeline.error;
+    geodet_least_squares_options *options = &state->options;
     *options = default_options;
     SPI_TRY(sized_read(options, sizeof *options, given, "options", error));
     if (options->iterations < UNTIL_CONVERGED)
@@ -59,57 +59,58 @@ static geodet_status read_options(solver *it, const geodet_least_squares_options
                              "iterations is %" PRId64 ", expected 0 or more, or -1 for the default",
                              options->iterations);
     if (options->tolerance == -1)
-        options->tolerance = it->pipeline.plan->problem.precision == GEODET_FLOAT64 ? 1e-12 : 1e-6;
+        options->tolerance =
+            state->pipeline.plan->problem.precision == GEODET_FLOAT64 ? 1e-12 : 1e-6;
     if (!(options->tolerance >= 0))
         return FAIL_ARGUMENT(error, "tolerance is %g, expected 0 or more", options->tolerance);
     if (options->tolerance == 0 && options->iterations == UNTIL_CONVERGED)
         return FAIL_ARGUMENT(error,
                              "tolerance is 0, which no fit reaches; give the iterations too");
-    it->masked = (geodet_analysis_options){sizeof it->masked, 0, options->mask};
+    state->masked = (geodet_analysis_options){sizeof state->masked, 0, options->mask};
     SPI_TRY(expect_report(options->residuals, "residuals", GEODET_FLOAT64, fields, error));
     return expect_report(options->iterations_used, "iterations_used", GEODET_INT64, fields, error);
 }
 
-static geodet_status prepare(solver *it, const geodet_sht *plan, const geodet_array *map,
+static geodet_status prepare(solver *state, const geodet_sht *plan, const geodet_array *map,
                              const geodet_array *coefficients,
                              const geodet_least_squares_options *given, const geodet_call *call) {
-    pipeline *run = &it->pipeline;
+    pipeline *run = &state->pipeline;
     SPI_TRY(pipeline_open(run, plan, call));
     shape batch;
     SPI_TRY(pipeline_expect_maps(run, plan, map, "map", &batch));
     SPI_TRY(pipeline_expect_sets(run, coefficients, "coefficients", batch));
     const shape fields = array_leading(map, plan->problem.spin ? 2 : 1);
-    it->fields = shape_count(&fields);
-    SPI_TRY(read_options(it, given, &fields));
+    state->fields = shape_count(&fields);
+    SPI_TRY(read_options(state, given, &fields));
     SPI_TRY(place_refuse_capture(&run->home, "least squares"));
 
-    const geodet_array **sets[] = {&it->solution, &it->residual, &it->direction, &it->image,
-                                   &it->spare};
+    const geodet_array **sets[] = {&state->solution, &state->residual, &state->direction,
+                                   &state->image, &state->spare};
     for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
         SPI_TRY(pipeline_sets(run, plan, batch, sets[i]));
     const shape maps = array_leading(map, 0);
     const shape degrees = shape_with(batch, plan->problem.modes.lmax + 1);
-    const shape states = {2, {it->fields, sizeof(field_state) / sizeof(double)}};
+    const shape states = {2, {state->fields, sizeof(field_state) / sizeof(double)}};
     const geodet_array *memory = NULL;
-    SPI_TRY(pipeline_array(run, false, map->dtype, &maps, &it->maps));
-    SPI_TRY(pipeline_array(run, false, GEODET_FLOAT64, &degrees, &it->spectra));
-    SPI_TRY(pipeline_array(run, true, GEODET_FLOAT64, &degrees, &it->host_spectra));
-    SPI_TRY(pipeline_array(run, false, map->dtype, &degrees, &it->factors));
-    SPI_TRY(pipeline_array(run, true, map->dtype, &degrees, &it->host_factors));
+    SPI_TRY(pipeline_array(run, false, map->dtype, &maps, &state->maps));
+    SPI_TRY(pipeline_array(run, false, GEODET_FLOAT64, &degrees, &state->spectra));
+    SPI_TRY(pipeline_array(run, true, GEODET_FLOAT64, &degrees, &state->host_spectra));
+    SPI_TRY(pipeline_array(run, false, map->dtype, &degrees, &state->factors));
+    SPI_TRY(pipeline_array(run, true, map->dtype, &degrees, &state->host_factors));
     SPI_TRY(pipeline_array(run, true, GEODET_FLOAT64, &states, &memory));
     static field_state none; /* for an empty batch: C has no arithmetic on a null pointer */
-    it->states = memory->data ? memory->data : &none;
+    state->states = memory->data ? memory->data : &none;
     return GEODET_OK;
 }
 
 /* Sets each field's `product`. */
-static geodet_status multiply(solver *it, const geodet_array *a, const geodet_array *b) {
-    pipeline *run = &it->pipeline;
+static geodet_status multiply(solver *state, const geodet_array *a, const geodet_array *b) {
+    pipeline *run = &state->pipeline;
     const spi_modes *modes = &run->plan->problem.modes;
-    SPI_TRY(pipeline_cross_spectra(run, a, b, it->spectra));
-    SPI_TRY(pipeline_copy(run, it->spectra, it->host_spectra));
-    const double *spectrum = it->host_spectra->data;
-    for (field_state *field = it->states; field < it->states + it->fields; field++) {
+    SPI_TRY(pipeline_cross_spectra(run, a, b, state->spectra));
+    SPI_TRY(pipeline_copy(run, state->spectra, state->host_spectra));
+    const double *spectrum = state->host_spectra->data;
+    for (field_state *field = state->states; field < state->states + state->fields; field++) {
         field->product = 0;
         for (int64_t set = 0; set < plan_components(run->plan); set++)
             for (int64_t l = 0; l <= modes->lmax; l++)
@@ -119,48 +120,49 @@ static geodet_status multiply(solver *it, const geodet_array *a, const geodet_ar
 }
 
 /* Degrees below the spin are no part of the problem, and get 0. */
-static geodet_status send_factors(solver *it) {
-    const geodet_sht *plan = it->pipeline.plan;
+static geodet_status send_factors(solver *state) {
+    const geodet_sht *plan = state->pipeline.plan;
     const int64_t degrees = plan->problem.modes.lmax + 1;
     const int64_t each = plan_components(plan) * degrees;
-    for (int64_t i = 0; i < it->fields * each; i++)
-        set_real(it->host_factors->data, plan->problem.precision, i,
-                 i % degrees < plan->problem.spin ? 0 : it->states[i / each].factor);
-    return pipeline_copy(&it->pipeline, it->host_factors, it->factors);
+    for (int64_t i = 0; i < state->fields * each; i++)
+        set_real(state->host_factors->data, plan->problem.precision, i,
+                 i % degrees < plan->problem.spin ? 0 : state->states[i / each].factor);
+    return pipeline_copy(&state->pipeline, state->host_factors, state->factors);
 }
 
 /* *sum becomes addend + sign * factor * term. The result is made in the spare, which then swaps. */
-static geodet_status update(solver *it, const geodet_array **sum, const geodet_array *addend,
+static geodet_status update(solver *state, const geodet_array **sum, const geodet_array *addend,
                             double sign, const geodet_array *term) {
-    spi_filter job = pipeline_identity(&it->pipeline);
+    spi_filter job = pipeline_identity(&state->pipeline);
     job.scale = sign;
-    const geodet_array *made = it->spare;
-    it->spare = *sum;
+    const geodet_array *made = state->spare;
+    state->spare = *sum;
     *sum = made;
-    return pipeline_filter(&it->pipeline, job, (filter_arrays){term, it->factors, addend, made});
+    return pipeline_filter(&state->pipeline, job,
+                           (filter_arrays){term, state->factors, addend, made});
 }
 
 /* The eigenvalues of A S are about 1 at most, so a relative error of the right side grows by up to
  * 1 / weakest in the coefficients. */
-static bool is_too_weak(const solver *it, const field_state *field, double relative_error) {
-    return it->options.iterations == UNTIL_CONVERGED &&
-           relative_error > field->weakest * sqrt(it->options.tolerance);
+static bool is_too_weak(const solver *state, const field_state *field, double relative_error) {
+    return state->options.iterations == UNTIL_CONVERGED &&
+           relative_error > field->weakest * sqrt(state->options.tolerance);
 }
 
-static bool has_converged(const solver *it, const field_state *field) {
-    const double tolerance = it->options.tolerance;
+static bool has_converged(const solver *state, const field_state *field) {
+    const double tolerance = state->options.tolerance;
     return !(field->square > tolerance * tolerance * field->first_square) &&
-           !is_too_weak(it, field, sqrt(field->square / field->first_square));
+           !is_too_weak(state, field, sqrt(field->square / field->first_square));
 }
 
-static geodet_status expect_progress(solver *it) {
-    const geodet_dtype precision = it->pipeline.plan->problem.precision;
+static geodet_status expect_progress(solver *state) {
+    const geodet_dtype precision = state->pipeline.plan->problem.precision;
     const double rounding = precision == GEODET_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
-    for (int64_t i = 0; i < it->fields && it->options.iterations == UNTIL_CONVERGED; i++) {
-        const field_state *field = &it->states[i];
-        const bool weak = is_too_weak(it, field, rounding);
+    for (int64_t i = 0; i < state->fields && state->options.iterations == UNTIL_CONVERGED; i++) {
+        const field_state *field = &state->states[i];
+        const bool weak = is_too_weak(state, field, rounding);
         if (weak || (!field->done && field->iterations == MOST_ITERATIONS))
-            return SPI_FAIL(&it->pipeline.error, GEODET_ERROR_CONVERGENCE,
+            return SPI_FAIL(&state->pipeline.error, GEODET_ERROR_CONVERGENCE,
                             "field %" PRId64 " did not converge: after %" PRId64
                             " iterations its residual is %.1e and the condition number at least "
                             "%.1e, so the kept pixels hardly determine the coefficients in %s; "
@@ -171,56 +173,57 @@ static geodet_status expect_progress(solver *it) {
     return GEODET_OK;
 }
 
-static geodet_status iterate(solver *it, bool *done) {
-    pipeline *run = &it->pipeline;
-    field_state *end = it->states + it->fields;
-    SPI_TRY(
-        pipeline_done(run, geodet_sht_synthesis(run->plan, it->direction, it->maps, &run->call)));
+static geodet_status iterate(solver *state, bool *done) {
+    pipeline *run = &state->pipeline;
+    field_state *end = state->states + state->fields;
     SPI_TRY(pipeline_done(
-        run, geodet_sht_analysis(run->plan, it->maps, it->image, &it->masked, &run->call)));
-    SPI_TRY(multiply(it, it->direction, it->image));
-    for (field_state *field = it->states; field < end; field++) {
+        run, geodet_sht_synthesis(run->plan, state->direction, state->maps, &run->call)));
+    SPI_TRY(pipeline_done(run, geodet_sht_analysis(run->plan, state->maps, state->image,
+                                                   &state->masked, &run->call)));
+    SPI_TRY(multiply(state, state->direction, state->image));
+    for (field_state *field = state->states; field < end; field++) {
         field->done |= !(field->product > 0);
         field->factor = field->done ? 0 : field->square / field->product;
         field->iterations += !field->done;
         if (!field->done)
             field->weakest = fmin(field->weakest, field->product / field->direction_square);
     }
-    SPI_TRY(send_factors(it));
-    SPI_TRY(update(it, &it->solution, it->solution, 1, it->direction));
-    SPI_TRY(update(it, &it->residual, it->residual, -1, it->image));
-    SPI_TRY(multiply(it, it->residual, NULL));
+    SPI_TRY(send_factors(state));
+    SPI_TRY(update(state, &state->solution, state->solution, 1, state->direction));
+    SPI_TRY(update(state, &state->residual, state->residual, -1, state->image));
+    SPI_TRY(multiply(state, state->residual, NULL));
     *done = true;
-    for (field_state *field = it->states; field < end; field++) {
+    for (field_state *field = state->states; field < end; field++) {
         const double decline = field->product / field->square;
         field->square = field->product;
         field->direction_square = field->square + decline * decline * field->direction_square;
-        field->done |= has_converged(it, field);
+        field->done |= has_converged(state, field);
         field->factor = field->done ? 0 : decline;
         *done &= field->done != 0;
     }
-    SPI_TRY(expect_progress(it));
-    SPI_TRY(send_factors(it));
-    return update(it, &it->direction, it->residual, 1, it->direction);
+    SPI_TRY(expect_progress(state));
+    SPI_TRY(send_factors(state));
+    return update(state, &state->direction, state->residual, 1, state->direction);
 }
 
 /* The residual becomes `given` times each field's factor, and order_factor where m is above 0. */
-static geodet_status load_right_side(solver *it, const geodet_array *given, double order_factor) {
-    SPI_TRY(send_factors(it));
-    spi_filter job = pipeline_identity(&it->pipeline);
+static geodet_status load_right_side(solver *state, const geodet_array *given,
+                                     double order_factor) {
+    SPI_TRY(send_factors(state));
+    spi_filter job = pipeline_identity(&state->pipeline);
     job.order_factor = order_factor;
-    SPI_TRY(pipeline_filter(&it->pipeline, job,
-                            (filter_arrays){given, it->factors, NULL, it->residual}));
-    return multiply(it, it->residual, NULL);
+    SPI_TRY(pipeline_filter(&state->pipeline, job,
+                            (filter_arrays){given, state->factors, NULL, state->residual}));
+    return multiply(state, state->residual, NULL);
 }
 
 /* Products are in float64, so those of a float64 field can overflow or vanish. Returns whether any
  * field is that far from 1. */
-static bool choose_scales(solver *it) {
-    if (it->pipeline.plan->problem.precision != GEODET_FLOAT64)
+static bool choose_scales(solver *state) {
+    if (state->pipeline.plan->problem.precision != GEODET_FLOAT64)
         return false;
     bool any = false;
-    for (field_state *field = it->states; field < it->states + it->fields; field++) {
+    for (field_state *field = state->states; field < state->states + state->fields; field++) {
         field->scale = field->product > 1e200 ? 0x1p-600 : field->product < 1e-200 ? 0x1p600 : 1;
         field->factor = field->scale;
         any |= field->scale != 1;
@@ -228,34 +231,34 @@ static bool choose_scales(solver *it) {
     return any;
 }
 
-static geodet_status undo_scales(solver *it) {
-    for (field_state *field = it->states; field < it->states + it->fields; field++)
+static geodet_status undo_scales(solver *state) {
+    for (field_state *field = state->states; field < state->states + state->fields; field++)
         field->factor = 1 / field->scale;
-    SPI_TRY(send_factors(it));
-    return update(it, &it->solution, NULL, 1, it->solution);
+    SPI_TRY(send_factors(state));
+    return update(state, &state->solution, NULL, 1, state->solution);
 }
 
-static geodet_status solve(solver *it, const geodet_array *given, double order_factor) {
-    for (int64_t i = 0; i < it->fields; i++)
-        it->states[i] = (field_state){.factor = 1, .scale = 1, .weakest = 1};
-    SPI_TRY(load_right_side(it, given, order_factor));
-    const bool scaled = choose_scales(it);
+static geodet_status solve(solver *state, const geodet_array *given, double order_factor) {
+    for (int64_t i = 0; i < state->fields; i++)
+        state->states[i] = (field_state){.factor = 1, .scale = 1, .weakest = 1};
+    SPI_TRY(load_right_side(state, given, order_factor));
+    const bool scaled = choose_scales(state);
     if (scaled)
-        SPI_TRY(load_right_side(it, given, order_factor));
-    SPI_TRY(pipeline_filter(&it->pipeline, pipeline_identity(&it->pipeline),
-                            (filter_arrays){.input = it->residual, .output = it->direction}));
-    SPI_TRY(update(it, &it->solution, NULL, 0, it->residual));
-    for (field_state *field = it->states; field < it->states + it->fields; field++)
+        SPI_TRY(load_right_side(state, given, order_factor));
+    SPI_TRY(pipeline_filter(&state->pipeline, pipeline_identity(&state->pipeline),
+                            (filter_arrays){.input = state->residual, .output = state->direction}));
+    SPI_TRY(update(state, &state->solution, NULL, 0, state->residual));
+    for (field_state *field = state->states; field < state->states + state->fields; field++)
         field->square = field->first_square = field->direction_square = field->product;
     bool done = false;
-    for (int64_t iteration = 0; iteration != it->options.iterations && !done; iteration++)
-        SPI_TRY(iterate(it, &done));
-    return scaled ? undo_scales(it) : GEODET_OK;
+    for (int64_t iteration = 0; iteration != state->options.iterations && !done; iteration++)
+        SPI_TRY(iterate(state, &done));
+    return scaled ? undo_scales(state) : GEODET_OK;
 }
 
-static void report_iterations(const solver *it) {
-    for (int64_t i = 0; i < it->fields && it->options.iterations_used; i++)
-        ((int64_t *)it->options.iterations_used->data)[i] = it->states[i].iterations;
+static void report_iterations(const solver *state) {
+    for (int64_t i = 0; i < state->fields && state->options.iterations_used; i++)
+        ((int64_t *)state->options.iterations_used->data)[i] = state->states[i].iterations;
 }
 
 static geodet_status bring_to_host(pipeline *run, const geodet_array **array) {
@@ -268,11 +271,12 @@ static geodet_status bring_to_host(pipeline *run, const geodet_array **array) {
 }
 
 /* On the host, as it is done only once. Leaves each in its field's `square`. */
-static geodet_status measure_residuals(solver *it, const geodet_array *map) {
-    pipeline *run = &it->pipeline;
-    const geodet_array *model = it->maps;
-    const geodet_array *mask = it->options.mask;
-    SPI_TRY(pipeline_done(run, geodet_sht_synthesis(run->plan, it->solution, model, &run->call)));
+static geodet_status measure_residuals(solver *state, const geodet_array *map) {
+    pipeline *run = &state->pipeline;
+    const geodet_array *model = state->maps;
+    const geodet_array *mask = state->options.mask;
+    SPI_TRY(
+        pipeline_done(run, geodet_sht_synthesis(run->plan, state->solution, model, &run->call)));
     SPI_TRY(bring_to_host(run, &map));
     SPI_TRY(bring_to_host(run, &model));
     if (mask)
@@ -280,8 +284,9 @@ static geodet_status measure_residuals(solver *it, const geodet_array *map) {
     const int64_t pixels = run->plan->problem.pixels;
     const int64_t each = plan_components(run->plan) * pixels;
     const uint8_t *keep = mask ? mask->data : NULL;
-    for (int64_t field = 0; field < it->fields; field++) {
-        const double scale = it->states[field].scale; /* or the squares could overflow or vanish */
+    for (int64_t field = 0; field < state->fields; field++) {
+        const double scale =
+            state->states[field].scale; /* or the squares could overflow or vanish */
         double whole = 0;
         double left = 0;
         for (int64_t i = field * each; i < (field + 1) * each; i++) {
@@ -292,23 +297,23 @@ static geodet_status measure_residuals(solver *it, const geodet_array *map) {
             whole += value * value;
             left += difference * difference;
         }
-        it->states[field].square = whole == 0 ? 0 : left / whole;
+        state->states[field].square = whole == 0 ? 0 : left / whole;
     }
     return GEODET_OK;
 }
 
-static geodet_status fit(solver *it, const geodet_array *map, const geodet_array *coefficients) {
-    pipeline *run = &it->pipeline;
-    SPI_TRY(pipeline_done(run,
-                          geodet_sht_analysis(run->plan, map, it->image, &it->masked, &run->call)));
-    SPI_TRY(solve(it, it->image, 1));
-    if (it->options.residuals)
-        SPI_TRY(measure_residuals(it, map));
+static geodet_status fit(solver *state, const geodet_array *map, const geodet_array *coefficients) {
+    pipeline *run = &state->pipeline;
+    SPI_TRY(pipeline_done(
+        run, geodet_sht_analysis(run->plan, map, state->image, &state->masked, &run->call)));
+    SPI_TRY(solve(state, state->image, 1));
+    if (state->options.residuals)
+        SPI_TRY(measure_residuals(state, map));
     SPI_TRY(pipeline_filter(run, pipeline_identity(run),
-                            (filter_arrays){.input = it->solution, .output = coefficients}));
-    for (int64_t i = 0; i < it->fields && it->options.residuals; i++)
-        ((double *)it->options.residuals->data)[i] = sqrt(it->states[i].square);
-    report_iterations(it);
+                            (filter_arrays){.input = state->solution, .output = coefficients}));
+    for (int64_t i = 0; i < state->fields && state->options.residuals; i++)
+        ((double *)state->options.residuals->data)[i] = sqrt(state->states[i].square);
+    report_iterations(state);
     return GEODET_OK;
 }
 
@@ -316,26 +321,28 @@ geodet_status geodet_sht_least_squares(const geodet_sht *plan, const geodet_arra
                                        const geodet_array *coefficients,
                                        const geodet_least_squares_options *options,
                                        const geodet_call *call) {
-    solver it = {0};
-    geodet_status status = prepare(&it, plan, map, coefficients, options, call);
+    solver state = {0};
+    geodet_status status = prepare(&state, plan, map, coefficients, options, call);
     if (status == GEODET_OK)
-        status = fit(&it, map, coefficients);
-    return pipeline_close(&it.pipeline, __func__, status);
+        status = fit(&state, map, coefficients);
+    return pipeline_close(&state.pipeline, __func__, status);
 }
 
 /* With D the factor 2 where m is above 0, the transpose of A S is D A S / D. */
-static geodet_status backpropagate(solver *it, const geodet_array *gradient,
+static geodet_status backpropagate(solver *state, const geodet_array *gradient,
                                    const geodet_array *map_gradient) {
-    pipeline *run = &it->pipeline;
-    if (it->options.residuals)
+    pipeline *run = &state->pipeline;
+    if (state->options.residuals)
         return FAIL_ARGUMENT(&run->error, "residuals was given, but a gradient has none");
-    SPI_TRY(solve(it, gradient, 0.5));
+    SPI_TRY(solve(state, gradient, 0.5));
     spi_filter job = pipeline_identity(run);
     job.order_factor = 2;
-    SPI_TRY(pipeline_filter(run, job, (filter_arrays){.input = it->solution, .output = it->spare}));
-    SPI_TRY(pipeline_done(run, geodet_sht_gradient(run->plan, GEODET_OPERATION_ANALYSIS, it->spare,
-                                                   map_gradient, &it->masked, &run->call)));
-    report_iterations(it);
+    SPI_TRY(pipeline_filter(run, job,
+                            (filter_arrays){.input = state->solution, .output = state->spare}));
+    SPI_TRY(
+        pipeline_done(run, geodet_sht_gradient(run->plan, GEODET_OPERATION_ANALYSIS, state->spare,
+                                               map_gradient, &state->masked, &run->call)));
+    report_iterations(state);
     return GEODET_OK;
 }
 
@@ -344,9 +351,9 @@ geodet_status geodet_sht_least_squares_gradient(const geodet_sht *plan,
                                                 const geodet_array *map_gradient,
                                                 const geodet_least_squares_options *options,
                                                 const geodet_call *call) {
-    solver it = {0};
-    geodet_status status = prepare(&it, plan, map_gradient, coefficient_gradient, options, call);
+    solver state = {0};
+    geodet_status status = prepare(&state, plan, map_gradient, coefficient_gradient, options, call);
     if (status == GEODET_OK)
-        status = backpropagate(&it, coefficient_gradient, map_gradient);
-    return pipeline_close(&it.pipeline, __func__, status);
+        status = backpropagate(&state, coefficient_gradient, map_gradient);
+    return pipeline_close(&state.pipeline, __func__, status);
 }

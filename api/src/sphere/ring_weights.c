@@ -43,24 +43,25 @@ typedef struct equations {
     double *y, *residual, *direction, *product;
 } equations;
 
-static void set_up(int64_t nside, const equations *it) {
-    for (int64_t k = 0; k < it->count; k++)
-        it->defect[k] =
+static void set_up(int64_t nside, const equations *system) {
+    for (int64_t k = 0; k < system->count; k++)
+        system->defect[k] =
             extended_divide(extended_exact((double)(12 * nside * nside)), (double)(1 - 4 * k * k));
     for (int64_t r = 1; r <= 2 * nside; r++) {
         const healpix_ring ring = healpix_ring_at(nside, r);
         const double pixels = pair_pixels(nside, r);
         cosine_wave cosines = wave_of(&ring);
-        for (int64_t k = 0; k < 2 * it->count - 1; k++) {
+        for (int64_t k = 0; k < 2 * system->count - 1; k++) {
             const extended cosine = wave_next(&cosines);
-            it->t[k] += extended_rounded(cosine);
-            if (k < it->count)
-                it->defect[k] = extended_subtract(it->defect[k], extended_scale(pixels, cosine));
+            system->t[k] += extended_rounded(cosine);
+            if (k < system->count)
+                system->defect[k] =
+                    extended_subtract(system->defect[k], extended_scale(pixels, cosine));
         }
     }
-    for (int64_t k = 0; k < it->count; k++) {
-        it->t[-k] = it->t[k];
-        it->residual[k] = it->direction[k] = extended_rounded(it->defect[k]);
+    for (int64_t k = 0; k < system->count; k++) {
+        system->t[-k] = system->t[k];
+        system->residual[k] = system->direction[k] = extended_rounded(system->defect[k]);
     }
 }
 
@@ -81,36 +82,37 @@ static double dot(int64_t count, const double *a, const double *b) {
     return sum;
 }
 
-static bool solve(const equations *it) {
-    const int64_t count = it->count;
-    double square = dot(count, it->residual, it->residual);
+static bool solve(const equations *system) {
+    const int64_t count = system->count;
+    double square = dot(count, system->residual, system->residual);
     const double goal = 1e-30 * square;
     for (int step = 0; step < MOST_STEPS && square > goal; step++) {
-        multiply(count, it->t, it->direction, it->product);
-        const double length = square / dot(count, it->direction, it->product);
+        multiply(count, system->t, system->direction, system->product);
+        const double length = square / dot(count, system->direction, system->product);
         for (int64_t k = 0; k < count; k++) {
-            it->y[k] += length * it->direction[k];
-            it->residual[k] -= length * it->product[k];
+            system->y[k] += length * system->direction[k];
+            system->residual[k] -= length * system->product[k];
         }
         const double previous = square;
-        square = dot(count, it->residual, it->residual);
+        square = dot(count, system->residual, system->residual);
         for (int64_t k = 0; k < count; k++)
-            it->direction[k] = it->residual[k] + square / previous * it->direction[k];
+            system->direction[k] = system->residual[k] + square / previous * system->direction[k];
     }
     return square <= goal;
 }
 
-static geodet_status find_weights(int64_t nside, const equations *it, double *w, spi_error *error) {
-    set_up(nside, it);
-    if (!solve(it))
+static geodet_status find_weights(int64_t nside, const equations *system, double *w,
+                                  spi_error *error) {
+    set_up(nside, system);
+    if (!solve(system))
         return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
                         "the ring weights of nside %" PRId64 " did not converge", nside);
     for (int64_t r = 1; r <= 2 * nside; r++) {
         const healpix_ring ring = healpix_ring_at(nside, r);
         cosine_wave cosines = wave_of(&ring);
         extended u = extended_exact(0);
-        for (int64_t k = 0; k < it->count; k++)
-            u = extended_add(u, extended_scale(it->y[k], wave_next(&cosines)));
+        for (int64_t k = 0; k < system->count; k++)
+            u = extended_add(u, extended_scale(system->y[k], wave_next(&cosines)));
         w[r - 1] = extended_rounded(extended_divide(u, pair_pixels(nside, r)));
     }
     return GEODET_OK;
@@ -126,14 +128,14 @@ geodet_status healpix_ring_weights(int64_t nside, double *w, spi_error *error) {
     double *vectors = calloc(7 * (size_t)count, sizeof *vectors);
     geodet_status status = GEODET_OK;
     if (defect && vectors) {
-        const equations it = {.count = count,
-                              .defect = defect,
-                              .t = vectors + count,
-                              .y = vectors + 3 * count,
-                              .residual = vectors + 4 * count,
-                              .direction = vectors + 5 * count,
-                              .product = vectors + 6 * count};
-        status = find_weights(nside, &it, w, error);
+        const equations system = {.count = count,
+                                  .defect = defect,
+                                  .t = vectors + count,
+                                  .y = vectors + 3 * count,
+                                  .residual = vectors + 4 * count,
+                                  .direction = vectors + 5 * count,
+                                  .product = vectors + 6 * count};
+        status = find_weights(nside, &system, w, error);
     } else {
         status = SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for ring weights");
     }

@@ -73,10 +73,10 @@ static bool gives_maps(geodet_operation kind, bool gradient) {
 }
 
 static geodet_status prepare_reference(const operation *op, runner *reference, spi_error *error) {
-    const transform *it = op->arguments;
-    SPI_TRY(plan_on_reference(it->plan, &reference->engine, &reference->plan, error));
+    const transform *request = op->arguments;
+    SPI_TRY(plan_on_reference(request->plan, &reference->engine, &reference->plan, error));
     reference->workspace_bytes =
-        workspace_bytes(it->plan, &it->job, &reference->engine, reference->plan);
+        workspace_bytes(request->plan, &request->job, &reference->engine, reference->plan);
     return GEODET_OK;
 }
 
@@ -96,13 +96,13 @@ static long double map_square(const analysis_job *job, void *const *data, int64_
 
 /* An item is a field, since Q and U mix into both E and B. */
 static long double input_square(const operation *op, void *const *data, int64_t item) {
-    const transform *it = op->arguments;
-    const spi_sht_problem *problem = it->job.problem;
-    const int64_t components = plan_components(it->plan);
+    const transform *request = op->arguments;
+    const spi_sht_problem *problem = request->job.problem;
+    const int64_t components = plan_components(request->plan);
     long double square = 0;
     for (int64_t part = item * components; part < (item + 1) * components; part++) {
-        if (!gives_maps(op->kind, it->job.gradient))
-            square += map_square(&it->job, data, part);
+        if (!gives_maps(op->kind, request->job.gradient))
+            square += map_square(&request->job, data, part);
         else
             for (int64_t l = problem->spin; l <= problem->modes.lmax; l++)
                 square +=
@@ -114,33 +114,34 @@ static long double input_square(const operation *op, void *const *data, int64_t 
 /* The harmonics are orthonormal, so synthesis and its adjoint have a norm of about
  * sqrt(pixels / 4 pi), and analysis has the inverse. */
 static long double norm_floor(const operation *op, void *const *data, int64_t item) {
-    const transform *it = op->arguments;
+    const transform *request = op->arguments;
     const long double square =
-        it->ranks->squares ? it->ranks->squares[item] : input_square(op, data, item);
-    const long double gain = it->job.problem->whole_pixels / (4 * M_PIl);
+        request->ranks->squares ? request->ranks->squares[item] : input_square(op, data, item);
+    const long double gain = request->job.problem->whole_pixels / (4 * M_PIl);
     return sqrtl(op->kind == GEODET_OPERATION_ANALYSIS ? square / gain : square * gain);
 }
 
 /* A share's rounding errors come from every rank's input. */
 static geodet_status sum_input_squares(const operation *op, void *const *data, spi_error *error) {
-    const transform *it = op->arguments;
-    long double *squares = it->ranks->squares = calloc((size_t)op->items, sizeof *squares);
+    const transform *request = op->arguments;
+    long double *squares = request->ranks->squares = calloc((size_t)op->items, sizeof *squares);
     if (!squares)
         return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for the norms");
     for (int64_t item = 0; item < op->items; item++)
         squares[item] = input_square(op, data, item);
-    return spread_sum(it->plan->comm, squares, op->items, error);
+    return spread_sum(request->plan->comm, squares, op->items, error);
 }
 
 static geodet_status run(const operation *op, const runner *on, void *const *data,
                          const spi_call *call) {
-    const transform *it = op->arguments;
-    const analysis_job *job = &it->job;
+    const transform *request = op->arguments;
+    const analysis_job *job = &request->job;
 
-    const spread_link link = spread_link_for(it->plan->comm, &on->engine, it->ranks->waits);
-    const transformer with = {it->plan, &on->engine, on->plan, &link.exchanger};
+    const spread_link link =
+        spread_link_for(request->plan->comm, &on->engine, request->ranks->waits);
+    const transformer with = {request->plan, &on->engine, on->plan, &link.exchanger};
     const bool is_checking = on != &op->runner;
-    if (it->plan->comm && is_checking)
+    if (request->plan->comm && is_checking)
         SPI_TRY(sum_input_squares(op, data, call->error));
     if (op->kind == GEODET_OPERATION_ANALYSIS)
         return analysis_run(job, &with, data[SOURCE], job->mask_count ? data[MASK] : NULL,
@@ -159,12 +160,12 @@ static geodet_status run(const operation *op, const runner *on, void *const *dat
 
 static geodet_status agree(const operation *op, geodet_status own, bool checked, bool waits,
                            spi_error *error) {
-    const transform *it = op->arguments;
-    const geodet_status status =
-        spread_agree_on_call(it->plan, op->kind, &it->job, checked, it->ranks->stream, own, error);
-    it->ranks->offered = true;
-    it->ranks->agreed = status == GEODET_OK;
-    it->ranks->waits = waits;
+    const transform *request = op->arguments;
+    const geodet_status status = spread_agree_on_call(request->plan, op->kind, &request->job,
+                                                      checked, request->ranks->stream, own, error);
+    request->ranks->offered = true;
+    request->ranks->agreed = status == GEODET_OK;
+    request->ranks->waits = waits;
     if (status == GEODET_OK && op->items > 0)
         comm_count_call(op->comm);
     return status;
@@ -184,11 +185,11 @@ static geodet_status add_mask(operation *op, const geodet_array *mask, const sha
 }
 
 /* The harmonic with l = spin and m = 0 has one sign, so no UNSEEN pixels can cancel in it. */
-static bool may_hold_unseen(const transform *it, const geodet_array *sets) {
-    const spi_sht_problem *problem = it->job.problem;
+static bool may_hold_unseen(const transform *request, const geodet_array *sets) {
+    const spi_sht_problem *problem = request->job.problem;
     const spi_modes *modes = &problem->modes;
     const int64_t at = problem->spin * (modes->layout == GEODET_LAYOUT_DENSE ? modes->orders : 1);
-    for (int64_t set = 0; set < it->job.batch && problem->spin <= modes->lmax; set++)
+    for (int64_t set = 0; set < request->job.batch && problem->spin <= modes->lmax; set++)
         if (unseen_may_be_in(
                 real_at(sets->data, problem->precision, 2 * (set * modes->count + at))))
             return true;
@@ -198,15 +199,15 @@ static bool may_hold_unseen(const transform *it, const geodet_array *sets) {
 static geodet_status run_unless_unseen(const operation *op, const geodet_array *mask,
                                        const geodet_call *call, spi_error *error) {
     static const char remedy[] = "leave them out with the mask of an analysis";
-    const transform *it = op->arguments;
+    const transform *request = op->arguments;
     const geodet_array *maps = op->operands[SOURCE].array;
     const geodet_array *sets = op->operands[OUTPUT].array;
     /* Ranks must refuse before they agree, and a high spin's harmonics vanish near the poles. */
-    const bool looks_first = op->comm || it->job.problem->spin > 2;
+    const bool looks_first = op->comm || request->job.problem->spin > 2;
     if (looks_first)
         SPI_TRY(unseen_refuse(maps, mask, remedy, error));
     SPI_TRY(operation_run(op, call, error));
-    if (looks_first || !may_hold_unseen(it, sets))
+    if (looks_first || !may_hold_unseen(request, sets))
         return GEODET_OK;
     const geodet_status status = unseen_refuse(maps, mask, remedy, error);
     if (status != GEODET_OK)
@@ -219,22 +220,22 @@ static geodet_status check_and_run(geodet_operation kind, bool gradient, collect
                                    const geodet_array *output, const geodet_analysis_options *given,
                                    const geodet_call *call, spi_error *error) {
     const spi_sht_problem *problem = &plan->problem;
-    transform it = {plan, {.problem = problem, .gradient = gradient}, ranks};
+    transform request = {plan, {.problem = problem, .gradient = gradient}, ranks};
     const geodet_array *mask = NULL;
     if (kind == GEODET_OPERATION_ANALYSIS)
-        SPI_TRY(read_options(plan, given, &it.job, &mask, error));
+        SPI_TRY(read_options(plan, given, &request.job, &mask, error));
     else if (kind != GEODET_OPERATION_SYNTHESIS && kind != GEODET_OPERATION_ADJOINT)
         return FAIL_ARGUMENT(error, "operation is %d, expected synthesis, the adjoint or analysis",
                              (int)kind);
     else if (given)
         return FAIL_ARGUMENT(error, "options were given, expected null: only analysis has them");
-    if (it.job.diverges)
+    if (request.job.diverges)
         return FAIL_ARGUMENT(error,
                              "lmax is %" PRId64 ", but above 4 nside, which is %" PRId64
                              ", the default analysis diverges; lower lmax, or give the iterations",
                              problem->modes.lmax, 4 * plan->grid.nside);
     operation op = {.methods = plan->comm ? &spread : &alone,
-                    .arguments = &it,
+                    .arguments = &request,
                     .context = plan->context,
                     .comm = plan->comm,
                     .runner = {.engine = plan->engine, .plan = &plan->backend_plans},
@@ -256,15 +257,16 @@ static geodet_status check_and_run(geodet_operation kind, bool gradient, collect
         array_expect_dtype(coefficients, "coefficients", dtype_complex(problem->precision), error));
     SPI_TRY(array_expect_shape(coefficients, "coefficients", &sets, error));
     if (mask)
-        SPI_TRY(add_mask(&op, mask, &maps, &it.job, error));
+        SPI_TRY(add_mask(&op, mask, &maps, &request.job, error));
 
     if (problem->spin && (batch.ndim == 0 || batch.length[batch.ndim - 1] != 2))
         return FAIL_ARGUMENT(error, "with spin %d, map needs shape [..., 2, %" PRId64 "]",
                              problem->spin, problem->pixels);
-    it.job.batch = shape_count(&batch);
-    op.items = it.job.batch / plan_components(plan);
-    SPI_TRY(plan_expect_room(plan, it.job.batch, error));
-    op.runner.workspace_bytes = workspace_bytes(plan, &it.job, &plan->engine, &plan->backend_plans);
+    request.job.batch = shape_count(&batch);
+    op.items = request.job.batch / plan_components(plan);
+    SPI_TRY(plan_expect_room(plan, request.job.batch, error));
+    op.runner.workspace_bytes =
+        workspace_bytes(plan, &request.job, &plan->engine, &plan->backend_plans);
     const bool reads_host_maps = !to_maps && !gradient && map->device == GEODET_HOST &&
                                  output->device == GEODET_HOST &&
                                  (!mask || mask->device == GEODET_HOST);

@@ -57,38 +57,38 @@ static void number_by_axes(spi_healpix grid, face_place corner, int64_t width, i
     }
 }
 
-static void number_square(spi_healpix grid, int64_t scale, face_place corner, const square *it,
+static void number_square(spi_healpix grid, int64_t scale, face_place corner, const square *patch,
                           int64_t *numbers) {
     corner = (face_place){corner.face, scale * corner.x, scale * corner.y};
     if (grid.order == GEODET_ORDER_RING)
-        number_by_rings(grid.nside, corner, scale * it->width, scale * it->height, numbers);
+        number_by_rings(grid.nside, corner, scale * patch->width, scale * patch->height, numbers);
     else
-        number_by_axes(grid, corner, scale * it->width, scale * it->height, numbers);
+        number_by_axes(grid, corner, scale * patch->width, scale * patch->height, numbers);
 }
 
-static void find_square(const spi_pixel_move *job, int64_t index, square *it) {
+static void find_square(const spi_pixel_move *job, int64_t index, square *patch) {
     const int64_t across = squares_across(job);
     const int64_t face = index / (across * across);
     const face_place corner = {face % 12, index % across * SIDE, index / across % across * SIDE};
-    it->first_map = face / 12 * MAPS;
-    it->end_map = it->first_map + MAPS < job->batch ? it->first_map + MAPS : job->batch;
+    patch->first_map = face / 12 * MAPS;
+    patch->end_map = patch->first_map + MAPS < job->batch ? patch->first_map + MAPS : job->batch;
     const int64_t nside = coarse_nside(job);
-    it->width = nside - corner.x < SIDE ? nside - corner.x : SIDE;
-    it->height = nside - corner.y < SIDE ? nside - corner.y : SIDE;
-    number_square(job->from, job->from.nside / nside, corner, it, it->from);
-    number_square(job->to, job->to.nside / nside, corner, it, it->to);
+    patch->width = nside - corner.x < SIDE ? nside - corner.x : SIDE;
+    patch->height = nside - corner.y < SIDE ? nside - corner.y : SIDE;
+    number_square(job->from, job->from.nside / nside, corner, patch, patch->from);
+    number_square(job->to, job->to.nside / nside, corner, patch, patch->to);
 }
 
 static int64_t map_start(spi_healpix grid, int64_t map) {
     return 12 * grid.nside * grid.nside * map;
 }
 
-static inline void copy_square(const spi_pixel_move *job, const square *it, int64_t bytes) {
-    for (int64_t map = it->first_map; map < it->end_map; map++) {
+static inline void copy_square(const spi_pixel_move *job, const square *patch, int64_t bytes) {
+    for (int64_t map = patch->first_map; map < patch->end_map; map++) {
         const char *from = (const char *)job->input + map_start(job->from, map) * bytes;
         char *to = (char *)job->output + map_start(job->to, map) * bytes;
-        for (int64_t i = 0, count = it->width * it->height; i < count; i++)
-            memcpy(to + it->to[i] * bytes, from + it->from[i] * bytes, (size_t)bytes);
+        for (int64_t i = 0, count = patch->width * patch->height; i < count; i++)
+            memcpy(to + patch->to[i] * bytes, from + patch->from[i] * bytes, (size_t)bytes);
     }
 }
 
@@ -107,16 +107,16 @@ static void reorder_square(const void *shared, int64_t index, void *scratch) {
 }
 
 #define DEFINE_RESIZE(name, real)                                                                  \
-    static void name(const spi_pixel_move *job, const square *it, int64_t map) {                   \
+    static void name(const spi_pixel_move *job, const square *patch, int64_t map) {                \
         typedef real value;                                                                        \
         const value *from = (const value *)job->input + map_start(job->from, map);                 \
         value *to = (value *)job->output + map_start(job->to, map);                                \
         const bool halves = job->to.nside < job->from.nside;                                       \
-        for (int64_t y = 0; y < it->height; y++) {                                                 \
-            const int64_t *coarse = (halves ? it->to : it->from) + y * it->width;                  \
-            const int64_t *low = (halves ? it->from : it->to) + 4 * y * it->width;                 \
-            const int64_t *high = low + 2 * it->width;                                             \
-            for (int64_t x = 0; x < it->width; x++, low += 2, high += 2) {                         \
+        for (int64_t y = 0; y < patch->height; y++) {                                              \
+            const int64_t *coarse = (halves ? patch->to : patch->from) + y * patch->width;         \
+            const int64_t *low = (halves ? patch->from : patch->to) + 4 * y * patch->width;        \
+            const int64_t *high = low + 2 * patch->width;                                          \
+            for (int64_t x = 0; x < patch->width; x++, low += 2, high += 2) {                      \
                 const value sum =                                                                  \
                     halves ? (from[low[0]] + from[low[1]]) + (from[high[0]] + from[high[1]])       \
                            : from[coarse[x]];                                                      \
@@ -134,10 +134,10 @@ DEFINE_RESIZE(resize_float64, double)
 
 static void resize_square(const void *shared, int64_t index, void *scratch) {
     const spi_pixel_move *job = shared;
-    square *it = scratch;
-    find_square(job, index, it);
-    for (int64_t map = it->first_map; map < it->end_map; map++)
-        (job->element_bytes == 4 ? resize_float32 : resize_float64)(job, it, map);
+    square *patch = scratch;
+    find_square(job, index, patch);
+    for (int64_t map = patch->first_map; map < patch->end_map; map++)
+        (job->element_bytes == 4 ? resize_float32 : resize_float64)(job, patch, map);
 }
 
 static geodet_status run_squares(team_task *task, const spi_pixel_move *job, const spi_call *call) {

@@ -28,14 +28,14 @@ typedef struct layout {
 
 static layout layout_of(const spi_polygons *polygons) {
     const int64_t count = polygons->count;
-    layout it = {0};
-    (void)take(&it.bytes, runs_bytes(polygons), 1);
-    it.records = take(&it.bytes, count, sizeof(record));
-    it.levels = take(&it.bytes, count < EXPONENTS ? count : EXPONENTS, sizeof(level));
-    it.entries = take(&it.bytes, MOST_ENTRIES * count, sizeof(entry));
-    it.starts = take(&it.bytes, BUCKETS_EACH * count + 1, sizeof(uint32_t));
-    it.level_count = take(&it.bytes, 1, sizeof(int32_t));
-    return it;
+    layout parts = {0};
+    (void)take(&parts.bytes, runs_bytes(polygons), 1);
+    parts.records = take(&parts.bytes, count, sizeof(record));
+    parts.levels = take(&parts.bytes, count < EXPONENTS ? count : EXPONENTS, sizeof(level));
+    parts.entries = take(&parts.bytes, MOST_ENTRIES * count, sizeof(entry));
+    parts.starts = take(&parts.bytes, BUCKETS_EACH * count + 1, sizeof(uint32_t));
+    parts.level_count = take(&parts.bytes, 1, sizeof(int32_t));
+    return parts;
 }
 
 int64_t polygons_structure_bytes(const spi_polygons *polygons) {
@@ -102,16 +102,17 @@ static double scale_of(int exponent) {
 }
 
 /* Cells are wider than the box, and not so small that their numbers overflow. */
-static int32_t exponent_for(const bounds *it) {
+static int32_t exponent_for(const bounds *box) {
     double width = ldexp(1, LEAST_EXPONENT);
     for (int axis = 0; axis < AXES; axis++)
-        width = larger(
-            width, larger(it->high[axis] - it->low[axis], ldexp(fabs(it->low[axis]), -CELL_BITS)));
+        width = larger(width, larger(box->high[axis] - box->low[axis],
+                                     ldexp(fabs(box->low[axis]), -CELL_BITS)));
     return ilogb(smaller(width, DBL_MAX)) + 1 - LEAST_EXPONENT;
 }
 
-static void describe(const grid *it, const spi_polygons *polygons, int64_t polygon, draft *own) {
-    record *made = &it->records[polygon];
+static void describe(const grid *hashed, const spi_polygons *polygons, int64_t polygon,
+                     draft *own) {
+    record *made = &hashed->records[polygon];
     made->first_ring = (int32_t)rings_before(polygons, polygon);
     made->end_ring = (int32_t)rings_before(polygons, polygon + 1);
     made->first_vertex = (int32_t)polygons->ring_offsets[made->first_ring];
@@ -119,8 +120,9 @@ static void describe(const grid *it, const spi_polygons *polygons, int64_t polyg
     *own = (draft){.exponent = NO_EXPONENT};
     if (made->first_vertex == made->end_vertex)
         return;
-    const bounds around = bounds_of_rows(&it->runs.vertices, made->first_vertex, made->end_vertex);
-    const bounds inner = inner_box(&it->runs, made, around);
+    const bounds around =
+        bounds_of_rows(&hashed->runs.vertices, made->first_vertex, made->end_vertex);
+    const bounds inner = inner_box(&hashed->runs, made, around);
     made->inner = sides_of(&inner);
     const double reach = polygons->grow ? polygons->grow[polygon] : 0;
     for (int axis = 0; axis < AXES; axis++) {
@@ -131,19 +133,19 @@ static void describe(const grid *it, const spi_polygons *polygons, int64_t polyg
 }
 
 /* Each level takes two sizes, since every point must visit every level. Gives the buckets. */
-static uint32_t plan_levels(const grid *it, const draft *drafts, int64_t count, int *level_of) {
+static uint32_t plan_levels(const grid *hashed, const draft *drafts, int64_t count, int *level_of) {
     uint32_t members[EXPONENTS] = {0};
     for (int64_t polygon = 0; polygon < count; polygon++)
         if (drafts[polygon].exponent != NO_EXPONENT)
             members[drafts[polygon].exponent]++;
     uint32_t buckets = 0;
-    *it->level_count = 0;
+    *hashed->level_count = 0;
     for (int exponent = EXPONENTS - 1; exponent > 0; exponent--) {
         if (members[exponent] == 0)
             continue;
         const uint32_t own = BUCKETS_EACH * (members[exponent] + members[exponent - 1]);
-        level_of[exponent] = level_of[exponent - 1] = *it->level_count;
-        it->levels[(*it->level_count)++] = (level){scale_of(exponent--), buckets, own};
+        level_of[exponent] = level_of[exponent - 1] = *hashed->level_count;
+        hashed->levels[(*hashed->level_count)++] = (level){scale_of(exponent--), buckets, own};
         buckets += own;
     }
     return buckets;
@@ -164,8 +166,8 @@ static void find_buckets(draft *own, const level *in) {
     }
 }
 
-static void fill_buckets(const grid *it, const draft *drafts, int64_t count, uint32_t buckets) {
-    uint32_t *starts = it->starts;
+static void fill_buckets(const grid *hashed, const draft *drafts, int64_t count, uint32_t buckets) {
+    uint32_t *starts = hashed->starts;
     memset(starts, 0, ((size_t)buckets + 1) * sizeof *starts);
     for (int64_t polygon = 0; polygon < count; polygon++)
         for (int i = 0; i < drafts[polygon].bucket_count; i++)
@@ -178,28 +180,28 @@ static void fill_buckets(const grid *it, const draft *drafts, int64_t count, uin
         for (int i = 0; polygon >= LOOKAHEAD && i < MOST_ENTRIES; i++)
             __builtin_prefetch(&starts[own[-LOOKAHEAD].buckets[i]], 1);
         for (int i = 0; i < own->bucket_count; i++)
-            it->entries[--starts[own->buckets[i]]] =
+            hashed->entries[--starts[own->buckets[i]]] =
                 (entry){sides_of(&own->grown), (int32_t)polygon};
     }
 }
 
 geodet_status polygons_build(const spi_polygons *polygons, void *structure, bool *crowded,
                              const spi_call *call) {
-    const grid it = grid_in(polygons, structure);
+    const grid hashed = grid_in(polygons, structure);
     const int64_t count = polygons->count;
     draft *drafts = call->workspace;
-    runs_build(&it.runs);
+    runs_build(&hashed.runs);
 #pragma omp parallel for schedule(guided) num_threads(team_for(polygons->vertex_count))
     for (int64_t polygon = 0; polygon < count; polygon++)
-        describe(&it, polygons, polygon, &drafts[polygon]);
+        describe(&hashed, polygons, polygon, &drafts[polygon]);
     int level_of[EXPONENTS];
-    const uint32_t buckets = plan_levels(&it, drafts, count, level_of);
+    const uint32_t buckets = plan_levels(&hashed, drafts, count, level_of);
 #pragma omp parallel for num_threads(team_for(polygons->vertex_count))
     for (int64_t polygon = 0; polygon < count; polygon++)
         if (drafts[polygon].exponent != NO_EXPONENT)
-            find_buckets(&drafts[polygon], &it.levels[level_of[drafts[polygon].exponent]]);
-    fill_buckets(&it, drafts, count, buckets);
+            find_buckets(&drafts[polygon], &hashed.levels[level_of[drafts[polygon].exponent]]);
+    fill_buckets(&hashed, drafts, count, buckets);
     for (uint32_t bucket = 0; bucket < buckets; bucket++)
-        *crowded |= it.starts[bucket + 1] - it.starts[bucket] > SPI_FULL_BUCKET;
+        *crowded |= hashed.starts[bucket + 1] - hashed.starts[bucket] > SPI_FULL_BUCKET;
     return GEODET_OK;
 }

@@ -59,6 +59,7 @@ static inline uint32_t bucket_of(const level *in, int64_t column, int64_t row) {
     return in->first_bucket + (uint32_t)((hash >> 32) * in->buckets >> 32);
 }
 
-static inline sides sides_of(const bounds *it) {
-    return (sides){(float)it->low[X], (float)it->low[Y], -(float)it->high[X], -(float)it->high[Y]};
+static inline sides sides_of(const bounds *box) {
+    return (sides){(float)box->low[X], (float)box->low[Y], -(float)box->high[X],
+                   -(float)box->high[Y]};
 }

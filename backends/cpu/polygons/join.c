@@ -30,21 +30,22 @@ static void sort_polygons(const spi_pairs *pairs, int64_t first, int64_t end) {
 }
 
 /* Lowers `wrong` to any row whose pairs do not fill its place exactly. */
-static void finish_batch(batch *it, int64_t *wrong) {
-    const spi_pairs *pairs = &it->job->pairs;
-    batch_search(it);
-    for (int slot = 0; slot < it->size; slot++) {
-        const int64_t row = it->rows[slot];
-        if (it->goal == FIND_LOWEST)
-            store_integer(pairs->first, pairs->dtype, row, it->found[slot] ? it->lowest[slot] : -1);
-        else if (it->goal == FIND_COUNT)
-            pairs->offsets[row + 1] = it->found[slot];
-        else if (it->found[slot] == pairs->offsets[row + 1] - pairs->offsets[row])
+static void finish_batch(batch *points, int64_t *wrong) {
+    const spi_pairs *pairs = &points->job->pairs;
+    batch_search(points);
+    for (int slot = 0; slot < points->size; slot++) {
+        const int64_t row = points->rows[slot];
+        if (points->goal == FIND_LOWEST)
+            store_integer(pairs->first, pairs->dtype, row,
+                          points->found[slot] ? points->lowest[slot] : -1);
+        else if (points->goal == FIND_COUNT)
+            pairs->offsets[row + 1] = points->found[slot];
+        else if (points->found[slot] == pairs->offsets[row + 1] - pairs->offsets[row])
             sort_polygons(pairs, pairs->offsets[row], pairs->offsets[row + 1]);
         else if (row < *wrong)
             *wrong = row;
     }
-    it->size = 0;
+    points->size = 0;
 }
 
 static geodet_status search_all(const spi_join *job, search_goal goal, const spi_call *call) {

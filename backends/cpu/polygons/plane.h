@@ -29,8 +29,8 @@ static inline const void *spot_address(const spi_plane_points *points, int64_t r
     return (const char *)points->data + row * (points->precision == GEODET_FLOAT64 ? 16 : 8);
 }
 
-static inline bool spot_is_finite(spot it) {
-    return isfinite(it.at[X]) & isfinite(it.at[Y]);
+static inline bool spot_is_finite(spot point) {
+    return isfinite(point.at[X]) & isfinite(point.at[Y]);
 }
 
 static inline spi_plane_points vertices_of(const spi_polygons *polygons) {
@@ -49,33 +49,33 @@ static inline double larger(double a, double b) {
     return a > b ? a : b;
 }
 
-static inline void bounds_join(bounds *it, const bounds *other) {
+static inline void bounds_join(bounds *box, const bounds *other) {
     for (int axis = 0; axis < AXES; axis++) {
-        it->low[axis] = smaller(it->low[axis], other->low[axis]);
-        it->high[axis] = larger(it->high[axis], other->high[axis]);
+        box->low[axis] = smaller(box->low[axis], other->low[axis]);
+        box->high[axis] = larger(box->high[axis], other->high[axis]);
     }
 }
 
-static inline void bounds_add(bounds *it, spot other) {
-    bounds_join(it, &(bounds){{other.at[X], other.at[Y]}, {other.at[X], other.at[Y]}});
+static inline void bounds_add(bounds *box, spot other) {
+    bounds_join(box, &(bounds){{other.at[X], other.at[Y]}, {other.at[X], other.at[Y]}});
 }
 
 static inline bounds bounds_of_rows(const spi_plane_points *points, int64_t first, int64_t end) {
-    bounds it = NO_BOUNDS;
+    bounds box = NO_BOUNDS;
     for (int64_t row = first; row < end; row++)
-        bounds_add(&it, spot_of(points, row));
-    return it;
+        bounds_add(&box, spot_of(points, row));
+    return box;
 }
 
 /* With +0 for -0. */
-static inline bounds bounds_unsigned_zeros(const bounds *it) {
-    return (bounds){{it->low[X] + 0, it->low[Y] + 0}, {it->high[X] + 0, it->high[Y] + 0}};
+static inline bounds bounds_unsigned_zeros(const bounds *box) {
+    return (bounds){{box->low[X] + 0, box->low[Y] + 0}, {box->high[X] + 0, box->high[Y] + 0}};
 }
 
 /* Rounding keeps order, so a place that is clear of a box is clear of all that lies in it. */
-static inline bool is_clear_of(spot it, const bounds *around, double reach) {
-    return (it.at[X] < around->low[X] - reach) | (it.at[X] > around->high[X] + reach) |
-           (it.at[Y] < around->low[Y] - reach) | (it.at[Y] > around->high[Y] + reach);
+static inline bool is_clear_of(spot point, const bounds *around, double reach) {
+    return (point.at[X] < around->low[X] - reach) | (point.at[X] > around->high[X] + reach) |
+           (point.at[Y] < around->low[Y] - reach) | (point.at[Y] > around->high[Y] + reach);
 }
 
 /* The sign of (b - a) x (p - a), exactly. */

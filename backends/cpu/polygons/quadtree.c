@@ -21,26 +21,26 @@ typedef struct tally {
 } tally;
 
 /* The first rows from `first` up to `end`. */
-static void descend(const spi_descent *tree, int64_t first, int64_t end, flock *it) {
-    it->size = (int)(end - first < FLOCK ? end - first : FLOCK);
+static void descend(const spi_descent *tree, int64_t first, int64_t end, flock *points) {
+    points->size = (int)(end - first < FLOCK ? end - first : FLOCK);
     int moving[FLOCK];
     int count = 0;
-    for (int i = 0; i < it->size; i++) {
-        it->spots[i] = spot_of(&tree->points, first + i);
-        it->links[i] = spot_is_finite(it->spots[i]) ? tree->root : SPI_QUAD_NOTHING;
+    for (int i = 0; i < points->size; i++) {
+        points->spots[i] = spot_of(&tree->points, first + i);
+        points->links[i] = spot_is_finite(points->spots[i]) ? tree->root : SPI_QUAD_NOTHING;
         moving[count] = i;
-        count += it->links[i] >= 0;
+        count += points->links[i] >= 0;
     }
     while (count > 0) {
         const int moved = count;
         count = 0;
         for (int turn = 0; turn < moved; turn++) {
             const int i = moving[turn];
-            const spi_quad_node *node = &tree->nodes[it->links[i]];
-            const int right = it->spots[i].at[X] >= node->middle[X];
-            const int up = it->spots[i].at[Y] >= node->middle[Y];
+            const spi_quad_node *node = &tree->nodes[points->links[i]];
+            const int right = points->spots[i].at[X] >= node->middle[X];
+            const int up = points->spots[i].at[Y] >= node->middle[Y];
             const int32_t link = node->links[2 * up + right];
-            it->links[i] = link;
+            points->links[i] = link;
             moving[count] = i;
             count += link >= 0;
         }

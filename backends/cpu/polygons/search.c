@@ -32,14 +32,14 @@ static inline bool all_hold(verdicts each) {
     return (halves[0] & halves[1]) == -1;
 }
 
-static inline void accept(batch *it, candidate match) {
-    const int64_t earlier = it->found[match.slot]++;
-    if (match.polygon < it->lowest[match.slot])
-        it->lowest[match.slot] = match.polygon;
-    if (it->goal != FIND_ALL)
+static inline void accept(batch *points, candidate match) {
+    const int64_t earlier = points->found[match.slot]++;
+    if (match.polygon < points->lowest[match.slot])
+        points->lowest[match.slot] = match.polygon;
+    if (points->goal != FIND_ALL)
         return;
-    const spi_pairs *pairs = &it->job->pairs;
-    const int64_t row = it->rows[match.slot];
+    const spi_pairs *pairs = &points->job->pairs;
+    const int64_t row = points->rows[match.slot];
     const int64_t at = pairs->offsets[row] + earlier;
     if (at < pairs->offsets[row + 1]) {
         store_integer(pairs->first, pairs->dtype, at, row);
@@ -48,12 +48,12 @@ static inline void accept(batch *it, candidate match) {
 }
 
 /* `owner` is as for locate_in_tree. */
-static inline bool matches(const searcher *it, candidate pair, int32_t owner) {
-    const spi_join *job = it->batch->job;
-    const grid *index = it->batch->grid;
+static inline bool matches(const searcher *state, candidate pair, int32_t owner) {
+    const spi_join *job = state->batch->job;
+    const grid *index = state->batch->grid;
     const record *of = &index->records[pair.polygon];
-    const spot p = it->spots[pair.slot];
-    if (owner < 0 && all_hold(of->inner < it->probes[pair.slot]))
+    const spot p = state->spots[pair.slot];
+    if (owner < 0 && all_hold(of->inner < state->probes[pair.slot]))
         return true;
     const double reach = job->polygons.grow ? job->polygons.grow[pair.polygon] : 0;
     const spi_tree_node *tree = tree_of(&job->polygons, pair.polygon);
@@ -65,20 +65,20 @@ static inline bool matches(const searcher *it, candidate pair, int32_t owner) {
     return found & ON_EDGE ? job->takes_boundary || reach > 0 : found != 0;
 }
 
-static void settle_queue(searcher *it) {
-    batch *points = it->batch;
+static void settle_queue(searcher *state) {
+    batch *points = state->batch;
     const grid *index = points->grid;
     const double *grow = points->job->polygons.grow;
     const spi_plane_points *vertices = &index->runs.vertices;
-    for (int i = -2 * LEAD; i < it->queued; i++) {
-        if (i + 2 * LEAD < it->queued) {
-            const int32_t polygon = it->queue[i + 2 * LEAD].polygon;
+    for (int i = -2 * LEAD; i < state->queued; i++) {
+        if (i + 2 * LEAD < state->queued) {
+            const int32_t polygon = state->queue[i + 2 * LEAD].polygon;
             FETCH(&index->records[polygon]);
             if (grow)
                 FETCH(&grow[polygon]);
         }
-        if (i + LEAD >= 0 && i + LEAD < it->queued) {
-            const record *of = &index->records[it->queue[i + LEAD].polygon];
+        if (i + LEAD >= 0 && i + LEAD < state->queued) {
+            const record *of = &index->records[state->queue[i + LEAD].polygon];
             const int64_t last = of->end_vertex - 1;
             FETCH(spot_address(vertices, of->first_vertex));
             FETCH(spot_address(vertices, (of->first_vertex + last) / 2));
@@ -86,26 +86,26 @@ static void settle_queue(searcher *it) {
         }
         if (i < 0)
             continue;
-        const candidate pair = it->queue[i];
+        const candidate pair = state->queue[i];
         if ((points->goal != FIND_LOWEST || pair.polygon < points->lowest[pair.slot]) &&
-            matches(it, pair, -1))
+            matches(state, pair, -1))
             accept(points, pair);
     }
-    it->queued = 0;
+    state->queued = 0;
 }
 
 /* There are at most SPI_FULL_BUCKET entries. */
-static inline void queue_entries(searcher *it, int slot, uint32_t first, uint32_t end) {
-    const entry *entries = it->batch->grid->entries;
-    const sides probe = it->probes[slot];
-    int queued = it->queued;
+static inline void queue_entries(searcher *state, int slot, uint32_t first, uint32_t end) {
+    const entry *entries = state->batch->grid->entries;
+    const sides probe = state->probes[slot];
+    int queued = state->queued;
     for (uint32_t at = first; at < end; at++) {
-        it->queue[queued] = (candidate){slot, entries[at].polygon};
+        state->queue[queued] = (candidate){slot, entries[at].polygon};
         queued += all_hold(entries[at].outer <= probe);
     }
-    it->queued = queued;
+    state->queued = queued;
     if (queued >= QUEUE)
-        settle_queue(it);
+        settle_queue(state);
 }
 
 static void walk_tree(searcher *search, int slot, const spi_tree_node *root) {
@@ -128,12 +128,12 @@ static void walk_tree(searcher *search, int slot, const spi_tree_node *root) {
     }
 }
 
-static void visit_level(searcher *it, const level *in) {
-    const grid *index = it->batch->grid;
-    const int size = it->batch->size;
+static void visit_level(searcher *state, const level *in) {
+    const grid *index = state->batch->grid;
+    const int size = state->batch->size;
     const uint32_t *starts[BATCH];
     for (int slot = 0; slot < size; slot++) {
-        const double *at = it->spots[slot].at;
+        const double *at = state->spots[slot].at;
         starts[slot] = &index->starts[bucket_of(in, cell_along(at[X], in->scale),
                                                 cell_along(at[Y], in->scale))];
         FETCH(starts[slot]);
@@ -147,28 +147,28 @@ static void visit_level(searcher *it, const level *in) {
             FETCH(end - (end > first));
         }
         if (slot >= 0)
-            queue_entries(it, slot, starts[slot][0], starts[slot][1]);
+            queue_entries(state, slot, starts[slot][0], starts[slot][1]);
     }
 }
 
-void batch_search(batch *it) {
-    searcher search = {.batch = it};
-    for (int slot = 0; slot < it->size; slot++) {
-        const spot p = spot_of(&it->job->points, it->rows[slot]);
+void batch_search(batch *points) {
+    searcher search = {.batch = points};
+    for (int slot = 0; slot < points->size; slot++) {
+        const spot p = spot_of(&points->job->points, points->rows[slot]);
         const float x = spot_is_finite(p) ? (float)p.at[X] : NAN;
         const float y = (float)p.at[Y];
         search.spots[slot] = p;
         search.probes[slot] = (sides){x, y, -x, -y};
-        it->lowest[slot] = NO_POLYGON;
-        it->found[slot] = 0;
+        points->lowest[slot] = NO_POLYGON;
+        points->found[slot] = 0;
     }
-    if (!it->grid)
+    if (!points->grid)
         return;
-    const spi_tree_node *all = it->job->polygons.trees.all;
-    for (int slot = 0; all && slot < it->size; slot++)
+    const spi_tree_node *all = points->job->polygons.trees.all;
+    for (int slot = 0; all && slot < points->size; slot++)
         if (spot_is_finite(search.spots[slot]))
             walk_tree(&search, slot, all);
-    for (int32_t i = 0; !all && i < *it->grid->level_count; i++)
-        visit_level(&search, &it->grid->levels[i]);
+    for (int32_t i = 0; !all && i < *points->grid->level_count; i++)
+        visit_level(&search, &points->grid->levels[i]);
     settle_queue(&search);
 }

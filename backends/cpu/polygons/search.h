@@ -18,4 +18,4 @@ typedef struct batch {
     int64_t found[BATCH];
 } batch;
 
-void batch_search(batch *it);
+void batch_search(batch *points);

@@ -44,11 +44,11 @@ PART ordinal turn(ordinal bits) {
 }
 
 PART ordinal carry(stored given, geodet_reduction reduction) {
-    const carried it = {load(given)};
+    const carried wire = {load(given)};
     if (spi_is_sum(reduction))
-        return it.order;
+        return wire.order;
     const ordinal winner = reduction == GEODET_REDUCTION_MAX ? LAST_ORDINAL : -LAST_ORDINAL - 1;
-    return is_nan(it.number) ? winner : turn(it.order);
+    return is_nan(wire.number) ? winner : turn(wire.order);
 }
 
 PART ordinal join(ordinal a, ordinal b, geodet_reduction reduction) {
@@ -62,8 +62,8 @@ PART ordinal join(ordinal a, ordinal b, geodet_reduction reduction) {
 }
 
 PART stored deliver(ordinal total, geodet_reduction reduction, int64_t ranks) {
-    const carried it = {.order = spi_is_sum(reduction) ? total : turn(total)};
-    return store(reduction == GEODET_REDUCTION_MEAN ? it.number / (working)ranks : it.number);
+    const carried wire = {.order = spi_is_sum(reduction) ? total : turn(total)};
+    return store(reduction == GEODET_REDUCTION_MEAN ? wire.number / (working)ranks : wire.number);
 }
 
 typedef struct piece {

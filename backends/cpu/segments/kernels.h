@@ -37,7 +37,7 @@ typedef struct folding {
 } folding;
 
 /* `call` is told the progress, and may be null. */
-typedef void fold_kernel(const folding *it, const spi_call *call);
+typedef void fold_kernel(const folding *work, const spi_call *call);
 
 fold_kernel fold_float16, fold_bfloat16, fold_float32, fold_float64, fold_int32, fold_int64;
 

@@ -21,80 +21,82 @@ typedef struct sorting {
 } sorting;
 
 /* The group plus 1, so that a missing one has a counter too. */
-static inline int64_t key_of(const sorting *it, int64_t row) {
-    return integer_at(it->job.groups, it->job.group_dtype, row) + 1;
+static inline int64_t key_of(const sorting *sort, int64_t row) {
+    return integer_at(sort->job.groups, sort->job.group_dtype, row) + 1;
 }
 
 /* Marks each row where the group rises, and gives up where it falls. */
 static void find_starts(const void *shared, int64_t from, int64_t to) {
-    const sorting it = *(const sorting *)shared;
-    if (atomic_load_explicit(it.unsorted, memory_order_relaxed))
+    const sorting sort = *(const sorting *)shared;
+    if (atomic_load_explicit(sort.unsorted, memory_order_relaxed))
         return;
-    int64_t next = from > 0 ? key_of(&it, from - 1) : 0;
+    int64_t next = from > 0 ? key_of(&sort, from - 1) : 0;
     for (int64_t row = from; row < to; row++) {
-        const int64_t end = row < it.job.rows ? key_of(&it, row) : it.job.segments + 1;
+        const int64_t end = row < sort.job.rows ? key_of(&sort, row) : sort.job.segments + 1;
         if (end < next) {
-            atomic_store_explicit(it.unsorted, true, memory_order_relaxed);
+            atomic_store_explicit(sort.unsorted, true, memory_order_relaxed);
             return;
         }
         /* Two threads meet at one start only if the groups turn out to be unsorted. */
         for (; next < end; next++)
-            __atomic_store_n(&it.starts[next], (int32_t)row, __ATOMIC_RELAXED);
+            __atomic_store_n(&sort.starts[next], (int32_t)row, __ATOMIC_RELAXED);
     }
 }
 
-static int32_t *counters_of(const sorting *it, int64_t part) {
-    return it->counters + part * (it->job.segments + 1);
+static int32_t *counters_of(const sorting *sort, int64_t part) {
+    return sort->counters + part * (sort->job.segments + 1);
 }
 
-static int64_t first_row(const sorting *it, int64_t part) {
-    return it->job.rows * part / it->parts;
+static int64_t first_row(const sorting *sort, int64_t part) {
+    return sort->job.rows * part / sort->parts;
 }
 
 static void count_rows(const void *shared, int64_t from, int64_t to) {
-    const sorting it = *(const sorting *)shared;
+    const sorting sort = *(const sorting *)shared;
     for (int64_t part = from; part < to; part++) {
-        int32_t *counters = counters_of(&it, part);
-        memset(counters, 0, (size_t)(it.job.segments + 1) * sizeof *counters);
-        for (int64_t row = first_row(&it, part), end = first_row(&it, part + 1); row < end; row++) {
+        int32_t *counters = counters_of(&sort, part);
+        memset(counters, 0, (size_t)(sort.job.segments + 1) * sizeof *counters);
+        for (int64_t row = first_row(&sort, part), end = first_row(&sort, part + 1); row < end;
+             row++) {
             if (row + ROWS_AHEAD < end)
-                __builtin_prefetch(&counters[key_of(&it, row + ROWS_AHEAD)], 1);
-            counters[key_of(&it, row)]++;
+                __builtin_prefetch(&counters[key_of(&sort, row + ROWS_AHEAD)], 1);
+            counters[key_of(&sort, row)]++;
         }
     }
 }
 
 static void add_up_parts(const void *shared, int64_t from, int64_t to) {
-    const sorting it = *(const sorting *)shared;
-    memset(it.starts + from, 0, (size_t)(to - from) * sizeof *it.starts);
-    for (int64_t part = 0; part < it.parts; part++)
+    const sorting sort = *(const sorting *)shared;
+    memset(sort.starts + from, 0, (size_t)(to - from) * sizeof *sort.starts);
+    for (int64_t part = 0; part < sort.parts; part++)
         for (int64_t key = from; key < to; key++)
-            it.starts[key] += counters_of(&it, part)[key];
+            sort.starts[key] += counters_of(&sort, part)[key];
 }
 
 /* Turns each count into the position of its part's first row with that key. A key ends where the
  * segment of that number starts. */
 static void place_parts(const void *shared, int64_t from, int64_t to) {
-    const sorting it = *(const sorting *)shared;
-    for (int64_t part = it.parts - 1; part >= 0; part--) {
-        const int32_t *ends = part + 1 < it.parts ? counters_of(&it, part + 1) : it.starts;
-        int32_t *counters = counters_of(&it, part);
+    const sorting sort = *(const sorting *)shared;
+    for (int64_t part = sort.parts - 1; part >= 0; part--) {
+        const int32_t *ends = part + 1 < sort.parts ? counters_of(&sort, part + 1) : sort.starts;
+        int32_t *counters = counters_of(&sort, part);
         for (int64_t key = from; key < to; key++)
             counters[key] = ends[key] - counters[key];
     }
 }
 
 static void move_rows(const void *shared, int64_t from, int64_t to) {
-    const sorting it = *(const sorting *)shared;
+    const sorting sort = *(const sorting *)shared;
     for (int64_t part = from; part < to; part++) {
-        int32_t *next = counters_of(&it, part);
-        for (int64_t row = first_row(&it, part), end = first_row(&it, part + 1); row < end; row++) {
+        int32_t *next = counters_of(&sort, part);
+        for (int64_t row = first_row(&sort, part), end = first_row(&sort, part + 1); row < end;
+             row++) {
             /* A later row's counter, and once that has come, the place that it names. */
             if (row + 2 * (int64_t)ROWS_AHEAD < end) {
-                __builtin_prefetch(&next[key_of(&it, row + 2 * (int64_t)ROWS_AHEAD)], 1);
-                __builtin_prefetch(&it.rows[next[key_of(&it, row + ROWS_AHEAD)]], 1);
+                __builtin_prefetch(&next[key_of(&sort, row + 2 * (int64_t)ROWS_AHEAD)], 1);
+                __builtin_prefetch(&sort.rows[next[key_of(&sort, row + ROWS_AHEAD)]], 1);
             }
-            it.rows[next[key_of(&it, row)]++] = (int32_t)row;
+            sort.rows[next[key_of(&sort, row)]++] = (int32_t)row;
         }
     }
 }
@@ -112,9 +114,9 @@ int64_t order_bytes(const spi_segments *job) {
 
 row_order order_if_sorted(const spi_segments *job, void *memory) {
     atomic_bool unsorted = false;
-    const sorting it = {.job = *job, .starts = memory, .unsorted = &unsorted};
-    ranges_run(find_starts, &it, job->rows + 1, 1, NULL);
-    return (row_order){NULL, unsorted ? NULL : it.starts};
+    const sorting sort = {.job = *job, .starts = memory, .unsorted = &unsorted};
+    ranges_run(find_starts, &sort, job->rows + 1, 1, NULL);
+    return (row_order){NULL, unsorted ? NULL : sort.starts};
 }
 
 row_order order_rows(const spi_segments *job, void *memory) {
@@ -124,16 +126,16 @@ row_order order_rows(const spi_segments *job, void *memory) {
     const int64_t keys = job->segments + 1;
     const int64_t threads = team_size(job->rows);
     int32_t *starts = memory;
-    const sorting it = {.job = *job,
-                        .starts = starts,
-                        .rows = starts + keys,
-                        .counters = starts + keys + job->rows,
-                        .parts = threads < most_parts(job) ? threads : most_parts(job)};
-    ranges_run(count_rows, &it, it.parts, job->rows / it.parts, NULL);
-    ranges_run(add_up_parts, &it, keys, it.parts, NULL);
+    const sorting sort = {.job = *job,
+                          .starts = starts,
+                          .rows = starts + keys,
+                          .counters = starts + keys + job->rows,
+                          .parts = threads < most_parts(job) ? threads : most_parts(job)};
+    ranges_run(count_rows, &sort, sort.parts, job->rows / sort.parts, NULL);
+    ranges_run(add_up_parts, &sort, keys, sort.parts, NULL);
     for (int64_t key = 1; key < keys; key++)
         starts[key] += starts[key - 1];
-    ranges_run(place_parts, &it, keys, it.parts, NULL);
-    ranges_run(move_rows, &it, it.parts, job->rows / it.parts, NULL);
-    return (row_order){it.rows, starts};
+    ranges_run(place_parts, &sort, keys, sort.parts, NULL);
+    ranges_run(move_rows, &sort, sort.parts, job->rows / sort.parts, NULL);
+    return (row_order){sort.rows, starts};
 }

@@ -54,20 +54,20 @@ static folding start_folding(const spi_segments *job, const spi_call *call) {
 }
 
 geodet_status segments_reduce(const spi_segments *job, const spi_call *call) {
-    const folding it = start_folding(job, call);
-    folds[job->dtype](&it, call);
+    const folding work = start_folding(job, call);
+    folds[job->dtype](&work, call);
     return GEODET_OK;
 }
 
-static void each_row(range_task *task, const spreading *it, const spi_call *call) {
-    ranges_run(task, it, it->job.rows, it->job.columns, call);
+static void each_row(range_task *task, const spreading *spread, const spi_call *call) {
+    ranges_run(task, spread, spread->job.rows, spread->job.columns, call);
 }
 
 geodet_status segments_reduce_gradient(const spi_segments *job, const spi_call *call) {
-    spreading it = {.job = *job};
+    spreading spread = {.job = *job};
     if (job->reduction == GEODET_REDUCTION_MEAN)
-        it.starts = order_rows(job, call->workspace).starts;
-    each_row(row_loops[job->dtype]->reduce_gradient, &it, call);
+        spread.starts = order_rows(job, call->workspace).starts;
+    each_row(row_loops[job->dtype]->reduce_gradient, &spread, call);
     return GEODET_OK;
 }
 

@@ -45,28 +45,28 @@ static geodet_status run_bands(team_task *task, const void *job, const spi_modes
 static void spectrum_band(const void *shared, int64_t index, void *scratch) {
     (void)scratch;
     const spi_spectrum job = *(const spi_spectrum *)shared;
-    const band it = band_at(&job.modes, index);
+    const band degrees = band_at(&job.modes, index);
     /* TT, EE, BB, TE, EB and TB. */
     static const int of_a[] = {0, 1, 2, 0, 1, 0};
     static const int of_b[] = {0, 1, 2, 1, 2, 2};
-    const int64_t set_a = job.polarised ? it.set / 6 * 3 + of_a[it.set % 6] : it.set;
-    const int64_t set_b = job.polarised ? it.set / 6 * 3 + of_b[it.set % 6] : it.set;
+    const int64_t set_a = job.polarised ? degrees.set / 6 * 3 + of_a[degrees.set % 6] : degrees.set;
+    const int64_t set_b = job.polarised ? degrees.set / 6 * 3 + of_b[degrees.set % 6] : degrees.set;
     double sums[BAND] = {0};
-    for (int64_t m = 0; m <= it.last_m; m++) {
+    for (int64_t m = 0; m <= degrees.last_m; m++) {
         const order_place order = place_of_order(&job.modes, m);
-        for (int64_t l = greatest(it.first, m); l < it.end; l++) {
+        for (int64_t l = greatest(degrees.first, m); l < degrees.end; l++) {
             const int64_t a = real_part(&job.modes, set_a, order, l);
             const int64_t b = real_part(&job.modes, set_b, order, l);
             double term = real_at(job.a, job.precision, a) * real_at(job.b, job.precision, b);
             if (m > 0)
                 term = 2 * (term + real_at(job.a, job.precision, a + 1) *
                                        real_at(job.b, job.precision, b + 1));
-            sums[l - it.first] += term;
+            sums[l - degrees.first] += term;
         }
     }
-    for (int64_t l = it.first; l < it.end; l++)
-        set_real(job.output, job.output_precision, it.set * (job.modes.lmax + 1) + l,
-                 sums[l - it.first] / (double)(2 * l + 1));
+    for (int64_t l = degrees.first; l < degrees.end; l++)
+        set_real(job.output, job.output_precision, degrees.set * (job.modes.lmax + 1) + l,
+                 sums[l - degrees.first] / (double)(2 * l + 1));
 }
 
 geodet_status sphere_spectrum(const spi_spectrum *job, const spi_call *call) {
@@ -86,23 +86,23 @@ static double degree_factor(const spi_filter *job, int64_t set, int64_t l) {
 static void filter_band(const void *shared, int64_t index, void *scratch) {
     (void)scratch;
     const spi_filter job = *(const spi_filter *)shared;
-    const band it = band_at(&job.to, index);
+    const band degrees = band_at(&job.to, index);
     double factors[BAND];
-    for (int64_t l = it.first; l < it.end; l++)
-        factors[l - it.first] = degree_factor(&job, it.set, l);
-    const int64_t source = it.set / job.spacing;
-    const int64_t last_fed = it.set % job.spacing ? -1 : job.from.mmax;
-    for (int64_t order = 0, m = job.to.first_order; m <= it.last_m;
+    for (int64_t l = degrees.first; l < degrees.end; l++)
+        factors[l - degrees.first] = degree_factor(&job, degrees.set, l);
+    const int64_t source = degrees.set / job.spacing;
+    const int64_t last_fed = degrees.set % job.spacing ? -1 : job.from.mmax;
+    for (int64_t order = 0, m = job.to.first_order; m <= degrees.last_m;
          order++, m += job.to.order_step) {
         const order_place from = place_of_order(&job.from, order);
         const order_place to = place_of_order(&job.to, order);
         const double order_factor = m ? job.order_factor : 1;
-        for (int64_t l = first_stored(&job.to, it, m); l < it.end; l++) {
-            const int64_t at = real_part(&job.to, it.set, to, l);
+        for (int64_t l = first_stored(&job.to, degrees, m); l < degrees.end; l++) {
+            const int64_t at = real_part(&job.to, degrees.set, to, l);
             double parts[2] = {0, 0};
             for (int part = 0; l >= m && part < (m ? 2 : 1); part++) {
                 if (m <= last_fed && l <= job.from.lmax)
-                    parts[part] = factors[l - it.first] * order_factor *
+                    parts[part] = factors[l - degrees.first] * order_factor *
                                   real_at(job.input, job.precision,
                                           real_part(&job.from, source, from, l) + part);
                 if (job.addend)
@@ -147,19 +147,19 @@ static draw unit_draw(uint64_t seed, int64_t set, int64_t l, int64_t m) {
 static void random_band(const void *shared, int64_t index, void *scratch) {
     (void)scratch;
     const spi_random *job = shared;
-    const band it = band_at(&job->modes, index);
-    const int64_t row = it.set % job->components;
-    for (int64_t m = 0; m <= it.last_m; m++) {
+    const band degrees = band_at(&job->modes, index);
+    const int64_t row = degrees.set % job->components;
+    for (int64_t m = 0; m <= degrees.last_m; m++) {
         const order_place order = place_of_order(&job->modes, m);
-        for (int64_t l = first_stored(&job->modes, it, m); l < it.end; l++) {
+        for (int64_t l = first_stored(&job->modes, degrees, m); l < degrees.end; l++) {
             draw sum = {0, 0};
             for (int64_t column = 0; l >= m && column <= row; column++) {
                 const double factor =
                     job->matrices[(l * job->components + row) * job->components + column];
-                const draw z = unit_draw(job->seed, it.set - row + column, l, m);
+                const draw z = unit_draw(job->seed, degrees.set - row + column, l, m);
                 sum = (draw){sum.re + factor * z.re, sum.im + factor * z.im};
             }
-            const int64_t at = real_part(&job->modes, it.set, order, l);
+            const int64_t at = real_part(&job->modes, degrees.set, order, l);
             set_real(job->output, job->precision, at, sum.re);
             set_real(job->output, job->precision, at + 1, sum.im);
         }

@@ -5,13 +5,14 @@
 enum { RUN = 4096 };
 
 static inline void combine_as(const spi_combination *job, geodet_dtype precision, int64_t first) {
-    const spi_combination it = *job;
-    const int64_t end = least(first + RUN, it.count);
-    int64_t in_mask = it.keep ? first % it.keep_count : 0;
+    const spi_combination update = *job;
+    const int64_t end = least(first + RUN, update.count);
+    int64_t in_mask = update.keep ? first % update.keep_count : 0;
     for (int64_t i = first; i < end; i++) {
-        const double x = it.keep && !it.keep[in_mask] ? 0 : real_at(it.x, precision, i);
-        set_real(it.output, precision, i, it.y ? x + it.y_factor * real_at(it.y, precision, i) : x);
-        in_mask = in_mask + 1 == it.keep_count ? 0 : in_mask + 1;
+        const double x = update.keep && !update.keep[in_mask] ? 0 : real_at(update.x, precision, i);
+        set_real(update.output, precision, i,
+                 update.y ? x + update.y_factor * real_at(update.y, precision, i) : x);
+        in_mask = in_mask + 1 == update.keep_count ? 0 : in_mask + 1;
     }
 }
 

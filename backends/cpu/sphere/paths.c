@@ -27,16 +27,18 @@ geodet_status path_choose(harmonic_plan *plan, spi_error *error) {
         {"portable", true, &stages_portable_single, &stages_portable_float32, NULL}};
     const char *wanted = getenv("GEODET_CPU_PATH");
     char choices[64] = "";
-    for (const path *it = paths; it < paths + sizeof paths / sizeof *paths; it++) {
-        if (!it->usable)
+    for (const path *choice = paths; choice < paths + sizeof paths / sizeof *paths; choice++) {
+        if (!choice->usable)
             continue;
-        if (!wanted || !*wanted || strcmp(wanted, it->name) == 0) {
-            plan->single = it->single;
-            plan->wide = plan->problem.precision == GEODET_FLOAT32 ? it->float32 : it->float64;
+        if (!wanted || !*wanted || strcmp(wanted, choice->name) == 0) {
+            plan->single = choice->single;
+            plan->wide =
+                plan->problem.precision == GEODET_FLOAT32 ? choice->float32 : choice->float64;
             return GEODET_OK;
         }
         const size_t used = strlen(choices);
-        (void)snprintf(choices + used, sizeof choices - used, "%s%s", used ? ", " : "", it->name);
+        (void)snprintf(choices + used, sizeof choices - used, "%s%s", used ? ", " : "",
+                       choice->name);
     }
     return SPI_FAIL(error, GEODET_ERROR_BACKEND,
                     "GEODET_CPU_PATH is \"%.200s\", expected one that this processor can run: %s",

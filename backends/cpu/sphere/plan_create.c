@@ -36,21 +36,21 @@ geodet_status sphere_create(const spi_sht_problem *problem, void **plan, const s
 }
 
 void sphere_destroy(void *plan) {
-    harmonic_plan *it = plan;
-    ring_tables_destroy(&it->rings);
-    cells_destroy(&it->cells);
-    latitudes_destroy(&it->latitudes);
-    free(it);
+    harmonic_plan *harmonic = plan;
+    ring_tables_destroy(&harmonic->rings);
+    cells_destroy(&harmonic->cells);
+    latitudes_destroy(&harmonic->latitudes);
+    free(harmonic);
 }
 
 int64_t sphere_plan_bytes(const void *plan) {
-    const harmonic_plan *it = plan;
-    return it->latitudes.bytes + it->rings.bytes +
-           it->problem.pair_count * (int64_t)sizeof *it->cells.of_pair;
+    const harmonic_plan *harmonic = plan;
+    return harmonic->latitudes.bytes + harmonic->rings.bytes +
+           harmonic->problem.pair_count * (int64_t)sizeof *harmonic->cells.of_pair;
 }
 
 /* Ranks on different paths would cut a batch into different groups. */
 int64_t sphere_exchange_size(const void *plan) {
-    const harmonic_plan *it = plan;
-    return it->wide ? it->wide->lanes : 1;
+    const harmonic_plan *harmonic = plan;
+    return harmonic->wide ? harmonic->wide->lanes : 1;
 }

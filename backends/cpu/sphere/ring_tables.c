@@ -4,36 +4,38 @@
 #include "team.h"
 
 static ring_constants place_constants(const ring_method *method, carver *memory) {
-    ring_constants it;
-    it.fine = carve(memory, FINE_ROOTS, sizeof(phasor));
-    it.coarse = carve(memory, method->length / FINE_ROOTS + 1, sizeof(phasor));
-    it.chirp = carve(memory, method->section, sizeof(phasor));
-    it.kernel = carve(memory, method->section ? method->fft->length : 0, sizeof(phasor));
-    return it;
+    ring_constants constants;
+    constants.fine = carve(memory, FINE_ROOTS, sizeof(phasor));
+    constants.coarse = carve(memory, method->length / FINE_ROOTS + 1, sizeof(phasor));
+    constants.chirp = carve(memory, method->section, sizeof(phasor));
+    constants.kernel = carve(memory, method->section ? method->fft->length : 0, sizeof(phasor));
+    return constants;
 }
 
 static ring_constants build_constants(const ring_method *method, char *room, phasor *work) {
-    const ring_constants it = place_constants(method, &(carver){room, 0});
+    const ring_constants constants = place_constants(method, &(carver){room, 0});
     const int64_t n = method->length;
     for (int64_t k = 0; k < FINE_ROOTS; k++)
-        it.fine[k] = root_of_unity(k, 2 * n);
+        constants.fine[k] = root_of_unity(k, 2 * n);
     for (int64_t k = 0; k <= n / FINE_ROOTS; k++)
-        it.coarse[k] = root_of_unity(k * FINE_ROOTS, 2 * n);
+        constants.coarse[k] = root_of_unity(k * FINE_ROOTS, 2 * n);
     const int64_t r = method->section;
     if (r == 0)
-        return it;
+        return constants;
     const int64_t length = method->fft->length;
     memset(work, 0, (size_t)length * sizeof *work);
     for (int64_t k = 0; k < r; k++) {
         /* (r - k)^2 is k^2 + r^2, modulo 2 r. */
         const double sign = r % 2 ? -1 : 1;
-        it.chirp[k] = 2 * k <= r ? root_of_unity(k * k, 2 * r)
-                                 : (phasor){sign * it.chirp[r - k].re, sign * it.chirp[r - k].im};
-        work[k] = (phasor){it.chirp[k].re / (double)length, -it.chirp[k].im / (double)length};
+        constants.chirp[k] = 2 * k <= r ? root_of_unity(k * k, 2 * r)
+                                        : (phasor){sign * constants.chirp[r - k].re,
+                                                   sign * constants.chirp[r - k].im};
+        work[k] = (phasor){constants.chirp[k].re / (double)length,
+                           -constants.chirp[k].im / (double)length};
         work[k ? length - k : 0] = work[k];
     }
-    fft_execute(method->fft, work, it.kernel);
-    return it;
+    fft_execute(method->fft, work, constants.kernel);
+    return constants;
 }
 
 ring_constants ring_constants_of(const ring_method *method, char *room, phasor *work) {

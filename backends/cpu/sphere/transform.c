@@ -20,10 +20,10 @@ static int64_t first_fourier_cell(const harmonic_plan *plan) {
 }
 
 int64_t sphere_workspace_bytes(const void *plan, int64_t batch) {
-    const harmonic_plan *it = plan;
-    const int64_t cells =
-        first_fourier_cell(it) + it->cells.fourier_parts[it->problem.spread.ranks];
-    return batch ? cells * cell_bytes(it, stages_for(it, batch / it->lines)) : 0;
+    const harmonic_plan *harmonic = plan;
+    const int64_t cells = first_fourier_cell(harmonic) +
+                          harmonic->cells.fourier_parts[harmonic->problem.spread.ranks];
+    return batch ? cells * cell_bytes(harmonic, stages_for(harmonic, batch / harmonic->lines)) : 0;
 }
 
 typedef struct stage_run {

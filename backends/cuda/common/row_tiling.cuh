@@ -22,8 +22,12 @@ struct alignas(N * sizeof(typename Format::Stored)) Pack {
     }
     DEVICE_INLINE Bits bits(int i) const { return Bits(stored[i]) << PADDING<Format>; }
     DEVICE_INLINE typename Format::Sum value(int i) const { return Format::widen(bits(i)); }
-    DEVICE_INLINE void set_bits(int i, Bits it) { stored[i] = Stored(it >> PADDING<Format>); }
-    DEVICE_INLINE void set(int i, typename Format::Sum it) { set_bits(i, Format::round(it)); }
+    DEVICE_INLINE void set_bits(int i, Bits pattern) {
+        stored[i] = Stored(pattern >> PADDING<Format>);
+    }
+    DEVICE_INLINE void set(int i, typename Format::Sum number) {
+        set_bits(i, Format::round(number));
+    }
 };
 
 template <typename Format>

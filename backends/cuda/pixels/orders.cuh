@@ -43,11 +43,12 @@ struct RingPlace {
 };
 
 template <typename Count>
-DEVICE_INLINE RingPlace<Count> ring_place(Count nside, Place it) {
-    const Count row = it.face >> 2;
-    const Count ring = (row + 2) * nside - 1 - it.x - it.y;
+DEVICE_INLINE RingPlace<Count> ring_place(Count nside, Place on_face) {
+    const Count row = on_face.face >> 2;
+    const Count ring = (row + 2) * nside - 1 - on_face.x - on_face.y;
     const Count quarter = min(min(ring, 4 * nside - ring), nside);
-    const Count halves = (2 * (it.face & 3) + int(row != 1)) * quarter + (it.x - it.y);
+    const Count halves =
+        (2 * (on_face.face & 3) + int(row != 1)) * quarter + (on_face.x - on_face.y);
     return {ring, quarter, halves < 0 ? halves + 8 * quarter : halves};
 }
 
@@ -59,17 +60,19 @@ DEVICE_INLINE Index ring_start(Index nside, Index ring) {
 }
 
 template <typename Index = int64_t>
-DEVICE_INLINE Index pixel_number(spi_healpix grid, Place it) {
+DEVICE_INLINE Index pixel_number(spi_healpix grid, Place on_face) {
     const auto nside = Index(grid.nside);
     if (grid.order == GEODET_ORDER_RING) {
-        const auto place = ring_place(std::make_signed_t<Index>(nside), it);
+        const auto place = ring_place(std::make_signed_t<Index>(nside), on_face);
         return ring_start(nside, Index(place.ring)) + Index(place.halves >> 1);
     }
     if (grid.order == GEODET_ORDER_NEST)
-        return it.face * nside * nside + (spread_bits<Index>(it.x) | spread_bits<Index>(it.y) << 1);
-    const Index x = grid.order & SPI_XY_FLIPS_X ? nside - 1 - it.x : it.x;
-    const Index y = grid.order & SPI_XY_FLIPS_Y ? nside - 1 - it.y : it.y;
-    return it.face * nside * nside + (grid.order & SPI_XY_SWAPS ? x * nside + y : y * nside + x);
+        return on_face.face * nside * nside +
+               (spread_bits<Index>(on_face.x) | spread_bits<Index>(on_face.y) << 1);
+    const Index x = grid.order & SPI_XY_FLIPS_X ? nside - 1 - on_face.x : on_face.x;
+    const Index y = grid.order & SPI_XY_FLIPS_Y ? nside - 1 - on_face.y : on_face.y;
+    return on_face.face * nside * nside +
+           (grid.order & SPI_XY_SWAPS ? x * nside + y : y * nside + x);
 }
 
 // Of a ring's `index`-th pixel, for an nside below 2^28.

@@ -52,21 +52,23 @@ DEVICE_INLINE int lane() {
 
 // The first lane with the best of all lanes' standings.
 template <typename Real>
-DEVICE_INLINE int winning_lane(Standing<Real> it) {
-    return __ffs(int(__ballot_sync(ALL_LANES, it.row == winning_row(it.nearest, it.row)))) - 1;
+DEVICE_INLINE int winning_lane(Standing<Real> standing) {
+    return __ffs(int(__ballot_sync(ALL_LANES,
+                                   standing.row == winning_row(standing.nearest, standing.row)))) -
+           1;
 }
 
 // Stores the best of all lanes' candidates, with the best of all that is left as its runner-up.
 template <typename Real>
-DEVICE_INLINE void elect(Candidate<Real> it, Candidate<Real> *elected) {
-    const bool won = lane() == winning_lane(it.own);
-    const Standing<Real> left = won ? it.runner_up : it.own;
+DEVICE_INLINE void elect(Candidate<Real> candidate, Candidate<Real> *elected) {
+    const bool won = lane() == winning_lane(candidate.own);
+    const Standing<Real> left = won ? candidate.runner_up : candidate.own;
     const bool second = lane() == winning_lane(left);
     if (won) {
-        elected->own = it.own;
+        elected->own = candidate.own;
 #pragma unroll
         for (int axis = 0; axis < 3; axis++)
-            elected->at[axis] = it.at[axis];
+            elected->at[axis] = candidate.at[axis];
     }
     if (second)
         elected->runner_up = left;
@@ -126,11 +128,11 @@ class Sampler {
     DEVICE_INLINE void nominate(Candidate<Real> *nominee) const {
         Candidate<Real> best = {{0, 0, 0}, Standing<Real>::absent(), Standing<Real>::absent()};
         for (int i = lane(); i < count_; i += WARP) {
-            const Candidate<Real> it = leaves_[i].farthest;
-            const bool better = it.own.beats(best.own);
-            const Standing<Real> beaten = better ? best.own : it.own;
+            const Candidate<Real> candidate = leaves_[i].farthest;
+            const bool better = candidate.own.beats(best.own);
+            const Standing<Real> beaten = better ? best.own : candidate.own;
             if (better)
-                best = it;
+                best = candidate;
             if (beaten.beats(best.runner_up))
                 best.runner_up = beaten;
         }
@@ -169,10 +171,11 @@ class Sampler {
 // By one warp. Samples only bring points nearer, so no other can overtake the best runner-up.
 template <typename Real>
 DEVICE_INLINE void choose(const Candidate<Real> *nominees, int wanted, Round<Real> *round) {
-    const Candidate<Real> it = nominees[lane()];
-    const Entry<Real> point = {{it.at[0], it.at[1], it.at[2]}, it.own.row};
-    const Standing<Real> bar = nominees[winning_lane(it.runner_up)].runner_up;
-    Standing<Real> own = it.own;
+    const Candidate<Real> candidate = nominees[lane()];
+    const Entry<Real> point = {{candidate.at[0], candidate.at[1], candidate.at[2]},
+                               candidate.own.row};
+    const Standing<Real> bar = nominees[winning_lane(candidate.runner_up)].runner_up;
+    Standing<Real> own = candidate.own;
     int count = 0;
     for (; count < wanted && __any_sync(ALL_LANES, own.nearest > TAKEN && own.beats(bar));
          count++) {

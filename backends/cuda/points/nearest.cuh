@@ -23,10 +23,11 @@ struct Neighbour {
 };
 
 template <typename Real>
-DEVICE_INLINE void store_neighbour(const search_job &job, int64_t at, Neighbour<Real> it) {
-    const bool missing = it.row == INT_MAX;
-    write_number(job.index, job.index_dtype, at, missing ? -1 : it.row);
-    static_cast<Real *>(job.distance)[at] = missing ? Real(INFINITY) : Real(sqrt(it.squared));
+DEVICE_INLINE void store_neighbour(const search_job &job, int64_t at, Neighbour<Real> neighbour) {
+    const bool missing = neighbour.row == INT_MAX;
+    write_number(job.index, job.index_dtype, at, missing ? -1 : neighbour.row);
+    static_cast<Real *>(job.distance)[at] =
+        missing ? Real(INFINITY) : Real(sqrt(neighbour.squared));
 }
 
 // Sorted, in registers. For k below SLOTS, the first slots hold what nothing beats.
@@ -43,21 +44,21 @@ class ShortList {
         return slots_[SLOTS - 1];
     }
 
-    DEVICE_INLINE void insert(const search_job &, Neighbour<Real> it) {
+    DEVICE_INLINE void insert(const search_job &, Neighbour<Real> neighbour) {
         bool beats_this = true;
 #pragma unroll
         for (int i = SLOTS - 1; i > 0; i--) {
-            const bool beats_previous = it < slots_[i - 1];
+            const bool beats_previous = neighbour < slots_[i - 1];
             slots_[i].squared = beats_previous ? slots_[i - 1].squared
-                                : beats_this   ? it.squared
+                                : beats_this   ? neighbour.squared
                                                : slots_[i].squared;
             slots_[i].row = beats_previous ? slots_[i - 1].row
-                            : beats_this   ? it.row
+                            : beats_this   ? neighbour.row
                                            : slots_[i].row;
             beats_this = beats_previous;
         }
         if (beats_this)
-            slots_[0] = it;
+            slots_[0] = neighbour;
     }
 
     DEVICE_INLINE void finish(const search_job &job, int64_t start) const {
@@ -94,8 +95,8 @@ class LongList {
 
     DEVICE_INLINE Neighbour<Real> worst() const { return worst_; }
 
-    DEVICE_INLINE void insert(const search_job &job, Neighbour<Real> it) {
-        replace_top(job, it, job.k);
+    DEVICE_INLINE void insert(const search_job &job, Neighbour<Real> neighbour) {
+        replace_top(job, neighbour, job.k);
         worst_ = get(job, 0);
     }
 
@@ -116,22 +117,23 @@ class LongList {
                 int(read_number(job.index, job.index_dtype, at))};
     }
 
-    DEVICE_INLINE void set(const search_job &job, int64_t i, Neighbour<Real> it) const {
-        static_cast<Real *>(job.distance)[start_ + i] = it.squared;
-        write_number(job.index, job.index_dtype, start_ + i, it.row);
+    DEVICE_INLINE void set(const search_job &job, int64_t i, Neighbour<Real> neighbour) const {
+        static_cast<Real *>(job.distance)[start_ + i] = neighbour.squared;
+        write_number(job.index, job.index_dtype, start_ + i, neighbour.row);
     }
 
-    DEVICE_INLINE void replace_top(const search_job &job, Neighbour<Real> it, int64_t size) const {
+    DEVICE_INLINE void replace_top(const search_job &job, Neighbour<Real> neighbour,
+                                   int64_t size) const {
         int64_t hole = 0;
         for (int64_t child = 1; child < size; hole = child, child = 2 * child + 1) {
             Neighbour<Real> worse = get(job, child);
             if (child + 1 < size && worse < get(job, child + 1))
                 worse = get(job, ++child);
-            if (!(it < worse))
+            if (!(neighbour < worse))
                 break;
             set(job, hole, worse);
         }
-        set(job, hole, it);
+        set(job, hole, neighbour);
     }
 
     int64_t start_;

@@ -79,9 +79,10 @@ class Search {
     }
 
     DEVICE_INLINE void offer(const Entry<Real> &point) {
-        const Neighbour<Real> it = {squared_distance(query_.at, point.at), int(point.row)};
-        if (it.squared >= 0 && it < list_.worst() && (job_.include_self || point.row != query_.row))
-            list_.insert(job_, it);
+        const Neighbour<Real> neighbour = {squared_distance(query_.at, point.at), int(point.row)};
+        if (neighbour.squared >= 0 && neighbour < list_.worst() &&
+            (job_.include_self || point.row != query_.row))
+            list_.insert(job_, neighbour);
     }
 
     // Lanes first mark their candidates, so that they then insert at the same time.

@@ -15,7 +15,9 @@ struct GridCell {
 
 DEVICE_INLINE GridCell cell_of(Point point, int level) {
     const Point scaled = point * __longlong_as_double(int64_t(COARSEST_LEVEL - level) << 52);
-    const auto whole = [](double it) { return int64_t(floor(fmin(fmax(it, -0x1p62), 0x1p62))); };
+    const auto whole = [](double value) {
+        return int64_t(floor(fmin(fmax(value, -0x1p62), 0x1p62)));
+    };
     return {whole(scaled.x), whole(scaled.y)};
 }
 

@@ -32,17 +32,17 @@ __global__ void summarise_rings(const __grid_constant__ Job job) {
     const int64_t first = job.start(ring);
     const int64_t end = job.start(ring + 1);
     const Point origin = first < end ? job.vertex(first) : Point{NAN, NAN}; // which no box holds
-    RingSummary it = {Box::around(origin), {0, 0}, 0, 0};
+    RingSummary summary = {Box::around(origin), {0, 0}, 0, 0};
     Point u = {0, 0};
     for (int64_t at = first + 1; at <= end; at++) {
         const Point to = job.vertex(at < end ? at : first);
         const Point v = to - origin;
-        it.box = it.box.with(Box::around(to));
-        it.area = __dadd_rn(it.area, cross(u, v));
-        it.moment = it.moment + (u + v) * cross(u, v);
+        summary.box = summary.box.with(Box::around(to));
+        summary.area = __dadd_rn(summary.area, cross(u, v));
+        summary.moment = summary.moment + (u + v) * cross(u, v);
         u = v;
     }
-    job.rings[ring] = it;
+    job.rings[ring] = summary;
     if (job.given.holes)
         job.given.holes[ring] = 0;
 }
@@ -110,9 +110,9 @@ DEVICE_INLINE Point operator/(Point a, double divisor) {
     return {__ddiv_rn(a.x, divisor), __ddiv_rn(a.y, divisor)};
 }
 
-DEVICE_INLINE void store_pair(double *to, Point it) {
-    store_value<Float64>(to, 0, it.x);
-    store_value<Float64>(to, 1, it.y);
+DEVICE_INLINE void store_pair(double *to, Point point) {
+    store_value<Float64>(to, 0, point.x);
+    store_value<Float64>(to, 1, point.y);
 }
 
 __global__ void measure_polygons(const __grid_constant__ Job job) {
@@ -129,11 +129,13 @@ __global__ void measure_polygons(const __grid_constant__ Job job) {
     for (int64_t ring = rings.first; ring < rings.end; ring++) {
         if (job.start(ring) == job.start(ring + 1))
             continue;
-        const RingSummary it = job.rings[ring];
-        const double sign = (it.area < 0) != (it.is_hole != 0) ? -1 : 1;
-        box = box.with(it.box);
-        area = __dadd_rn(area, __dmul_rn(sign, it.area));
-        moment = moment + (it.moment / 3 + (job.vertex(job.start(ring)) - origin) * it.area) * sign;
+        const RingSummary summary = job.rings[ring];
+        const double sign = (summary.area < 0) != (summary.is_hole != 0) ? -1 : 1;
+        box = box.with(summary.box);
+        area = __dadd_rn(area, __dmul_rn(sign, summary.area));
+        moment =
+            moment +
+            (summary.moment / 3 + (job.vertex(job.start(ring)) - origin) * summary.area) * sign;
     }
     box = {box.low + Point{0, 0}, box.high + Point{0, 0}}; // -0 becomes +0
     store_value<Float64>(job.given.areas, polygon, __dmul_rn(area, 0.5));

@@ -15,8 +15,8 @@ struct Vertex {
 using Point = Vertex<double>;
 
 template <typename Real>
-DEVICE_INLINE Point widen(Vertex<Real> it) {
-    return {it.x, it.y};
+DEVICE_INLINE Point widen(Vertex<Real> vertex) {
+    return {vertex.x, vertex.y};
 }
 
 DEVICE_INLINE Point read_point(const void *data, geodet_dtype precision, int64_t row) {
@@ -28,8 +28,8 @@ DEVICE_INLINE Point read_point(const spi_plane_points &points, int64_t row) {
     return read_point(points.data, points.precision, row);
 }
 
-DEVICE_INLINE bool is_finite(Point it) {
-    return isfinite(it.x) && isfinite(it.y);
+DEVICE_INLINE bool is_finite(Point point) {
+    return isfinite(point.x) && isfinite(point.y);
 }
 
 DEVICE_INLINE Point operator-(Point a, Point b) {
@@ -57,7 +57,7 @@ struct alignas(16) Rectangle {
     Vertex<Real> low;
     Vertex<Real> high;
 
-    static DEVICE_INLINE Rectangle around(Vertex<Real> it) { return {it, it}; }
+    static DEVICE_INLINE Rectangle around(Vertex<Real> vertex) { return {vertex, vertex}; }
 
     DEVICE_INLINE Rectangle with(const Rectangle &other) const {
         return {{fmin(low.x, other.low.x), fmin(low.y, other.low.y)},
@@ -70,8 +70,9 @@ struct alignas(16) Rectangle {
     }
 
     template <typename Other>
-    DEVICE_INLINE bool holds(Vertex<Other> it) const {
-        return int(it.x >= low.x) & int(it.x <= high.x) & int(it.y >= low.y) & int(it.y <= high.y);
+    DEVICE_INLINE bool holds(Vertex<Other> vertex) const {
+        return int(vertex.x >= low.x) & int(vertex.x <= high.x) & int(vertex.y >= low.y) &
+               int(vertex.y <= high.y);
     }
 };
 

@@ -138,16 +138,16 @@ static geodet_status copy(void *destination, const void *source, int64_t bytes,
 static cudaError_t queue_rows(const spi_rows *rows, cudaStream_t stream) {
     const size_t width = (size_t)rows->width;
     const size_t count = (size_t)rows->count;
-    const struct cudaMemcpy3DPeerParms it = {
+    const struct cudaMemcpy3DPeerParms parameters = {
         .dstPtr = {rows->destination, (size_t)rows->destination_pitch, width, count},
         .dstDevice = cuda_pointer_device(rows->destination),
         .srcPtr = {(void *)rows->source, (size_t)rows->source_pitch, width, count},
         .srcDevice = cuda_pointer_device(rows->source),
         .extent = {width, count, 1}};
-    if (are_peers(it.dstDevice, it.srcDevice))
-        return cudaMemcpy3DPeerAsync(&it, stream);
-    return cudaMemcpy2DAsync(it.dstPtr.ptr, it.dstPtr.pitch, it.srcPtr.ptr, it.srcPtr.pitch, width,
-                             count, cudaMemcpyDefault, stream);
+    if (are_peers(parameters.dstDevice, parameters.srcDevice))
+        return cudaMemcpy3DPeerAsync(&parameters, stream);
+    return cudaMemcpy2DAsync(parameters.dstPtr.ptr, parameters.dstPtr.pitch, parameters.srcPtr.ptr,
+                             parameters.srcPtr.pitch, width, count, cudaMemcpyDefault, stream);
 }
 
 static cudaError_t copy_rows_and_wait(const spi_rows *rows, cudaStream_t stream) {

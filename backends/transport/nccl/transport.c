@@ -20,14 +20,14 @@ static int queue_messages(void *comm, const geodet_exchange *batch) {
     if (result != NCCL_SUCCESS)
         return result;
     for (int64_t i = 0; i < batch->send_count; i++) {
-        const geodet_message *it = &batch->sends[i];
-        result = first_failure(result, nccl.send(it->data, (size_t)it->bytes, NCCL_UINT8,
-                                                 (int)it->peer, comm, stream));
+        const geodet_message *message = &batch->sends[i];
+        result = first_failure(result, nccl.send(message->data, (size_t)message->bytes, NCCL_UINT8,
+                                                 (int)message->peer, comm, stream));
     }
     for (int64_t i = 0; i < batch->receive_count; i++) {
-        const geodet_message *it = &batch->receives[i];
-        result = first_failure(result, nccl.receive(it->data, (size_t)it->bytes, NCCL_UINT8,
-                                                    (int)it->peer, comm, stream));
+        const geodet_message *message = &batch->receives[i];
+        result = first_failure(result, nccl.receive(message->data, (size_t)message->bytes,
+                                                    NCCL_UINT8, (int)message->peer, comm, stream));
     }
     return first_failure(result, nccl.group_end());
 }

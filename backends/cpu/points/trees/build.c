@@ -11,11 +11,11 @@ static int32_t gather(const spi_clouds *clouds, int64_t cloud, point *points) {
     int32_t finite = 0;
     int64_t others = rows;
     for (int64_t row = first; row < first + rows; row++) {
-        const point it = point_of_row(clouds, row);
-        if (is_finite(&it))
-            points[finite++] = it;
+        const point location = point_of_row(clouds, row);
+        if (is_finite(&location))
+            points[finite++] = location;
         else
-            points[--others] = (point){{NAN, NAN, NAN}, it.row};
+            points[--others] = (point){{NAN, NAN, NAN}, location.row};
     }
     for (int64_t i = rows; i % LEAF_POINTS != 0; i++)
         points[i] = (point){{NAN, NAN, NAN}, NO_ROW};
@@ -23,34 +23,34 @@ static int32_t gather(const spi_clouds *clouds, int64_t cloud, point *points) {
 }
 
 static box box_around(const point *points, int64_t count) {
-    box it = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, INT32_MAX};
+    box extent = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, INT32_MAX};
     for (int64_t i = 0; i < count; i++) {
         for (int axis = 0; axis < AXES; axis++) {
-            it.low[axis] = lesser(it.low[axis], points[i].at[axis]);
-            it.high[axis] = greater(it.high[axis], points[i].at[axis]);
+            extent.low[axis] = lesser(extent.low[axis], points[i].at[axis]);
+            extent.high[axis] = greater(extent.high[axis], points[i].at[axis]);
         }
-        it.least_row = points[i].row < it.least_row ? points[i].row : it.least_row;
+        extent.least_row = points[i].row < extent.least_row ? points[i].row : extent.least_row;
     }
-    return it;
+    return extent;
 }
 
-static int longest_axis(const box *it) {
+static int longest_axis(const box *extent) {
     int longest = 0;
     for (int axis = 1; axis < AXES; axis++)
-        if (it->high[axis] - it->low[axis] > it->high[longest] - it->low[longest])
+        if (extent->high[axis] - extent->low[axis] > extent->high[longest] - extent->low[longest])
             longest = axis;
     return longest;
 }
 
 /* An integer in the order of (coordinate, row). Rows make all places distinct, and put the lowest
  * of coincident points in the same few leaves, where a search finds them at once. */
-static ranking place_along(const point *it, int axis) {
-    const real unsigned_zero = it->at[axis] + 0;
+static ranking place_along(const point *location, int axis) {
+    const real unsigned_zero = location->at[axis] + 0;
     real_bits bits = 0;
     memcpy(&bits, &unsigned_zero, sizeof bits);
     const real_bits sign = (real_bits)1 << (REAL_BITS - 1);
     bits ^= -(bits >> (REAL_BITS - 1)) | sign;
-    return (ranking)bits << REAL_BITS | (uint32_t)it->row;
+    return (ranking)bits << REAL_BITS | (uint32_t)location->row;
 }
 
 static inline void swap(point *a, point *b) {
@@ -67,14 +67,15 @@ typedef struct strays {
     int length;
 } strays;
 
-static inline void find_strays(strays *it, const point *end, int step, int axis, ranking place) {
+static inline void find_strays(strays *outliers, const point *end, int step, int axis,
+                               ranking place) {
     int count = 0;
-    for (int depth = 0; depth < it->length; depth++, end += step) {
-        it->depths[count] = (uint8_t)depth;
+    for (int depth = 0; depth < outliers->length; depth++, end += step) {
+        outliers->depths[count] = (uint8_t)depth;
         count += (place_along(end, axis) < place) == (step < 0);
     }
-    it->count = count;
-    it->swapped = 0;
+    outliers->count = count;
+    outliers->swapped = 0;
 }
 
 /* Returns how many are below `place`, and now come first. No branch depends on a comparison, which
@@ -155,38 +156,38 @@ static void select_rank(point *points, int64_t count, int axis, int64_t wanted, 
 }
 
 /* From points to columns, which vector instructions can read. */
-static void transpose(leaf *it) {
+static void transpose(leaf *bucket) {
     point points[LEAF_POINTS];
-    memcpy(points, it, sizeof points);
+    memcpy(points, bucket, sizeof points);
     for (int slot = 0; slot < LEAF_POINTS; slot++) {
         for (int axis = 0; axis < AXES; axis++)
-            it->at[axis][slot] = points[slot].at[axis];
-        it->rows[slot] = points[slot].row;
+            bucket->at[axis][slot] = points[slot].at[axis];
+        bucket->rows[slot] = points[slot].row;
     }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a balanced tree is under 32 deep */
-static void split(tree it, branch at) {
-    point *points = (point *)(it.leaves + at.first);
+static void split(tree kd_tree, branch at) {
+    point *points = (point *)(kd_tree.leaves + at.first);
     const int64_t room = (int64_t)at.leaves * LEAF_POINTS;
-    const int64_t rest = *it.finite_points - (int64_t)at.first * LEAF_POINTS;
+    const int64_t rest = *kd_tree.finite_points - (int64_t)at.first * LEAF_POINTS;
     const int64_t count = rest < room ? rest : room;
-    it.boxes[at.node] = box_around(points, count);
+    kd_tree.boxes[at.node] = box_around(points, count);
     if (at.leaves == 1) {
-        transpose(it.leaves + at.first);
+        transpose(kd_tree.leaves + at.first);
         return;
     }
     const branch left = left_of(at);
     uint64_t random = (uint64_t)points->row;
-    select_rank(points, count, longest_axis(&it.boxes[at.node]), (int64_t)left.leaves * LEAF_POINTS,
-                &random);
+    select_rank(points, count, longest_axis(&kd_tree.boxes[at.node]),
+                (int64_t)left.leaves * LEAF_POINTS, &random);
     if (left.leaves < LEAVES_WORTH_A_TASK) {
-        split(it, left);
+        split(kd_tree, left);
     } else {
-#pragma omp task firstprivate(it, left)
-        split(it, left);
+#pragma omp task firstprivate(kd_tree, left)
+        split(kd_tree, left);
     }
-    split(it, right_of(at));
+    split(kd_tree, right_of(at));
 }
 
 DECLARE_TYPED(points_structure_bytes);
@@ -198,14 +199,14 @@ geodet_status TYPED(points_build)(const spi_clouds *clouds, void *structure, con
     (void)call;
 #pragma omp parallel for schedule(dynamic) num_threads(team_size(clouds->rows))
     for (int64_t cloud = 0; cloud < clouds->count; cloud++) {
-        const tree it = tree_of(clouds, structure, cloud);
-        *it.finite_points = gather(clouds, cloud, (point *)it.leaves);
-        const branch root = root_of(&it);
+        const tree kd_tree = tree_of(clouds, structure, cloud);
+        *kd_tree.finite_points = gather(clouds, cloud, (point *)kd_tree.leaves);
+        const branch root = root_of(&kd_tree);
         const int32_t leaves = leaves_for(clouds->offsets[cloud + 1] - clouds->offsets[cloud]);
         for (int32_t outside = root.leaves; outside < leaves; outside++)
-            transpose(it.leaves + outside);
+            transpose(kd_tree.leaves + outside);
         if (root.leaves > 0)
-            split(it, root);
+            split(kd_tree, root);
     }
     return GEODET_OK;
 }

@@ -28,11 +28,11 @@ static int64_t sampling_bytes(const spi_clouds *clouds) {
     return all_leaves(clouds) * (int64_t)(sizeof(leaf_gaps) + 2 * sizeof(candidate));
 }
 
-static candidate update_leaf(const sampler *it, int32_t number) {
-    const leaf *points = &it->tree.leaves[number];
-    const point sample = it->sample;
-    real *gaps = it->gaps[number];
-    for (int slot = 0; it->fresh && slot < LEAF_POINTS; slot++)
+static candidate update_leaf(const sampler *state, int32_t number) {
+    const leaf *points = &state->tree.leaves[number];
+    const point sample = state->sample;
+    real *gaps = state->gaps[number];
+    for (int slot = 0; state->fresh && slot < LEAF_POINTS; slot++)
         gaps[slot] =
             isnan(points->at[0][slot]) || points->rows[slot] == sample.row ? (real)OUT : INFINITY;
     real widest = OUT;
@@ -51,47 +51,48 @@ static candidate update_leaf(const sampler *it, int32_t number) {
     return (candidate){widest, least, number};
 }
 
-static inline bool can_change(const sampler *it, branch at) {
-    return it->fresh || (it->sample_leaf >= at.first && it->sample_leaf < at.first + at.leaves) ||
-           squared_distance_to_box(&it->sample, &it->tree.boxes[at.node]) <
-               it->farthest[at.node].gap;
+static inline bool can_change(const sampler *state, branch at) {
+    return state->fresh ||
+           (state->sample_leaf >= at.first && state->sample_leaf < at.first + at.leaves) ||
+           squared_distance_to_box(&state->sample, &state->tree.boxes[at.node]) <
+               state->farthest[at.node].gap;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a balanced tree is under 32 deep */
-static void update(const sampler *it, branch at) {
+static void update(const sampler *state, branch at) {
     if (at.leaves == 1) {
-        it->farthest[at.node] = update_leaf(it, at.first);
+        state->farthest[at.node] = update_leaf(state, at.first);
         return;
     }
     const branch left = left_of(at);
     const branch right = right_of(at);
-    if (can_change(it, left))
-        update(it, left);
-    if (can_change(it, right))
-        update(it, right);
-    const candidate *a = &it->farthest[left.node];
-    const candidate *b = &it->farthest[right.node];
+    if (can_change(state, left))
+        update(state, left);
+    if (can_change(state, right))
+        update(state, right);
+    const candidate *a = &state->farthest[left.node];
+    const candidate *b = &state->farthest[right.node];
     const bool left_wins = (a->gap > b->gap) | ((a->gap == b->gap) & (a->row < b->row));
-    it->farthest[at.node] = *(left_wins ? a : b);
+    state->farthest[at.node] = *(left_wins ? a : b);
 }
 
 /* Returns false when no finite point is left. */
-static bool take_next(sampler *it) {
-    const branch root = root_of(&it->tree);
+static bool take_next(sampler *state) {
+    const branch root = root_of(&state->tree);
     if (root.leaves == 0)
         return false;
-    update(it, root);
-    it->fresh = false;
-    const candidate next = it->farthest[root.node];
+    update(state, root);
+    state->fresh = false;
+    const candidate next = state->farthest[root.node];
     if (next.gap < 0)
         return false;
-    const leaf *points = &it->tree.leaves[next.leaf];
+    const leaf *points = &state->tree.leaves[next.leaf];
     int slot = 0;
     while (points->rows[slot] != next.row)
         slot++;
-    it->gaps[next.leaf][slot] = OUT;
-    it->sample = point_of_leaf(points, slot);
-    it->sample_leaf = next.leaf;
+    state->gaps[next.leaf][slot] = OUT;
+    state->sample = point_of_leaf(points, slot);
+    state->sample_leaf = next.leaf;
     return true;
 }
 
@@ -104,23 +105,23 @@ static void sample_cloud(const spi_sampling *job, const void *structure, int64_t
         return;
     leaf_gaps *gaps = call->workspace;
     candidate *candidates = (candidate *)(gaps + all_leaves(clouds));
-    sampler it = {.tree = tree_of(clouds, structure, cloud),
-                  .gaps = gaps + first_leaf(clouds, cloud),
-                  .farthest = candidates + 2 * first_leaf(clouds, cloud),
-                  .sample = point_of_row(clouds, job->starts[cloud]),
-                  .sample_leaf = NO_LEAF,
-                  .fresh = true};
+    sampler state = {.tree = tree_of(clouds, structure, cloud),
+                     .gaps = gaps + first_leaf(clouds, cloud),
+                     .farthest = candidates + 2 * first_leaf(clouds, cloud),
+                     .sample = point_of_row(clouds, job->starts[cloud]),
+                     .sample_leaf = NO_LEAF,
+                     .fresh = true};
     do {
         team_report(call, at, job->sample_offsets[clouds->count], reported);
-        store_integer(job->index, job->index_dtype, at++, it.sample.row);
-    } while (at < end && take_next(&it));
+        store_integer(job->index, job->index_dtype, at++, state.sample.row);
+    } while (at < end && take_next(&state));
 
     for (int64_t row = clouds->offsets[cloud]; at < end; row++) {
         const point other = point_of_row(clouds, row);
         if (!is_finite(&other) && row != job->starts[cloud])
             store_integer(job->index, job->index_dtype, at++, other.row);
     }
-    TYPED(mend_sampling)(job, cloud, it.gaps);
+    TYPED(mend_sampling)(job, cloud, state.gaps);
 }
 
 /* A search keeps trees of its queries there. */

@@ -33,35 +33,35 @@ static inline void heap_sink(ranking *heap, int64_t count, int64_t at, ranking r
     heap[at] = rank;
 }
 
-static inline void nearest_add_to_heap(nearest *it, ranking rank) {
-    if (it->count == it->capacity) {
-        heap_sink(it->ranks, it->count, 0, rank);
+static inline void nearest_add_to_heap(nearest *best, ranking rank) {
+    if (best->count == best->capacity) {
+        heap_sink(best->ranks, best->count, 0, rank);
     } else {
-        int64_t at = it->count++;
-        for (; at > 0 && it->ranks[(at - 1) / 2] < rank; at = (at - 1) / 2)
-            it->ranks[at] = it->ranks[(at - 1) / 2];
-        it->ranks[at] = rank;
+        int64_t at = best->count++;
+        for (; at > 0 && best->ranks[(at - 1) / 2] < rank; at = (at - 1) / 2)
+            best->ranks[at] = best->ranks[(at - 1) / 2];
+        best->ranks[at] = rank;
     }
-    if (it->count == it->capacity)
-        it->bound = it->ranks[0];
+    if (best->count == best->capacity)
+        best->bound = best->ranks[0];
 }
 
-static inline void nearest_add_to_list(nearest *it, ranking rank) {
-    ranking *ranks = it->ranks;
-    it->count += it->count < it->capacity;
-    int64_t at = it->count - 1;
+static inline void nearest_add_to_list(nearest *best, ranking rank) {
+    ranking *ranks = best->ranks;
+    best->count += best->count < best->capacity;
+    int64_t at = best->count - 1;
     for (; at > 0 && ranks[at - 1] > rank; at--)
         ranks[at] = ranks[at - 1];
     ranks[at] = rank;
-    if (it->count == it->capacity)
-        it->bound = ranks[it->count - 1];
+    if (best->count == best->capacity)
+        best->bound = ranks[best->count - 1];
 }
 
 /* It rewrites every place, which costs less than one branch that is not foreseen. */
-static inline void nearest_add_to_tiny_list(nearest *it, ranking rank) {
-    ranking *ranks = it->ranks;
-    const int64_t capacity = it->capacity;
-    it->count += it->count < capacity;
+static inline void nearest_add_to_tiny_list(nearest *best, ranking rank) {
+    ranking *ranks = best->ranks;
+    const int64_t capacity = best->capacity;
+    best->count += best->count < capacity;
     ranking least = rank;
     for (int64_t at = 0; at < capacity; at++) {
         const ranking old = ranks[at];
@@ -69,26 +69,26 @@ static inline void nearest_add_to_tiny_list(nearest *it, ranking rank) {
         rank = old < rank ? rank : old;
         ranks[at] = least;
     }
-    it->bound = least;
+    best->bound = least;
 }
 
 /* `rank` is below the bound. */
-static inline void nearest_add(nearest *it, ranking rank) {
-    if (it->capacity <= LONGEST_TINY_LIST)
-        nearest_add_to_tiny_list(it, rank);
-    else if (it->capacity > LONGEST_SORTED_LIST)
-        nearest_add_to_heap(it, rank);
+static inline void nearest_add(nearest *best, ranking rank) {
+    if (best->capacity <= LONGEST_TINY_LIST)
+        nearest_add_to_tiny_list(best, rank);
+    else if (best->capacity > LONGEST_SORTED_LIST)
+        nearest_add_to_heap(best, rank);
     else
-        nearest_add_to_list(it, rank);
+        nearest_add_to_list(best, rank);
 }
 
 /* Nothing can be added afterwards. */
-static inline void nearest_sort(nearest *it) {
-    if (it->capacity <= LONGEST_SORTED_LIST)
+static inline void nearest_sort(nearest *best) {
+    if (best->capacity <= LONGEST_SORTED_LIST)
         return;
-    for (int64_t end = it->count - 1; end > 0; end--) {
-        const ranking last = it->ranks[end];
-        it->ranks[end] = it->ranks[0];
-        heap_sink(it->ranks, end, 0, last);
+    for (int64_t end = best->count - 1; end > 0; end--) {
+        const ranking last = best->ranks[end];
+        best->ranks[end] = best->ranks[0];
+        heap_sink(best->ranks, end, 0, last);
     }
 }

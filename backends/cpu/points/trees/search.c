@@ -15,13 +15,13 @@ typedef struct lead {
 } lead;
 
 /* With the least row in it, boxes that only tie are pruned too. */
-static inline ranking least_rank(const tree *it, branch at, const point *query) {
-    const box *around = &it->boxes[at.node];
+static inline ranking least_rank(const tree *kd_tree, branch at, const point *query) {
+    const box *around = &kd_tree->boxes[at.node];
     return ranking_of(squared_distance_to_box(query, around), around->least_row);
 }
 
 /* Points whose squared distance is above `reach` are known to be too far. */
-static inline void scan(const leaf *it, const point *query, int32_t left_out, real reach,
+static inline void scan(const leaf *bucket, const point *query, int32_t left_out, real reach,
                         nearest *found) {
 #define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
     static const uint32_t bits[LEAF_POINTS] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
@@ -31,28 +31,29 @@ static inline void scan(const leaf *it, const point *query, int32_t left_out, re
     uint32_t near = 0;
 #pragma omp simd reduction(| : near)
     for (int slot = 0; slot < LEAF_POINTS; slot++) {
-        squared[slot] = squared_distance(query, it->at[0][slot], it->at[1][slot], it->at[2][slot]);
+        squared[slot] =
+            squared_distance(query, bucket->at[0][slot], bucket->at[1][slot], bucket->at[2][slot]);
         near |= bits[slot] & -(uint32_t)(squared[slot] <= reach);
     }
     for (; near; near &= near - 1) {
         const int slot = __builtin_ctz(near);
-        const ranking rank = ranking_of(squared[slot], it->rows[slot]);
-        if (rank < found->bound && it->rows[slot] != left_out)
+        const ranking rank = ranking_of(squared[slot], bucket->rows[slot]);
+        if (rank < found->bound && bucket->rows[slot] != left_out)
             nearest_add(found, rank);
     }
 }
 
 /* Depth first, and the more promising child first. */
-static inline void walk(const tree *it, branch top, const point *query, int32_t left_out,
+static inline void walk(const tree *kd_tree, branch top, const point *query, int32_t left_out,
                         nearest *found) {
     lead pending[MOST_DEPTH];
     int count = 0;
-    pending[count++] = (lead){least_rank(it, top, query), top};
+    pending[count++] = (lead){least_rank(kd_tree, top, query), top};
     while (count > 0) {
         lead next = pending[--count];
         while (next.least < found->bound && next.at.leaves > 1) {
-            const lead left = {least_rank(it, left_of(next.at), query), left_of(next.at)};
-            const lead right = {least_rank(it, right_of(next.at), query), right_of(next.at)};
+            const lead left = {least_rank(kd_tree, left_of(next.at), query), left_of(next.at)};
+            const lead right = {least_rank(kd_tree, right_of(next.at), query), right_of(next.at)};
             if (left.least < right.least) {
                 next = left;
                 pending[count] = right;
@@ -63,7 +64,8 @@ static inline void walk(const tree *it, branch top, const point *query, int32_t 
             count += pending[count].least < found->bound;
         }
         if (next.least < found->bound)
-            scan(&it->leaves[next.at.first], query, left_out, ranking_squared(found->bound), found);
+            scan(&kd_tree->leaves[next.at.first], query, left_out, ranking_squared(found->bound),
+                 found);
     }
 }
 
@@ -114,9 +116,9 @@ static real squared_gap(const box *from, const box *to) {
     return squared_distance_to_box(&nearest_place, to);
 }
 
-static void list_branches(const tree *it, int32_t home, approach *plan) {
+static void list_branches(const tree *kd_tree, int32_t home, approach *plan) {
     branch beside[MOST_DEPTH];
-    branch at = root_of(it);
+    branch at = root_of(kd_tree);
     for (plan->count = 0; at.leaves > 1; plan->count++) {
         const bool goes_left = home < right_of(at).first;
         beside[plan->count] = goes_left ? right_of(at) : left_of(at);
@@ -124,9 +126,9 @@ static void list_branches(const tree *it, int32_t home, approach *plan) {
     }
     for (int listed = 0; listed < plan->count; listed++) {
         const branch next = beside[plan->count - 1 - listed];
-        const box *around = &it->boxes[next.node];
+        const box *around = &kd_tree->boxes[next.node];
         const ranking least =
-            ranking_of(squared_gap(&it->boxes[at.node], around), around->least_row);
+            ranking_of(squared_gap(&kd_tree->boxes[at.node], around), around->least_row);
         int place = listed;
         for (; place > 0 && plan->branches[place - 1].least > least; place--)
             plan->branches[place] = plan->branches[place - 1];
@@ -164,12 +166,12 @@ static void find_reaches(const leaf *home, int64_t wanted, real limit, real *rea
 }
 
 static void search_leaf(const spi_search *job, int64_t cloud, const leaf *queries, ranking *ranks) {
-    const tree it = tree_of(&job->clouds, job->structure, cloud);
-    const bool can_find = *it.finite_points > 0 && job->squared_limit >= 0;
+    const tree kd_tree = tree_of(&job->clouds, job->structure, cloud);
+    const bool can_find = *kd_tree.finite_points > 0 && job->squared_limit >= 0;
     const real limit = (real)job->squared_limit;
-    approach plan = {.is_home = !job->queries, .count = 1, .branches = {{0, root_of(&it)}}};
+    approach plan = {.is_home = !job->queries, .count = 1, .branches = {{0, root_of(&kd_tree)}}};
     if (can_find && plan.is_home && !isnan(queries->at[0][0])) {
-        list_branches(&it, (int32_t)(queries - it.leaves), &plan);
+        list_branches(&kd_tree, (int32_t)(queries - kd_tree.leaves), &plan);
         find_reaches(queries, job->k + !job->include_self, limit, plan.reaches);
     }
     for (int slot = 0; slot < LEAF_POINTS && queries->rows[slot] != NO_ROW; slot++) {
@@ -181,7 +183,7 @@ static void search_leaf(const spi_search *job, int64_t cloud, const leaf *querie
             if (plan.is_home)
                 scan(queries, &query, left_out, plan.reaches[slot], &found);
             for (int i = 0; i < plan.count && plan.branches[i].least < found.bound; i++)
-                walk(&it, plan.branches[i].at, &query, left_out, &found);
+                walk(&kd_tree, plan.branches[i].at, &query, left_out, &found);
         }
         nearest_sort(&found);
         store(job, query.row, &found);

@@ -70,8 +70,8 @@ static inline tree tree_of(const spi_clouds *clouds, const void *structure, int6
 }
 
 /* It has no leaves, and no box, if no point is finite. */
-static inline branch root_of(const tree *it) {
-    return (branch){0, 0, leaves_for(*it->finite_points)};
+static inline branch root_of(const tree *kd_tree) {
+    return (branch){0, 0, leaves_for(*kd_tree->finite_points)};
 }
 
 static inline branch left_of(branch parent) {
@@ -88,12 +88,13 @@ static inline point point_of_row(const spi_clouds *clouds, int64_t row) {
     return (point){{at[0], at[1], clouds->dims == AXES ? at[2] : 0}, (int32_t)row};
 }
 
-static inline point point_of_leaf(const leaf *it, int slot) {
-    return (point){{it->at[0][slot], it->at[1][slot], it->at[2][slot]}, it->rows[slot]};
+static inline point point_of_leaf(const leaf *bucket, int slot) {
+    return (point){{bucket->at[0][slot], bucket->at[1][slot], bucket->at[2][slot]},
+                   bucket->rows[slot]};
 }
 
-static inline bool is_finite(const point *it) {
-    return isfinite(it->at[0]) && isfinite(it->at[1]) && isfinite(it->at[2]);
+static inline bool is_finite(const point *location) {
+    return isfinite(location->at[0]) && isfinite(location->at[1]) && isfinite(location->at[2]);
 }
 
 static inline real squared_distance(const point *from, real x, real y, real z) {

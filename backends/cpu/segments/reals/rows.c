@@ -38,13 +38,13 @@ PART double exponential(double t) {
     return t < -708 ? 0 : p * power.value;
 }
 
-PART void fill_row(const spreading *it, row_step step, int64_t row, int64_t columns) {
-    const spi_segments *job = &it->job;
+PART void fill_row(const spreading *spread, row_step step, int64_t row, int64_t columns) {
+    const spi_segments *job = &spread->job;
     const int64_t segment = integer_at(job->groups, job->group_dtype, row);
     const stored *input = job->input;
     const stored *gradient = job->gradient;
-    const working *sums = it->by_segment;
-    working *terms = it->terms;
+    const working *sums = spread->by_segment;
+    working *terms = spread->terms;
     stored *out = job->output;
     const int64_t own = row * columns;
     if (segment < 0) {
@@ -55,7 +55,7 @@ PART void fill_row(const spreading *it, row_step step, int64_t row, int64_t colu
         return;
     }
     const working count =
-        step == DIVIDE ? (working)(it->starts[segment + 1] - it->starts[segment]) : 1;
+        step == DIVIDE ? (working)(spread->starts[segment + 1] - spread->starts[segment]) : 1;
     for (int64_t i = own, s = segment * columns; i < own + columns; i++, s++) {
         if (step == COPY) {
             out[i] = gradient[s];
@@ -65,7 +65,7 @@ PART void fill_row(const spreading *it, row_step step, int64_t row, int64_t colu
             const stored offered = gradient[s];
             out[i] = integer_at(job->argument, job->argument_dtype, s) == row ? offered : 0;
         } else if (step == EXPONENTIAL) {
-            terms[i] = load(input[i]) - load(((const stored *)it->by_segment)[s]);
+            terms[i] = load(input[i]) - load(((const stored *)spread->by_segment)[s]);
         } else if (step == NORMALISE) {
             out[i] = store(terms[i] / sums[s]);
         } else if (step == PRODUCT) {
@@ -77,11 +77,11 @@ PART void fill_row(const spreading *it, row_step step, int64_t row, int64_t colu
 }
 
 PART void fill_rows(const void *shared, row_step step, int64_t from, int64_t to) {
-    const spreading it = *(const spreading *)shared;
-    for (int64_t row = from; row < to && it.job.columns == 1; row++)
-        fill_row(&it, step, row, 1);
-    for (int64_t row = from; row < to && it.job.columns > 1; row++)
-        fill_row(&it, step, row, it.job.columns);
+    const spreading spread = *(const spreading *)shared;
+    for (int64_t row = from; row < to && spread.job.columns == 1; row++)
+        fill_row(&spread, step, row, 1);
+    for (int64_t row = from; row < to && spread.job.columns > 1; row++)
+        fill_row(&spread, step, row, spread.job.columns);
 }
 
 KERNEL void reduce_gradient(const void *shared, int64_t from, int64_t to) {
@@ -97,9 +97,9 @@ KERNEL void reduce_gradient(const void *shared, int64_t from, int64_t to) {
 /* The differences come first, so that the costly loop is long however few the columns are. */
 KERNEL void exponentials(const void *shared, int64_t from, int64_t to) {
     fill_rows(shared, EXPONENTIAL, from, to);
-    const spreading *it = shared;
-    working *terms = it->terms;
-    for (int64_t i = from * it->job.columns, end = to * it->job.columns; i < end; i++)
+    const spreading *spread = shared;
+    working *terms = spread->terms;
+    for (int64_t i = from * spread->job.columns, end = to * spread->job.columns; i < end; i++)
         terms[i] = (working)exponential(terms[i]);
 }
 

@@ -40,16 +40,16 @@ static void link_spin_rows(double m, double s, int rows, double *restrict links,
     }
 }
 
-static void find_first_side(const column *it, int rows) {
-    double *restrict a = it->a;
-    double *restrict b = it->b[0];
-    double *restrict scale = it->scale;
-    const int32_t spin = it->plan->problem.spin;
+static void find_first_side(const column *recursion, int rows) {
+    double *restrict a = recursion->a;
+    double *restrict b = recursion->b[0];
+    double *restrict scale = recursion->scale;
+    const int32_t spin = recursion->plan->problem.spin;
     if (spin)
-        link_spin_rows((double)it->m, spin, rows, a, b, it->own, it->next);
+        link_spin_rows((double)recursion->m, spin, rows, a, b, recursion->own, recursion->next);
     else
-        link_scalar_rows((double)it->m, rows, a, b, it->own, it->next);
-    it->next[-1] = 0;
+        link_scalar_rows((double)recursion->m, rows, a, b, recursion->own, recursion->next);
+    recursion->next[-1] = 0;
     /* The divisions come first, so that they are not in the chain. */
     for (int k = 1; k < rows; k++)
         scale[k + 1] = a[k - 1] / a[k];
@@ -61,18 +61,18 @@ static void find_first_side(const column *it, int rows) {
         b[k] *= a[k];
     }
     for (int k = 0; k < rows; k++) {
-        it->own[k] *= scale[k];
-        it->next[k] *= scale[k];
+        recursion->own[k] *= scale[k];
+        recursion->next[k] *= scale[k];
     }
 }
 
-void column_find_constants(const column *it) {
-    const int rows = (int)padded(it->rows, CHUNK);
-    if (it->side == 0)
-        find_first_side(it, rows);
+void column_find_constants(const column *recursion) {
+    const int rows = (int)padded(recursion->rows, CHUNK);
+    if (recursion->side == 0)
+        find_first_side(recursion, rows);
     else
         for (int k = 0; k < rows; k++)
-            it->b[0][k] = -it->b[0][k];
+            recursion->b[0][k] = -recursion->b[0][k];
     for (int k = 0; k < rows; k++)
-        it->b[1][k] = it->a[k] + it->b[0][k];
+        recursion->b[1][k] = recursion->a[k] + recursion->b[0][k];
 }

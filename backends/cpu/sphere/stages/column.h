@@ -38,32 +38,33 @@ typedef struct column {
 #define pole_adjoint OF_VARIANT(pole_adjoint)
 
 /* For side 1, they must be those of side 0. */
-void column_find_constants(const column *it);
+void column_find_constants(const column *recursion);
 
 int64_t column_scratch_bytes(const harmonic_plan *plan);
 
 /* Deposits, for each pair, the sums over the rows of each function times its term. The terms are
  * lost. */
-void column_synthesis(const column *it);
+void column_synthesis(const column *recursion);
 
 /* Sets each term to the sum over the pairs of its function times what is withdrawn. */
-void column_adjoint(const column *it);
+void column_adjoint(const column *recursion);
 
 /* Those two leave out a ring on the pole. These keep the terms, and add to them. */
-void pole_synthesis(const column *it);
-void pole_adjoint(const column *it);
+void pole_synthesis(const column *recursion);
+void pole_adjoint(const column *recursion);
 
-INLINE number *cell_of(const column *it, int64_t pair) {
-    const cell_run run = it->plan->cells.of_pair[pair];
-    return it->cells + 2 * (run.first + it->order * run.step) * it->plan->lines;
+INLINE number *cell_of(const column *recursion, int64_t pair) {
+    const cell_run run = recursion->plan->cells.of_pair[pair];
+    return recursion->cells +
+           2 * (run.first + recursion->order * run.step) * recursion->plan->lines;
 }
 
 /* With a spin, a column gives order m on one ring and -m on the other. */
-INLINE void deposit(const column *it, int64_t pair, number first, number second) {
-    number *cell = cell_of(it, pair);
-    if (it->plan->lines == 2) {
-        cell[it->side ? 2 : 0] = first;
-        cell[it->side ? 1 : 3] = second;
+INLINE void deposit(const column *recursion, int64_t pair, number first, number second) {
+    number *cell = cell_of(recursion, pair);
+    if (recursion->plan->lines == 2) {
+        cell[recursion->side ? 2 : 0] = first;
+        cell[recursion->side ? 1 : 3] = second;
         return;
     }
     const number north = plus(first, second);
@@ -73,11 +74,11 @@ INLINE void deposit(const column *it, int64_t pair, number first, number second)
 }
 
 /* Its adjoint, which has each real ring twice. */
-INLINE void withdraw(const column *it, int64_t pair, number *two) {
-    const number *cell = cell_of(it, pair);
-    if (it->plan->lines == 2) {
-        two[0] = cell[it->side ? 2 : 0];
-        two[1] = cell[it->side ? 1 : 3];
+INLINE void withdraw(const column *recursion, int64_t pair, number *two) {
+    const number *cell = cell_of(recursion, pair);
+    if (recursion->plan->lines == 2) {
+        two[0] = cell[recursion->side ? 2 : 0];
+        two[1] = cell[recursion->side ? 1 : 3];
         return;
     }
     const number north = plus(cell[0], cell[1]);

@@ -19,16 +19,17 @@ static order_work lay_out(const harmonic_plan *plan, carver *scratch) {
     const int64_t degrees = plan->problem.modes.lmax + 1;
     const int64_t rows = (plan->lines == 2 ? degrees : degrees / 2 + 1) + CHUNK;
     order_work work = {.column.plan = plan};
-    column *it = &work.column;
-    double **constants[] = {&it->a, &it->b[0], &it->b[1], &it->scale, &it->own, &it->next};
+    column *recursion = &work.column;
+    double **constants[] = {&recursion->a,     &recursion->b[0], &recursion->b[1],
+                            &recursion->scale, &recursion->own,  &recursion->next};
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++) {
         carve(scratch, 1, sizeof(double)); /* row -1 */
         *constants[i] = carve(scratch, rows, sizeof(double));
     }
-    it->terms = carve(scratch, 2 * rows, sizeof(number));
+    recursion->terms = carve(scratch, 2 * rows, sizeof(number));
     for (int set = 0; set < 2; set++)
         work.sets[set] = carve(scratch, plan->lines == 2 ? degrees : 0, sizeof(number));
-    it->scratch = carve(scratch, column_scratch_bytes(plan), 1);
+    recursion->scratch = carve(scratch, column_scratch_bytes(plan), 1);
     return work;
 }
 
@@ -145,59 +146,59 @@ static real mirror_sign(const order_work *work, int64_t k, int which) {
     return which != work->column.side && parity % 2 ? -1 : 1;
 }
 
-static void sum_terms(const column *it, int64_t filled) {
-    memset(it->terms + filled, 0,
-           (size_t)(2 * padded(it->rows, CHUNK) + 2 - filled) * sizeof *it->terms);
-    column_find_constants(it);
-    pole_synthesis(it);
-    column_synthesis(it);
+static void sum_terms(const column *recursion, int64_t filled) {
+    memset(recursion->terms + filled, 0,
+           (size_t)(2 * padded(recursion->rows, CHUNK) + 2 - filled) * sizeof *recursion->terms);
+    column_find_constants(recursion);
+    pole_synthesis(recursion);
+    column_synthesis(recursion);
 }
 
-static void find_terms(const column *it) {
-    column_find_constants(it);
-    column_adjoint(it);
-    pole_adjoint(it);
+static void find_terms(const column *recursion) {
+    column_find_constants(recursion);
+    column_adjoint(recursion);
+    pole_adjoint(recursion);
 }
 
 static void synthesis(const field_group *group, int64_t order, void *scratch) {
     order_work work = begin_order(group, order, scratch);
-    column *it = &work.column;
+    column *recursion = &work.column;
     if (group->plan->lines == 1) {
-        read_set(&work, 0, it->terms, 1);
-        sum_terms(it, work.degrees);
+        read_set(&work, 0, recursion->terms, 1);
+        sum_terms(recursion, work.degrees);
         return;
     }
     number *e = work.sets[0];
     number *b = work.sets[1];
     read_set(&work, 0, e, -1);
     read_set(&work, 1, b, -1);
-    for (; it->side < 2; it->side++) {
-        for (int64_t k = 0; k < it->rows; k++) {
-            it->terms[2 * k] = scaled(plus_i(e[k], b[k]), mirror_sign(&work, k, 0));
-            it->terms[2 * k + 1] = scaled(minus_i(e[k], b[k]), mirror_sign(&work, k, 1));
+    for (; recursion->side < 2; recursion->side++) {
+        for (int64_t k = 0; k < recursion->rows; k++) {
+            recursion->terms[2 * k] = scaled(plus_i(e[k], b[k]), mirror_sign(&work, k, 0));
+            recursion->terms[2 * k + 1] = scaled(minus_i(e[k], b[k]), mirror_sign(&work, k, 1));
         }
-        sum_terms(it, 2 * it->rows);
+        sum_terms(recursion, 2 * recursion->rows);
     }
 }
 
 static void adjoint(const field_group *group, int64_t order, void *scratch) {
     order_work work = begin_order(group, order, scratch);
-    column *it = &work.column;
+    column *recursion = &work.column;
     clear_absent_degrees(&work);
     if (group->plan->lines == 1) {
-        find_terms(it);
-        write_set(&work, 0, it->terms, 0.5);
+        find_terms(recursion);
+        write_set(&work, 0, recursion->terms, 0.5);
         return;
     }
     number *e = work.sets[0];
     number *b = work.sets[1];
     memset(e, 0, (size_t)work.degrees * sizeof *e);
     memset(b, 0, (size_t)work.degrees * sizeof *b);
-    for (; it->side < 2; it->side++) {
-        find_terms(it);
-        for (int64_t k = 0; k < it->rows; k++) {
-            const number first = scaled(it->terms[2 * k], mirror_sign(&work, k, 0));
-            const number second = scaled(it->terms[2 * k + 1], mirror_sign(&work, k, 1));
+    for (; recursion->side < 2; recursion->side++) {
+        find_terms(recursion);
+        for (int64_t k = 0; k < recursion->rows; k++) {
+            const number first = scaled(recursion->terms[2 * k], mirror_sign(&work, k, 0));
+            const number second = scaled(recursion->terms[2 * k + 1], mirror_sign(&work, k, 1));
             e[k] = plus(e[k], plus(first, second));
             b[k] = minus_i(b[k], minus(first, second));
         }

@@ -30,21 +30,21 @@ typedef struct recurrence {
 } recurrence;
 
 /* Blocks are counted from the equator. The last may start before the column's first pair. */
-INLINE int64_t block_count(const column *it) {
-    return padded(it->plan->problem.pair_count - it->first_pair, BLOCK) / BLOCK;
+INLINE int64_t block_count(const column *recursion) {
+    return padded(recursion->plan->problem.pair_count - recursion->first_pair, BLOCK) / BLOCK;
 }
 
-INLINE int64_t block_start(const column *it, int64_t block) {
-    return it->plan->problem.pair_count - (block + 1) * BLOCK;
+INLINE int64_t block_start(const column *recursion, int64_t block) {
+    return recursion->plan->problem.pair_count - (block + 1) * BLOCK;
 }
 
-INLINE int first_live(const column *it, int64_t start) {
-    return (int)greatest(it->first_pair - start, 0);
+INLINE int first_live(const column *recursion, int64_t start) {
+    return (int)greatest(recursion->first_pair - start, 0);
 }
 
-INLINE void prefetch_cells(const column *it, int64_t start) {
-    for (int i = first_live(it, start); i < BLOCK; i++)
-        prefetch(cell_of(it, start + i), 2 * it->plan->lines);
+INLINE void prefetch_cells(const column *recursion, int64_t start) {
+    for (int i = first_live(recursion, start); i < BLOCK; i++)
+        prefetch(cell_of(recursion, start + i), 2 * recursion->plan->lines);
 }
 
 INLINE doubles vector_at(const double *table, int64_t start, int64_t vector) {
@@ -90,8 +90,8 @@ INLINE void note_depths(recurrence *r) {
     r->lifted = any_of(all);
 }
 
-INLINE void advance(recurrence *r, const column *it, int64_t k) {
-    const double a = it->a[k];
+INLINE void advance(recurrence *r, const column *recursion, int64_t k) {
+    const double a = recursion->a[k];
     const double b = r->b[k];
     UNROLLED for (int v = 0; v < VECTORS; v++) {
         const doubles next = (a * r->variable[v] + b) * r->p[v] - r->previous[v];
@@ -115,20 +115,23 @@ INLINE void end_chunk(recurrence *r) {
     note_depths(r);
 }
 
-INLINE void seed(recurrence *r, const column *it, int64_t start) {
-    const spi_sht_problem *problem = &it->plan->problem;
-    const latitude_tables *tables = &it->plan->latitudes;
-    const int64_t side_power = least(it->m, problem->spin);
-    const double sine_power = (double)(greatest(it->m, problem->spin) - side_power);
-    const double norm = tables->norms[it->m] * (it->side && side_power % 2 ? -1 : 1);
+INLINE void seed(recurrence *r, const column *recursion, int64_t start) {
+    const spi_sht_problem *problem = &recursion->plan->problem;
+    const latitude_tables *tables = &recursion->plan->latitudes;
+    const int64_t side_power = least(recursion->m, problem->spin);
+    const double sine_power = (double)(greatest(recursion->m, problem->spin) - side_power);
+    const double norm = tables->norms[recursion->m] * (recursion->side && side_power % 2 ? -1 : 1);
     /* Near the pole, v rounds theta away, and v - 1 does not. */
-    const bool polar = problem->pairs[start + (first_live(it, start) + BLOCK) / 2].cosine > 0.7;
-    r->b = it->b[polar];
+    const bool polar =
+        problem->pairs[start + (first_live(recursion, start) + BLOCK) / 2].cosine > 0.7;
+    r->b = recursion->b[polar];
     static const double counting[] = {0, 1, 2, 3, 4, 5, 6, 7};
     UNROLLED for (int v = 0; v < VECTORS; v++) {
-        const words live = vector_at(counting, 0, 0) >= (double)(first_live(it, start) - v * WIDTH);
+        const words live =
+            vector_at(counting, 0, 0) >= (double)(first_live(recursion, start) - v * WIDTH);
         const doubles of_sine = where(live, vector_at(tables->log2_sine, start, v));
-        const doubles of_side = where(live, vector_at(tables->log2_sides[it->side], start, v));
+        const doubles of_side =
+            where(live, vector_at(tables->log2_sides[recursion->side], start, v));
         const doubles exponent = sine_power * of_sine + (double)side_power * of_side;
         const doubles lifts = (-HELD_BELOW - exponent) * (1.0 / LIFT) - 0.5;
         const doubles depth = where(lifts > 0, lifts) + ROUNDER;
@@ -142,16 +145,17 @@ INLINE void seed(recurrence *r, const column *it, int64_t start) {
 
 /* Runs through the chunks that matter to no pair, and returns the row after them. Where p is this
  * small and no smaller, a chunk makes it less than 2^45 times larger. */
-INLINE int64_t begin_block(recurrence *r, const column *it, int64_t start) {
-    const double negligible = it->plan->problem.precision == GEODET_FLOAT32 ? 0x1p-70 : 0x1p-100;
-    seed(r, it, start);
+INLINE int64_t begin_block(recurrence *r, const column *recursion, int64_t start) {
+    const double negligible =
+        recursion->plan->problem.precision == GEODET_FLOAT32 ? 0x1p-70 : 0x1p-100;
+    seed(r, recursion, start);
     int64_t k = 0;
-    for (; k < it->rows; k += CHUNK) {
+    for (; k < recursion->rows; k += CHUNK) {
         words matters = {0};
         UNROLLED for (int v = 0; v < VECTORS; v++) matters |= exceeds(r->p[v], negligible);
         if (any_of(matters))
             break;
-        UNROLLED for (int step = 0; step < CHUNK; step++) advance(r, it, k + step);
+        UNROLLED for (int step = 0; step < CHUNK; step++) advance(r, recursion, k + step);
         end_chunk(r);
     }
     return k;

@@ -15,41 +15,42 @@ int64_t column_scratch_bytes(const harmonic_plan *plan) {
     return (plan->problem.pair_count / BLOCK + 1) * (int64_t)sizeof(block_state);
 }
 
-static void synthesise_block(const column *it, int64_t start) {
-    prefetch_cells(it, start);
+static void synthesise_block(const column *recursion, int64_t start) {
+    prefetch_cells(recursion, start);
     recurrence r;
     doubles sums[4][VECTORS] = {0};
-    const double *terms = (const double *)it->terms;
-    for (int64_t chunk = begin_block(&r, it, start); chunk < it->rows; chunk += CHUNK) {
+    const double *terms = (const double *)recursion->terms;
+    for (int64_t chunk = begin_block(&r, recursion, start); chunk < recursion->rows;
+         chunk += CHUNK) {
         _Pragma("GCC unroll 2") for (int step = 0; step < CHUNK; step++) {
             UNROLLED for (int part = 0; part < 4; part++) UNROLLED for (int v = 0; v < VECTORS; v++)
                 sums[part][v] += terms[4 * (chunk + step) + part] * r.p[v];
-            advance(&r, it, chunk + step);
+            advance(&r, recursion, chunk + step);
         }
         end_chunk(&r);
     }
     double parts[4][BLOCK];
     UNROLLED for (int64_t v = 0; v < VECTORS; v++) {
-        const doubles factor = vector_at(it->plan->latitudes.odd_factor, start, v);
+        const doubles factor = vector_at(recursion->plan->latitudes.odd_factor, start, v);
         UNROLLED for (int part = 0; part < 4; part++) {
             const doubles sum = part < 2 ? sums[part][v] : factor * sums[part][v];
             memcpy(&parts[part][v * WIDTH], &sum, sizeof sum);
         }
     }
-    for (int i = first_live(it, start); i < BLOCK; i++)
-        deposit(it, start + i, (number){parts[0][i], parts[1][i]},
+    for (int i = first_live(recursion, start); i < BLOCK; i++)
+        deposit(recursion, start + i, (number){parts[0][i], parts[1][i]},
                 (number){parts[2][i], parts[3][i]});
 }
 
-void column_synthesis(const column *it) {
-    number *terms = it->terms;
-    for (int64_t k = 0; k < it->rows; k++) {
-        terms[2 * k] =
-            plus(scaled(terms[2 * k], it->own[k]), scaled(terms[2 * k + 2], it->next[k]));
-        terms[2 * k + 1] = scaled(terms[2 * k + 1], it->scale[k]);
+void column_synthesis(const column *recursion) {
+    number *terms = recursion->terms;
+    for (int64_t k = 0; k < recursion->rows; k++) {
+        terms[2 * k] = plus(scaled(terms[2 * k], recursion->own[k]),
+                            scaled(terms[2 * k + 2], recursion->next[k]));
+        terms[2 * k + 1] = scaled(terms[2 * k + 1], recursion->scale[k]);
     }
-    for (int64_t block = 0; block < block_count(it); block++)
-        synthesise_block(it, block_start(it, block));
+    for (int64_t block = 0; block < block_count(recursion); block++)
+        synthesise_block(recursion, block_start(recursion, block));
 }
 
 /* gcc makes an assignment a string instruction, which took a tenth of the adjoint's time. */
@@ -64,26 +65,26 @@ INLINE void copy_recurrence(recurrence *to, const recurrence *from) {
     to->lifted = from->lifted;
 }
 
-static void load_block(const column *it, int64_t start, block_state *state) {
+static void load_block(const column *recursion, int64_t start, block_state *state) {
     double parts[4][BLOCK];
-    if (first_live(it, start))
+    if (first_live(recursion, start))
         memset(parts, 0, sizeof parts);
-    for (int i = first_live(it, start); i < BLOCK; i++) {
+    for (int i = first_live(recursion, start); i < BLOCK; i++) {
         number two[2];
-        withdraw(it, start + i, two);
-        const double factor = it->plan->latitudes.odd_factor[start + i];
+        withdraw(recursion, start + i, two);
+        const double factor = recursion->plan->latitudes.odd_factor[start + i];
         parts[0][i] = two[0].re;
         parts[1][i] = two[0].im;
         parts[2][i] = factor * two[1].re;
         parts[3][i] = factor * two[1].im;
     }
     recurrence r;
-    state->row = begin_block(&r, it, start);
+    state->row = begin_block(&r, recursion, start);
     copy_recurrence(&state->at, &r);
     memcpy(state->parts, parts, sizeof parts);
 }
 
-static void sweep_block(const column *it, block_state *restrict state, int64_t end,
+static void sweep_block(const column *recursion, block_state *restrict state, int64_t end,
                         doubles (*restrict sums)[4]) {
     recurrence r;
     copy_recurrence(&r, &state->at);
@@ -95,7 +96,7 @@ static void sweep_block(const column *it, block_state *restrict state, int64_t e
                 UNROLLED for (int v = 0; v < VECTORS; v++) sum += r.p[v] * state->parts[part][v];
                 row[step][part] = sum;
             }
-            advance(&r, it, chunk + step);
+            advance(&r, recursion, chunk + step);
         }
         end_chunk(&r);
     }
@@ -109,27 +110,29 @@ INLINE double total(doubles values) {
     return sum;
 }
 
-void column_adjoint(const column *it) {
-    block_state *states = it->scratch;
-    const int64_t blocks = block_count(it);
+void column_adjoint(const column *recursion) {
+    block_state *states = recursion->scratch;
+    const int64_t blocks = block_count(recursion);
     for (int64_t block = 0; block < blocks; block++) {
         if (block + 1 < blocks)
-            prefetch_cells(it, block_start(it, block + 1));
-        load_block(it, block_start(it, block), &states[block]);
+            prefetch_cells(recursion, block_start(recursion, block + 1));
+        load_block(recursion, block_start(recursion, block), &states[block]);
     }
     number before = {0, 0};
-    for (int64_t first = 0; first < it->rows; first += SWEEP) {
-        const int64_t end = least(first + SWEEP, it->rows);
+    for (int64_t first = 0; first < recursion->rows; first += SWEEP) {
+        const int64_t end = least(first + SWEEP, recursion->rows);
         doubles sums[SWEEP][4];
         memset(sums, 0, (size_t)padded(end - first, CHUNK) * sizeof *sums);
         for (int64_t block = 0; block < blocks; block++)
             if (states[block].row < end)
-                sweep_block(it, &states[block], end, sums);
+                sweep_block(recursion, &states[block], end, sums);
         for (int64_t k = first; k < end; k++) {
             const doubles *row = sums[k - first];
             const number here = {total(row[0]), total(row[1])};
-            it->terms[2 * k] = plus(scaled(here, it->own[k]), scaled(before, it->next[k - 1]));
-            it->terms[2 * k + 1] = scaled((number){total(row[2]), total(row[3])}, it->scale[k]);
+            recursion->terms[2 * k] =
+                plus(scaled(here, recursion->own[k]), scaled(before, recursion->next[k - 1]));
+            recursion->terms[2 * k + 1] =
+                scaled((number){total(row[2]), total(row[3])}, recursion->scale[k]);
             before = here;
         }
     }

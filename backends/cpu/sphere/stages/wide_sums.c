@@ -31,13 +31,13 @@ INLINE void enter(doubles values, real *to) {
 }
 
 /* Fills the table from row `first`, and returns how many of the column's rows it has. */
-INLINE int64_t tabulate(recurrence *r, const column *it, int64_t start, int64_t first,
+INLINE int64_t tabulate(recurrence *r, const column *recursion, int64_t start, int64_t first,
                         block_work *work) {
-    const int64_t count = least(TABLE_ROWS, it->rows - first);
-    const column constants = *it;
+    const int64_t count = least(TABLE_ROWS, recursion->rows - first);
+    const column constants = *recursion;
     doubles factors[VECTORS];
     UNROLLED for (int v = 0; v < VECTORS; v++) factors[v] =
-        vector_at(it->plan->latitudes.odd_factor, start, v);
+        vector_at(recursion->plan->latitudes.odd_factor, start, v);
     for (int64_t chunk = 0; chunk < count; chunk += CHUNK) {
         _Pragma("GCC unroll 2") for (int step = 0; step < CHUNK; step++) {
             const int64_t k = first + chunk + step;
@@ -69,40 +69,44 @@ INLINE void multiply(const real *table, int64_t i_step, int64_t j_step, const nu
     UNROLLED for (int64_t i = 0; i < AT_ONCE; i++) to[2 * i] = plus(to[2 * i], sums[i]);
 }
 
-void column_synthesis(const column *it) {
-    block_work *work = it->scratch;
-    for (int64_t block = 0; block < block_count(it); block++) {
-        const int64_t start = block_start(it, block);
-        const int live = first_live(it, start);
+void column_synthesis(const column *recursion) {
+    block_work *work = recursion->scratch;
+    for (int64_t block = 0; block < block_count(recursion); block++) {
+        const int64_t start = block_start(recursion, block);
+        const int live = first_live(recursion, start);
         memset(work->of_pairs, 0, sizeof work->of_pairs);
         recurrence r;
-        for (int64_t row = begin_block(&r, it, start); row < it->rows; row += TABLE_ROWS) {
-            const int64_t count = tabulate(&r, it, start, row, work);
+        for (int64_t row = begin_block(&r, recursion, start); row < recursion->rows;
+             row += TABLE_ROWS) {
+            const int64_t count = tabulate(&r, recursion, start, row, work);
             for (int i = live - live % AT_ONCE; i < BLOCK; i += AT_ONCE)
                 for (int which = 0; which < 2; which++)
-                    multiply(&work->table[0][which][i], 1, STRIDE, it->terms + 2 * row + which,
-                             count, &work->of_pairs[0][0] + 2 * (int64_t)i + which);
+                    multiply(&work->table[0][which][i], 1, STRIDE,
+                             recursion->terms + 2 * row + which, count,
+                             &work->of_pairs[0][0] + 2 * (int64_t)i + which);
         }
         for (int i = live; i < BLOCK; i++)
-            deposit(it, start + i, work->of_pairs[i][0], work->of_pairs[i][1]);
+            deposit(recursion, start + i, work->of_pairs[i][0], work->of_pairs[i][1]);
     }
 }
 
-void column_adjoint(const column *it) {
-    block_work *work = it->scratch;
-    memset(it->terms, 0, 2 * (size_t)padded(it->rows, CHUNK) * sizeof *it->terms);
-    for (int64_t block = 0; block < block_count(it); block++) {
-        const int64_t start = block_start(it, block);
-        const int live = first_live(it, start);
+void column_adjoint(const column *recursion) {
+    block_work *work = recursion->scratch;
+    memset(recursion->terms, 0,
+           2 * (size_t)padded(recursion->rows, CHUNK) * sizeof *recursion->terms);
+    for (int64_t block = 0; block < block_count(recursion); block++) {
+        const int64_t start = block_start(recursion, block);
+        const int live = first_live(recursion, start);
         for (int i = live; i < BLOCK; i++)
-            withdraw(it, start + i, work->of_pairs[i]);
+            withdraw(recursion, start + i, work->of_pairs[i]);
         recurrence r;
-        for (int64_t row = begin_block(&r, it, start); row < it->rows; row += TABLE_ROWS) {
-            const int64_t count = tabulate(&r, it, start, row, work);
+        for (int64_t row = begin_block(&r, recursion, start); row < recursion->rows;
+             row += TABLE_ROWS) {
+            const int64_t count = tabulate(&r, recursion, start, row, work);
             for (int64_t i = 0; i < count; i += AT_ONCE)
                 for (int which = 0; which < 2; which++)
                     multiply(&work->table[i][which][live], STRIDE, 1, &work->of_pairs[live][which],
-                             BLOCK - live, it->terms + 2 * (row + i) + which);
+                             BLOCK - live, recursion->terms + 2 * (row + i) + which);
         }
     }
 }
