@@ -50,7 +50,7 @@ have_package() {
     zlib1g-dev) have_header zlib.h ;;
     libpng-dev) have_header png.h ;;
     libxml2-utils) have xmllint ;;
-    abigail-tools) have abidiff ;;
+    abigail-tools) have abidw ;;
     libclang-rt-dev) compgen -G "$(clang -print-resource-dir 2>/dev/null)/lib/*/*fuzzer*" >/dev/null ;;
     llvm) have llvm-symbolizer ;;
     binutils) have readelf ;;
