@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import geodet
-from geodet import _plans, sphere
+from geodet import sphere
+from geodet._abi.plans import PlanCache
+from geodet._ops import transforms
 from sphere_cases import random_maps
 
 
@@ -21,7 +23,7 @@ def add(cache, key, size=1, device=0, capturing=False):
 
 
 def test_each_device_keeps_its_most_recently_used():
-    cache = _plans.PlanCache()
+    cache = PlanCache()
     cache.most_plans = 2
     elsewhere, a, b = add(cache, "a", device=1), add(cache, "a"), add(cache, "b")
     assert add(cache, "a")() is a()
@@ -30,7 +32,7 @@ def test_each_device_keeps_its_most_recently_used():
 
 
 def test_the_size_is_bounded_but_the_latest_stays():
-    cache = _plans.PlanCache()
+    cache = PlanCache()
     cache.most_bytes = 10
     small, huge = add(cache, "small", 6), add(cache, "huge", 50)
     assert small() is None
@@ -38,7 +40,7 @@ def test_the_size_is_bounded_but_the_latest_stays():
 
 
 def test_a_captured_plan_is_never_evicted():
-    cache = _plans.PlanCache()
+    cache = PlanCache()
     cache.most_plans = 1
     captured = add(cache, "a")
     assert add(cache, "a", capturing=True)() is captured()
@@ -49,7 +51,7 @@ def test_a_captured_plan_is_never_evicted():
 
 
 def test_threads_that_ask_at_once_share_one_plan():
-    cache, gate, made = _plans.PlanCache(), threading.Barrier(4), []
+    cache, gate, made = PlanCache(), threading.Barrier(4), []
 
     def make():
         threading.Event().wait(0.05)
@@ -83,7 +85,7 @@ def test_eviction_does_not_disturb_running_calls(one_plan):
 
 def test_clear_plans_frees_them():
     def count():
-        return sum(type(item) is sphere._transform.Plan for item in gc.get_objects())
+        return sum(type(item) is transforms.Plan for item in gc.get_objects())
 
     geodet.clear_plans()
     before = count()

@@ -1,6 +1,7 @@
 """points.Index as PyTorch operators, and how long its structure lives."""
 
 import gc
+import itertools
 import weakref
 
 import pytest
@@ -10,7 +11,7 @@ from torch._subclasses import FakeTensorMode
 
 import geodet
 from geodet import points
-from geodet.points._index import Structure
+from geodet._ops.points import Structure
 
 
 @pytest.fixture
@@ -82,9 +83,30 @@ def test_a_copied_ticket_is_refused_once_its_index_is_gone():
         torch.ops.geodet.points_index_knn(cloud[:, :0], copy, None, None, 2, None, True, "int64")
 
 
-def test_vmap_over_the_points_is_refused_by_name():
-    with pytest.raises(geodet.ArgumentError, match="under vmap"):
-        torch.vmap(lambda x: points.Index(x).knn(2)[0])(torch.rand(2, 9, 3))
+@pytest.mark.parametrize("compiles", [False, True])
+def test_an_index_is_built_and_searched_under_vmap(device, alive, compiles):
+    def search(cloud, queries):
+        return points.Index(cloud, offsets=[0, 4, 9]).knn(
+            2, queries=queries, query_offsets=[0, 1, 5]
+        )
+
+    clouds, queries = torch.rand(2, 3, 9, 3, device=device), torch.rand(3, 5, 3, device=device)
+    mapped = torch.vmap(torch.vmap(search), (0, None))
+    found = (torch.compile(mapped, backend="aot_eager") if compiles else mapped)(clouds, queries)
+    assert alive() == (6, 0)
+    for outer, inner in itertools.product(range(2), range(3)):
+        expected = search(clouds[outer, inner], queries[inner])
+        assert_equal(tuple(part[outer, inner] for part in found), expected)
+
+
+def test_distances_have_gradients_under_vmap(device):
+    def spread(cloud):
+        return points.Index(cloud).knn(3)[1].sum()
+
+    clouds = torch.rand(2, 9, 3, device=device)
+    expected = torch.stack([torch.func.grad(spread)(cloud) for cloud in clouds])
+    assert expected.any()
+    assert_equal(torch.vmap(torch.func.grad(spread))(clouds), expected)
 
 
 @pytest.mark.parametrize("search", [lambda x: points.Index(x).knn(2), lambda x: points.knn(x, 2)])

@@ -185,3 +185,10 @@ def test_the_operators_pass_opcheck(device):
     for total in (5, None):
         sampling = (cloud, offsets, torch.tensor([2, 3]), None, total, "int64", None)
         torch.library.opcheck(torch.ops.geodet.points_farthest, sampling)
+
+
+def test_whole_coordinates_are_exact_or_refused():
+    distance = points.knn(np.array([[0, 0], [3, 0]]), 1, queries=np.float32([[2.5, 0]]))[1]
+    assert distance.tolist() == [[0.5]]
+    with pytest.raises(geodet.ArgumentError, match=r"points has whole numbers of 2\^53"):
+        points.knn(np.array([[2**53, 0], [2**53 + 1, 0]]), 2)

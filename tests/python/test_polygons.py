@@ -1,6 +1,5 @@
 """geodet.polygons and the neighbour graph: known answers, real data, bad input and memory."""
 
-import pickle
 import re
 import subprocess
 import sys
@@ -95,8 +94,6 @@ def test_an_index_owns_its_polygons_and_joins_chunks(device):
     for chunks in spots, iter([spots[:10], spots[:0], spots[10:]]):
         parts = [torch.stack(pairs) for pairs in index.join_chunks(chunks, chunk_rows=700)]
         assert len(parts) >= 5 and np.array_equal(to_numpy(torch.cat(parts, 1)), expected)
-    with pytest.raises(TypeError, match="cannot be copied or pickled"):
-        pickle.dumps(index)
 
 
 CHUNKS = """

@@ -16,7 +16,7 @@ import torch.distributed as dist
 import geodet
 import ranks
 from geodet import sphere
-from geodet._library import check, declare
+from geodet._abi import c
 from geodet.ranks import SpreadTransform, TilePlan, close, multi_root_tile_reduce, tile_reduce, wait
 
 RANKS = 3
@@ -283,12 +283,12 @@ def check_the_callers_nccl(own, rank):
     """The C interface splits the caller's communicator, which survives an abort of ours."""
     theirs = dist.group.WORLD._get_backend(own)._comm_ptr()
     ours = ctypes.c_void_p()
-    check(declare("geodet_comm_create_from_nccl", "ppp")(theirs, None, ctypes.byref(ours)))
+    c.comm_create_from_nccl(theirs, None, ours)
     with pytest.raises(geodet.ArgumentError, match="rank 0: from 0"):
-        check(declare("geodet_comm_refuse", "ppd")(ours, f"from {rank}".encode(), 60))
+        c.comm_refuse(ours, f"from {rank}".encode(), 60)
     dist.barrier(device_ids=[own.index])
-    declare("geodet_comm_abort", "p", "")(ours)
-    declare("geodet_comm_destroy", "p", "")(ours)
+    c.comm_abort(ours)
+    c.comm_destroy(ours)
     total = torch.ones(1, device=own)
     dist.all_reduce(total)
     assert total.item() == RANKS

@@ -147,3 +147,8 @@ def test_bad_input_is_named_and_the_next_call_works(arguments, words):
         with pytest.raises(geodet.ArgumentError, match=words):
             function(*arguments)
     assert segments.sum([1.0, 2.0], [0, 0]).tolist() == [3]
+
+
+def test_a_huge_unsigned_group_is_not_the_missing_one():
+    with pytest.raises(geodet.ArgumentError, match="the group of row 0 is"):
+        segments.sum(np.ones(2), np.array([2**64 - 1, 0], "u8"), 1, allow_missing=True)

@@ -98,12 +98,15 @@ def test_the_default_mmax_fits_the_longitudes(convert, grid, layout, lmax):
         assert_within_contract(project(once), once, 63)
 
 
-def test_a_count_with_two_readings_is_refused():
-    grid = sphere.Gauss(6, 6)
-    sets = sphere.analysis(np.ones(grid.shape), grid)
-    with pytest.raises(geodet.ArgumentError, match="lmax 4, or lmax 5 and the grid's mmax 2"):
-        sphere.synthesis(sets, grid)
-    np.testing.assert_allclose(sphere.synthesis(sets, grid, lmax=5), 1)
+@pytest.mark.parametrize(
+    "analyse", [sphere.analysis, lambda *given: sphere.least_squares(*given).coefficients]
+)
+def test_a_packed_set_from_few_longitudes_is_read_rightly_without_its_grid(analyse):
+    grid = sphere.Equiangular(181, 36)  # its 1,485 orders and degrees would also be lmax 53
+    theta, phi = angles_of(grid)
+    sets = analyse(np.sin(theta) * np.cos(phi), grid)
+    expected = np.eye(91)[1] * 4 * np.pi / 9
+    np.testing.assert_allclose(sphere.spectrum(sets), expected, atol=1e-12)
 
 
 def beyond(latitude):

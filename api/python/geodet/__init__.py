@@ -1,6 +1,8 @@
 """Geometry operators for NumPy, PyTorch and CuPy arrays, each checked against a CPU reference."""
 
 from geodet import points, polygons, segments, sphere
+from geodet._abi.c import version as _version
+from geodet._abi.plans import clear_plans, set_plan_limits
 from geodet._context import Backend, backends, synchronize
 from geodet._errors import (
     ArgumentError,
@@ -15,12 +17,8 @@ from geodet._errors import (
     TransportError,
     UnsupportedError,
 )
-from geodet._library import library
-from geodet._plans import clear_plans, set_plan_limits
 
-__version__: str = library.geodet_version().decode()
-
-del library
+__version__: str = _version().decode()
 
 __all__ = [
     "ArgumentError",

@@ -8,8 +8,8 @@ from torch import Tensor
 
 import geodet.torch  # noqa: F401  (a loaded or exported model needs the operators)
 from geodet import sphere
+from geodet._checks import choose, whole_number
 from geodet._errors import ArgumentError
-from geodet._library import choose, whole_number
 from geodet.sphere._settings import Weights
 
 NORMS = {"ortho": 0, "four-pi": 1, "schmidt": 2}

@@ -7,7 +7,7 @@ southward and eastward, or spheroidal and toroidal. docs/torch_harmonics.md has 
 
 from torch import Tensor
 
-from geodet._library import whole_number
+from geodet._checks import whole_number
 from geodet.compat._dense import DenseTransform, latlon_grid
 
 __all__ = ["InverseRealSHT", "InverseRealVectorSHT", "RealSHT", "RealVectorSHT"]

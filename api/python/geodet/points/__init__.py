@@ -5,10 +5,11 @@ one end for each. Each function takes NumPy arrays, PyTorch tensors or CuPy arra
 kind it was given. On tensors, distances and all that is gathered have gradients.
 """
 
-from geodet.points._graph import graph
 from geodet.points._grouping import aggregate, group, interpolate, query_and_group, subtract
 from geodet.points._index import Index
-from geodet.points._search import farthest, knn
+from geodet.points._search import farthest, graph, knn
+
+Index.__module__ = __name__  # pickles name the public module
 
 __all__ = [
     "Index",

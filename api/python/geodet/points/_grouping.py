@@ -2,12 +2,30 @@
 
 from typing import Any
 
-from geodet._arrays import Array, adopt, is_tensor
 from geodet._errors import ArgumentError
-from geodet.points import _kernels
+from geodet._frameworks.choice import adopt
+from geodet._frameworks.entry import entry
+from geodet._ops.dtypes import as_index, coordinate_dtype, working_dtype
+from geodet._ops.framework import Array, Framework
+from geodet._ops.grouping import AGGREGATE, GROUP, SUBTRACT, WEIGHTS, Aggregation
+from geodet._ops.operation import Backend
 from geodet.points._search import knn
 
 
+def _promoted(framework: Framework, **arrays: Array) -> str:
+    """The narrowest dtype that holds all of theirs."""
+    dtypes = {name: framework.dtype(array) for name, array in arrays.items() if array is not None}
+    first, *others = set(dtypes.values())
+    return max(working_dtype(*named, "real") for named in dtypes.items()) if others else first
+
+
+def _expect_given(**arrays: Array) -> None:
+    for name, array in arrays.items():
+        if array is None:
+            raise ArgumentError(f"{name} is None, expected an array")
+
+
+@entry
 def group(
     features: Array,
     index: Array,
@@ -21,30 +39,31 @@ def group(
     With `points`, each neighbour's coordinates less its query's come first, as 2 or 3 more
     channels. The queries default to the points. Row -1 gives zeros and no gradient.
     """
-    if is_tensor(features):
-        import geodet.torch._grouping_ops as operators
-
-        return operators.group(index, features, points, queries, backend)
+    _expect_given(index=index)
     framework, (features, index, points, queries) = adopt(
         features=features, index=index, points=points, queries=queries
     )
-    index, features, points, queries = _kernels.for_group(
-        framework, index, features, points, queries
-    )
-    return _kernels.group(framework, index, features, points, queries, backend)
+    if points is not None:
+        given = {"points": points, "queries": points if queries is None else queries}
+        dtype = max(coordinate_dtype(name, framework.dtype(array)) for name, array in given.items())
+        points = framework.converted(points, dtype)
+        queries = points if queries is None else framework.converted(queries, dtype)
+    elif queries is not None:
+        raise ArgumentError("queries were given without points")
+    return GROUP(framework, as_index(framework, index), features, points, queries, Backend(backend))
 
 
+@entry
 def subtract(centres: Array, features: Array, index: Array, *, backend: str | None = None) -> Array:
     """`centres[i] - features[index[i, j]]`, as `[m, k, c]`. Row -1 gives zeros and no gradient."""
-    if is_tensor(features):
-        import geodet.torch._grouping_ops as operators
-
-        return operators.subtract(index, features, centres, backend)
+    _expect_given(index=index, centres=centres)
     framework, (features, index, centres) = adopt(features=features, index=index, centres=centres)
-    index, features, centres = _kernels.for_subtract(framework, index, features, centres)
-    return _kernels.subtract(framework, index, features, centres, backend)
+    dtype = _promoted(framework, features=features, centres=centres)
+    both = framework.converted(features, dtype), framework.converted(centres, dtype)
+    return SUBTRACT(framework, as_index(framework, index), *both, Backend(backend))
 
 
+@entry
 def aggregate(
     features: Array,
     weights: Array,
@@ -58,25 +77,20 @@ def aggregate(
     `weights` is `[m, k]`, or `[m, k, w]` where w divides c and channel n takes weight `n % w`.
     Row -1 is left out.
     """
-    if is_tensor(features):
-        import geodet.torch._grouping_ops as operators
-
-        return operators.aggregate(index, features, weights, positions, backend)
+    _expect_given(index=index, weights=weights)
     framework, (features, index, weights, positions) = adopt(
         features=features, index=index, weights=weights, positions=positions
     )
-    index, features, weights, positions = _kernels.for_aggregate(
-        framework, index, features, weights, positions
-    )
-    return _kernels.aggregate(
-        framework, index, features, weights, positions, None, "result", backend
-    )
+    weight_dtype = _promoted(framework, features=features, weights=weights, positions=positions)
+    dtype = _promoted(framework, features=features, positions=positions)
+    dtype = weight_dtype if weight_dtype == "float64" else dtype
+    arrays = map(framework.converted, (features, weights, positions), (dtype, weight_dtype, dtype))
+    settings = Aggregation("result", backend)
+    return AGGREGATE(framework, as_index(framework, index), *arrays, None, settings)
 
 
 def _expect_one_row_a_point(features: Array, points: Array) -> None:
-    if features is None or points is None:
-        name = "features" if features is None else "points"
-        raise ArgumentError(f"{name} is None, expected an array")
+    _expect_given(features=features, points=points)
     if len(features) != len(points):
         raise ArgumentError(
             f"features has {len(features)} rows, but there are {len(points)} points"
@@ -111,6 +125,14 @@ def query_and_group(
     return group(features, index, points=points, queries=queries, backend=backend), index
 
 
+@entry
+def _interpolation_weights(features: Array, distance: Array, backend: str | None) -> Array:
+    """In the features' working precision, so that the points' precision does not widen them."""
+    framework, (features, distance) = adopt(features=features, points=distance)
+    dtype = working_dtype("features", framework.dtype(features), "real")
+    return framework.converted(WEIGHTS(framework, distance, Backend(backend)), dtype)
+
+
 def interpolate(
     features: Array,
     points: Array,
@@ -135,12 +157,5 @@ def interpolate(
         index_dtype="int32",
         backend=backend,
     )
-    if is_tensor(features):
-        import geodet.torch._grouping_ops as operators
-
-        weights = operators.interpolation_weights(distance, features, backend)
-    else:
-        framework, (features, distance) = adopt(features=features, points=distance)
-        weights = _kernels.interpolation_weights(framework, distance, backend)
-        weights = _kernels.weights_for(framework, features, weights)
+    weights = _interpolation_weights(features, distance, backend)
     return aggregate(features, weights, index, backend=backend)

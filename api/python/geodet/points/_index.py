@@ -1,53 +1,52 @@
 """A search structure that outlives a call."""
 
-import ctypes
-import weakref
 from typing import Any
 
-from geodet._arrays import Array, is_tensor
-from geodet._context import context_for
-from geodet._library import check, declare, pack_call
-from geodet.points._clouds import Clouds, Site
-from geodet.points._search import IndexDtype, search
+from geodet._errors import ArgumentError
+from geodet._frameworks.choice import adopt, framework_of, readable
+from geodet._frameworks.entry import entry
+from geodet._ops import handles
+from geodet._ops.framework import Array
+from geodet._ops.operation import Backend
+from geodet._ops.points import BUILD_INDEX, INDEX_KNN
+from geodet.points._search import IndexDtype, checked_search, with_derivatives
 
-_create = declare("geodet_point_index_create", "pppp")
-_destroy = declare("geodet_point_index_destroy", "p", "")
-_knn = declare("geodet_point_index_knn", "pppppp")
+
+@entry
+def _build(points: Array, offsets: Any, backend: str | None) -> tuple[Array, Array]:
+    framework, (points,) = adopt(points=points)
+    if points.ndim > 2:  # the operation would take the other axes for a batch
+        raise ArgumentError(f"points has shape {tuple(points.shape)}, expected [rows, 2 or 3]")
+    handle = BUILD_INDEX(
+        framework, points, readable(framework, "offsets", offsets), Backend(backend)
+    )
+    return framework.copy(points), handle
 
 
-class Structure:
-    """The C library's index."""
-
-    def __init__(self, points: Array, offsets: Any, backend: str | None) -> None:
-        clouds = Clouds("points", points, offsets)
-        self._site = site = Site(clouds, context_for(backend))
-        self._handle = ctypes.c_void_p()
-        call = pack_call(site.framework.stream(site.device))
-        check(_create(site.context.handle, clouds.packed, call, ctypes.byref(self._handle)))
-        weakref.finalize(self, _destroy, self._handle)
-
-    def knn(self, queries: Array, query_offsets: Any, k: int, *options: Any) -> tuple[Array, Array]:
-        def run(*rest: Any) -> Any:
-            return _knn(self._handle, *rest)
-
-        return search(self._site, run, k, queries, query_offsets, *options)
+@entry
+def _search(points: Array, handle: Array, backend: str | None, *search: Any) -> tuple[Array, Array]:
+    framework = framework_of(points)
+    queries, query_offsets, settings = checked_search(framework, *search)
+    found = INDEX_KNN(framework, points, handle, queries, query_offsets, settings)
+    return with_derivatives(framework, found, points, queries, backend)
 
 
 class Index:
-    """A search structure, built once and searched often. It has its own copy of the points."""
+    """A search structure, built once and searched often. It has its own copy of the points.
+
+    A pickle holds that copy, and the structure is built again when it is loaded.
+    """
 
     def __init__(self, points: Array, *, offsets: Any = None, backend: str | None = None) -> None:
-        self._structure: Structure | None = None
-        if is_tensor(points):
-            import geodet.torch._search_ops as operators
+        self._points, self._handle = _build(points, offsets, backend)
+        self._backend = backend
 
-            self._backend = backend
-            self._tensors = operators.build_index(points, offsets, backend)
-        else:
-            self._structure = Structure(points, offsets, backend)
+    def __getstate__(self) -> tuple[Array, Array, str | None]:
+        points = framework_of(self._points).constant(self._points)
+        return points, handles.held(self._handle).offsets, self._backend
 
-    def __reduce__(self) -> str:
-        raise TypeError("an Index cannot be copied or pickled; build another from the points")
+    def __setstate__(self, state: tuple[Array, Array, str | None]) -> None:
+        Index.__init__(self, state[0], offsets=state[1], backend=state[2])
 
     def knn(
         self,
@@ -61,9 +60,4 @@ class Index:
     ) -> tuple[Array, Array]:
         """As `geodet.points.knn`."""
         arguments = queries, query_offsets, k, max_distance, include_self, index_dtype
-        if self._structure is not None:
-            return self._structure.knn(*arguments)
-        import geodet.torch._search_ops as operators
-
-        found: tuple[Array, Array] = operators.index_knn(self._backend, *self._tensors, *arguments)
-        return found
+        return _search(self._points, self._handle, self._backend, *arguments)

@@ -11,6 +11,9 @@ from geodet.polygons._outlines import Measures, measure
 from geodet.polygons._quadtree import Quadtree, Tiling, quadtree
 from geodet.polygons._shapely import Layout, from_shapely
 
+for _class in (Index, Quadtree):
+    _class.__module__ = __name__  # pickles name the public module
+
 __all__ = [
     "Index",
     "Layout",

@@ -1,62 +1,55 @@
 """Which polygons hold which points."""
 
-import ctypes
-import weakref
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import Any, Literal
 
-from geodet._arrays import Array
-from geodet._context import context_for
-from geodet._library import HOST, check, choose, declare, pack_array, whole_number
-from geodet._pairs import Place, check_index_dtype, count_pairs
-from geodet.points._clouds import framework_of
+import numpy as np
+
+from geodet._abi.loader import HOST
+from geodet._checks import whole_number
+from geodet._errors import ArgumentError
+from geodet._frameworks.choice import framework_of, in_memory
+from geodet._frameworks.entry import eager_entry
+from geodet._ops.call import Call, on_host
+from geodet._ops.dtypes import check_index_dtype
+from geodet._ops.framework import Array
+from geodet._ops.polygons import COUNT, JOIN, LABEL, Question, Rings, expect_plane, polygon_index
 from geodet.points._search import IndexDtype
-from geodet.polygons._outlines import Measures, Outlines
-from geodet.polygons._plane import Plane, plane_array
+from geodet.polygons._outlines import Measures, measure, read_polygons
 
 Predicate = Literal["contains", "intersects"]
 
-_create = declare("geodet_polygon_index_create", "ppppp")
-_destroy = declare("geodet_polygon_index_destroy", "p", "")
-_label = declare("geodet_polygon_label", "ppipp")
-_count = declare("geodet_polygon_count", "ppippp")
-_pairs = declare("geodet_polygon_pairs", "ppipppp")
-_PREDICATES = {"contains": 0, "intersects": 1}
 _CHUNK_ROWS = 1 << 22  # 32 MB of offsets, and enough work to hide a GPU's wait for the total
 
 
 def _slices(points: Array, rows: int) -> Iterator[Array]:
     """At least one, so that an empty array is checked too."""
-    _, points = plane_array("points", points)
+    _, points = in_memory("points", points)
+    expect_plane("points", points)
     return (points[first : first + rows] for first in range(0, max(len(points), 1), rows))
 
 
-class _Search:
-    def __init__(self, outlines: Outlines, grow: Any, backend: str | None) -> None:
-        self._context, self._backend = context_for(backend), backend
-        self._handle = ctypes.c_void_p()
-        growth = None if grow is None else outlines.growth(grow)
-        check(
-            _create(
-                self._context.handle,
-                outlines.packed,
-                None
-                if growth is None
-                else pack_array(growth.ctypes.data, "float64", HOST, growth.shape),
-                outlines.vertices.place.call(),
-                ctypes.byref(self._handle),
-            )
+def _growth(grow: Any, polygons: int) -> Array:
+    """As float64 on the host, with one number for each polygon. None stays None."""
+    if grow is None:
+        return None
+    grow = on_host(framework_of(grow), "grow", grow)
+    if grow.dtype.kind not in "fiu" or grow.shape not in ((), (polygons,)):
+        raise ArgumentError(
+            f"grow has shape {grow.shape} and dtype {grow.dtype}, expected one real number, "
+            f"or one for each of the {polygons} polygons"
         )
-        weakref.finalize(self, _destroy, self._handle)
+    return np.full(polygons, grow, np.float64)
 
-    def _question(self, plane: Plane, predicate: str) -> tuple[object, ...]:
-        return self._handle, plane.packed, choose("predicate", predicate, _PREDICATES)
 
-    def _offsets(self, plane: Plane, predicate: str) -> tuple[Array, int]:
-        count = partial(_count, *self._question(plane, predicate))
-        return count_pairs(plane.place, plane.rows, count)
+class _Search:
+    @eager_entry
+    def __init__(self, vertices: Array, rings: Rings, grow: Any) -> None:
+        self._rings, self._grow = rings, _growth(grow, rings.polygons)
+        call = Call(*in_memory("vertices", vertices))
+        self._structure = polygon_index(call, call.like, rings, self._grow)
 
+    @eager_entry
     def join(
         self,
         points: Array,
@@ -65,20 +58,19 @@ class _Search:
         index_dtype: IndexDtype = "int64",
     ) -> tuple[Array, Array]:
         """As `geodet.polygons.join`."""
-        check_index_dtype(index_dtype)
-        plane = Plane("points", points)
-        place = plane.place
-        offsets, total = self._offsets(plane, predicate)
-        pairs = place.empty((total,), index_dtype), place.empty((total,), index_dtype)
-        arrays = map(place.describe, (offsets, *pairs))
-        check(_pairs(*self._question(plane, predicate), *arrays, place.call()))
+        question = Question(self._structure, predicate, check_index_dtype(index_dtype))
+        pairs: tuple[Array, Array] = JOIN(*in_memory("points", points), question)
         return pairs
 
+    @eager_entry
     def count(self, points: Array, *, predicate: Predicate = "contains") -> int:
         """As `geodet.polygons.count`."""
-        chunks = _slices(points, _CHUNK_ROWS)
-        return sum(self._offsets(Plane("points", chunk), predicate)[1] for chunk in chunks)
+        question = Question(self._structure, predicate)
+        return sum(
+            COUNT(framework_of(part), part, question) for part in _slices(points, _CHUNK_ROWS)
+        )
 
+    @eager_entry
     def label(
         self,
         points: Array,
@@ -87,20 +79,19 @@ class _Search:
         index_dtype: IndexDtype = "int64",
     ) -> Array:
         """As `geodet.polygons.label`."""
-        plane = Plane("points", points)
-        place = plane.place
-        labels = place.empty((plane.rows,), check_index_dtype(index_dtype))
-        check(_label(*self._question(plane, predicate), place.describe(labels), place.call()))
-        return labels
+        question = Question(self._structure, predicate, check_index_dtype(index_dtype))
+        return LABEL(*in_memory("points", points), question)
 
 
 class Index(_Search):
     """A search structure, built once and asked often. It has its own copy of the polygons.
 
     It lives on the vertices' device, where the points must be too. Polygons on the host, such as
-    Shapely's, move to the device of the array `like`.
+    Shapely's, move to the device of the array `like`. A pickle holds the polygons, and the
+    structure is built again when it is loaded.
     """
 
+    @eager_entry
     def __init__(
         self,
         vertices: Any,
@@ -111,19 +102,29 @@ class Index(_Search):
         like: Array = None,
         backend: str | None = None,
     ) -> None:
-        beside = None if like is None else Place(*framework_of("like", like))
-        self._outlines = Outlines(vertices, ring_offsets, polygon_offsets, beside, own=True)
-        super().__init__(self._outlines, grow, backend)
+        vertices, rings = read_polygons(vertices, ring_offsets, polygon_offsets, backend, like)
+        super().__init__(vertices, rings, grow)
+        self._vertices = framework_of(vertices).copy(vertices)
 
     def __len__(self) -> int:
-        return self._outlines.count
+        return self._rings.polygons
 
-    def __reduce__(self) -> str:
-        raise TypeError("an Index cannot be copied or pickled; build another from the polygons")
+    def __getstate__(self) -> tuple[Any, ...]:
+        return framework_of(self._vertices).constant(self._vertices), self._grow, *self._rings
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._vertices, grow, *rings = state
+        super().__init__(self._vertices, Rings(*rings), grow)
 
     def measure(self) -> Measures:
         """As `geodet.polygons.measure`. It takes no notice of `grow`."""
-        return self._outlines.measure(self._context, self._backend)
+        return measure(self._vertices, *self._rings[:2], backend=self._rings.backend)
+
+    @eager_entry
+    def _join_from(self, points: Array, first: int, predicate: Predicate) -> tuple[Array, Array]:
+        point_rows, polygon_rows = self.join(points, predicate=predicate)
+        point_rows += first
+        return point_rows, polygon_rows
 
     def join_chunks(
         self,
@@ -141,19 +142,19 @@ class Index(_Search):
         first = 0
         for chunk in [chunks] if getattr(chunks, "ndim", None) == 2 else chunks:
             for piece in _slices(chunk, chunk_rows):
-                point_index, polygon_index = self.join(piece, predicate=predicate)
-                with plane_array("points", piece)[0].current():
-                    point_index += first
+                yield self._join_from(piece, first, predicate)
                 first += len(piece)
-                yield point_index, polygon_index
 
 
+@eager_entry
 def _search_for(
     points: Array, polygons: tuple[Any, ...], grow: Any, backend: str | None
 ) -> _Search:
+    framework, points = in_memory("points", points)
+    expect_plane("points", points)
     vertices, ring_offsets, polygon_offsets = polygons
-    place, _ = plane_array("points", points)
-    return _Search(Outlines(vertices, ring_offsets, polygon_offsets, place), grow, backend)
+    like = None if framework.device(points) == HOST else points
+    return _Search(*read_polygons(vertices, ring_offsets, polygon_offsets, backend, like), grow)
 
 
 def join(

@@ -1,22 +1,15 @@
 """Cutting the plane into rectangles that each hold few points."""
 
-import ctypes
-import struct
-import weakref
 from typing import NamedTuple
 
-from geodet._arrays import Array
-from geodet._context import context_for
-from geodet._library import HOST, check, declare, pack_array, real_number, whole_number
-from geodet._pairs import check_index_dtype
+from geodet._checks import real_number, whole_number
+from geodet._frameworks.choice import in_memory
+from geodet._frameworks.entry import eager_entry
+from geodet._ops import polygons
+from geodet._ops.call import Call
+from geodet._ops.dtypes import check_index_dtype
+from geodet._ops.framework import Array
 from geodet.points._search import IndexDtype
-from geodet.polygons._plane import Plane
-
-_create = declare("geodet_quadtree_create", "pplpp")
-_destroy = declare("geodet_quadtree_destroy", "p", "")
-_leaves = declare("geodet_quadtree_leaves", "pp")
-_label = declare("geodet_quadtree_label", "ppdppp")
-_ROWS = struct.Struct("Piiqq")  # a geodet_array, up to its first length
 
 
 class Tiling(NamedTuple):
@@ -28,46 +21,49 @@ class Tiling(NamedTuple):
 class Quadtree:
     """Half-open squares of at most `leaf_size` of the points each, unless those all coincide.
 
-    It keeps none of the points, and labels any others on their device.
+    It keeps none of the points, and labels any others on their device. A pickle holds its leaves.
     """
 
     leaves: Array
     """In float64, `[leaves, 4]`: x0, y0, x1 and y1, numbered depth first."""
 
+    @eager_entry
     def __init__(self, points: Array, leaf_size: int, *, backend: str | None = None) -> None:
-        plane = Plane("points", points)
-        self._handle = ctypes.c_void_p()
-        check(
-            _create(
-                context_for(backend).handle,
-                plane.packed,
-                whole_number("leaf_size", leaf_size, 1),
-                plane.place.call(),
-                ctypes.byref(self._handle),
-            )
+        call, leaf_size = (
+            Call(*in_memory("points", points)),
+            whole_number("leaf_size", leaf_size, 1),
         )
-        weakref.finalize(self, _destroy, self._handle)
-        own = ctypes.create_string_buffer(pack_array(0, "float64", HOST, ()))
-        check(_leaves(self._handle, own))
-        self.leaves = plane.place.copy_of(own.raw, (_ROWS.unpack_from(own)[-1], 4), "float64")
+        self._tree = polygons.quadtree(call, leaf_size, backend)
+        self.leaves, self._backend = polygons.leaves_of(call, self._tree), backend
 
     def __len__(self) -> int:
         return len(self.leaves)
 
-    def __reduce__(self) -> str:
-        raise TypeError("a Quadtree cannot be copied or pickled; keep its leaves and labels")
+    def __getstate__(self) -> tuple[Array, str | None]:
+        return self._own_leaves(self.leaves), self._backend
 
+    def __setstate__(self, state: tuple[Array, str | None]) -> None:
+        self._restore(*state)
+
+    @eager_entry
+    def _own_leaves(self, like: Array) -> Array:
+        """The caller may have written to `leaves`."""
+        return polygons.leaves_of(Call(*in_memory("leaves", like)), self._tree)
+
+    @eager_entry
+    def _restore(self, leaves: Array, backend: str | None) -> None:
+        self._tree = polygons.quadtree_of_leaves(Call(*in_memory("leaves", leaves)), backend)
+        self.leaves, self._backend = leaves, backend
+
+    @eager_entry
     def label(
         self, points: Array, *, margin: float = 0.0, index_dtype: IndexDtype = "int64"
     ) -> tuple[Array, Array]:
         """Each point's leaf or -1, and whether it is farther than `margin` from the leaf's edge."""
-        plane = Plane("points", points)
-        place = plane.place
-        labels = place.empty((plane.rows,), check_index_dtype(index_dtype))
-        interior = place.empty((plane.rows,), "bool")
-        outputs = map(place.describe, (labels, interior))
-        margin = real_number("margin", margin)
-        check(_label(self._handle, plane.packed, margin, *outputs, place.call()))
+        tiles = polygons.Tiles(
+            self._tree, real_number("margin", margin), check_index_dtype(index_dtype)
+        )
+        labels, interior = polygons.LABEL_TILES(*in_memory("points", points), tiles)
         return labels, interior
 
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geodet._arrays import Array
 from geodet._errors import ArgumentError
+from geodet._ops.framework import Array
 
 
 class Layout(NamedTuple):
@@ -21,7 +21,7 @@ def is_shapely(value: Any) -> bool:
     if shapely is None or isinstance(value, shapely.Geometry):
         return shapely is not None
     if isinstance(value, list | tuple):
-        return not value or any(isinstance(it, shapely.Geometry) for it in value)
+        return not value or any(isinstance(item, shapely.Geometry) for item in value)
     return getattr(getattr(value, "dtype", None), "kind", None) == "O"
 
 

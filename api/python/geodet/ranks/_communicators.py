@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import os
 import re
-import struct
 import weakref
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -12,43 +11,32 @@ from typing import Any, TypeAlias
 import torch
 import torch.distributed as dist
 
+from geodet._abi import c
 from geodet._errors import ArgumentError, BackendError, Error
-from geodet._library import check, declare
-from geodet._tensors import TORCH
+from geodet._frameworks.torch import TORCH
 from geodet.ranks._host_transport import host_transport
 from geodet.ranks._signals import signals_deferred
 
 Group: TypeAlias = Any
 """A torch.distributed.ProcessGroup, or None for the default one."""
 
-_create = declare("geodet_comm_create", "ppp")
-_create_nccl = declare("geodet_comm_create_nccl", "piiipp")
-_nccl_id = declare("geodet_nccl_id_create", "p")
-_describe_transport = declare("geodet_transport_describe", "pp")
-_destroy = declare("geodet_comm_destroy", "p", "")
-_abort = declare("geodet_comm_abort", "p", "")
-_agree = declare("geodet_comm_agree", "ppd")
-_refuse = declare("geodet_comm_refuse", "ppd")
-_wait = declare("geodet_comm_wait", "ppd")
-_OPTIONS = struct.Struct("Nd")
-
 
 def _destroy_in(process: int, handle: ctypes.c_void_p, transport: object) -> None:
     if os.getpid() == process:  # a forked worker must not end its parent's
-        _destroy(handle)
+        c.comm_destroy(handle)
 
 
 class Communicator:
     """Over NCCL it is a communicator of our own, which can be aborted without harming the group."""
 
-    def __init__(self, group: Group, like: object, timeout: float = -1) -> None:
+    def __init__(self, group: Group, like: Any, timeout: float = -1) -> None:
         self.rank: int = group.rank()
         self.ranks: int = group.size()
         self.handle = ctypes.c_void_p()
         self.gpu: int | None = None
         self.calls = 0  # that have succeeded and could have a derivative; the same on all ranks
         transport = None
-        options = None if timeout < 0 else _OPTIONS.pack(_OPTIONS.size, timeout)
+        options = None if timeout < 0 else c.CommOptions.new(timeout=timeout)
         # get_backend says "undefined" for a group that was made with no name.
         if "nccl" in dist.get_backend_config(group) and torch.cuda.is_available():
             on_gpu = isinstance(like, torch.Tensor) and like.is_cuda
@@ -56,27 +44,28 @@ class Communicator:
             self._join_over_nccl(group, options)
         else:
             transport = host_transport(group)
-            check(_create(ctypes.byref(transport), options, ctypes.byref(self.handle)))
+            c.comm_create(transport, options, self.handle)
         self._end = weakref.finalize(self, _destroy_in, os.getpid(), self.handle, transport)
 
-    def _join_over_nccl(self, group: Group, options: bytes | None) -> None:
-        # PyTorch's own NCCL may be linked statically, so the library can lack one on any rank.
-        status = _describe_transport(b"nccl", ctypes.byref(ctypes.c_char_p()))
-        lacking = torch.tensor(self.rank if status else self.ranks, device=f"cuda:{self.gpu}")
-        dist.all_reduce(lacking, dist.ReduceOp.MIN, group)
-        check(status)
-        if int(lacking) < self.ranks:
-            raise BackendError(f"rank {int(lacking)} cannot load NCCL; its own error says why")
-        name = torch.zeros(128, dtype=torch.uint8, device="cpu")
-        status = _nccl_id(name.data_ptr()) if self.rank == 0 else 0
-        shared = name.to(f"cuda:{self.gpu}")
+    def _join_over_nccl(self, group: Group, options: c.CommOptions | None) -> None:
+        """A rank that fails still takes part in the collective that the others are in."""
+        device, lacking, name = f"cuda:{self.gpu}", self.rank, c.NcclId()
+        try:
+            # PyTorch's own NCCL may be linked statically, so the library can lack one on any rank.
+            c.transport_describe(b"nccl", ctypes.c_char_p())
+            if self.rank == 0:
+                c.nccl_id_create(name)
+            lacking = self.ranks
+        finally:
+            first = torch.tensor(lacking, device=device)
+            dist.all_reduce(first, dist.ReduceOp.MIN, group)
+        if int(first) < self.ranks:
+            raise BackendError(f"rank {int(first)} cannot load NCCL; its own error says why")
+        own = torch.frombuffer(name, dtype=torch.uint8)
+        shared = own.to(device)
         dist.broadcast(shared, dist.get_global_rank(group, 0), group)
-        check(status)  # after the broadcast, which the others are in
-        name = shared.cpu()
-        if not name.any():
-            raise BackendError("rank 0 could not make an NCCL id")
-        handle = ctypes.byref(self.handle)
-        check(_create_nccl(name.data_ptr(), self.rank, self.ranks, self.gpu, options, handle))
+        own.copy_(shared)
+        c.comm_create_nccl(name, self.rank, self.ranks, self.gpu, options, self.handle)
 
     @contextlib.contextmanager
     def calling(self, function: str) -> Iterator[None]:
@@ -96,7 +85,7 @@ class Communicator:
         if self._is_capturing():
             return
         try:
-            check(_agree(self.handle, step.encode(), timeout))
+            c.comm_agree(self.handle, step.encode(), timeout)
         except Error as error:
             advice = "every rank must use each result in its loss, and differentiate in one order"
             # A disagreement must read the same on ranks that are in another call.
@@ -104,7 +93,7 @@ class Communicator:
             raise
 
     def abort(self) -> None:
-        _abort(self.handle)
+        c.comm_abort(self.handle)
 
     @contextlib.contextmanager
     def sharing_errors(self, timeout: float = -1) -> Iterator[None]:
@@ -114,7 +103,7 @@ class Communicator:
         except Exception as error:
             reason = str(error).replace("\0", "").encode(errors="replace")
             try:
-                check(_refuse(self.handle, reason, timeout))
+                c.comm_refuse(self.handle, reason, timeout)
             except ArgumentError as shared:
                 raise shared from error
             raise
@@ -128,7 +117,7 @@ class Communicator:
             self._end.detach()
 
     def wait(self, timeout: float) -> None:
-        check(_wait(self.handle, 0 if self.gpu is None else TORCH.stream(self.gpu), timeout))
+        c.comm_wait(self.handle, 0 if self.gpu is None else TORCH.stream(self.gpu), timeout)
 
 
 _communicators: "weakref.WeakKeyDictionary[Group, Communicator]" = weakref.WeakKeyDictionary()

@@ -1,52 +1,33 @@
 """The harmonic transform spread over ranks."""
 
-import ctypes
 import math
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from geodet._context import context_for
+from geodet._abi import c
+from geodet._abi.contexts import context_for
+from geodet._checks import whole_number
 from geodet._errors import ArgumentError
-from geodet._library import check, declare, whole_number
-from geodet._tensors import DTYPES, TORCH, expect_tensor_beside, in_memory
+from geodet._frameworks.torch import TORCH, expect_tensor_beside
+from geodet._ops.call import Call
+from geodet._ops.grids import Grid, Healpix, as_grid, c_grid
+from geodet._ops.modes import Modes, coefficient_index
+from geodet._ops.transforms import Plan, Recipe, Settings
 from geodet.ranks._communicators import Communicator, Group, communicator_for, resolve
-from geodet.sphere import Grid, Healpix, _transform
-from geodet.sphere._grids import as_grid, c_grid
-from geodet.sphere._modes import Modes, coefficient_index
-from geodet.sphere._settings import Layout, Transform, Weights, complete
-from geodet.sphere._transform import Plan, Recipe
-
-_describe_share = declare("geodet_sht_share_describe", "ppiip")
-
-
-class _Share(ctypes.Structure):
-    _fields_ = tuple(
-        (name, ctypes.c_int64)
-        for name in (
-            "size",
-            "north_first",
-            "north_pixels",
-            "south_first",
-            "south_pixels",
-            "first_order",
-            "order_step",
-            "orders",
-            "coefficients",
-        )
-    )
+from geodet.sphere._settings import Layout, Weights, complete
 
 
 class _Linear(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, source: Tensor, mask: Tensor | None, it: Transform, owner: "SpreadTransform"
+        ctx: Any, source: Tensor, mask: Tensor | None, settings: Settings, owner: "SpreadTransform"
     ) -> Tensor:
-        ctx.call = it, owner
+        ctx.call = settings, owner
         ctx.save_for_backward(mask)
         ctx.save_for_forward(mask)
-        result = owner._run(source, mask, it)
+        result = owner._run(source, mask, settings)
         ctx.number = communicator_for(owner.group, source).calls
         return result
 
@@ -94,32 +75,28 @@ class SpreadTransform(torch.nn.Module):
         self.group = group
         self._options = spin, lmax, mmax, layout, condon_shortley, weights, None, backend
         self._whole()  # so a bad option fails here
-        self._plans: dict[tuple[object, ...], tuple[Plan, _Share]] = {}
+        self._plans: dict[tuple[object, ...], tuple[Plan, c.ShtShare]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_plans": {}}
 
-    def _whole(self) -> Transform:
+    def _whole(self) -> Settings:
         return complete((2, *self.grid.shape), "analysis", self.grid.key, *self._options)
 
-    def _share(self, rank: int | None) -> _Share:
+    def _share(self, rank: int | None) -> c.ShtShare:
         group = resolve(self.group)
         rank = group.rank() if rank is None else whole_number("rank", rank)
-        share = _Share(ctypes.sizeof(_Share))
-        with c_grid(self.grid.key) as grid:
-            options = ctypes.byref(_transform.c_options(self._whole(), "float64"))
-            check(
-                _describe_share(
-                    grid, options, min(rank, 2**31 - 1), group.size(), ctypes.byref(share)
-                )
-            )
+        share, options = c.ShtShare.new(), self._whole().plan_options("float64")
+        c.sht_share_describe(
+            c_grid(self.grid.key), options, min(rank, 2**31 - 1), group.size(), share
+        )
         return share
 
     def pixels(self, rank: int | None = None) -> Tensor:
         """This rank's pixels, or another's. On HEALPix, `maps[..., pixels]` is its share."""
-        it = self._share(rank)
-        north = torch.arange(it.north_first, it.north_first + it.north_pixels)
-        return torch.cat([north, torch.arange(it.south_first, it.south_first + it.south_pixels)])
+        share = self._share(rank)
+        north = torch.arange(share.north_pixels) + share.north_first
+        return torch.cat([north, torch.arange(share.south_pixels) + share.south_first])
 
     def rings(self, rank: int | None = None) -> Tensor:
         """On a latitude-longitude grid, `maps[..., rings, :]` is its share."""
@@ -130,8 +107,8 @@ class SpreadTransform(torch.nn.Module):
 
     def coefficients(self, rank: int | None = None) -> Tensor:
         """Likewise along the last axis of whole coefficients. For dense ones, these are m."""
-        it, whole = self._share(rank), self._whole()
-        orders = range(it.first_order, whole.mmax + 1, it.order_step)
+        share, whole = self._share(rank), self._whole()
+        orders = range(share.first_order, whole.mmax + 1, share.order_step)
         if whole.layout == "dense":
             return torch.tensor(orders)
         starts = ((m, coefficient_index(m, m, whole.lmax)) for m in orders)
@@ -154,52 +131,51 @@ class SpreadTransform(torch.nn.Module):
         on = communicator_for(self.group, source)
         with on.calling(f"SpreadTransform.{operation}"):
             with on.sharing_errors():
-                it = self._whole()._replace(operation=operation)
+                settings = self._whole()._replace(operation=operation)
                 if iterations is not None:
-                    it = it._replace(iterations=whole_number("iterations", iterations))
+                    settings = settings._replace(iterations=whole_number("iterations", iterations))
                 if not isinstance(source, Tensor) or not (source.is_cpu or source.is_cuda):
                     raise ArgumentError(
                         f"got a {type(source).__name__}, expected a CPU or CUDA tensor"
                     )
                 if mask is not None:
                     expect_tensor_beside("mask", mask, source)
-                source = source.to(DTYPES[it.dtypes(TORCH.dtype(source))[0]])
-            result: Tensor = _Linear.apply(source, mask, it, self)
+                source = TORCH.converted(source, settings.dtypes(TORCH.dtype(source))[0])
+            result: Tensor = _Linear.apply(source, mask, settings, self)
         return result
 
-    def _plan(self, on: Communicator, it: Transform, source: Tensor) -> tuple[Plan, _Share]:
+    def _plan(
+        self, on: Communicator, settings: Settings, source: Tensor
+    ) -> tuple[Plan, c.ShtShare]:
         precision = TORCH.dtype(source.real)
         device = TORCH.device(source)
         with on.sharing_errors():
-            key = on, context_for(it.backend), precision, device
+            key = on, context_for(settings.backend), precision, device
         if key not in self._plans:
-            plan = Plan(key[1], it, precision, device, TORCH.stream(device), on.handle)
+            plan = Plan(Call(TORCH, source), settings, precision, on.handle)
             self._plans = {old: kept for old, kept in self._plans.items() if old[0] is on}
             self._plans[key] = plan, self._share(None)
         return self._plans[key]
 
-    def _run(self, source: Tensor, mask: Tensor | None, it: Transform) -> Tensor:
+    def _run(self, source: Tensor, mask: Tensor | None, settings: Settings) -> Tensor:
         on = communicator_for(self.group, source)
-        source = source.resolve_conj().resolve_neg()
-        plan, share = self._plan(on, it, source)
+        plan, share = self._plan(on, settings, source)
         with on.sharing_errors():
-            source = in_memory("the input", source)
-            mask = None if mask is None else in_memory("mask", mask)
+            source = TORCH.in_memory("the input", source)
+            mask = None if mask is None else TORCH.in_memory("mask", mask)
             modes = (
-                Modes(it.lmax, share.orders - 1, "dense").shape
-                if it.layout == "dense"
+                Modes(settings.lmax, share.orders - 1, "dense").shape
+                if settings.layout == "dense"
                 else (share.coefficients,)
             )
             pixels = share.north_pixels + share.south_pixels
             row = self.grid.shape[1:]
             maps = (pixels // math.prod(row), *row)
             recipe = Recipe(
-                it, source.shape, TORCH.dtype(source), TORCH.device(source), (maps, modes)
+                settings, source.shape, TORCH.dtype(source), TORCH.device(source), (maps, modes)
             )
-            call = _transform.prepare(
-                TORCH, it, recipe, plan, source, mask, TORCH.stream(recipe.device)
-            )
+            result, arguments = recipe.prepare(Call(TORCH, source), plan, mask)
         on.keep_if_captured()
-        result: Tensor = call()
+        recipe.function(*arguments)
         on.calls += 1
-        return result
+        return result  # type: ignore[no-any-return]

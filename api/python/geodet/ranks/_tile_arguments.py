@@ -1,29 +1,25 @@
 """Checking and packing the arguments of a tile reduction."""
 
 import contextlib
-import struct
+import ctypes
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 import torch
 from torch import Tensor
 
+from geodet._abi import c
+from geodet._checks import choose, whole_number
 from geodet._errors import ArgumentError
-from geodet._library import (
-    REDUCTIONS,
-    choose,
-    pack_array,
-    whole_number,
-)
-from geodet._tensors import TORCH, in_memory
+from geodet._frameworks.torch import TORCH, with_memory
+from geodet._ops.call import Call, descriptor
 from geodet.ranks._communicators import Communicator, seconds
 
 Reduction = Literal["sum", "mean", "min", "max"]
 Mode = Literal["exact", "fast"]
 
-_MODES = {"exact": 0, "fast": 1}
+_REDUCTIONS = {name: c.REDUCTION[name] for name in get_args(Reduction)}
 _DTYPES = dict.fromkeys(("float32", "float64", "float16", "bfloat16", "int32", "int64"), 0)
-_OPTIONS = struct.Struct("Niid")
 
 
 def _is_window(tile: Tensor) -> bool:
@@ -40,12 +36,12 @@ def _checked(name: str, tile: object) -> Tensor:
     if tile.ndim != 2:
         raise ArgumentError(f"{name} has shape {tuple(tile.shape)}, expected rows and columns")
     choose(f"the dtype of {name}", TORCH.dtype(tile), _DTYPES)
-    return in_memory(name, tile)
+    return with_memory(name, tile)
 
 
-def _pack(tile: Tensor) -> bytes:
-    array = pack_array(tile.data_ptr(), TORCH.dtype(tile), TORCH.device(tile), tile.shape)
-    return array + struct.pack("q", max(tile.stride(0), tile.shape[1]))
+def _pack(tile: Tensor) -> c.Tile:
+    array = descriptor(tile.data_ptr(), TORCH.dtype(tile), TORCH.device(tile), tile.shape)
+    return c.Tile(array, max(tile.stride(0), tile.shape[1]))
 
 
 class Arguments:
@@ -64,7 +60,7 @@ class Arguments:
         if max(self.roots) >= on.ranks:
             raise ArgumentError(f"a root is {max(self.roots)}, but the group has {on.ranks} ranks")
         checked = [_checked(f"tile {i}", tile) for i, tile in enumerate(tiles)]
-        self.tiles = [it if _is_window(it) else it.resolve_neg().contiguous() for it in checked]
+        self.tiles = [x if _is_window(x) else x.resolve_neg().contiguous() for x in checked]
         self.out = self.written = None
         if on.rank in self.roots:
             own = self.tiles[self.roots.index(on.rank)]
@@ -78,10 +74,10 @@ class Arguments:
             ):
                 raise ArgumentError("out is an expanded tensor, whose elements share memory")
             self.written = self.out if _is_window(self.out) else self.out.new_empty(self.out.shape)
-        self.packed_tiles = b"".join(map(_pack, self.tiles))
+        self.packed_tiles = (c.Tile * len(tiles))(*map(_pack, self.tiles))
         self.packed_out = None if self.written is None else _pack(self.written)
-        self.packed_roots = struct.pack(f"{len(self.roots)}i", *self.roots)
-        self.stream = TORCH.stream(TORCH.device(self.tiles[0]))
+        self.packed_roots = (ctypes.c_int32 * len(tiles))(*self.roots)
+        self.call = Call(TORCH, self.tiles[0])
 
     def finish(self) -> Tensor:
         if self.out is None or self.written is None:
@@ -93,9 +89,9 @@ class Arguments:
         return self.out
 
 
-def pack_options(op: str, mode: str, timeout: float | None) -> bytes:
-    kinds = choose("op", op, REDUCTIONS), choose("mode", mode, _MODES)
-    return _OPTIONS.pack(_OPTIONS.size, *kinds, seconds(timeout))
+def pack_options(op: str, mode: str, timeout: float | None) -> c.TileOptions:
+    kinds = {"reduction": choose("op", op, _REDUCTIONS), "mode": choose("mode", mode, c.MODE)}
+    return c.TileOptions.new(**kinds, timeout=seconds(timeout))
 
 
 def own_timeout(timeout: float | None) -> float:

@@ -7,13 +7,10 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from geodet._context import context_for
+from geodet._abi import c
+from geodet._abi.contexts import context_for
 from geodet._errors import ArgumentError
-from geodet._library import (
-    check,
-    declare,
-    pack_call,
-)
+from geodet._frameworks.torch_private import base_of
 from geodet.ranks._communicators import Communicator, Group, communicator_for, resolve
 from geodet.ranks._tile_arguments import (
     Arguments,
@@ -23,8 +20,6 @@ from geodet.ranks._tile_arguments import (
     own_timeout,
     pack_options,
 )
-
-_reduce = declare("geodet_multi_root_tile_reduce", "ppppplpp")
 
 
 def _run(
@@ -38,24 +33,14 @@ def _run(
 ) -> Tensor:
     with on.sharing_errors(own_timeout(timeout)):
         options = pack_options(op, mode, timeout)
-        it = Arguments(tiles, out, roots, on)
+        given = Arguments(tiles, out, roots, on)
         context = context_for(None)
-    check(
-        _reduce(
-            context.handle,
-            on.handle,
-            it.packed_tiles,
-            it.packed_out,
-            it.packed_roots,
-            len(it.roots),
-            options,
-            pack_call(it.stream),
-        )
-    )
+    tasks = given.packed_tiles, given.packed_out, given.packed_roots, len(given.roots)
+    c.multi_root_tile_reduce(context, on.handle, *tasks, options, given.call.options())
     on.calls += 1
     if timeout is not None:
         on.wait(timeout)
-    return it.finish()
+    return given.finish()
 
 
 class _Reduce(torch.autograd.Function):
@@ -118,7 +103,7 @@ class _Reduce(torch.autograd.Function):
 
 def _expect_writable_with_gradients(out: Tensor) -> None:
     """PyTorch would refuse these only after the reduction, and only on the root."""
-    base = out if out._base is None else out._base
+    base = base_of(out)
     if base.is_leaf and base.requires_grad:
         raise ArgumentError("out is a leaf that requires a gradient, or a view of one")
     if out.is_inference():

@@ -6,6 +6,84 @@ stream. With `allow_missing`, a row of group -1 belongs to none. Each function t
 PyTorch tensors or CuPy arrays, and returns the kind it was given.
 """
 
-from geodet.segments._functions import max, mean, min, product, softmax, sum
+from geodet._ops.framework import Array
+from geodet.segments._running import run as _run
 
 __all__ = ["max", "mean", "min", "product", "softmax", "sum"]
+
+
+def sum(
+    values: Array,
+    groups: Array,
+    count: int | None = None,
+    *,
+    allow_missing: bool = False,
+    backend: str | None = None,
+) -> Array:
+    """Each segment's sum, as `[count, ...]`. Integers wrap, and an empty segment gives 0."""
+    return _run("sum", values, groups, count, allow_missing, backend)
+
+
+def mean(
+    values: Array,
+    groups: Array,
+    count: int | None = None,
+    *,
+    allow_missing: bool = False,
+    backend: str | None = None,
+) -> Array:
+    """Each segment's mean. That of integers is exact, then truncated; an empty segment gives 0."""
+    return _run("mean", values, groups, count, allow_missing, backend)
+
+
+def product(
+    values: Array,
+    groups: Array,
+    count: int | None = None,
+    *,
+    allow_missing: bool = False,
+    backend: str | None = None,
+) -> Array:
+    """Each segment's product. Integers wrap, and an empty segment gives 1."""
+    return _run("product", values, groups, count, allow_missing, backend)
+
+
+def min(
+    values: Array,
+    groups: Array,
+    count: int | None = None,
+    *,
+    allow_missing: bool = False,
+    backend: str | None = None,
+) -> tuple[Array, Array]:
+    """Each segment's least value and its row, as for `max`."""
+    result, argument = _run("min", values, groups, count, allow_missing, backend)
+    return result, argument
+
+
+def max(
+    values: Array,
+    groups: Array,
+    count: int | None = None,
+    *,
+    allow_missing: bool = False,
+    backend: str | None = None,
+) -> tuple[Array, Array]:
+    """Each segment's greatest value and its row, which counts through `groups` as if it were flat.
+
+    Ties go to the lowest row, and a NaN beats every number. An empty segment gives 0 and row -1.
+    """
+    result, argument = _run("max", values, groups, count, allow_missing, backend)
+    return result, argument
+
+
+def softmax(
+    values: Array,
+    groups: Array,
+    count: int | None = None,
+    *,
+    allow_missing: bool = False,
+    backend: str | None = None,
+) -> Array:
+    """The softmax within each segment, in the values' shape. A row with no segment gives 0."""
+    return _run("softmax", values, groups, count, allow_missing, backend)

@@ -4,14 +4,13 @@ Each function takes NumPy arrays, PyTorch tensors or CuPy arrays with any leadin
 returns the kind it was given, on the same device.
 """
 
-from geodet.sphere._directions import locate, pixel_centres
+from geodet._ops.grids import Equiangular, Gauss, Grid, Healpix, Lobatto
+from geodet._ops.modes import coefficient_count, coefficient_index
 from geodet.sphere._fields import divergence_vorticity, regrid, slopes, smooth, winds
 from geodet.sphere._filter import filter, gaussian_beam
-from geodet.sphere._grids import Equiangular, Gauss, Grid, Healpix, Lobatto
 from geodet.sphere._harmonics import adjoint, analysis, residual, synthesis
 from geodet.sphere._least_squares import Fit, least_squares
-from geodet.sphere._modes import coefficient_count, coefficient_index
-from geodet.sphere._moves import reorder, resize
+from geodet.sphere._pixels import locate, pixel_centres, reorder, resize
 from geodet.sphere._random import random_coefficients, random_sky
 from geodet.sphere._spectrum import polarised_spectra, spectrum
 

@@ -2,23 +2,23 @@
 
 from typing import Any
 
-from geodet._arrays import Array
-from geodet._library import whole_number
-from geodet.sphere._dispatch import gather, one_node
+from geodet._checks import whole_number
+from geodet._frameworks.choice import adopt
+from geodet._frameworks.entry import entry
+from geodet._ops.framework import Array
+from geodet._ops.grids import Grid, as_grid, grid_of
 from geodet.sphere._filter import filter, gaussian_beam
-from geodet.sphere._grids import Grid, as_grid, grid_of
 from geodet.sphere._harmonics import analysis, synthesis
-from geodet.sphere._modes import modes_for, modes_from
 from geodet.sphere._settings import Layout, Weights
 
 
 def _common_modes(lmax: int | None, mmax: int | None, *grids: Grid) -> dict[str, Any]:
     """By default, the most that all of the grids resolve."""
-    lmax = min(it.lmax for it in grids) if lmax is None else whole_number("lmax", lmax)
-    return {"lmax": lmax, "mmax": min(it.mmax(lmax) for it in grids) if mmax is None else mmax}
+    lmax = min(grid.lmax for grid in grids) if lmax is None else whole_number("lmax", lmax)
+    return {"lmax": lmax, "mmax": min(grid.mmax(lmax) for grid in grids) if mmax is None else mmax}
 
 
-@one_node
+@entry
 def regrid(
     maps: Array,
     source: Grid | int,
@@ -44,7 +44,7 @@ def regrid(
     return synthesis(sets, target, **options)
 
 
-@one_node
+@entry
 def smooth(
     maps: Array,
     grid: Grid | int | None = None,
@@ -60,18 +60,17 @@ def smooth(
     backend: str | None = None,
 ) -> Array:
     """Convolves with `gaussian_beam`, whose `fwhm` is in radians. Masked pixels count as 0."""
-    framework, (maps,) = gather(maps=maps)
+    framework, (maps,) = adopt(maps=maps)
     grid = grid_of(maps.shape, grid)
     shared: dict[str, Any] = _common_modes(lmax, mmax, grid) | {"backend": backend}
     options: dict[str, Any] = shared | {"spin": spin, "polarised": polarised}
     spins = (0, 2, 2) if polarised else (spin,)
-    beams = [gaussian_beam(fwhm, shared["lmax"], spin=it, like=maps) for it in spins]
+    beams = [gaussian_beam(fwhm, shared["lmax"], spin=own, like=maps) for own in spins]
     sets = analysis(maps, grid, iterations=iterations, weights=weights, mask=mask, **options)
-    sets = filter(sets, framework.module.stack(beams) if polarised else beams[0], **shared)
+    sets = filter(sets, framework.xp.stack(beams) if polarised else beams[0], **shared)
     return synthesis(sets, grid, **options)
 
 
-@one_node
 def divergence_vorticity(
     winds: Array,
     grid: Grid | int | None = None,
@@ -88,16 +87,13 @@ def divergence_vorticity(
 
     `winds` is `[..., 2, *grid.shape]`: southward, then eastward.
     """
-    _, (winds,) = gather(maps=winds)
-    modes = modes_from(grid_of(winds.shape, grid), lmax, mmax, layout)
-    options: dict[str, Any] = modes._asdict() | {"backend": backend}
+    options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "layout": layout, "backend": backend}
     sets = analysis(
         winds, grid, spin=1, iterations=iterations, weights=weights, mask=mask, **options
     )
     return filter(sets, scale=-1.0, root_power=1, **options)
 
 
-@one_node
 def winds(
     coefficients: Array,
     grid: Grid | int,
@@ -108,15 +104,13 @@ def winds(
     backend: str | None = None,
 ) -> Array:
     """Undoes `divergence_vorticity`. No wind has a mean of either, so l = 0 is left out."""
-    _, (coefficients,) = gather(coefficients=coefficients)
-    modes = modes_for(as_grid(grid), coefficients.shape, lmax, mmax, layout)
-    options: dict[str, Any] = modes._asdict() | {"backend": backend}
+    options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "layout": layout, "backend": backend}
     return synthesis(
         filter(coefficients, scale=-1.0, root_power=-1, **options), grid, spin=1, **options
     )
 
 
-@one_node
+@entry
 def slopes(
     coefficients: Array,
     grid: Grid | int,
@@ -127,9 +121,7 @@ def slopes(
     backend: str | None = None,
 ) -> Array:
     """A scalar's gradient on the unit sphere, `[..., 2, *grid.shape]`: southward, then eastward."""
-    _, (coefficients,) = gather(coefficients=coefficients)
-    modes = modes_for(as_grid(grid), coefficients.shape, lmax, mmax, layout)
-    options: dict[str, Any] = modes._asdict() | {"backend": backend}
-    framework, (e,) = gather(coefficients=filter(coefficients, root_power=1, **options))
-    sets = framework.module.stack([e, framework.module.zeros_like(e)], -2 - (layout == "dense"))
+    options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "layout": layout, "backend": backend}
+    framework, (e,) = adopt(coefficients=filter(coefficients, root_power=1, **options))
+    sets = framework.xp.stack([e, framework.xp.zeros_like(e)], -2 - (layout == "dense"))
     return synthesis(sets, grid, spin=1, **options)

@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from geodet._arrays import Array, adopt, is_tensor, working_dtype
 from geodet._errors import ArgumentError
-from geodet.sphere import _transform
-from geodet.sphere._dispatch import gather, one_node, widened
-from geodet.sphere._grids import Grid, grid_of
+from geodet._frameworks.choice import adopt, framework_of
+from geodet._frameworks.entry import entry
+from geodet._frameworks.numpy import NUMPY
+from geodet._ops.coefficients import FILTER, Filtering
+from geodet._ops.dtypes import widened, working_dtype
+from geodet._ops.framework import Array, Framework
+from geodet._ops.grids import Grid, grid_of
+from geodet._ops.transforms import TRANSFORM, Settings, expect_mask
 from geodet.sphere._settings import (
     Layout,
     ShortRings,
@@ -17,18 +21,34 @@ from geodet.sphere._settings import (
     remembered,
 )
 
+_WIDE = ("float32", "complex64", "float64", "complex128")
 
+
+@entry
 def _apply(source: Array, mask: Array, operation: str, grid: Any, *options: Any) -> Array:
     """The options are those of `complete`. Small transforms wait on this, so it does little."""
-    grid = getattr(grid, "key", grid)
-    if is_tensor(source):
-        import geodet.torch._sphere_ops as operators
+    framework = framework_of(source)
+    if mask is not None or framework is NUMPY:
+        name = "coefficients" if operation == "synthesis" else "maps"
+        framework, (source, mask) = adopt(**{name: source}, mask=mask)
+    settings = remembered(source.shape, operation, getattr(grid, "key", grid), *options)
+    if (dtype := framework.dtype(source)) not in _WIDE:
+        source = framework.converted(source, settings.dtypes(dtype)[0])
+    result = framework.apply(TRANSFORM, source, mask, settings)
+    if settings.mmax == settings.lmax:
+        return result
+    return readable_set(framework, result, settings, options[2])
 
-        return operators.transform(source, mask, operation, grid, *options)
-    name = "coefficients" if operation == "synthesis" else "maps"
-    framework, (source, mask) = adopt(**{name: source}, mask=mask)
-    it = remembered(source.shape, operation, grid, *options)
-    return _transform.run(framework, source, mask, it)
+
+def readable_set(
+    framework: Framework, sets: Array, settings: Settings, given_mmax: int | None
+) -> Array:
+    """A packed set does not show its mmax, so one that the grid chose is made up with zeros."""
+    lmax, backend = settings.lmax, settings.backend
+    if settings.mmax == lmax or given_mmax is not None or settings.layout != "packed":
+        return sets
+    padding = Filtering(lmax, settings.mmax, "packed", lmax, lmax, "packed", 1.0, 0, backend)
+    return FILTER(framework, sets, None, padding)
 
 
 def by_spin(
@@ -47,11 +67,11 @@ def by_spin(
     if spin != 0:
         raise ArgumentError(f"spin is {spin}, expected 0, since polarised=True sets the spins")
     name = "coefficients" if operation == "synthesis" else "maps"
-    framework, (source, mask) = gather(**{name: source}, mask=mask)
+    framework, (source, mask) = adopt(**{name: source}, mask=mask)
     source_item, result_item = complete(source.shape, operation, grid, 0, *options).item_shapes()
     expect_components(name, source.shape, len(source_item), 3, "polarised=True")
     if mask is not None:
-        _transform.expect_mask(mask.shape, source_item, source.shape)
+        expect_mask(mask.shape, source_item, source.shape)
 
     def transformed(components: slice, spin: int) -> Any:
         part = (..., components, *(slice(None) for _ in source_item))
@@ -59,10 +79,10 @@ def by_spin(
         return run(source[part], keep, operation, grid, spin, *options)
 
     parts = [transformed(slice(0, 1), 0), transformed(slice(1, 3), 2)]
-    return framework.module, -len(result_item) - 1, parts
+    return framework.xp, -len(result_item) - 1, parts
 
 
-@one_node
+@entry
 def _apply_polarised(*arguments: Any) -> Array:
     module, axis, parts = by_spin(_apply, *arguments)
     return module.concatenate(parts, axis)
@@ -138,7 +158,7 @@ def analysis(
     return (_apply_polarised if polarised else _apply)(maps, mask, "analysis", grid, *options)
 
 
-@one_node
+@entry
 def residual(
     maps: Array,
     coefficients: Array,
@@ -158,7 +178,7 @@ def residual(
     It is near 0 only if the field is band-limited and analysis has converged. With a mask, only the
     kept pixels count. A field of zeros that is reproduced gives 0.
     """
-    framework, (maps, coefficients, mask) = gather(maps=maps, coefficients=coefficients, mask=mask)
+    framework, (maps, coefficients, mask) = adopt(maps=maps, coefficients=coefficients, mask=mask)
     grid = grid_of(maps.shape, grid)
     options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend
     run = _apply_polarised if polarised else _apply
@@ -170,14 +190,13 @@ def residual(
     maps = widened(framework, "maps", maps, "real")
     difference = maps - model
     if mask is not None:
-        _transform.expect_mask(mask.shape, grid.shape, maps.shape)
+        expect_mask(mask.shape, grid.shape, maps.shape)
         working_dtype("mask", framework.dtype(mask), "bool")
-        maps, difference = (framework.module.where(mask, it, 0) for it in (maps, difference))
+        maps, difference = (framework.xp.where(mask, field, 0) for field in (maps, difference))
     axes = tuple(range(-len(grid.shape) - bool(spin or polarised), 0))
     # In float32, the squares would overflow or vanish long before the values do.
     missed, whole = (
-        (framework.contiguous(it, "float64") ** 2).sum(axes) for it in (difference, maps)
+        (framework.contiguous(field, "float64") ** 2).sum(axes) for field in (difference, maps)
     )
-    share = (missed / framework.module.where(missed == 0, 1, whole)) ** 0.5
-    dtype = difference.dtype
-    return share.to(dtype) if is_tensor(share) else share.astype(dtype)
+    share = (missed / framework.xp.where(missed == 0, 1, whole)) ** 0.5
+    return framework.converted(share, framework.dtype(difference))

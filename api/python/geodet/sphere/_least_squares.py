@@ -2,31 +2,18 @@
 
 import functools
 import math
-import struct
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from geodet._arrays import Array, Framework
+from geodet._checks import real_number
 from geodet._errors import ArgumentError
-from geodet._library import (
-    HOST,
-    address,
-    check,
-    declare,
-    pack_array,
-    pack_call,
-    real_number,
-)
-from geodet.sphere._dispatch import apply, gather, one_node, widened
-from geodet.sphere._grids import Grid
-from geodet.sphere._harmonics import by_spin
-from geodet.sphere._settings import Layout, Transform, Weights, complete
-from geodet.sphere._transform import look_up
-
-_solve = declare("geodet_sht_least_squares", "ppppp")
-_solve_gradient = declare("geodet_sht_least_squares_gradient", "ppppp")
-_OPTIONS = struct.Struct("NqdPPP")
+from geodet._frameworks.choice import adopt
+from geodet._frameworks.entry import entry
+from geodet._ops.dtypes import widened
+from geodet._ops.framework import Array
+from geodet._ops.grids import Grid
+from geodet._ops.transforms import LEAST_SQUARES
+from geodet.sphere._harmonics import by_spin, readable_set
+from geodet.sphere._settings import Layout, Weights, complete
 
 
 class Fit(NamedTuple):
@@ -38,38 +25,20 @@ class Fit(NamedTuple):
     iterations: Array
 
 
-def run(framework: Framework, source: Array, mask: Array, it: Transform) -> tuple[Array, ...]:
-    recipe, plan, stream = look_up(framework, it, source)
-    mask, kept = (None, None) if mask is None else recipe.read_mask(framework, mask)
-    source = framework.contiguous(source, recipe.source_dtype)
-    result = framework.empty(recipe.result_shape, recipe.result_dtype, source)
-    reports = np.zeros(recipe.batch, np.float64), np.zeros(recipe.batch, np.int64)
-    residuals, used = (pack_array(x.ctypes.data, x.dtype.name, HOST, (x.size,)) for x in reports)
-    pointers = (address(x) if x else 0 for x in (kept, None if it.gradient else residuals, used))
-    check(
-        (_solve_gradient if it.gradient else _solve)(
-            plan.handle,
-            recipe.source(framework.pointer(source)),
-            recipe.result(framework.pointer(result)),
-            _OPTIONS.pack(_OPTIONS.size, it.iterations, it.tolerance, *pointers),
-            pack_call(stream),
-        )
-    )
-    return result, *(framework.upload(x, source) for x in reports)
-
-
-@one_node
+@entry
 def _fit(tolerance: float | None, maps: Array, mask: Array, *options: Any) -> Any:
-    framework, (maps, mask) = gather(maps=maps, mask=mask)
-    it = complete(maps.shape, *options)
+    framework, (maps, mask) = adopt(maps=maps, mask=mask)
+    settings = complete(maps.shape, *options)
     if tolerance is not None:
         if not 0 <= (tolerance := real_number("tolerance", tolerance)) < math.inf:
             raise ArgumentError(f"tolerance is {tolerance}, expected a finite number, 0 or more")
-        it = it._replace(tolerance=tolerance)
-    return apply(run, framework, widened(framework, "maps", maps, "real"), mask, it)
+        settings = settings._replace(tolerance=tolerance)
+    maps = widened(framework, "maps", maps, "real")
+    sets, *reports = LEAST_SQUARES(framework, maps, mask, settings)
+    return readable_set(framework, sets, settings, options[4]), *reports
 
 
-@one_node
+@entry
 def _fit_polarised(tolerance: float | None, *arguments: Any) -> Any:
     module, axis, (scalar, pair) = by_spin(functools.partial(_fit, tolerance), *arguments)
     reports = (module.stack([scalar[at][..., 0], pair[at]], -1) for at in (1, 2))

@@ -7,8 +7,8 @@ import subprocess
 from pathlib import Path
 from typing import Literal
 
+from geodet._abi.loader import library
 from geodet._errors import ArgumentError, Error
-from geodet._library import library
 
 TRANSFORM = re.compile(
     r"sphere/(?P<operation>synthesis|adjoint|analysis|power|cross)"

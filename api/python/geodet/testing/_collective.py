@@ -1,13 +1,15 @@
 """Checks a tile reduction on a torch.distributed group. PyTorch is imported only when it runs."""
 
 import dataclasses
-import struct
 from collections.abc import Callable
 from typing import Any, Literal
 
-from geodet._arrays import Array
-from geodet._context import context_for
-from geodet._library import HOST, REDUCTIONS, check, choose, declare, pack_array
+from geodet._abi import c
+from geodet._abi.contexts import context_for
+from geodet._abi.loader import HOST
+from geodet._checks import choose
+from geodet._ops.call import descriptor
+from geodet._ops.framework import Array
 from geodet.testing import _cases, _judge
 
 _DTYPES = {
@@ -18,16 +20,15 @@ _DTYPES = {
     "i32": "int32",
     "i64": "int64",
 }
-_combine = declare("geodet_tile_combine", "pplpip")
 
 
-def _packed(tensor: Array) -> bytes:
+def _packed(tensor: Array) -> c.Array:
     dtype = str(tensor.dtype).removeprefix("torch.")
-    return pack_array(tensor.data_ptr(), dtype, HOST, tensor.shape)
+    return descriptor(tensor.data_ptr(), dtype, HOST, tensor.shape)
 
 
-def _packed_tile(tensor: Array) -> bytes:
-    return _packed(tensor) + struct.pack("q", tensor.shape[1])
+def _packed_tile(tensor: Array) -> c.Tile:
+    return c.Tile(_packed(tensor), tensor.shape[1])
 
 
 class _Trial:
@@ -91,10 +92,10 @@ class _Trial:
         for rank in range(self.ranks):
             terms[rank] = self.tile(self.own, rank)
         expected = self.like.new_empty(self.shape)
-        tiles = b"".join(map(_packed_tile, terms))
-        reduction = REDUCTIONS[self.op]
-        context = context_for("reference").handle
-        check(_combine(context, tiles, self.ranks, _packed_tile(expected), reduction, None))
+        tiles = (c.Tile * self.ranks)(*map(_packed_tile, terms))
+        reduction = c.REDUCTION[self.op]
+        context = context_for("reference")
+        c.tile_combine(context, tiles, self.ranks, _packed_tile(expected), reduction, None)
         rows, columns = window = self.window(self.own)
         runs = [it[window].contiguous() for it in outputs]
         report = _judge.compare(
@@ -143,7 +144,7 @@ def check_collective(
             torch.cuda.synchronize(device)
 
     with lockstep(group):
-        mode_code = choose("mode", mode, {"exact": 0, "fast": 1})
+        mode_code = choose("mode", mode, c.MODE)
         trial = _Trial(case, dist.get_rank(group), dist.get_world_size(group))
 
     # Each block ends in a barrier, which a collective that reaches into other ranks' memory needs.

@@ -1,22 +1,18 @@
-"""The inputs and verdicts of geodet/check.h. Arrays are packed descriptors of host memory."""
+"""The inputs and verdicts of geodet/check.h. Arrays are descriptors of host memory."""
 
 import ctypes
 import dataclasses
-import struct
 from collections.abc import Sequence
 
 import numpy as np
 
-from geodet._library import address, check, declare
+from geodet._abi import c
+from geodet._ops.call import pointer_to
+from geodet._ops.framework import Array
 
-SEEDED, SPECIAL, RANK, FIRST_POISON, SECOND_POISON = range(5)
-POISONS = (FIRST_POISON, SECOND_POISON)
-VERDICTS = ("pass", "unstable", "rounding", "gross", "unwritten", "input-changed", "overrun")
-
-_fill = declare("geodet_array_fill", "pipi")
-_compare = declare("geodet_compare", "pp")
-_COMPARISON = struct.Struct("N6PiiP")
-_REPORT = struct.Struct("Nqqqdqdqdd")
+SEEDED, SPECIAL, RANK = (c.FILL[name] for name in ("seeded", "special", "rank"))
+POISONS = (c.FILL["first-poison"], c.FILL["second-poison"])
+VERDICTS = tuple(c.VERDICT)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,7 +37,7 @@ class Report:
 
     def __str__(self) -> str:
         places = {"rank": self.rank, "tile": self.tile}
-        where = "".join(f", {name} {it}" for name, it in places.items() if it is not None)
+        where = "".join(f", {name} {at}" for name, at in places.items() if at is not None)
         parts = [f"{self.mismatches} of {self.elements} elements mismatch"]
         if self.norm_bound:
             parts.append(f"L2 error {self.norm_error:.3g}, bound {self.norm_bound:.3g}")
@@ -62,34 +58,37 @@ class CheckError(AssertionError):
         self.report = report
 
 
-def fill(array: bytes, how: int, name: str = "", rank: int = 0) -> None:
-    check(_fill(array, how, name.encode(), rank))
+def fill(array: c.Array, how: int, name: str = "", rank: int = 0) -> None:
+    c.array_fill(array, how, name.encode(), rank)
 
 
 def compare(
     case: str,
     shape: Sequence[int],
-    expected: bytes,
-    runs: Sequence[bytes],
+    expected: c.Array,
+    runs: Sequence[c.Array],
     *,
-    contract: bytes | None = None,
-    norm_floors: bytes | None = None,
-    terms: bytes | None = None,
+    contract: c.Contract | None = None,
+    norm_floors: Array = None,
+    terms: c.Array | None = None,
     reduction: int = 0,
     mode: int = 0,
 ) -> Report:
-    pointers = [address(it) if it else 0 for it in (expected, *runs, contract, norm_floors, terms)]
-    report = ctypes.create_string_buffer(struct.pack("N", _REPORT.size), _REPORT.size)
-    check(_compare(_COMPARISON.pack(_COMPARISON.size, *pointers, reduction, mode, 0), report))
-    _, verdict, elements, mismatches, absolute, at, relative, relative_at, error, bound = (
-        _REPORT.unpack(report.raw)
-    )
+    names = "expected", "first_run", "second_run", "contract", "terms"
+    pointers = zip(names, map(pointer_to, (expected, *runs, contract, terms)), strict=True)
+    comparison = c.Comparison.new(**dict(pointers), reduction=reduction, mode=mode)
+    if norm_floors is not None:
+        comparison.norm_floors = (ctypes.c_double * len(norm_floors))(*norm_floors)
+    found = c.Report.new()
+    c.compare(comparison, found)
 
     def place(flat: int) -> tuple[int, ...] | None:
         return None if flat < 0 else tuple(map(int, np.unravel_index(flat, shape)))
 
-    largest = (absolute, place(at), relative, place(relative_at))
-    return Report(case, VERDICTS[verdict], elements, mismatches, *largest, error, bound)
+    absolute = found.largest_absolute, place(found.largest_absolute_at)
+    relative = found.largest_relative, place(found.largest_relative_at)
+    counts, norms = (found.elements, found.mismatches), (found.norm_error, found.norm_bound)
+    return Report(case, VERDICTS[found.verdict], *counts, *absolute, *relative, *norms)
 
 
 def with_trespass(report: Report, strays: int, input_changed: bool) -> Report:

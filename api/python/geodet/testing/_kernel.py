@@ -1,43 +1,33 @@
 """Checks a kernel for one of the sphere's operations."""
 
-import ctypes
 import inspect
 import math
 import re
-import struct
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from geodet import sphere
-from geodet._arrays import Array, is_tensor
+from geodet._abi import c
 from geodet._errors import ArgumentError
-from geodet._library import DTYPES, HOST, check, declare, pack_array
-from geodet.sphere._grids import as_grid
+from geodet._frameworks.choice import framework_of
+from geodet._ops.call import host_descriptor
+from geodet._ops.framework import Array
+from geodet._ops.grids import as_grid
 from geodet.testing import _cases, _judge
 
 _GUARD = 256  # elements on each side of an output
-_OPERATIONS = {"synthesis": 1, "adjoint": 2, "analysis": 3, "power": 4, "cross": 4}
-_describe_contract = declare("geodet_contract_describe", "iilp")
-
-
-def _packed(array: Array) -> bytes:
-    return pack_array(array.ctypes.data, array.dtype.name, HOST, array.shape)
 
 
 def _filled(shape: tuple[int, ...], dtype: Any, how: int, name: str = "", rank: int = 0) -> Array:
     array = np.empty(shape, dtype)
-    _judge.fill(_packed(array), how, name, rank)
+    _judge.fill(host_descriptor(array), how, name, rank)
     return array
 
 
 def _copy_to_host(array: Array) -> Array:
-    if is_tensor(array):
-        array = array.detach().resolve_conj().resolve_neg().cpu().numpy()
-    elif hasattr(array, "__cuda_array_interface__"):
-        array = array.get()
-    return np.array(array, order="C")
+    return np.array(framework_of(array).download(array), order="C")
 
 
 class _Problem:
@@ -96,11 +86,11 @@ class _Problem:
         function = getattr(sphere, "spectrum" if self.is_spectrum else self.operation)
         return function(*self.inputs, *self.grid, **self.options, **self.masks, backend="reference")
 
-    def contract(self) -> bytes:
-        contract = ctypes.create_string_buffer(struct.pack("N", 24), 24)
-        kind = _OPERATIONS[self.operation]
-        check(_describe_contract(kind, DTYPES[self.precision], self.lmax, contract))
-        return contract.raw
+    def contract(self) -> c.Contract:
+        contract = c.Contract.new()
+        kind = c.OPERATION["spectrum" if self.is_spectrum else self.operation]
+        c.contract_describe(kind, c.DTYPE[self.precision], self.lmax, contract)
+        return contract
 
     def norm_floors(self) -> Array:
         """The input's norm times the operator's, as in geodet_contract."""
@@ -177,9 +167,9 @@ def check_kernel(
     report = _judge.compare(
         case,
         expected.shape,
-        _packed(expected),
-        [_packed(it) for it in results],
+        host_descriptor(expected),
+        [host_descriptor(it) for it in results],
         contract=problem.contract(),
-        norm_floors=problem.norm_floors().tobytes(),
+        norm_floors=problem.norm_floors(),
     )
     return _judge.passed(_judge.with_trespass(report, max(strays), any(changed)))

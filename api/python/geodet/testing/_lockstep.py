@@ -10,6 +10,7 @@ import torch
 import torch.distributed as dist
 
 from geodet._errors import TransportError
+from geodet._frameworks.torch_private import store_of
 
 _PATIENCE = 2  # seconds, after which ranks that have not come are taken to be stuck
 _UNUSED_TAG = 0x6E0E
@@ -32,9 +33,9 @@ def lockstep(group: Any, *, communicates: bool = False) -> Iterator[None]:
     The ranks meet in the group's store, since a collective could pair with one that another rank
     is still in. If the block `communicates`, that rank may be waiting for the one that raised.
     """
-    c10d: Any = dist.distributed_c10d
+    c10d: Any = dist
     group = group or dist.group.WORLD
-    store = c10d.PrefixStore("geodet", c10d._get_process_group_store(group))
+    store = c10d.PrefixStore("geodet", store_of(group))
     step = c10d.PrefixStore(str(store.add(f"steps of {group.rank()}", 1)), store)
 
     def arrive() -> None:

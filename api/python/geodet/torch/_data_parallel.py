@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
-from torch.utils import _pytree as pytree
 
 from geodet._errors import ArgumentError
+from geodet._frameworks.torch_private import pytree
 from geodet.torch._point_batch import PointBatch
 
 Model = TypeVar("Model", bound=torch.nn.Module)

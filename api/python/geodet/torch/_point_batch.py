@@ -8,9 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from geodet._checks import whole_number
 from geodet._errors import ArgumentError
-from geodet._library import whole_number
-from geodet.points._clouds import host_numbers
+from geodet._frameworks.choice import framework_of
+from geodet._ops.call import host_numbers
 
 
 class PointBatch:
@@ -32,7 +33,8 @@ class PointBatch:
                 )
             if name.startswith("_") or hasattr(PointBatch, name):
                 raise ArgumentError(f"a field cannot be called {name!r}")
-        numbers = host_numbers("offsets", [0, len(points)] if offsets is None else offsets)
+        offsets = [0, len(points)] if offsets is None else offsets
+        numbers = host_numbers(framework_of(offsets), "offsets", offsets)
         if numbers.ndim != 1 or numbers[:1].tolist() != [0]:
             raise ArgumentError("offsets has no leading 0; for pointops' form, use from_ends")
         for entry, (start, end) in enumerate(itertools.pairwise(numbers.tolist()), 1):
@@ -46,7 +48,11 @@ class PointBatch:
     @classmethod
     def from_ends(cls, points: Tensor, ends: Any, **fields: Tensor) -> "PointBatch":
         """From pointops' offsets, which have no leading 0."""
-        return cls(points, [0, *host_numbers("ends", ends).reshape(-1).tolist()], **fields)
+        return cls(
+            points,
+            [0, *host_numbers(framework_of(ends), "ends", ends).reshape(-1).tolist()],
+            **fields,
+        )
 
     @classmethod
     def cat(cls, batches: Iterable["PointBatch"]) -> "PointBatch":

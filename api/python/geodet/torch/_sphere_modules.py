@@ -9,7 +9,6 @@ from torch import Tensor
 
 from geodet import sphere
 from geodet.sphere import Grid
-from geodet.torch import _sphere_ops  # noqa: F401  (a loaded or exported model needs the operators)
 
 
 class _Configured(torch.nn.Module):

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from geodet import sphere
+from geodet._checks import choose
 from geodet._errors import ArgumentError
-from geodet._library import choose
 from geodet.compat._dense import NORMS, DenseTransform, latlon_grid
 
 

@@ -5,7 +5,7 @@ import warnings
 from torch import Tensor
 
 from geodet import sphere
-from geodet._library import choose
+from geodet._checks import choose
 from geodet.compat._dense import NORMS, DenseTransform
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from geodet import sphere
-from geodet._arrays import Array
+from geodet._checks import whole_number
 from geodet._errors import ArgumentError
-from geodet._library import whole_number
-from geodet.sphere._grids import nside_of
+from geodet._ops.framework import Array
+from geodet._ops.grids import nside_of
 
 UNSEEN = -1.6375e30
 

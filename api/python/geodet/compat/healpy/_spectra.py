@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from geodet import sphere
-from geodet._arrays import Array
+from geodet._checks import whole_number
 from geodet._errors import ArgumentError
-from geodet._library import whole_number
+from geodet._ops.framework import Array
+from geodet._ops.modes import modes_of
 from geodet.compat.healpy._maps import rows_of, whole
-from geodet.sphere._modes import modes_of
 
 
 def read_sets(name: str, given: Any) -> Array:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from geodet import sphere
-from geodet._arrays import Array
 from geodet._errors import ArgumentError, UnsupportedError
+from geodet._ops.framework import Array
+from geodet._ops.grids import nside_of
+from geodet._ops.modes import modes_of
 from geodet.compat.healpy._maps import marked, read_maps, whole
 from geodet.compat.healpy._spectra import alm2cl, almxfl, read_sets
-from geodet.sphere._grids import nside_of
-from geodet.sphere._modes import modes_of
 
 
 def _refuse(**arguments: object) -> None:

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from geodet._errors import ArgumentError
-from geodet._tensors import expect_tensor_beside
+from geodet._frameworks.torch import expect_tensor_beside
 from geodet.compat.torch_scatter.utils import axis_of, expanded
-from geodet.torch import _segment_ops as operators
+from geodet.segments._running import count_of, run
 
 _NARROW_INTEGERS = (torch.bool, torch.uint8, torch.int8, torch.int16)
 
@@ -76,7 +76,7 @@ class Layout:
 
     def _run(self, values: Tensor, operation: str) -> Any:
         count = self.size * self._slices
-        return operators.run(values, self._groups, count, operation, self.allow_missing, None)
+        return run(operation, values, self._groups, count, self.allow_missing, None)
 
     def _back(self, result: Tensor, length: int) -> Tensor:
         return result.reshape(length, *self._rest).movedim(0, self.axis).contiguous()
@@ -130,7 +130,7 @@ def of_index(
     axis = axis_of(dim, src.ndim)
     if out is not None and out.ndim == src.ndim:
         dim_size = out.shape[axis]
-    size = operators.count_of(src, index) if dim_size is None else dim_size
+    size = count_of(src, index) if dim_size is None else dim_size
     layout = Layout(index, src.shape, axis, size)
     if out is not None:
         layout.expect_out(out, src)

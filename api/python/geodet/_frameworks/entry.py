@@ -1,0 +1,52 @@
+"""What each framework needs around a public function."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+from geodet._frameworks.registry import TRACEABLE
+from geodet._ops.grids import Grid
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _plain(value: Any) -> Any:
+    """As a compiled graph can hold it."""
+    return value.key if isinstance(value, Grid) else value
+
+
+def _wrap(function: Callable[P, R], name: str | None) -> Callable[P, R]:
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        torch = sys.modules.get("torch")
+        if torch is not None and torch.compiler.is_dynamo_compiling():
+            import geodet._frameworks.torch_compiler as compiler
+
+            values = [*arguments, *keywords.values()]
+            if name is None or not any(isinstance(value, torch.Tensor) for value in values):
+                return compiler.outside_graph(function, *arguments, **keywords)
+            keywords = {key: _plain(value) for key, value in keywords.items()}
+            return compiler.as_one_node(name, *[_plain(value) for value in arguments], **keywords)
+        if cupy := sys.modules.get("cupy"):
+            for value in (*arguments, *keywords.values()):
+                if isinstance(value, cupy.ndarray):
+                    with value.device:  # CuPy computes on the current one
+                        return function(*arguments, **keywords)
+        return function(*arguments, **keywords)
+
+    # Dynamo limits the compilations of each code object, so the functions must not share one.
+    call.__code__ = call.__code__.replace(co_name=function.__name__)
+    return functools.wraps(function)(call)
+
+
+def entry(function: Callable[P, R]) -> Callable[P, R]:
+    """For one that a compiler can trace: from arrays, grids and plain values to arrays."""
+    name = f"{function.__module__}.{function.__qualname__}"
+    TRACEABLE[name] = function
+    return _wrap(function, name)
+
+
+def eager_entry(function: Callable[P, R]) -> Callable[P, R]:
+    """For one that ends a compiled graph."""
+    return _wrap(function, None)

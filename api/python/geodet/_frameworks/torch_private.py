@@ -1,0 +1,42 @@
+"""Every name of PyTorch's that is not public. tests/python/test_torch_private.py watches each."""
+
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+from torch.utils import _pytree
+
+_C: Any = torch._C
+
+pytree = _pytree
+has_storage = _C._has_storage
+is_zero_tensor = torch.Tensor._is_zerotensor
+"""Autograd's stand-in for zeros, which has no memory."""
+transforms_are_active = _C._are_functorch_transforms_active
+below_autograd = _C._AutoDispatchBelowAutograd
+_dispatch_modes, _function_modes = _C._len_torch_dispatch_stack, _C._len_torch_function_stack
+_jit_is_tracing = _C._is_tracing
+
+
+def is_watched() -> bool:
+    """Whether a mode or a tracer wants to see each operator."""
+    return bool(_dispatch_modes() or _function_modes() or _jit_is_tracing())
+
+
+def forward_mode_is_on() -> bool:
+    return forward_ad._current_level >= 0
+
+
+def base_of(tensor: torch.Tensor) -> torch.Tensor:
+    """What it is a view of, or itself."""
+    return tensor if tensor._base is None else tensor._base
+
+
+def store_of(group: Any) -> Any:
+    """The key-value store of a process group."""
+    return torch.distributed.distributed_c10d._get_process_group_store(group)
+
+
+# What Triton uses: it saves making a Stream object, which is a tenth of a small transform's time.
+# Builds without CUDA lack it.
+raw_stream: Any = getattr(_C, "_cuda_getCurrentRawStream", None)

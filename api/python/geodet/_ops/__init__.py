@@ -1,0 +1,1 @@
+"""One description of each operation. No array framework is imported here."""

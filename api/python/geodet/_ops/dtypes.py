@@ -1,0 +1,64 @@
+"""Which dtypes the library computes in."""
+
+from geodet._abi import c
+from geodet._checks import choose
+from geodet._errors import ArgumentError
+from geodet._ops.framework import Array, Framework
+
+COMPLEX = {"float32": "complex64", "float64": "complex128"}
+REAL = {"complex64": "float32", "complex128": "float64"}
+_WORKING = {
+    "real": dict.fromkeys(("float16", "bfloat16", "float32"), "float32") | {"float64": "float64"},
+    "complex": {"complex32": "complex64", "complex64": "complex64", "complex128": "complex128"},
+    "bool": {"bool": "bool"},
+}
+_INDEX = {name: c.DTYPE[name] for name in ("int64", "int32")}
+_WIDER_INDEX = dict.fromkeys(("int8", "int16", "uint8", "uint16"), "int32")
+_WIDER_INDEX |= dict.fromkeys(("uint32", "uint64"), "int64")
+
+
+def working_dtype(name: str, dtype: str, kind: str) -> str:
+    """What an array of `kind` is computed in: 16-bit values become 32-bit ones."""
+    dtypes = _WORKING[kind]
+    if dtype not in dtypes:
+        expected = " or ".join(dict.fromkeys(dtypes.values()))
+        raise ArgumentError(f"{name} has dtype {dtype}, expected {expected}")
+    return dtypes[dtype]
+
+
+def widened(framework: Framework, name: str, array: Array, kind: str) -> Array:
+    """For use outside an operation, so that the framework narrows the gradient again."""
+    return framework.contiguous(array, working_dtype(name, framework.dtype(array), kind))
+
+
+def coordinate_dtype(name: str, dtype: str) -> str:
+    """What coordinates are computed in: whole numbers become float64."""
+    return "float64" if dtype.startswith(("int", "uint")) else working_dtype(name, dtype, "real")
+
+
+def as_coordinates(framework: Framework, name: str, points: Array) -> Array:
+    """In `coordinate_dtype`. For 64-bit integers it waits for a GPU."""
+    given = framework.dtype(points)
+    points = framework.converted(points, coordinate_dtype(name, given))
+    if given.endswith("int64") and len(points) and abs(points).max() >= 2**53:
+        raise ArgumentError(
+            f"{name} has whole numbers of 2^53 or more, which float64 would round; "
+            "subtract an origin first"
+        )
+    return points
+
+
+def as_index(framework: Framework, numbers: Array) -> Array:
+    """Whole numbers of any width, in one that the library takes. Anything else stays as it is."""
+    given = "" if numbers is None else framework.dtype(numbers)
+    wide = _WIDER_INDEX.get(given)
+    if wide is None:
+        return numbers
+    signed = framework.contiguous(numbers, wide)
+    # Those from 2^63 on must stay out of range, and not wrap to -1.
+    return framework.xp.where(signed < 0, 2**63 - 1, signed) if given == "uint64" else signed
+
+
+def check_index_dtype(index_dtype: str) -> str:
+    choose("index_dtype", index_dtype, _INDEX)
+    return index_dtype

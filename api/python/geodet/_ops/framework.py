@@ -1,0 +1,117 @@
+"""What a description may ask of an array framework. geodet._frameworks has the answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from geodet._errors import ArgumentError
+
+Array: TypeAlias = Any
+"""A NumPy array, a PyTorch tensor or a CuPy array."""
+Shape: TypeAlias = tuple[int, ...]
+
+
+class Framework(ABC):
+    """The defaults are for one that neither differentiates nor compiles."""
+
+    name: str
+    xp: Any
+    """Its module, for the functions that all have under NumPy's names, such as `where`."""
+
+    def apply(self, operation: Any, *arguments: Any) -> Any:
+        """Calls an `Operation` on its arrays and then its settings."""
+        return operation.compute(self, *arguments)
+
+    @abstractmethod
+    def owns(self, value: object) -> bool: ...
+
+    def expect_beside(
+        self, name: str, array: Array, owner: "Framework", first_name: str, first: Array
+    ) -> None:
+        """That it can be in one call with `first`, which is this framework's."""
+        if owner is not self:
+            raise ArgumentError(
+                f"{name} is a {owner.name} array, but {first_name} is a {self.name} one"
+            )
+
+    @abstractmethod
+    def dtype(self, array: Array) -> str:
+        """NumPy's name for it."""
+
+    def exact_dtype(self, array: Array) -> Any:
+        """What `contiguous` and `empty` need to keep any dtype, even one that has no name."""
+        return self.dtype(array)
+
+    @abstractmethod
+    def device(self, array: Array) -> int: ...
+
+    @abstractmethod
+    def contiguous(self, array: Array, dtype: str) -> Array:
+        """The array itself if the library can read it as `dtype`; otherwise a copy."""
+
+    def converted(self, array: Array, dtype: str) -> Array:
+        """Likewise, but with any strides. None stays None."""
+        same = array is None or self.dtype(array) == dtype
+        return array if same else self.contiguous(array, dtype)
+
+    def moveaxis(self, array: Array, source: int, target: int) -> Array:
+        return self.xp.moveaxis(array, source, target)
+
+    def copy(self, array: Array) -> Array:
+        return array.copy()
+
+    @abstractmethod
+    def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
+        """From the framework's allocator, on the device of `like`."""
+
+    @abstractmethod
+    def arange(self, count: int, dtype: str, like: Array) -> Array: ...
+
+    @abstractmethod
+    def upload(self, values: Array, like: Array = None) -> Array:
+        """A NumPy array on the device of `like`, once it is there; or its memory, on the host."""
+
+    def moved(self, array: Array, like: Array) -> Array:
+        """From the host to the device of `like`, with its derivatives."""
+        return array
+
+    @abstractmethod
+    def download(self, array: Array) -> Array:
+        """As a NumPy array, which may share its memory. It waits for a GPU."""
+
+    # Memory and streams, for the C call.
+
+    @abstractmethod
+    def pointer(self, array: Array) -> int: ...
+
+    def memory(self, array: Array) -> tuple[Array, int, int]:
+        """The array or a contiguous copy, with its pointer and its device."""
+        array = self.contiguous(array, self.dtype(array))
+        return array, self.pointer(array), self.device(array)
+
+    def in_memory(self, name: str, array: Array) -> Array:
+        """Without its derivatives, for a call that the framework does not see."""
+        return array
+
+    @abstractmethod
+    def stream(self, device: int) -> int: ...
+
+    @abstractmethod
+    def is_capturing(self, device: int) -> bool: ...
+
+    # Tracing.
+
+    def may_differentiate(self, array: Array) -> bool:
+        return False
+
+    def constant(self, array: Array) -> Array:
+        """The same values, with no derivative."""
+        return array
+
+    def can_look(self, array: Array) -> bool:
+        """Whether its values can be read with no wait, and no trace depending on them."""
+        return False
+
+    def is_symbolic(self, number: object) -> bool:
+        """Whether reading it would make a compiler start anew for each value."""
+        return False

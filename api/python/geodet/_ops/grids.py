@@ -1,0 +1,233 @@
+"""Grids on the sphere."""
+
+import functools
+import math
+import operator
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from geodet._abi import c
+from geodet._abi.loader import Handle
+from geodet._checks import choose, whole_number
+from geodet._errors import ArgumentError
+from geodet._ops.call import host_descriptor
+
+_KEY = re.compile(rf"n(\d+)/([a-z-]+)|({'|'.join(c.LATITUDES)})(\d+)x(\d+)")
+
+
+class Grid(ABC):
+    """Rings of equally spaced pixels. Where a grid is expected, a number is a HEALPix nside."""
+
+    key: str
+    """The grid as PyTorch operators and the case table name it."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, ...]:
+        """Of one map."""
+
+    @property
+    @abstractmethod
+    def lmax(self) -> int:
+        """The default: 3 nside - 1 on HEALPix, and otherwise the greatest that is exact."""
+
+    def mmax(self, lmax: int) -> int:
+        """The highest order up to that lmax that analysis finds by default."""
+        return lmax
+
+    @property
+    def pixels(self) -> int:
+        return math.prod(self.shape)
+
+    def ring_weights(self, weights: str = "default") -> npt.NDArray[np.float64]:
+        """The quadrature weight of one pixel of each ring, north to south."""
+        return self._for_each_ring(c.grid_weights, choose("weights", weights, c.WEIGHTS))
+
+    def colatitudes(self) -> npt.NDArray[np.float64]:
+        """The angle of each ring from the north pole."""
+        return self._for_each_ring(c.grid_colatitudes)
+
+    def _for_each_ring(self, function: Any, *options: int) -> npt.NDArray[np.float64]:
+        result = np.empty(c.grid_rings(c_grid(self.key)))
+        function(c_grid(self.key), *options, host_descriptor(result))
+        return result
+
+    @abstractmethod
+    def _create(self, handle: object) -> None: ...
+
+
+@dataclass(frozen=True)
+class Healpix(Grid):
+    """Maps are `[..., 12 nside^2]`. Any order but "ring" needs an nside that is a power of two.
+
+    `order` is "ring", "nest", or an XY order such as "xy-s-e", which names the corner of a face
+    where x and y are 0, and then the corner that x runs to.
+    """
+
+    nside: int
+    order: str = "ring"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "nside", whole_number("nside", self.nside, 1))
+        if self.nside > 1 << 29:
+            raise ArgumentError(f"nside is {self.nside}, expected 1 to 2^29")
+        if choose("order", self.order, c.ORDER) and self.nside & (self.nside - 1):
+            raise ArgumentError(
+                f"nside is {self.nside}, expected a power of two for order {self.order!r}"
+            )
+        object.__setattr__(self, "key", f"n{self.nside}/{self.order}")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (12 * self.nside**2,)
+
+    @property
+    def rings(self) -> int:
+        return 4 * self.nside - 1
+
+    @property
+    def lmax(self) -> int:
+        return 3 * self.nside - 1
+
+    def _create(self, handle: object) -> None:
+        c.grid_create_healpix(self.nside, c.ORDER[self.order], handle)
+
+
+@dataclass(frozen=True)
+class _LatLon(Grid):
+    """Maps are `[..., rings, longitudes]`, from the north and eastward from longitude 0."""
+
+    rings: int
+    longitudes: int
+
+    def __post_init__(self) -> None:
+        least = 2 if self._latitudes in ("lobatto", "equiangular") else 1
+        object.__setattr__(self, "rings", whole_number("rings", self.rings, least))
+        object.__setattr__(self, "longitudes", whole_number("longitudes", self.longitudes, 1))
+        if self.rings * self.longitudes >= 1 << 62:
+            raise ArgumentError(
+                f"the grid is {self.rings} by {self.longitudes}, expected below 2^62 pixels"
+            )
+        object.__setattr__(self, "key", f"{self._latitudes}{self.rings}x{self.longitudes}")
+
+    @property
+    @abstractmethod
+    def _latitudes(self) -> str: ...
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.rings, self.longitudes)
+
+    def mmax(self, lmax: int) -> int:
+        return min(lmax, (self.longitudes - 1) // 2)
+
+    def _create(self, handle: object) -> None:
+        c.grid_create_latlon(c.LATITUDES[self._latitudes], *self.shape, handle)
+
+
+@dataclass(frozen=True)
+class Gauss(_LatLon):
+    """Rings at the Gauss-Legendre nodes. Maps are `[..., rings, longitudes]`."""
+
+    @property
+    def _latitudes(self) -> str:
+        return "gauss"
+
+    @property
+    def lmax(self) -> int:
+        return self.rings - 1
+
+
+@dataclass(frozen=True)
+class Lobatto(_LatLon):
+    """Rings at the Gauss-Lobatto nodes, the poles included. Maps are `[..., rings, longitudes]`."""
+
+    @property
+    def _latitudes(self) -> str:
+        return "lobatto"
+
+    @property
+    def lmax(self) -> int:
+        return self.rings - 2
+
+
+@dataclass(frozen=True)
+class Equiangular(_LatLon):
+    """Equally spaced rings. Maps are `[..., rings, longitudes]`.
+
+    Without `poles`, the first and last rings are half a step from them.
+    """
+
+    poles: bool = True
+
+    @property
+    def _latitudes(self) -> str:
+        return "equiangular" if self.poles else "midpoint"
+
+    @property
+    def lmax(self) -> int:
+        return (self.rings - 1) // 2
+
+
+@functools.lru_cache(256)
+def _from_key(key: str) -> Grid | None:
+    parts = _KEY.fullmatch(key)
+    if not parts:
+        return None
+    if parts[1]:
+        return Healpix(int(parts[1]), parts[2])
+    kind, sizes = parts[3], (int(parts[4]), int(parts[5]))
+    if kind in ("gauss", "lobatto"):
+        return Gauss(*sizes) if kind == "gauss" else Lobatto(*sizes)
+    return Equiangular(*sizes, poles=kind == "equiangular")
+
+
+def as_grid(given: Any, name: str = "grid") -> Grid:
+    """From a grid, its key or an nside."""
+    grid: Any = _from_key(given) if isinstance(given, str) else given
+    if isinstance(grid, Grid):
+        return grid
+    if not hasattr(grid, "__index__"):
+        raise ArgumentError(f"{name} is {given!r}, expected a grid or an nside")
+    return Healpix(grid)
+
+
+def nside_of(pixels: int) -> int:
+    nside = math.isqrt(pixels // 12)
+    if nside == 0 or 12 * nside * nside != pixels:
+        raise ArgumentError(f"a map has {pixels} pixels, expected 12 nside^2 as on HEALPix")
+    return nside
+
+
+def grid_of(shape: Sequence[int], given: Any, name: str = "grid") -> Grid:
+    """That of maps with this shape. If none is given, it is HEALPix in RING order."""
+    pixels = operator.index(shape[-1]) if shape else 1
+    grid = as_grid(nside_of(pixels) if given is None else given, name)
+    if given is None and len(shape) > 1 and pixels > 12:
+        rows = shape[-2]
+        if 2 * rows == pixels or 2 * rows - 2 == pixels:
+            raise ArgumentError(
+                f"maps have shape {tuple(shape)}, which may be {rows} HEALPix maps or one of "
+                f"{rows} rings and {pixels} longitudes; give the grid, such as "
+                f"Healpix({nside_of(pixels)}), Equiangular({rows}, {pixels}) or "
+                f"Gauss({rows}, {pixels})"
+            )
+    if isinstance(grid, Healpix) and pixels != grid.pixels:
+        raise ArgumentError(f"a map has {pixels} pixels, but nside {grid.nside} has {grid.pixels}")
+    if tuple(map(operator.index, shape[-len(grid.shape) :])) != grid.shape:
+        raise ArgumentError(
+            f"maps have shape {tuple(shape)}, expected it to end in {grid.shape} for {grid}"
+        )
+    return grid
+
+
+# Never evicted: it is small, and a captured graph may read its rings.
+@functools.cache
+def c_grid(key: str) -> Handle:
+    return Handle(as_grid(key)._create, c.grid_destroy)

@@ -1,0 +1,281 @@
+"""Reductions of rows by group. Every sum in a derivative is one of them again."""
+
+import math
+from typing import Any, NamedTuple
+
+from geodet._abi import c
+from geodet._abi.contexts import context_for
+from geodet._checks import choose
+from geodet._errors import ArgumentError
+from geodet._ops.call import Call
+from geodet._ops.framework import Array, Framework, Shape
+from geodet._ops.operation import Axes, Gradients, Operation, Results, Saved, Size
+
+_REDUCTIONS = c.REDUCTION | {"softmax": 0}
+
+
+class Settings(NamedTuple):
+    segments: Size
+    operation: str
+    allow_missing: bool
+    backend: str | None
+
+    @property
+    def summing(self) -> "Settings":
+        return self._replace(operation="sum")
+
+
+def _columns(values: Array, groups: Array) -> Shape:
+    if values.shape[: groups.ndim] != groups.shape:
+        raise ArgumentError(
+            f"values has shape {tuple(values.shape)}, expected one that starts with that of "
+            f"groups, {tuple(groups.shape)}"
+        )
+    return tuple(values.shape[groups.ndim :])
+
+
+def _expect_shape(name: str, array: Array, shape: Shape) -> None:
+    """Flattening would hide a wrong shape from the library."""
+    if array is not None and array.shape != shape:
+        raise ArgumentError(f"{name} has shape {tuple(array.shape)}, expected {tuple(shape)}")
+
+
+def check_count(count: int) -> None:
+    if not 0 <= count < 1 << 31:
+        raise ArgumentError(f"the count of segments is {count}, expected 0 to 2^31 - 1")
+
+
+class _Flat:
+    """A call's arguments, with the rows as one axis and the columns as another."""
+
+    def __init__(self, call: Call, groups: Array, columns: Shape, settings: Settings) -> None:
+        check_count(settings.segments)
+        self.call, self.context = call, context_for(settings.backend)
+        self.by_row = math.prod(groups.shape), math.prod(columns)
+        self.by_segment = settings.segments, self.by_row[1]
+        self.groups = call.array("groups", groups, self.by_row[:1])
+        reduction = choose("operation", settings.operation, _REDUCTIONS)
+        self.options = c.SegmentOptions.new(
+            reduction=reduction, allow_missing=settings.allow_missing
+        )
+
+    def ending(self, values: c.Array) -> tuple[c.SegmentOptions, c.Call]:
+        problem = values.dtype, *self.by_row, self.by_segment[0]
+        return self.options, self.call.sized_by(c.segment_workspace_bytes, self.context, *problem)
+
+
+class Reduce(Operation):
+    name = "segment_reduce"
+    arrays = ("values", "groups")
+    settings = Settings
+    keeps: tuple[str, ...] = ("groups",)
+
+    def results(self, framework: Framework, values: Array, groups: Array, settings: Any) -> Results:
+        shape = (settings.segments, *_columns(values, groups))
+        return [(shape, framework.exact_dtype(values)), (shape, "int64")][: len(self.outputs)]
+
+    def launch(self, call: Call, result: Array, *arguments: Any) -> None:
+        *argument, values, groups, settings = arguments
+        flat = _Flat(call, groups, result.shape[1:], settings)
+        read = call.array("values", values, flat.by_row)
+        c.segment_reduce(
+            flat.context,
+            read,
+            flat.groups,
+            call.array("result", result, flat.by_segment),
+            call.array("argument", argument[0], flat.by_segment) if argument else None,
+            *flat.ending(read),
+        )
+
+    def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
+        return {"values": SPREAD(framework, gradient, saved.groups, None, saved.settings)}
+
+    def jvp(self, framework: Framework, saved: Saved, tangent: Array, _: Array) -> Array:
+        return self(framework, tangent, saved.groups, saved.settings)
+
+    def batch(
+        self, framework: Framework, size: int, axes: Axes, values: Array, groups: Array, *rest: Any
+    ) -> Any:
+        """With the same groups for all, the batch is more columns."""
+        if axes[0] is None or axes[1] is not None:
+            return super().batch(framework, size, axes, values, groups, *rest)
+        return self(framework, framework.moveaxis(values, axes[0], groups.ndim), groups, *rest), 1
+
+
+def _chosen(framework: Framework, values: Array, saved: Saved) -> Array:
+    """The values at the rows that a min or max chose."""
+    xp, groups, settings = framework.xp, saved.groups, saved.settings
+    ones = xp.ones_like(saved.argument, dtype=values.dtype)
+    marks = SPREAD(framework, ones, groups, saved.argument, settings)
+    return REDUCE(framework, xp.where(marks > 0, values, 0), groups, settings.summing)
+
+
+class Extreme(Reduce):
+    name = "segment_extreme"
+    outputs = ("result", "argument")
+    keeps = ("groups", "argument")
+
+    def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
+        return {"values": SPREAD(framework, gradient, saved.groups, saved.argument, saved.settings)}
+
+    def jvp(self, framework: Framework, saved: Saved, tangent: Array, _: Array) -> Array:
+        return _chosen(framework, tangent, saved)
+
+
+class Product(Reduce):
+    name = "segment_product"
+    keeps = ("values", "groups")
+
+    def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
+        shares = SPREAD(framework, gradient, saved.groups, None, saved.settings.summing)
+        terms = shares * self._of_others(framework, saved.values, saved.groups)
+        return {"values": framework.converted(terms, framework.dtype(saved.values))}
+
+    def jvp(self, framework: Framework, saved: Saved, tangent: Array, _: Array) -> Array:
+        terms = tangent * self._of_others(framework, saved.values, saved.groups)
+        change = REDUCE(framework, terms, saved.groups, saved.settings.summing)
+        return framework.converted(change, framework.dtype(saved.values))
+
+    def _of_others(self, framework: Framework, values: Array, groups: Array) -> Array:
+        """With no division, so that zeros and infinities are right in derivatives of any order."""
+        if 0 in values.shape:
+            return values
+        xp = framework.xp
+        order = xp.argsort(groups.reshape(-1), stable=True)
+        groups = groups.reshape(-1)[order][:, None]
+        rows = xp.where(groups >= 0, values.reshape(len(order), -1)[order], 0)
+        rows = framework.converted(rows, max(framework.dtype(rows), "float32"))
+        after = self._of_earlier(framework, xp.flip(rows, (0,)), xp.flip(groups, (0,)))
+        others = self._of_earlier(framework, rows, groups) * xp.flip(after, (0,))
+        return others[xp.argsort(order)].reshape(values.shape)
+
+    @staticmethod
+    def _of_earlier(framework: Framework, rows: Array, groups: Array) -> Array:
+        """Of the earlier rows of each group, which are adjacent. Each step doubles the span."""
+        xp, can_look = framework.xp, framework.can_look(groups)
+
+        def earlier(products: Array, step: int) -> Array:
+            factors = xp.where(groups[step:] == groups[:-step], products[:-step], 1)
+            return xp.concatenate([xp.ones_like(products[:step]), factors])
+
+        products, step = earlier(rows, 1), 1
+        while step < len(rows) and not (can_look and (groups[step:] != groups[:-step]).all()):
+            products, step = products * earlier(products, step), 2 * step
+        return products
+
+
+class Spread(Operation):
+    """The transpose of a reduction: it gives each row its share of its segment's number."""
+
+    name = "segment_spread"
+    arrays = ("gradient", "groups", "argument?")
+    settings = Settings
+    keeps = ("groups", "argument")
+
+    def results(self, framework: Framework, gradient: Array, groups: Array, *_: Any) -> Results:
+        return [((*groups.shape, *gradient.shape[1:]), framework.exact_dtype(gradient))]
+
+    def launch(
+        self,
+        call: Call,
+        result: Array,
+        gradient: Array,
+        groups: Array,
+        argument: Array,
+        settings: Any,
+    ) -> None:
+        _expect_shape("gradient", gradient, (settings.segments, *gradient.shape[1:]))
+        _expect_shape("argument", argument, gradient.shape)
+        flat = _Flat(call, groups, gradient.shape[1:], settings)
+        read = call.array("gradient", gradient, flat.by_segment)
+        rows = call.array("argument", argument, flat.by_segment)
+        written = call.array("result", result, flat.by_row)
+        c.segment_reduce_gradient(
+            flat.context, read, flat.groups, rows, written, *flat.ending(read)
+        )
+
+    def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
+        if saved.argument is None:
+            return {"gradient": REDUCE(framework, gradient, saved.groups, saved.settings)}
+        return {"gradient": _chosen(framework, gradient, saved)}
+
+    def jvp(self, framework: Framework, saved: Saved, tangent: Array, *_: Array) -> Array:
+        return self(framework, tangent, saved.groups, saved.argument, saved.settings)
+
+
+class Softmax(Operation):
+    name = "segment_softmax"
+    arrays = ("values", "groups")
+    settings = Settings
+    keeps = ("result", "groups")
+
+    def results(self, framework: Framework, values: Array, *_: Any) -> Results:
+        return [(values.shape, framework.exact_dtype(values))]
+
+    def launch(
+        self, call: Call, result: Array, values: Array, groups: Array, settings: Any
+    ) -> None:
+        flat = _Flat(call, groups, _columns(values, groups), settings)
+        read, written = (
+            call.array("values", values, flat.by_row),
+            call.array("result", result, flat.by_row),
+        )
+        rest = flat.groups, settings.segments, written, *flat.ending(read)
+        c.segment_softmax(flat.context, read, *rest)
+
+    def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
+        return {"values": self.jvp(framework, saved, gradient, None)}  # the Jacobian is symmetric
+
+    def jvp(self, framework: Framework, saved: Saved, tangent: Array, _: Array) -> Array:
+        return SOFTMAX_GRADIENT(framework, saved.result, saved.groups, tangent, saved.settings)
+
+
+class SoftmaxGradient(Operation):
+    """y (g - S(g y)), where y is a softmax's result and S gives each row its segment's sum."""
+
+    name = "segment_softmax_gradient"
+    arrays = keeps = ("result", "groups", "gradient")
+    outputs = ("values_gradient",)
+    settings = Settings
+
+    def results(self, framework: Framework, y: Array, *_: Any) -> Results:
+        return [(y.shape, framework.exact_dtype(y))]
+
+    def launch(
+        self, call: Call, out: Array, y: Array, groups: Array, g: Array, settings: Any
+    ) -> None:
+        _expect_shape("gradient", g, y.shape)
+        flat = _Flat(call, groups, _columns(y, groups), settings)
+        read = call.array("values", y, flat.by_row), call.array("gradient", g, flat.by_row)
+        rest = flat.groups, settings.segments, call.array("result", out, flat.by_row)
+        c.segment_softmax_gradient(flat.context, *read, *rest, *flat.ending(read[0]))
+
+    def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
+        y = saved.result
+        return {
+            "result": self._by_result(framework, saved, gradient, saved.gradient, gradient * y),
+            "gradient": self(framework, y, saved.groups, gradient, saved.settings),
+        }
+
+    def jvp(self, framework: Framework, saved: Saved, dy: Array, _: Array, dg: Array) -> Array:
+        by_gradient = self(framework, saved.result, saved.groups, dg, saved.settings)
+        return (
+            self._by_result(framework, saved, dy, saved.result, saved.gradient * dy) + by_gradient
+        )
+
+    @staticmethod
+    def _by_result(
+        framework: Framework, saved: Saved, h: Array, factor: Array, terms: Array
+    ) -> Any:
+        """h (g - S(g y)) - factor S(terms), in the rows that have a segment."""
+        y, groups, g, settings = saved.result, saved.groups, saved.gradient, saved.settings.summing
+        first, second = (
+            SPREAD(framework, REDUCE(framework, rows, groups, settings), groups, None, settings)
+            for rows in (g * y, terms)
+        )
+        present = (groups >= 0).reshape(groups.shape + (1,) * (y.ndim - groups.ndim))
+        return framework.xp.where(present, h * (g - first) - factor * second, 0)
+
+
+REDUCE, EXTREME, PRODUCT, SPREAD = Reduce(), Extreme(), Product(), Spread()
+SOFTMAX, SOFTMAX_GRADIENT = Softmax(), SoftmaxGradient()

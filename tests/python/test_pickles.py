@@ -1,0 +1,67 @@
+"""Search structures survive pickling, and what 1.0.0 saved still loads."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+import torch
+
+from geodet import points, polygons
+from geodet.compat import cuhpx, torch_harmonics
+from plane_cases import stars
+from sphere_cases import to_numpy
+
+COPIES = [lambda value: pickle.loads(pickle.dumps(value)), copy.deepcopy]
+
+
+def assert_same(found, expected):
+    for ours, theirs in zip(found, expected, strict=True):
+        assert type(ours) is type(theirs)
+        np.testing.assert_array_equal(to_numpy(ours), to_numpy(theirs))
+
+
+@pytest.mark.parametrize("again", COPIES)
+def test_a_point_index(convert, again):
+    cloud = convert(np.random.default_rng(0).random((50, 3)))
+    index, expected = (
+        points.Index(cloud, offsets=[0, 20, 50]),
+        points.knn(cloud, 4, offsets=[0, 20, 50]),
+    )
+    cloud[:] = 0
+    assert_same(again(index).knn(4), expected)
+
+
+@pytest.mark.parametrize("again", COPIES)
+def test_a_polygon_index_and_a_quadtree(convert, again):
+    random = np.random.default_rng(0)
+    vertices, spots = (
+        convert(stars(random, 9, 7, 30).reshape(-1, 2)),
+        convert(random.uniform(0, 30, (900, 2))),
+    )
+    index = polygons.Index(vertices, np.arange(10) * 7, grow=random.random(9))
+    assert index.count(spots) > 100
+    assert_same(again(index).join(spots), index.join(spots))
+    assert_same(again(index).measure(), index.measure())
+    tree = polygons.Quadtree(spots[:300], 5)
+    leaves = to_numpy(tree.leaves).copy()
+    tree.leaves[:] = 0
+    assert_same(again(tree).label(spots, margin=0.1), tree.label(spots, margin=0.1))
+    np.testing.assert_array_equal(to_numpy(again(tree).leaves), leaves)
+
+
+@pytest.mark.parametrize(
+    ("module", "state"),
+    [
+        (cuhpx.iSHT(2), {"_orders": 5, "_nyquist": False, "_phase": False}),
+        (
+            torch_harmonics.InverseRealSHT(8, 8, 6, 6),
+            {"_orders": 5, "_nyquist": True, "_phase": True},
+        ),
+    ],
+)
+def test_a_module_with_the_attributes_of_1_0_0(module, state):
+    loaded = copy.deepcopy(module)
+    vars(loaded).update(state)
+    sets = torch.randn(module.lmax, module.mmax, dtype=torch.complex128)
+    torch.testing.assert_close(loaded(sets), module(sets))
