@@ -36,7 +36,7 @@ def parse(pattern: re.Pattern[str], case: str, example: str) -> re.Match[str]:
 def _table(size: str) -> list[str]:
     """The program holds the table. It is installed with the library."""
     folders = list(Path(library._name).resolve().parents)[:3]
-    program = next(filter(Path.exists, (it / "bin" / "geodet" for it in folders)), None)
+    program = next(filter(Path.exists, (folder / "bin" / "geodet" for folder in folders)), None)
     if program is None:
         raise Error(f"the geodet program, which lists the cases, is not beside {library._name}")
     command = [str(program), "diff", "--list", "--size", size]

@@ -97,12 +97,12 @@ class _Trial:
         context = context_for("reference")
         c.tile_combine(context, tiles, self.ranks, _packed_tile(expected), reduction, None)
         rows, columns = window = self.window(self.own)
-        runs = [it[window].contiguous() for it in outputs]
+        runs = [matrix[window].contiguous() for matrix in outputs]
         report = _judge.compare(
             self.case,
             self.shape,
             _packed(expected),
-            [_packed(it) for it in runs],
+            [_packed(run) for run in runs],
             terms=_packed(terms),
             reduction=reduction,
             mode=mode,
@@ -153,8 +153,10 @@ def check_collective(
         with lockstep(group):
             before = trial.matrices(run)
             source, out = (
-                (empty or torch.empty)(*it.shape, dtype=it.dtype, device=device).copy_(it)
-                for it in before
+                (empty or torch.empty)(*matrix.shape, dtype=matrix.dtype, device=device).copy_(
+                    matrix
+                )
+                for matrix in before
             )
             tiles = [source[trial.window(index)] for index in range(len(trial.roots))]
             keywords = {} if trial.op == "sum" else {"op": trial.op}

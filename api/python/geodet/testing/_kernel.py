@@ -36,7 +36,7 @@ class _Problem:
     def __init__(self, case: str, parts: re.Match[str]) -> None:
         self.operation = parts["operation"]
         self.is_spectrum = self.operation in ("power", "cross")
-        for_analysis = any(parts[it] for it in ("iterations", "ring_weights", "mask"))
+        for_analysis = any(parts[name] for name in ("iterations", "ring_weights", "mask"))
         self.grid: list[Any] = [int(parts["nside"])] if parts["nside"] else []
         self.grid += [as_grid(parts["grid"])] if parts["grid"] else []
         misfit = (self.grid or parts["spin"]) if self.is_spectrum else not self.grid
@@ -57,7 +57,7 @@ class _Problem:
         ):
             if given:
                 self.options[key] = value
-        self.inputs = [self._input(case, it) for it in range(1 + (self.operation == "cross"))]
+        self.inputs = [self._input(case, which) for which in range(1 + (self.operation == "cross"))]
         self.masks = {}
         if parts["mask"]:
             shape = self.map_shape if parts["mask"] == "mask" else self.batch + self.map_shape
@@ -94,12 +94,14 @@ class _Problem:
 
     def norm_floors(self) -> Array:
         """The input's norm times the operator's, as in geodet_contract."""
-        squares = [abs(it * self.masks.get("mask", 1)).astype(float) ** 2 for it in self.inputs]
+        squares = [
+            abs(given * self.masks.get("mask", 1)).astype(float) ** 2 for given in self.inputs
+        ]
         if self.is_spectrum:
             degrees = self._degrees_and_orders()[0].ravel()
             a, b = (
                 np.array([np.bincount(degrees, item.ravel()) for item in it])
-                for it in (squares[0], squares[-1])
+                for sets in (squares[0], squares[-1])
             )
             weights = (2.0 * np.arange(self.lmax + 1) + 1) ** -2
             return np.sqrt((a * b).reshape(-1, self.lmax + 1) @ weights)
@@ -123,8 +125,8 @@ def _run(
     convert: Callable[[Array], Array],
 ) -> tuple[Array, int, bool]:
     """Gives the result, the elements written around it, and whether an input changed."""
-    inputs = [convert(it.copy()) for it in problem.inputs]
-    masks = {name: convert(it.copy()) for name, it in problem.masks.items()}
+    inputs = [convert(given.copy()) for given in problem.inputs]
+    masks = {name: convert(mask.copy()) for name, mask in problem.masks.items()}
     strays = 0
     if _takes_out(kernel):
         before = _filled((expected.size + 2 * _GUARD,), expected.dtype, poison)
@@ -168,7 +170,7 @@ def check_kernel(
         case,
         expected.shape,
         host_descriptor(expected),
-        [host_descriptor(it) for it in results],
+        [host_descriptor(result) for result in results],
         contract=problem.contract(),
         norm_floors=problem.norm_floors(),
     )

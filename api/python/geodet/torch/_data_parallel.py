@@ -43,19 +43,21 @@ class DataParallel(torch.nn.DataParallel[Model]):
         device_ids: Sequence[int | torch.device],
     ) -> Any:
         values, structure = pytree.tree_flatten((inputs, kwargs or {}))
-        batch = next((it for it in values if isinstance(it, PointBatch)), None)
+        batch = next((value for value in values if isinstance(value, PointBatch)), None)
         if batch is None:
             return super().scatter(inputs, kwargs, device_ids)
         if self.dim != 0:
             raise ArgumentError(f"dim is {self.dim}, expected 0 for a PointBatch")
         cuts = batch.cuts(len(device_ids))
-        shares = [_share_out(it, cuts, device_ids[: len(cuts) - 1]) for it in values]
-        replicas = [pytree.tree_unflatten(list(it), structure) for it in zip(*shares, strict=True)]
+        shares = [_share_out(value, cuts, device_ids[: len(cuts) - 1]) for value in values]
+        replicas = [
+            pytree.tree_unflatten(list(parts), structure) for parts in zip(*shares, strict=True)
+        ]
         return tuple(zip(*replicas, strict=True))
 
     def gather(self, outputs: Any, output_device: int | torch.device) -> Any:
         gather_plain = super().gather
-        if not any(isinstance(it, PointBatch) for it in pytree.tree_leaves(outputs[0])):
+        if not any(isinstance(value, PointBatch) for value in pytree.tree_leaves(outputs[0])):
             return gather_plain(outputs, output_device)
         device = "cpu" if output_device == -1 else output_device
 

@@ -58,13 +58,14 @@ class PointBatch:
     def cat(cls, batches: Iterable["PointBatch"]) -> "PointBatch":
         """Joins batches with the same fields. It serves as a DataLoader's `collate_fn`."""
         batches = list(batches)
-        names = {frozenset(it._tensors) for it in batches}
+        names = {frozenset(batch._tensors) for batch in batches}
         if len(names) != 1:
             found = sorted(map(sorted, names))
             raise ArgumentError(f"the batches have the fields {found}, expected one set")
-        sizes = torch.cat([it.offsets.diff() for it in batches])
+        sizes = torch.cat([batch.offsets.diff() for batch in batches])
         tensors = {
-            name: torch.cat([it._tensors[name] for it in batches]) for name in batches[0]._tensors
+            name: torch.cat([batch._tensors[name] for batch in batches])
+            for name in batches[0]._tensors
         }
         return cls(offsets=[0, *sizes.cumsum(0).tolist()], **tensors)
 
@@ -84,7 +85,7 @@ class PointBatch:
         return len(self.offsets) - 1
 
     def __repr__(self) -> str:
-        shapes = ", ".join(f"{name}={list(it.shape)}" for name, it in self._tensors.items())
+        shapes = ", ".join(f"{name}={list(tensor.shape)}" for name, tensor in self._tensors.items())
         return f"PointBatch({len(self)} clouds, {shapes})"
 
     @property
@@ -98,7 +99,7 @@ class PointBatch:
 
     def to(self, device: torch.device | str | int, non_blocking: bool = False) -> "PointBatch":
         place = torch.device(device)
-        return self._map(lambda it: it.to(place, non_blocking=non_blocking), self.offsets)
+        return self._map(lambda tensor: tensor.to(place, non_blocking=non_blocking), self.offsets)
 
     def pin_memory(self) -> "PointBatch":
         return self._map(Tensor.pin_memory, self.offsets)
@@ -135,9 +136,9 @@ class PointBatch:
     def _clouds(self, first: int, end: int) -> "PointBatch":
         offsets = self.offsets[first : end + 1]
         rows = slice(int(offsets[0]), int(offsets[-1]))
-        return self._map(lambda it: it[rows], offsets - offsets[0])
+        return self._map(lambda tensor: tensor[rows], offsets - offsets[0])
 
     def _map(self, change: Callable[[Tensor], Tensor], offsets: Tensor) -> "PointBatch":
         return PointBatch(
-            offsets=offsets, **{name: change(it) for name, it in self._tensors.items()}
+            offsets=offsets, **{name: change(tensor) for name, tensor in self._tensors.items()}
         )

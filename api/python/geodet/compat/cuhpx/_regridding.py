@@ -57,8 +57,8 @@ class Regridding:
         self._on_healpix = src_grid.grid == "healpix"
         # A norm or a phase that both sides share cancels.
         self._source, self._target = (
-            DenseTransform(it._own, self.lmax, self.mmax, "ortho", True)
-            for it in (src_grid, dest_grid)
+            DenseTransform(grid._own, self.lmax, self.mmax, "ortho", True)
+            for grid in (src_grid, dest_grid)
         )
 
     def execute(self, f: Tensor) -> Tensor:

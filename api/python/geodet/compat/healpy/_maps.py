@@ -16,9 +16,9 @@ UNSEEN = -1.6375e30
 def rows_of(name: str, given: Any) -> Array:
     """One row or a sequence of them as one array, which is masked if any row is."""
     nested = isinstance(given, list | tuple) and len(given) > 0 and np.ndim(given[0]) > 0
-    if nested and len({np.shape(it) for it in given}) > 1:
-        raise ArgumentError(f"{name} has shapes {[np.shape(it) for it in given]}, expected one")
-    masked = nested and any(np.ma.isMaskedArray(it) for it in given)
+    if nested and len({np.shape(row) for row in given}) > 1:
+        raise ArgumentError(f"{name} has shapes {[np.shape(row) for row in given]}, expected one")
+    masked = nested and any(np.ma.isMaskedArray(row) for row in given)
     rows = np.ma.stack(given) if masked else np.asanyarray(given)
     if not np.ma.isMaskedArray(rows):
         rows = np.asarray(rows)  # without astropy's units, as in healpy

@@ -37,7 +37,7 @@ def alm2cl(
         spectra = sphere.spectrum(a, b, lmax=lmax, mmax=mmax)
     else:
         pairs = ((a[: len(a) - gap], b[gap:]) for gap in range(len(a)))
-        spectra = np.concatenate([sphere.spectrum(*it, lmax=lmax, mmax=mmax) for it in pairs])
+        spectra = np.concatenate([sphere.spectrum(*pair, lmax=lmax, mmax=mmax) for pair in pairs])
     if lmax_out is not None:
         spectra = spectra[..., : whole_number("lmax_out", whole(lmax_out)) + 1]
     return spectra[:nspec]

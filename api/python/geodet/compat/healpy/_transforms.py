@@ -42,7 +42,7 @@ def _beamed(sets: Array, fwhm: float, sigma: float | None, polarised: bool, **mo
     if fwhm == 0:
         return sets
     lmax = modes_of(sets.shape, layout="packed", **modes).lmax
-    beams = [sphere.gaussian_beam(fwhm, lmax, spin=it) for it in (0, 2, 2)]
+    beams = [sphere.gaussian_beam(fwhm, lmax, spin=spin) for spin in (0, 2, 2)]
     return sphere.filter(sets, np.stack(beams) if polarised else beams[0], **modes)
 
 
@@ -152,7 +152,7 @@ def anafast(
 ) -> Any:
     """The spectra, and with `alm` the coefficients of each map after them."""
     options = lmax, mmax, iter, pol, use_weights, datapath, gal_cut, use_pixel_weights
-    sets = [map2alm(it, *options) for it in ((map1,) if map2 is None else (map1, map2))]
+    sets = [map2alm(maps, *options) for maps in ((map1,) if map2 is None else (map1, map2))]
     spectra = alm2cl(sets[0], sets[-1], lmax, mmax, nspec=nspec)
     return (spectra, *sets) if alm else spectra
 
