@@ -100,7 +100,7 @@ class _Problem:
         if self.is_spectrum:
             degrees = self._degrees_and_orders()[0].ravel()
             a, b = (
-                np.array([np.bincount(degrees, item.ravel()) for item in it])
+                np.array([np.bincount(degrees, item.ravel()) for item in sets])
                 for sets in (squares[0], squares[-1])
             )
             weights = (2.0 * np.arange(self.lmax + 1) + 1) ** -2
