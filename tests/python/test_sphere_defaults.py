@@ -133,12 +133,29 @@ def test_or_says_that_it_did_not(convert, dtype, latitude):
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 @pytest.mark.parametrize(
+    ("grid", "keep"),
+    [
+        (sphere.Gauss(16, 32), np.indices((16, 32))[0] > 0),
+        (sphere.Healpix(8), np.arange(768) % 77 == 0),
+        (sphere.Healpix(8), np.zeros(768, bool)),
+        (sphere.Gauss(8, 32), None),
+    ],
+)
+def test_also_where_the_pixels_miss_some_coefficients_altogether(convert, grid, keep, dtype):
+    maps = convert(sphere.synthesis(random_coefficients(15), grid).astype(dtype))
+    with pytest.raises(geodet.ConvergenceError, match="field 0 did not converge"):
+        sphere.least_squares(maps, grid, lmax=15, mask=None if keep is None else convert(keep))
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize(
     "call",
     [
         sphere.analysis,
         sphere.adjoint,
         lambda maps: sphere.analysis(torch.tensor(maps), spin=2, layout="dense"),
         lambda maps: sphere.analysis(maps, spin=9),
+        lambda maps: sphere.analysis(torch.tensor(maps).bfloat16()),
         lambda maps: sphere.least_squares(maps, lmax=4),
         lambda maps: sphere.smooth(maps, fwhm=0.1),
         lambda maps: sphere.resize(maps, 4, 1),

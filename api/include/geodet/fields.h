@@ -62,7 +62,9 @@ GEODET_API void geodet_least_squares_options_init(geodet_least_squares_options *
  *
  * By default, a field must also reach an estimated error of its coefficients below the square root
  * of the tolerance. If the kept pixels determine them too weakly for that in the plan's precision,
- * or 2,000 iterations do not get there, the call fails with GEODET_ERROR_CONVERGENCE. */
+ * or 2,000 iterations do not get there, the call fails with GEODET_ERROR_CONVERGENCE. With a mask,
+ * or an lmax above what the grid resolves, a fit of known coefficients comes first and must get
+ * there too, which doubles the time. */
 GEODET_API geodet_status geodet_sht_least_squares(const geodet_sht *plan, const geodet_array *map,
                                                   const geodet_array *coefficients,
                                                   const geodet_least_squares_options *options,

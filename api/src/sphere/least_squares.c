@@ -9,6 +9,8 @@
 #include <float.h>
 #include <math.h>
 
+#define ADVICE "lower lmax, keep more pixels, or give the iterations to accept that"
+
 enum { UNTIL_CONVERGED = -1, MOST_ITERATIONS = 2000 };
 
 static const geodet_least_squares_options default_options = {.iterations = UNTIL_CONVERGED,
@@ -162,24 +164,28 @@ static geodet_status expect_progress(solver *state) {
         const field_state *field = &state->states[i];
         const bool weak = is_too_weak(state, field, rounding);
         if (weak || (!field->done && field->iterations == MOST_ITERATIONS))
-            return SPI_FAIL(&state->pipeline.error, GEODET_ERROR_CONVERGENCE,
-                            "field %" PRId64 " did not converge: after %" PRId64
-                            " iterations its residual is %.1e and the condition number at least "
-                            "%.1e, so the kept pixels hardly determine the coefficients in %s; "
-                            "lower lmax, keep more pixels, or give the iterations to accept that",
-                            i, field->iterations, sqrt(field->square / field->first_square),
-                            1 / field->weakest, geodet_dtype_name(precision));
+            return SPI_FAIL(
+                &state->pipeline.error, GEODET_ERROR_CONVERGENCE,
+                "field %" PRId64 " did not converge: after %" PRId64
+                " iterations its residual is %.1e and the condition number at least "
+                "%.1e, so the kept pixels hardly determine the coefficients in %s; " ADVICE,
+                i, field->iterations, sqrt(field->square / field->first_square), 1 / field->weakest,
+                geodet_dtype_name(precision));
     }
     return GEODET_OK;
 }
 
-static geodet_status iterate(solver *state, bool *done) {
+/* image = A S sets. */
+static geodet_status apply_normal_matrix(solver *state, const geodet_array *sets) {
     pipeline *run = &state->pipeline;
+    SPI_TRY(pipeline_done(run, geodet_sht_synthesis(run->plan, sets, state->maps, &run->call)));
+    return pipeline_done(
+        run, geodet_sht_analysis(run->plan, state->maps, state->image, &state->masked, &run->call));
+}
+
+static geodet_status iterate(solver *state, bool *done) {
     field_state *end = state->states + state->fields;
-    SPI_TRY(pipeline_done(
-        run, geodet_sht_synthesis(run->plan, state->direction, state->maps, &run->call)));
-    SPI_TRY(pipeline_done(run, geodet_sht_analysis(run->plan, state->maps, state->image,
-                                                   &state->masked, &run->call)));
+    SPI_TRY(apply_normal_matrix(state, state->direction));
     SPI_TRY(multiply(state, state->direction, state->image));
     for (field_state *field = state->states; field < end; field++) {
         field->done |= !(field->product > 0);
@@ -256,6 +262,51 @@ static geodet_status solve(solver *state, const geodet_array *given, double orde
     return scaled ? undo_scales(state) : GEODET_OK;
 }
 
+/* The same random coefficients each time, in the residual. Each field's factor is left at 1. */
+static geodet_status draw_probe(solver *state) {
+    pipeline *run = &state->pipeline;
+    const spi_modes *modes = &run->plan->problem.modes;
+    for (int64_t i = 0; i < state->fields; i++)
+        state->states[i].factor = 1;
+    SPI_TRY(send_factors(state));
+    geodet_array flat_spectrum = *state->factors;
+    flat_spectrum.ndim = 1;
+    flat_spectrum.shape[0] = modes->lmax + 1;
+    const geodet_spectrum_options options = {sizeof options, modes->mmax, modes->layout, 0};
+    return pipeline_done(run, geodet_random_coefficients(run->plan->context, &flat_spectrum, 0,
+                                                         state->residual, &options, &run->call));
+}
+
+/* A field that vanishes on the kept pixels is no part of any right side, so the solver never meets
+ * it. It shows only as what a fit of known coefficients fails to find. */
+static geodet_status expect_determined(solver *state) {
+    const geodet_sht *plan = state->pipeline.plan;
+    const int64_t resolved =
+        plan->grid.nside ? 2 * plan->grid.nside : geodet_grid_lmax(&plan->grid);
+    if (state->options.iterations != UNTIL_CONVERGED || state->fields == 0 ||
+        (!state->options.mask && plan->problem.modes.lmax <= resolved))
+        return GEODET_OK;
+    SPI_TRY(draw_probe(state));
+    SPI_TRY(apply_normal_matrix(state, state->residual));
+    SPI_TRY(solve(state, state->image, 1));
+    SPI_TRY(draw_probe(state));
+    SPI_TRY(multiply(state, state->residual, NULL));
+    for (int64_t i = 0; i < state->fields; i++)
+        state->states[i].first_square = state->states[i].product;
+    SPI_TRY(update(state, &state->residual, state->residual, -1, state->solution));
+    SPI_TRY(multiply(state, state->residual, NULL));
+    for (int64_t i = 0; i < state->fields; i++) {
+        const field_state *field = &state->states[i];
+        if (field->product > state->options.tolerance * field->first_square)
+            return SPI_FAIL(&state->pipeline.error, GEODET_ERROR_CONVERGENCE,
+                            "field %" PRId64 " did not converge: a fit of known coefficients is "
+                            "off by %.1e, so the kept pixels do not determine them in %s; " ADVICE,
+                            i, sqrt(field->product / field->first_square),
+                            geodet_dtype_name(plan->problem.precision));
+    }
+    return GEODET_OK;
+}
+
 static void report_iterations(const solver *state) {
     for (int64_t i = 0; i < state->fields && state->options.iterations_used; i++)
         ((int64_t *)state->options.iterations_used->data)[i] = state->states[i].iterations;
@@ -304,6 +355,7 @@ static geodet_status measure_residuals(solver *state, const geodet_array *map) {
 
 static geodet_status fit(solver *state, const geodet_array *map, const geodet_array *coefficients) {
     pipeline *run = &state->pipeline;
+    SPI_TRY(expect_determined(state));
     SPI_TRY(pipeline_done(
         run, geodet_sht_analysis(run->plan, map, state->image, &state->masked, &run->call)));
     SPI_TRY(solve(state, state->image, 1));

@@ -5,9 +5,15 @@
 #include <math.h>
 
 #define UNSEEN (-1.6375e30)
+#define UNSEEN_IN_BFLOAT16 (-0x1.4ap100)
 
 bool unseen_may_be_in(double sum) {
     return !(fabs(sum) < 1e6);
+}
+
+/* A float32 file holds it rounded. */
+static bool is_unseen(double value) {
+    return fabs(value - UNSEEN) <= 1e-5 * -UNSEEN || value == UNSEEN_IN_BFLOAT16;
 }
 
 static int64_t elements_of(const geodet_array *array) {
@@ -29,8 +35,7 @@ geodet_status unseen_refuse(const geodet_array *maps, const geodet_array *mask, 
     int64_t count = 0;
     int64_t first = 0;
     for (int64_t i = 0; i < elements; i++) {
-        /* A float32 file holds it rounded. */
-        if (!(fabs(real_at(maps->data, maps->dtype, i) - UNSEEN) <= 1e-5 * -UNSEEN) ||
+        if (!is_unseen(real_at(maps->data, maps->dtype, i)) ||
             (mask && !((const uint8_t *)mask->data)[i % elements_of(mask)]))
             continue;
         first = count++ ? first : i;
