@@ -88,10 +88,3 @@ static inline void element_copy(void *to, int64_t i, const void *from, int64_t j
 static inline double working(geodet_dtype dtype, double value) {
     return dtype == GEODET_FLOAT64 ? value : (float)value;
 }
-
-static inline void store_row(void *index, geodet_dtype dtype, int64_t at, int64_t row) {
-    if (dtype == GEODET_INT32)
-        ((int32_t *)index)[at] = (int32_t)row;
-    else
-        ((int64_t *)index)[at] = row;
-}

@@ -26,7 +26,7 @@ static void label_one(const void *shared, int64_t item, void *scratch) {
     int64_t label = -1;
     for (int64_t candidate = 0; candidate < relation->candidates && label < 0; candidate++)
         label = relation->partner(relation->job, item, candidate);
-    store_row(relation->pairs.first, relation->pairs.dtype, item, label);
+    element_set_integer(relation->pairs.first, relation->pairs.dtype, item, label);
 }
 
 static void count_one(const void *shared, int64_t item, void *scratch) {
@@ -54,8 +54,8 @@ static bool fill_place(const pairing *relation, int64_t item) {
             continue;
         if (at == end)
             return false;
-        store_row(pairs->first, pairs->dtype, at, item);
-        store_row(pairs->second, pairs->dtype, at++, partner);
+        element_set_integer(pairs->first, pairs->dtype, at, item);
+        element_set_integer(pairs->second, pairs->dtype, at++, partner);
     }
     return at == end;
 }

@@ -1,3 +1,4 @@
+#include "elements.h"
 #include "faces.h"
 
 #include <math.h>
@@ -26,10 +27,7 @@ static void find_centre(spi_healpix grid, int64_t pixel, double *angles) {
 geodet_status pixels_centres(const spi_directions *job, const spi_call *call) {
     (void)call;
     for (int64_t i = 0; i < job->count; i++) {
-        const int64_t pixel = !job->pixels ? i
-                              : job->pixel_dtype == GEODET_INT64
-                                  ? ((const int64_t *)job->pixels)[i]
-                                  : ((const int32_t *)job->pixels)[i];
+        const int64_t pixel = job->pixels ? element_integer(job->pixels, job->pixel_dtype, i) : i;
         job->angles[2 * i] = job->angles[2 * i + 1] = NAN;
         if (pixel >= 0)
             find_centre(job->grid, pixel, job->angles + 2 * i);

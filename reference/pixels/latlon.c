@@ -1,4 +1,5 @@
 /* The pixels of a latitude-longitude grid. */
+#include "elements.h"
 #include "spi_pixels.h"
 
 #include <math.h>
@@ -8,10 +9,7 @@ geodet_status pixels_latlon_centres(const spi_directions *job, const spi_call *c
     const spi_latlon *grid = &job->latlon;
     const int64_t n = grid->longitudes;
     for (int64_t i = 0; i < job->count; i++) {
-        const int64_t pixel = !job->pixels ? i
-                              : job->pixel_dtype == GEODET_INT64
-                                  ? ((const int64_t *)job->pixels)[i]
-                                  : ((const int32_t *)job->pixels)[i];
+        const int64_t pixel = job->pixels ? element_integer(job->pixels, job->pixel_dtype, i) : i;
         const bool inside = pixel >= 0 && pixel < grid->rings * n;
         job->angles[2 * i] = inside ? grid->colatitudes[pixel / n] : NAN;
         job->angles[2 * i + 1] = inside ? (double)(pixel % n) * (2 * M_PI / (double)n) : NAN;

@@ -25,7 +25,7 @@ static void sample_cloud(const void *shared, int64_t cloud, void *scratch) {
     }
     int64_t taken = job->starts[cloud];
     for (int64_t at = job->sample_offsets[cloud]; at < job->sample_offsets[cloud + 1]; at++) {
-        store_row(job->index, job->index_dtype, at, taken);
+        element_set_integer(job->index, job->index_dtype, at, taken);
         nearest[taken] = TAKEN;
         int64_t farthest = first;
         for (int64_t row = first; row < end; row++) {

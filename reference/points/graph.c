@@ -1,12 +1,11 @@
 #include "spi_points.h"
 
+#include "elements.h"
 #include "pairs.h"
 
 static int64_t neighbour(const void *shared, int64_t query, int64_t column) {
     const spi_graph *job = shared;
-    const int64_t at = query * job->k + column;
-    return job->index_dtype == GEODET_INT32 ? ((const int32_t *)job->index)[at]
-                                            : ((const int64_t *)job->index)[at];
+    return element_integer(job->index, job->index_dtype, query * job->k + column);
 }
 
 static pairing pairing_of(const spi_graph *job) {

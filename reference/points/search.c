@@ -48,7 +48,7 @@ static void search_one(const void *shared, int64_t query, void *scratch) {
     }
     for (int64_t i = 0; i < job->k; i++) {
         const neighbour candidate = i < found ? nearest[i] : (neighbour){{0, INFINITY}, -1};
-        store_row(job->index, job->index_dtype, query * job->k + i, candidate.row);
+        element_set_integer(job->index, job->index_dtype, query * job->k + i, candidate.row);
         store_real(job->distance, clouds->precision, query * job->k + i,
                    distance_of(candidate.apart, clouds->precision));
     }

@@ -49,7 +49,7 @@ geodet_status polygons_label_leaves(const spi_leaf_labels *job, const spi_call *
         const point p = point_at(points->data, points->precision, row);
         const int64_t leaf = leaf_of(&job->descent, p);
         const bool held = leaf >= 0 && holds(cells[leaf], p);
-        store_row(job->labels, job->label_dtype, row, held ? leaf : -1);
+        element_set_integer(job->labels, job->label_dtype, row, held ? leaf : -1);
         if (job->interior)
             job->interior[row] = held && is_interior(cells[leaf], p, job->margin);
     }

@@ -88,6 +88,5 @@ static geodet_status compare(const geodet_comparison *comparison, geodet_report 
 }
 
 geodet_status geodet_compare(const geodet_comparison *comparison, geodet_report *report) {
-    spi_error error;
-    return error_publish(__func__, compare(comparison, report, &error), &error);
+    RETURN_PUBLISHED(compare, comparison, report);
 }

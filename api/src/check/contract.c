@@ -76,7 +76,5 @@ static geodet_status describe(geodet_operation operation, geodet_dtype precision
 
 geodet_status geodet_contract_describe(geodet_operation operation, geodet_dtype precision,
                                        int64_t extent, geodet_contract *contract) {
-    spi_error error;
-    return error_publish(__func__, describe(operation, precision, extent, contract, &error),
-                         &error);
+    RETURN_PUBLISHED(describe, operation, precision, extent, contract);
 }

@@ -106,6 +106,5 @@ static geodet_status fill_array(const geodet_array *array, geodet_fill fill, con
 
 geodet_status geodet_array_fill(const geodet_array *array, geodet_fill fill, const char *name,
                                 int32_t rank) {
-    spi_error error;
-    return error_publish(__func__, fill_array(array, fill, name, rank, &error), &error);
+    RETURN_PUBLISHED(fill_array, array, fill, name, rank);
 }

@@ -154,8 +154,7 @@ static geodet_status wait_for(geodet_comm *comm, void *stream, double timeout, s
 }
 
 geodet_status geodet_comm_wait(geodet_comm *comm, void *stream, double timeout) {
-    spi_error error;
-    return error_publish(__func__, wait_for(comm, stream, timeout, &error), &error);
+    RETURN_PUBLISHED(wait_for, comm, stream, timeout);
 }
 
 static geodet_status refuse(geodet_comm *comm, const char *reason, double timeout,
@@ -169,8 +168,7 @@ static geodet_status refuse(geodet_comm *comm, const char *reason, double timeou
 }
 
 geodet_status geodet_comm_refuse(geodet_comm *comm, const char *reason, double timeout) {
-    spi_error error;
-    return error_publish(__func__, refuse(comm, reason, timeout, &error), &error);
+    RETURN_PUBLISHED(refuse, comm, reason, timeout);
 }
 
 static geodet_status agree(geodet_comm *comm, const char *step, double timeout, spi_error *error) {
@@ -183,8 +181,7 @@ static geodet_status agree(geodet_comm *comm, const char *step, double timeout, 
 }
 
 geodet_status geodet_comm_agree(geodet_comm *comm, const char *step, double timeout) {
-    spi_error error;
-    return error_publish(__func__, agree(comm, step, timeout, &error), &error);
+    RETURN_PUBLISHED(agree, comm, step, timeout);
 }
 
 void geodet_comm_info_init(geodet_comm_info *info, size_t size) {
@@ -207,6 +204,5 @@ static geodet_status describe(const geodet_comm *comm, geodet_comm_info *info, s
 }
 
 geodet_status geodet_comm_describe(const geodet_comm *comm, geodet_comm_info *info) {
-    spi_error error;
-    return error_publish(__func__, describe(comm, info, &error), &error);
+    RETURN_PUBLISHED(describe, comm, info);
 }

@@ -110,6 +110,5 @@ static geodet_status create(const geodet_transport *given, const geodet_comm_opt
 
 geodet_status geodet_comm_create(const geodet_transport *transport,
                                  const geodet_comm_options *options, geodet_comm **comm) {
-    spi_error error;
-    return error_publish(__func__, create(transport, options, comm, &error), &error);
+    RETURN_PUBLISHED(create, transport, options, comm);
 }

@@ -247,6 +247,5 @@ static geodet_status create(int32_t ranks, const geodet_comm_options *given, geo
 
 geodet_status geodet_comm_create_threads(int32_t ranks, const geodet_comm_options *options,
                                          geodet_comm **comms) {
-    spi_error error;
-    return error_publish(__func__, create(ranks, options, comms, &error), &error);
+    RETURN_PUBLISHED(create, ranks, options, comms);
 }

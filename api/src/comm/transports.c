@@ -52,8 +52,7 @@ static geodet_status describe(const char *name, const char **version, spi_error 
 }
 
 geodet_status geodet_transport_describe(const char *name, const char **version) {
-    spi_error error;
-    return error_publish(__func__, describe(name, version, &error), &error);
+    RETURN_PUBLISHED(describe, name, version);
 }
 
 static geodet_status make_id(geodet_nccl_id *id, spi_error *error) {
@@ -65,8 +64,7 @@ static geodet_status make_id(geodet_nccl_id *id, spi_error *error) {
 }
 
 geodet_status geodet_nccl_id_create(geodet_nccl_id *id) {
-    spi_error error;
-    return error_publish(__func__, make_id(id, &error), &error);
+    RETURN_PUBLISHED(make_id, id);
 }
 
 static geodet_status create(const transport_file *file, spi_link_request request,
@@ -111,9 +109,7 @@ static geodet_status create_nccl(const geodet_nccl_id *id, int32_t rank, int32_t
 geodet_status geodet_comm_create_nccl(const geodet_nccl_id *id, int32_t rank, int32_t ranks,
                                       int32_t device, const geodet_comm_options *options,
                                       geodet_comm **comm) {
-    spi_error error;
-    return error_publish(__func__, create_nccl(id, rank, ranks, device, options, comm, &error),
-                         &error);
+    RETURN_PUBLISHED(create_nccl, id, rank, ranks, device, options, comm);
 }
 
 static geodet_status split_nccl(void *nccl_comm, const geodet_comm_options *options,
@@ -126,13 +122,11 @@ static geodet_status split_nccl(void *nccl_comm, const geodet_comm_options *opti
 
 geodet_status geodet_comm_create_from_nccl(void *nccl_comm, const geodet_comm_options *options,
                                            geodet_comm **comm) {
-    spi_error error;
-    return error_publish(__func__, split_nccl(nccl_comm, options, comm, &error), &error);
+    RETURN_PUBLISHED(split_nccl, nccl_comm, options, comm);
 }
 
 geodet_status geodet_comm_create_from_mpi(int32_t mpi_comm, const geodet_comm_options *options,
                                           geodet_comm **comm) {
-    spi_error error;
     const spi_link_request request = {.mpi_comm = mpi_comm, .device = GEODET_HOST};
-    return error_publish(__func__, create(&mpi, request, options, comm, &error), &error);
+    RETURN_PUBLISHED(create, &mpi, request, options, comm);
 }

@@ -8,7 +8,7 @@
 #include <geodet/check.h>
 
 /* The outputs are the first operands, and the inputs follow. Most operations have one. */
-enum { OUTPUT = 0, FIRST_INPUT = 1, MOST_OUTPUTS = 3, MOST_OPERANDS = 6 };
+enum { OUTPUT = 0, FIRST_INPUT = 1, MOST_OPERANDS = 6 };
 
 typedef struct operand {
     const char *name;

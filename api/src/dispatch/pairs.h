@@ -5,7 +5,7 @@
 #include "spi_pairs.h"
 
 /* The first operands of a listing. Those of a count start with the offsets. */
-enum { PAIRS_FIRST, PAIRS_SECOND, PAIRS_OFFSETS, PAIRS_OPERANDS };
+enum { PAIRS_FIRST, PAIRS_SECOND, PAIRS_OFFSETS };
 
 /* Makes the offsets of `items` items the next operand. */
 geodet_status pairs_add_offsets(operation *op, const geodet_array *offsets, int64_t items,

@@ -47,7 +47,7 @@ static geodet_status find_route(const operation *op, void *stream, route *via, s
     SPI_TRY(find_home(op, &home, error));
     const engine *on = &op->runner.engine;
     via->host = place_host(error);
-    via->work = (place){on->table, {.device = on->device, .error = error}};
+    via->work = engine_place(on, error);
     if (home != on->device)
         return place_open(home, stream, &via->home, error);
     via->work.call.stream = stream;

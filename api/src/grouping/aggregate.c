@@ -138,9 +138,6 @@ geodet_status
 geodet_aggregate_gradient(geodet_context *context, const geodet_aggregation *aggregation,
                           const geodet_array *result_gradient, const geodet_array *value_gradient,
                           const geodet_array *weight_gradient, const geodet_call *call) {
-    spi_error error;
     const geodet_array *const outputs[] = {value_gradient, weight_gradient};
-    return error_publish(
-        __func__, differentiate(context, aggregation, result_gradient, outputs, call, &error),
-        &error);
+    RETURN_PUBLISHED(differentiate, context, aggregation, result_gradient, outputs, call);
 }

@@ -61,9 +61,7 @@ geodet_status geodet_group(geodet_context *context, const geodet_array *index,
                            const geodet_array *features, const geodet_array *points,
                            const geodet_array *queries, const geodet_array *grouped,
                            const geodet_call *call) {
-    spi_error error;
-    return error_publish(
-        __func__, group(context, index, features, points, queries, grouped, call, &error), &error);
+    RETURN_PUBLISHED(group, context, index, features, points, queries, grouped, call);
 }
 
 static geodet_status subtract(geodet_context *context, const geodet_array *index,
@@ -85,7 +83,5 @@ static geodet_status subtract(geodet_context *context, const geodet_array *index
 geodet_status geodet_subtract(geodet_context *context, const geodet_array *index,
                               const geodet_array *centres, const geodet_array *features,
                               const geodet_array *differences, const geodet_call *call) {
-    spi_error error;
-    return error_publish(
-        __func__, subtract(context, index, centres, features, differences, call, &error), &error);
+    RETURN_PUBLISHED(subtract, context, index, centres, features, differences, call);
 }

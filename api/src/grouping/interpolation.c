@@ -19,12 +19,11 @@ static geodet_status weigh(geodet_context *context, const geodet_array *distance
     SPI_TRY(matrix_expect(distance, "distance", "queries, k", error));
     const shape same = array_leading(distance, 0);
     SPI_TRY(output_expect(&op, distance->dtype, &same, error));
-    SPI_TRY(grouping_choose(&op, context, distance->device, error));
+    SPI_TRY(grouping_begin(&op, context, distance->device, error));
     return operation_run(&op, call, error);
 }
 
 geodet_status geodet_interpolation_weights(geodet_context *context, const geodet_array *distance,
                                            const geodet_array *weights, const geodet_call *call) {
-    spi_error error;
-    return error_publish(__func__, weigh(context, distance, weights, call, &error), &error);
+    RETURN_PUBLISHED(weigh, context, distance, weights, call);
 }

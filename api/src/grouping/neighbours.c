@@ -8,16 +8,13 @@ geodet_status matrix_expect(const geodet_array *array, const char *name, const c
                          axes);
 }
 
-geodet_status grouping_choose(operation *op, geodet_context *context, int32_t device,
-                              spi_error *error) {
-    REQUIRE(context);
+geodet_status grouping_begin(operation *op, geodet_context *context, int32_t device,
+                             spi_error *error) {
     op->context = context;
     op->device = device;
     op->items = 1;
     op->kind = GEODET_OPERATION_GROUPING;
-    engine *on = &op->runner.engine;
-    SPI_TRY(context_choose(context, device, on, error));
-    return engine_expect_family(on, grouping_of(on), "grouping", error);
+    return grouping_choose(context, device, &op->runner.engine, error);
 }
 
 geodet_status neighbours_open(operation *op, geodet_context *context, const char *output_name,
@@ -40,7 +37,7 @@ geodet_status neighbours_open(operation *op, geodet_context *context, const char
                            .index_dtype = index->dtype,
                            .dtype = features->dtype};
     op->records_faults = true;
-    return grouping_choose(op, context, features->device, error);
+    return grouping_begin(op, context, features->device, error);
 }
 
 geodet_status output_expect(const operation *op, geodet_dtype dtype, const shape *expected,

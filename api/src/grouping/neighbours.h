@@ -7,16 +7,12 @@
 /* The operands that follow the output. */
 enum { INDEX = FIRST_INPUT, FEATURES, FIRST_OTHER };
 
-static inline const spi_grouping_table *grouping_of(const engine *on) {
-    return on->plugin->backend->grouping;
-}
-
 geodet_status matrix_expect(const geodet_array *array, const char *name, const char *axes,
                             spi_error *error);
 
 /* Completes an operation that has its methods and arguments, for arrays on `device`. */
-geodet_status grouping_choose(operation *op, geodet_context *context, int32_t device,
-                              spi_error *error);
+geodet_status grouping_begin(operation *op, geodet_context *context, int32_t device,
+                             spi_error *error);
 
 /* The same, and adds the output, the index and the features. The caller checks the output. */
 geodet_status neighbours_open(operation *op, geodet_context *context, const char *output_name,

@@ -1,7 +1,8 @@
 /* From pixels to directions and back, as operations. */
-#include "pixels.h"
+#include "dispatch/run.h"
 #include "runtime/call.h"
 #include "runtime/number_lists.h"
+#include "sphere/grid.h"
 
 static int64_t pixel_at(const void *pixels, geodet_dtype dtype, int64_t i) {
     return dtype == GEODET_INT64 ? ((const int64_t *)pixels)[i] : ((const int32_t *)pixels)[i];
@@ -127,15 +128,11 @@ static geodet_status execute(geodet_context *context, const geodet_grid *grid, b
 geodet_status geodet_pixel_centres(geodet_context *context, const geodet_grid *grid,
                                    const geodet_array *pixels, const geodet_array *angles,
                                    const geodet_call *call) {
-    spi_error error;
-    return error_publish(__func__, execute(context, grid, false, pixels, angles, call, &error),
-                         &error);
+    RETURN_PUBLISHED(execute, context, grid, false, pixels, angles, call);
 }
 
 geodet_status geodet_pixel_locate(geodet_context *context, const geodet_grid *grid,
                                   const geodet_array *angles, const geodet_array *pixels,
                                   const geodet_call *call) {
-    spi_error error;
-    return error_publish(__func__, execute(context, grid, true, pixels, angles, call, &error),
-                         &error);
+    RETURN_PUBLISHED(execute, context, grid, true, pixels, angles, call);
 }

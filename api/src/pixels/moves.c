@@ -1,5 +1,6 @@
 /* Changes of order and of resolution, as operations. */
-#include "pixels.h"
+#include "dispatch/run.h"
+#include "sphere/grid.h"
 #include "sphere/unseen.h"
 
 static int64_t finer_nside(const spi_pixel_move *job) {
@@ -122,9 +123,7 @@ static geodet_status resize(geodet_context *context, const geodet_grid *from, co
 geodet_status geodet_resize(geodet_context *context, const geodet_grid *from, const geodet_grid *to,
                             geodet_reduction reduction, const geodet_array *map,
                             const geodet_array *result, const geodet_call *call) {
-    spi_error error;
-    return error_publish(__func__, resize(context, from, to, reduction, map, result, call, &error),
-                         &error);
+    RETURN_PUBLISHED(resize, context, from, to, reduction, map, result, call);
 }
 
 static geodet_status size_resizing(geodet_context *context, int32_t device, const geodet_grid *from,
@@ -149,8 +148,5 @@ static geodet_status size_resizing(geodet_context *context, int32_t device, cons
 geodet_status geodet_resize_workspace_bytes(geodet_context *context, int32_t device,
                                             const geodet_grid *from, const geodet_grid *to,
                                             geodet_dtype precision, int64_t batch, int64_t *bytes) {
-    spi_error error;
-    return error_publish(__func__,
-                         size_resizing(context, device, from, to, precision, batch, bytes, &error),
-                         &error);
+    RETURN_PUBLISHED(size_resizing, context, device, from, to, precision, batch, bytes);
 }

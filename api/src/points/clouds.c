@@ -68,12 +68,6 @@ geodet_status clouds_read(number_lists *lists, const geodet_clouds *given, const
                         clouds, error);
 }
 
-geodet_status points_choose(const geodet_context *context, int32_t device, engine *chosen,
-                            spi_error *error) {
-    SPI_TRY(context_choose(context, device, chosen, error));
-    return engine_expect_family(chosen, points_of(chosen), "points", error);
-}
-
 int64_t points_structure_part(const engine *on, const spi_clouds *clouds) {
     return workspace_part(points_of(on)->structure_bytes(clouds));
 }
@@ -108,8 +102,6 @@ static geodet_status size_workspace(geodet_context *context, int32_t device,
 geodet_status geodet_point_workspace_bytes(geodet_context *context, int32_t device,
                                            geodet_dtype precision, int64_t clouds, int64_t rows,
                                            int64_t query_rows, int64_t *bytes) {
-    spi_error error;
     const spi_clouds sizes = {.count = clouds, .rows = rows, .dims = 3, .precision = precision};
-    return error_publish(
-        __func__, size_workspace(context, device, &sizes, query_rows, bytes, &error), &error);
+    RETURN_PUBLISHED(size_workspace, context, device, &sizes, query_rows, bytes);
 }

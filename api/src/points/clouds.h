@@ -21,14 +21,6 @@ geodet_status offsets_read(number_lists *lists, const geodet_array *offsets, con
 geodet_status clouds_read(number_lists *lists, const geodet_clouds *given, const spi_clouds *like,
                           spi_clouds *clouds, spi_error *error);
 
-/* Fails if the back end lacks the family. */
-geodet_status points_choose(const geodet_context *context, int32_t device, engine *chosen,
-                            spi_error *error);
-
-static inline const spi_points_table *points_of(const engine *on) {
-    return on->plugin->backend->points;
-}
-
 /* A call that builds its own structure has it first in its workspace. */
 int64_t points_structure_part(const engine *on, const spi_clouds *clouds);
 spi_call points_after_structure(const engine *on, const spi_clouds *clouds, const spi_call *call);

@@ -74,14 +74,12 @@ static geodet_status list(geodet_context *context, const geodet_array *index,
 geodet_status geodet_graph_count(geodet_context *context, const geodet_array *index,
                                  const geodet_array *offsets, int64_t *total,
                                  const geodet_call *call) {
-    spi_error error;
-    return error_publish(__func__, count(context, index, offsets, total, call, &error), &error);
+    RETURN_PUBLISHED(count, context, index, offsets, total, call);
 }
 
 geodet_status geodet_graph_edges(geodet_context *context, const geodet_array *index,
                                  const geodet_array *offsets, const geodet_array *query_rows,
                                  const geodet_array *point_rows, const geodet_call *call) {
-    spi_error error;
     const operand outputs[] = {{"query_rows", query_rows, 0}, {"point_rows", point_rows, 0}};
-    return error_publish(__func__, list(context, index, offsets, outputs, call, &error), &error);
+    RETURN_PUBLISHED(list, context, index, offsets, outputs, call);
 }

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-static place engine_place(const engine *on, void *stream, spi_error *error) {
-    return (place){on->table, {.device = on->device, .stream = stream, .error = error}};
-}
-
 static geodet_status build_with(geodet_point_index *index, const place *home, place *work,
                                 void **copy) {
     const spi_points_table *points = points_of(&index->engine);
@@ -43,8 +39,8 @@ static geodet_status fill(geodet_point_index *index, const geodet_clouds *given,
     SPI_TRY(place_copy(&home, index->points.data, &home, points->data, bytes));
     index->clouds.points = index->points.data;
 
-    void *stream = index->engine.device == points->device ? home.call.stream : NULL;
-    place work = engine_place(&index->engine, stream, error);
+    place work = engine_place(&index->engine, error);
+    work.call.stream = index->engine.device == points->device ? home.call.stream : NULL;
     void *copy = NULL;
     const geodet_status status = build_with(index, &home, &work, &copy);
     place_release(&work, work.call.workspace);
@@ -72,15 +68,14 @@ static geodet_status create(geodet_context *context, const geodet_clouds *clouds
 
 geodet_status geodet_point_index_create(geodet_context *context, const geodet_clouds *clouds,
                                         const geodet_call *call, geodet_point_index **point_index) {
-    spi_error error;
-    return error_publish(__func__, create(context, clouds, call, point_index, &error), &error);
+    RETURN_PUBLISHED(create, context, clouds, call, point_index);
 }
 
 void geodet_point_index_destroy(geodet_point_index *point_index) {
     if (!point_index)
         return;
     spi_error ignored;
-    const place work = engine_place(&point_index->engine, NULL, &ignored);
+    const place work = engine_place(&point_index->engine, &ignored);
     place_release(&work, point_index->structure);
     if (point_index->points.data)
         geodet_array_free(&point_index->points);

@@ -37,7 +37,7 @@ static geodet_status fill(geodet_polygon_index *index, const geodet_polygons *po
     SPI_TRY(place_copy(&home, index->vertices.data, &home, given->data, plane_bytes(given)));
     if (index->outlines.polygons.count == 0)
         return GEODET_OK;
-    place work = outlines_work_place(&index->outlines, error);
+    place work = engine_place(&index->outlines.engine, error);
     void *staged = NULL;
     const geodet_status status = build(index, &home, &work, &staged);
     place_release_queued(&work, work.call.workspace);
@@ -73,7 +73,7 @@ geodet_status geodet_polygon_index_create(geodet_context *context, const geodet_
 void geodet_polygon_index_destroy(geodet_polygon_index *polygon_index) {
     if (!polygon_index)
         return;
-    const place work = outlines_work_place(&polygon_index->outlines, NULL);
+    const place work = engine_place(&polygon_index->outlines.engine, NULL);
     place_release(&work, polygon_index->structure);
     if (polygon_index->vertices.data)
         geodet_array_free(&polygon_index->vertices);

@@ -102,26 +102,23 @@ static geodet_status list(const query *request, const geodet_array *offsets,
 geodet_status geodet_polygon_label(const geodet_polygon_index *polygon_index,
                                    const geodet_array *points, geodet_predicate predicate,
                                    const geodet_array *labels, const geodet_call *call) {
-    spi_error error;
     const query request = {polygon_index, points, predicate};
-    return error_publish(__func__, label(&request, labels, call, &error), &error);
+    RETURN_PUBLISHED(label, &request, labels, call);
 }
 
 geodet_status geodet_polygon_count(const geodet_polygon_index *polygon_index,
                                    const geodet_array *points, geodet_predicate predicate,
                                    const geodet_array *offsets, int64_t *total,
                                    const geodet_call *call) {
-    spi_error error;
     const query request = {polygon_index, points, predicate};
-    return error_publish(__func__, count(&request, offsets, total, call, &error), &error);
+    RETURN_PUBLISHED(count, &request, offsets, total, call);
 }
 
 geodet_status geodet_polygon_pairs(const geodet_polygon_index *polygon_index,
                                    const geodet_array *points, geodet_predicate predicate,
                                    const geodet_array *offsets, const geodet_array *point_rows,
                                    const geodet_array *polygon_rows, const geodet_call *call) {
-    spi_error error;
     const query request = {polygon_index, points, predicate};
     const operand outputs[] = {{"point_rows", point_rows, 0}, {"polygon_rows", polygon_rows, 0}};
-    return error_publish(__func__, list(&request, offsets, outputs, call, &error), &error);
+    RETURN_PUBLISHED(list, &request, offsets, outputs, call);
 }

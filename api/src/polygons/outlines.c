@@ -139,7 +139,7 @@ geodet_status outlines_read(const geodet_context *context, const geodet_polygons
 }
 
 void outlines_free(outlines *read) {
-    const place work = outlines_work_place(read, NULL);
+    const place work = engine_place(&read->engine, NULL);
     place_release(&work, read->tree_memory);
     number_lists_free(&read->lists);
 }

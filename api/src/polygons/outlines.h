@@ -10,11 +10,6 @@ typedef struct outlines {
     void *tree_memory; /* where the back end runs */
 } outlines;
 
-/* Where the back end runs, on the default stream. */
-static inline place outlines_work_place(const outlines *read, spi_error *error) {
-    return (place){read->engine.table, {.device = read->engine.device, .error = error}};
-}
-
 /* Fills a zeroed struct, which must then be freed whether or not it succeeds. `grow` may be
  * null. `home` receives the vertices' device with the caller's stream. */
 geodet_status outlines_read(const geodet_context *context, const geodet_polygons *given,

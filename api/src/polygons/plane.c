@@ -1,11 +1,5 @@
 #include "plane.h"
 
-geodet_status polygons_choose(const geodet_context *context, int32_t device, engine *chosen,
-                              spi_error *error) {
-    SPI_TRY(context_choose(context, device, chosen, error));
-    return engine_expect_family(chosen, polygons_of(chosen), "polygons", error);
-}
-
 geodet_status plane_check(const geodet_array *points, const char *name, spi_error *error) {
     int64_t bytes = 0;
     SPI_TRY(array_check(points, name, &bytes, error));

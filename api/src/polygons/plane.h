@@ -5,13 +5,6 @@
 #include "runtime/number_lists.h"
 #include "spi_polygons.h"
 
-static inline const spi_polygons_table *polygons_of(const engine *on) {
-    return on->plugin->backend->polygons;
-}
-
-geodet_status polygons_choose(const geodet_context *context, int32_t device, engine *chosen,
-                              spi_error *error);
-
 /* Checks an array of shape [rows, 2]. */
 geodet_status plane_check(const geodet_array *points, const char *name, spi_error *error);
 

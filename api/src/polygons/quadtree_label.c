@@ -52,9 +52,8 @@ static geodet_status label(const labelling *request, const geodet_array *labels,
 geodet_status geodet_quadtree_label(const geodet_quadtree *quadtree, const geodet_array *points,
                                     double margin, const geodet_array *labels,
                                     const geodet_array *interior, const geodet_call *call) {
-    spi_error error;
     const labelling request = {quadtree, points, margin};
-    return error_publish(__func__, label(&request, labels, interior, call, &error), &error);
+    RETURN_PUBLISHED(label, &request, labels, interior, call);
 }
 
 static geodet_status describe(const geodet_quadtree *quadtree, geodet_array *rectangles,
@@ -66,6 +65,5 @@ static geodet_status describe(const geodet_quadtree *quadtree, geodet_array *rec
 }
 
 geodet_status geodet_quadtree_leaves(const geodet_quadtree *quadtree, geodet_array *rectangles) {
-    spi_error error;
-    return error_publish(__func__, describe(quadtree, rectangles, &error), &error);
+    RETURN_PUBLISHED(describe, quadtree, rectangles);
 }

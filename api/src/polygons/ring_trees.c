@@ -183,7 +183,7 @@ static geodet_status grow(forest *trees, int64_t rings, const geodet_array *vert
         trees->roots[polygon] = plant_polygon(trees, polygon);
     const int32_t all = trees->crowded ? plant_all(trees) : -1;
 
-    place work = outlines_work_place(read, home->call.error);
+    place work = engine_place(&read->engine, home->call.error);
     work.call.stream = work.call.device == home->call.device ? home->call.stream : NULL;
     const int64_t node_bytes = trees->planted * (int64_t)sizeof(spi_tree_node);
     const int64_t root_bytes = 4 * trees->polygons.count;

@@ -9,7 +9,7 @@ static geodet_status run(tile_task *task, spi_tile *read, geodet_context *contex
     spi_tile like;
     SPI_TRY(tile_measure(&tiles[0], tile_name(0).text, &like, error));
     task->kind = (tile_kind){tiles[0].array.dtype, tiles[0].array.device};
-    SPI_TRY(task_choose_engine(context, task->kind.device, &task->engine, error));
+    SPI_TRY(ranks_choose(context, task->kind.device, &task->engine, error));
     SPI_TRY(task_open(task, call, error));
     const geodet_dtype dtype = task->kind.dtype;
     for (int64_t i = 0; i < task->count; i++)
@@ -41,7 +41,5 @@ static geodet_status combine(geodet_context *context, const geodet_tile *tiles, 
 geodet_status geodet_tile_combine(geodet_context *context, const geodet_tile *tiles, int64_t count,
                                   const geodet_tile *out, geodet_reduction reduction,
                                   const geodet_call *call) {
-    spi_error error;
-    return error_publish(__func__, combine(context, tiles, count, out, reduction, call, &error),
-                         &error);
+    RETURN_PUBLISHED(combine, context, tiles, count, out, reduction, call);
 }

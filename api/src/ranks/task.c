@@ -2,15 +2,9 @@
 
 #include "dispatch/operation.h"
 
-geodet_status task_choose_engine(const geodet_context *context, int32_t device, engine *chosen,
-                                 spi_error *error) {
-    SPI_TRY(context_choose(context, device, chosen, error));
-    return engine_expect_family(chosen, chosen->plugin->backend->ranks, "tiles", error);
-}
-
 geodet_status task_open(tile_task *task, const geodet_call *call, spi_error *error) {
     SPI_TRY(call_read(call, &task->call, error));
-    task->work = (place){task->engine.table, {.device = task->engine.device, .error = error}};
+    task->work = engine_place(&task->engine, error);
     if (task->engine.device != task->kind.device) {
         SPI_TRY(place_open(task->kind.device, task->call.stream, &task->home, error));
     } else {
@@ -79,7 +73,7 @@ geodet_status task_run_on(const tile_task *task, const spi_tile *tiles, const sp
     if (task->across)
         return (task->fast ? fast_run : schedule_run)(task->across, tiles, out, at, task->deadline);
     const spi_tile_combination job = {tiles, task->count, *out, task->kind.dtype, task->reduction};
-    const spi_ranks_table *backend = task->engine.plugin->backend->ranks;
+    const spi_ranks_table *backend = ranks_of(&task->engine);
     return tile_elements(out) ? backend->combine(&job, &at->call) : GEODET_OK;
 }
 

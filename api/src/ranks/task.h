@@ -27,10 +27,6 @@ typedef struct tile_task {
     void *own_workspace;
 } tile_task;
 
-/* The engine for tiles on `device`, which must have this family. */
-geodet_status task_choose_engine(const geodet_context *context, int32_t device, engine *chosen,
-                                 spi_error *error);
-
 /* Reads the call and finds the places, for a task that has its engine and kind. */
 geodet_status task_open(tile_task *task, const geodet_call *call, spi_error *error);
 

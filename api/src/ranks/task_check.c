@@ -67,7 +67,7 @@ static geodet_status run_reference(const check_job *job, const place *host) {
                                       task->reduction};
     engine reference;
     SPI_TRY(engine_reference(&reference, host->call.error));
-    return reference.plugin->backend->ranks->combine(&all, &host->call);
+    return ranks_of(&reference)->combine(&all, &host->call);
 }
 
 static void locate(const check_job *job, const geodet_report *report, spi_error *error) {

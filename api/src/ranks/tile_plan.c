@@ -119,8 +119,8 @@ geodet_status plan_draft(geodet_tile_plan *plan, const tile_request *request, ti
     if (!request->context)
         return FAIL_ARGUMENT(error, "context is null");
     SPI_TRY(read_tiles(plan, request, error));
-    SPI_TRY(task_choose_engine(plan->context, plan->kind.device, &plan->engine, error));
-    const spi_ranks_table *backend = plan->engine.plugin->backend->ranks;
+    SPI_TRY(ranks_choose(plan->context, plan->kind.device, &plan->engine, error));
+    const spi_ranks_table *backend = ranks_of(&plan->engine);
     plan->schedule = (schedule){.comm = request->comm,
                                 .backend = backend,
                                 .dtype = plan->kind.dtype,
@@ -228,9 +228,8 @@ geodet_status geodet_tile_plan_create(geodet_context *context, geodet_comm *comm
                                       const geodet_tile *tiles, const int32_t *roots, int64_t count,
                                       const geodet_tile_options *options, const geodet_call *call,
                                       geodet_tile_plan **plan) {
-    spi_error error;
     const tile_request request = {context, comm, tiles, roots, count, options, call, false};
-    return error_publish(__func__, create(&request, plan, &error), &error);
+    RETURN_PUBLISHED(create, &request, plan);
 }
 
 void geodet_tile_plan_destroy(geodet_tile_plan *plan) {
@@ -251,6 +250,5 @@ static geodet_status measure(const geodet_tile_plan *plan, int64_t *bytes, spi_e
 }
 
 geodet_status geodet_tile_plan_workspace_bytes(const geodet_tile_plan *plan, int64_t *bytes) {
-    spi_error error;
-    return error_publish(__func__, measure(plan, bytes, &error), &error);
+    RETURN_PUBLISHED(measure, plan, bytes);
 }

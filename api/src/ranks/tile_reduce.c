@@ -63,17 +63,15 @@ geodet_status geodet_multi_root_tile_reduce(geodet_context *context, geodet_comm
                                             const int32_t *roots, int64_t count,
                                             const geodet_tile_options *options,
                                             const geodet_call *call) {
-    spi_error error;
     const tile_request request = {context, comm, tiles, roots, count, options, call, false};
-    return error_publish(__func__, reduce(__func__, &request, out, &error), &error);
+    RETURN_PUBLISHED(reduce, __func__, &request, out);
 }
 
 geodet_status geodet_tile_reduce(geodet_context *context, geodet_comm *comm,
                                  const geodet_tile *tile, const geodet_tile *out, int32_t root,
                                  const geodet_tile_options *options, const geodet_call *call) {
-    spi_error error;
     const tile_request request = {context, comm, tile, &root, 1, options, call, true};
-    return error_publish(__func__, reduce(__func__, &request, out, &error), &error);
+    RETURN_PUBLISHED(reduce, __func__, &request, out);
 }
 
 static geodet_status run(const geodet_tile_plan *plan, const geodet_tile *tiles,
@@ -94,6 +92,5 @@ static geodet_status run(const geodet_tile_plan *plan, const geodet_tile *tiles,
 
 geodet_status geodet_tile_plan_run(const geodet_tile_plan *plan, const geodet_tile *tiles,
                                    const geodet_tile *out, const geodet_call *call) {
-    spi_error error;
-    return error_publish(__func__, run(plan, tiles, out, call, &error), &error);
+    RETURN_PUBLISHED(run, plan, tiles, out, call);
 }

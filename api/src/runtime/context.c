@@ -104,8 +104,7 @@ static geodet_status create(const geodet_context_options *given, geodet_context 
 
 geodet_status geodet_context_create(const geodet_context_options *options,
                                     geodet_context **context) {
-    spi_error error;
-    return error_publish(__func__, create(options, context, &error), &error);
+    RETURN_PUBLISHED(create, options, context);
 }
 
 geodet_context *context_retain(geodet_context *context) {
@@ -139,6 +138,7 @@ geodet_status engine_reference(engine *reference, spi_error *error) {
 
 geodet_status context_choose(const geodet_context *context, int32_t device, engine *chosen,
                              spi_error *error) {
+    REQUIRE(context);
     const plugin *backend = context->plugin;
     if (!backend)
         SPI_TRY(plugin_find(device == GEODET_HOST ? "cpu" : "cuda", &backend, error));

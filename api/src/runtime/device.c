@@ -20,8 +20,7 @@ static geodet_status describe(int32_t device, geodet_device_info *info, spi_erro
 }
 
 geodet_status geodet_device_describe(int32_t device, geodet_device_info *info) {
-    spi_error error;
-    return error_publish(__func__, describe(device, info, &error), &error);
+    RETURN_PUBLISHED(describe, device, info);
 }
 
 static geodet_status allocate(geodet_array *array, spi_error *error) {
@@ -35,8 +34,7 @@ static geodet_status allocate(geodet_array *array, spi_error *error) {
 }
 
 geodet_status geodet_array_allocate(geodet_array *array) {
-    spi_error error;
-    return error_publish(__func__, allocate(array, &error), &error);
+    RETURN_PUBLISHED(allocate, array);
 }
 
 void geodet_array_free(geodet_array *array) {
@@ -73,8 +71,7 @@ static geodet_status copy(const geodet_array *source, const geodet_array *destin
 
 geodet_status geodet_array_copy(const geodet_array *source, const geodet_array *destination,
                                 void *stream) {
-    spi_error error;
-    return error_publish(__func__, copy(source, destination, stream, &error), &error);
+    RETURN_PUBLISHED(copy, source, destination, stream);
 }
 
 static geodet_status create_stream(int32_t device, void **stream, spi_error *error) {
@@ -86,8 +83,7 @@ static geodet_status create_stream(int32_t device, void **stream, spi_error *err
 }
 
 geodet_status geodet_stream_create(int32_t device, void **stream) {
-    spi_error error;
-    return error_publish(__func__, create_stream(device, stream, &error), &error);
+    RETURN_PUBLISHED(create_stream, device, stream);
 }
 
 static geodet_status synchronize(int32_t device, void *stream, spi_error *error) {
@@ -98,8 +94,7 @@ static geodet_status synchronize(int32_t device, void *stream, spi_error *error)
 }
 
 geodet_status geodet_stream_synchronize(int32_t device, void *stream) {
-    spi_error error;
-    return error_publish(__func__, synchronize(device, stream, &error), &error);
+    RETURN_PUBLISHED(synchronize, device, stream);
 }
 
 static geodet_status collect_faults(geodet_context *context, int32_t device, void *stream,
@@ -110,8 +105,7 @@ static geodet_status collect_faults(geodet_context *context, int32_t device, voi
 }
 
 geodet_status geodet_context_synchronize(geodet_context *context, int32_t device, void *stream) {
-    spi_error error;
-    return error_publish(__func__, collect_faults(context, device, stream, &error), &error);
+    RETURN_PUBLISHED(collect_faults, context, device, stream);
 }
 
 void geodet_stream_destroy(int32_t device, void *stream) {

@@ -17,6 +17,13 @@
 /* Ends a public function: a failure becomes the thread's latest error. Returns `status`. */
 geodet_status error_publish(const char *function, geodet_status status, const spi_error *error);
 
+/* The rest of a public function whose work is one call. That takes an error after the arguments. */
+#define RETURN_PUBLISHED(work, ...)                                                                \
+    do {                                                                                           \
+        spi_error error_;                                                                          \
+        return error_publish(__func__, work(__VA_ARGS__, &error_), &error_);                       \
+    } while (0)
+
 /* Both cut what does not fit. */
 void error_append(spi_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Puts "subject: " before the message. */

@@ -205,6 +205,5 @@ static geodet_status describe(int64_t index, geodet_backend_info *info, spi_erro
 }
 
 geodet_status geodet_backend_describe(int64_t index, geodet_backend_info *info) {
-    spi_error error;
-    return error_publish(__func__, describe(index, info, &error), &error);
+    RETURN_PUBLISHED(describe, index, info);
 }

@@ -22,17 +22,6 @@ void geodet_segment_options_init(geodet_segment_options *options, size_t size) {
     sized_init(options, size, &default_options, sizeof default_options);
 }
 
-static const spi_segments_table *segments_of(const engine *on) {
-    return on->plugin->backend->segments;
-}
-
-static geodet_status choose(const geodet_context *context, int32_t device, engine *on,
-                            spi_error *error) {
-    REQUIRE(context);
-    SPI_TRY(context_choose(context, device, on, error));
-    return engine_expect_family(on, segments_of(on), "segments", error);
-}
-
 static geodet_status run(const operation *op, const runner *on, void *const *data,
                          const spi_call *call) {
     const segmenting *request = op->arguments;
@@ -154,7 +143,7 @@ static geodet_status finish(segmenting *request, geodet_context *context, const 
     request->groups = (index_rule){request->groups.which, request->job.segments,
                                    request->job.allow_missing, SPI_FAULT_GROUP};
     request->op.context = context;
-    SPI_TRY(choose(context, request->op.device, &request->op.runner.engine, error));
+    SPI_TRY(segments_choose(context, request->op.device, &request->op.runner.engine, error));
     SPI_TRY(size_workspace(&request->op, &request->op.runner, error));
     return indices_check_and_run(&request->op, &request->groups, call, error);
 }
@@ -279,7 +268,7 @@ static geodet_status largest_workspace(const geodet_context *context, int32_t de
                              job.rows, job.columns);
     SPI_TRY(check_sizes(&job, error));
     engine on;
-    SPI_TRY(choose(context, device, &on, error));
+    SPI_TRY(segments_choose(context, device, &on, error));
     const bool integer = job.dtype == GEODET_INT32 || job.dtype == GEODET_INT64;
     const int steps = on.device != device ? 0 : integer ? 1 : SPI_SEGMENT_STEPS;
     int64_t most = 0;
@@ -297,9 +286,7 @@ static geodet_status largest_workspace(const geodet_context *context, int32_t de
 geodet_status geodet_segment_workspace_bytes(geodet_context *context, int32_t device,
                                              geodet_dtype dtype, int64_t rows, int64_t columns,
                                              int64_t segments, int64_t *bytes) {
-    spi_error error;
     const spi_segments sizes = {
         .rows = rows, .columns = columns, .segments = segments, .dtype = dtype};
-    return error_publish(__func__, largest_workspace(context, device, sizes, bytes, &error),
-                         &error);
+    RETURN_PUBLISHED(largest_workspace, context, device, sizes, bytes);
 }

@@ -106,10 +106,8 @@ geodet_status geodet_filter(geodet_context *context, const geodet_array *coeffic
                             const geodet_modes *from, const geodet_array *result,
                             const geodet_modes *to, const geodet_filter_options *options,
                             const geodet_call *call) {
-    spi_error error;
     const filter_arrays arrays = {.input = coefficients, .output = result};
-    return error_publish(__func__, execute(context, arrays, from, to, options, call, &error),
-                         &error);
+    RETURN_PUBLISHED(execute, context, arrays, from, to, options, call);
 }
 
 static geodet_status fill_beam(double fwhm, int32_t spin, const geodet_array *factors,
@@ -131,6 +129,5 @@ static geodet_status fill_beam(double fwhm, int32_t spin, const geodet_array *fa
 }
 
 geodet_status geodet_gaussian_beam(double fwhm, int32_t spin, const geodet_array *factors) {
-    spi_error error;
-    return error_publish(__func__, fill_beam(fwhm, spin, factors, &error), &error);
+    RETURN_PUBLISHED(fill_beam, fwhm, spin, factors);
 }

@@ -36,8 +36,7 @@ static geodet_status create(int64_t nside, geodet_order order, geodet_grid **gri
 }
 
 geodet_status geodet_grid_create_healpix(int64_t nside, geodet_order order, geodet_grid **grid) {
-    spi_error error;
-    return error_publish(__func__, create(nside, order, grid, &error), &error);
+    RETURN_PUBLISHED(create, nside, order, grid);
 }
 
 static geodet_status create_latlon(geodet_latitudes latitudes, int64_t rings, int64_t longitudes,
@@ -60,9 +59,7 @@ static geodet_status create_latlon(geodet_latitudes latitudes, int64_t rings, in
 
 geodet_status geodet_grid_create_latlon(geodet_latitudes latitudes, int64_t rings,
                                         int64_t longitudes, geodet_grid **grid) {
-    spi_error error;
-    return error_publish(__func__, create_latlon(latitudes, rings, longitudes, grid, &error),
-                         &error);
+    RETURN_PUBLISHED(create_latlon, latitudes, rings, longitudes, grid);
 }
 
 void geodet_grid_destroy(geodet_grid *grid) {
@@ -116,8 +113,7 @@ static geodet_status find_nside(int64_t pixels, int64_t *nside, spi_error *error
 }
 
 geodet_status geodet_healpix_nside(int64_t pixels, int64_t *nside) {
-    spi_error error;
-    return error_publish(__func__, find_nside(pixels, nside, &error), &error);
+    RETURN_PUBLISHED(find_nside, pixels, nside);
 }
 
 geodet_status grid_read_healpix(const geodet_grid *grid, const char *name, spi_healpix *healpix,

@@ -2,12 +2,6 @@
 
 #include "runtime/sized.h"
 
-geodet_status sphere_choose(const geodet_context *context, int32_t device, engine *chosen,
-                            spi_error *error) {
-    SPI_TRY(context_choose(context, device, chosen, error));
-    return engine_expect_family(chosen, sphere_of(chosen), "the sphere", error);
-}
-
 geodet_status plan_expect_room(const geodet_sht *plan, int64_t batch, spi_error *error) {
     const spi_sht_problem *problem = &plan->problem;
     const double reals = (double)problem->pixels + 2 * (double)problem->modes.count;
@@ -79,6 +73,5 @@ static geodet_status describe(const geodet_sht *plan, geodet_sht_info *info, spi
 }
 
 geodet_status geodet_sht_describe(const geodet_sht *plan, geodet_sht_info *info) {
-    spi_error error;
-    return error_publish(__func__, describe(plan, info, &error), &error);
+    RETURN_PUBLISHED(describe, plan, info);
 }

@@ -39,14 +39,6 @@ struct geodet_sht {
     char backend_name[PLUGIN_NAME_BYTES + 16];
 };
 
-/* Fails if the back end lacks the family. */
-geodet_status sphere_choose(const geodet_context *context, int32_t device, engine *chosen,
-                            spi_error *error);
-
-static inline const spi_sphere_table *sphere_of(const engine *on) {
-    return on->plugin->backend->sphere;
-}
-
 /* The maps of one field. */
 static inline int64_t plan_components(const geodet_sht *plan) {
     return plan->problem.spin ? 2 : 1;

@@ -56,7 +56,7 @@ static geodet_status choose_engine(geodet_sht *plan, spi_error *error) {
     const engine *on = &plan->engine;
     SPI_TRY(sphere_choose(plan->context, plan->device, &plan->engine, error));
     if (plan->grid.order != GEODET_ORDER_RING)
-        SPI_TRY(engine_expect_family(on, on->plugin->backend->pixels, "pixels", error));
+        SPI_TRY(engine_expect_family(on, pixels_of(on), "pixels", error));
     geodet_device_info info = {.size = sizeof info};
     SPI_TRY(on->table->describe(on->device, &info, error));
     plan->capacity = info.memory_bytes;
@@ -204,9 +204,7 @@ static geodet_status describe_share(const geodet_grid *grid, const geodet_sht_op
 
 geodet_status geodet_sht_share_describe(const geodet_grid *grid, const geodet_sht_options *options,
                                         int32_t rank, int32_t ranks, geodet_sht_share *share) {
-    spi_error error;
-    return error_publish(__func__, describe_share(grid, options, rank, ranks, share, &error),
-                         &error);
+    RETURN_PUBLISHED(describe_share, grid, options, rank, ranks, share);
 }
 
 void geodet_sht_destroy(geodet_sht *plan) {

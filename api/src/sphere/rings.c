@@ -91,14 +91,11 @@ static geodet_status list_rings(const geodet_grid *grid, geodet_weights weights,
 
 geodet_status geodet_grid_weights(const geodet_grid *grid, geodet_weights weights,
                                   const geodet_array *ring_weights) {
-    spi_error error;
-    return error_publish(__func__, list_rings(grid, weights, false, ring_weights, &error), &error);
+    RETURN_PUBLISHED(list_rings, grid, weights, false, ring_weights);
 }
 
 geodet_status geodet_grid_colatitudes(const geodet_grid *grid, const geodet_array *colatitudes) {
-    spi_error error;
-    return error_publish(
-        __func__, list_rings(grid, GEODET_WEIGHTS_DEFAULT, true, colatitudes, &error), &error);
+    RETURN_PUBLISHED(list_rings, grid, GEODET_WEIGHTS_DEFAULT, true, colatitudes);
 }
 
 static const geodet_array *find_colatitudes(const geodet_grid *grid, int32_t device) {

@@ -87,16 +87,12 @@ static geodet_status execute(geodet_context *context, bool polarised, const geod
 geodet_status geodet_spectrum(geodet_context *context, const geodet_array *a, const geodet_array *b,
                               const geodet_array *spectrum, const geodet_spectrum_options *options,
                               const geodet_call *call) {
-    spi_error error;
-    return error_publish(__func__, execute(context, false, a, b, spectrum, options, call, &error),
-                         &error);
+    RETURN_PUBLISHED(execute, context, false, a, b, spectrum, options, call);
 }
 
 geodet_status geodet_polarised_spectra(geodet_context *context, const geodet_array *a,
                                        const geodet_array *b, const geodet_array *spectra,
                                        const geodet_spectrum_options *options,
                                        const geodet_call *call) {
-    spi_error error;
-    return error_publish(__func__, execute(context, true, a, b, spectra, options, call, &error),
-                         &error);
+    RETURN_PUBLISHED(execute, context, true, a, b, spectra, options, call);
 }

@@ -352,6 +352,5 @@ static geodet_status size_workspace(const geodet_sht *plan, int64_t batch,
 
 geodet_status geodet_sht_workspace_bytes(const geodet_sht *plan, int64_t batch,
                                          const geodet_analysis_options *analysis, int64_t *bytes) {
-    spi_error error;
-    return error_publish(__func__, size_workspace(plan, batch, analysis, bytes, &error), &error);
+    RETURN_PUBLISHED(size_workspace, plan, batch, analysis, bytes);
 }

@@ -40,7 +40,7 @@ geodet_status transformer_run(const transformer *with, sphere_level level, bool 
                                  .element_bytes = geodet_dtype_bytes(job.precision),
                                  .input = synthesis ? call->workspace : job.input,
                                  .output = synthesis ? job.output : call->workspace};
-    const spi_pixels_table *pixels = with->engine->plugin->backend->pixels;
+    const spi_pixels_table *pixels = pixels_of(with->engine);
     spi_call inner = *call;
     inner.workspace = (char *)call->workspace + ring_order_bytes(with, job.batch);
     spi_call quiet = inner;

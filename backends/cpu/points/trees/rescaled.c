@@ -39,14 +39,9 @@ static real distance_of(separation apart) {
                                                             : 1);
 }
 
-static int32_t row_at(const void *index, geodet_dtype dtype, int64_t at) {
-    return dtype == GEODET_INT32 ? ((const int32_t *)index)[at]
-                                 : (int32_t)((const int64_t *)index)[at];
-}
-
 static separation separation_at(const spi_search *job, const point *query, int64_t at) {
-    return separation_of(*query,
-                         point_of_row(&job->clouds, row_at(job->index, job->index_dtype, at)));
+    return separation_of(
+        *query, point_of_row(&job->clouds, (int32_t)integer_at(job->index, job->index_dtype, at)));
 }
 
 static bool search_is_wrong(const spi_search *job, int64_t cloud, const point *query) {
@@ -77,7 +72,7 @@ void TYPED(mend_search)(const spi_search *job, int64_t cloud, const point *query
         int64_t at = end - 1;
         for (; at > first && is_below(apart, separation_at(job, query, at - 1)); at--)
             store_integer(job->index, job->index_dtype, at,
-                          row_at(job->index, job->index_dtype, at - 1));
+                          (int32_t)integer_at(job->index, job->index_dtype, at - 1));
         store_integer(job->index, job->index_dtype, at, (int32_t)row);
     }
     real *distance = job->distance;
@@ -89,7 +84,7 @@ void TYPED(mend_search)(const spi_search *job, int64_t cloud, const point *query
 }
 
 static point sample_at(const spi_sampling *job, int64_t at) {
-    return point_of_row(&job->clouds, row_at(job->index, job->index_dtype, at));
+    return point_of_row(&job->clouds, (int32_t)integer_at(job->index, job->index_dtype, at));
 }
 
 /* Only among such numbers can a difference be too small to square, and yet not be 0. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "element.h"
+#include "integers.h"
 #include "spi_segments.h"
 
 PART working add(working a, working b) {
@@ -29,10 +30,7 @@ PART bool beats(working number, working best, bool largest) {
 }
 
 PART void set_argument(const spi_segments *job, int64_t at, int32_t row) {
-    if (job->argument_dtype == GEODET_INT32)
-        ((int32_t *)job->argument)[at] = row;
-    else
-        ((int64_t *)job->argument)[at] = row;
+    store_integer(job->argument, job->argument_dtype, at, row);
 }
 
 /* `memory` has tally_bytes. */
