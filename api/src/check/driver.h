@@ -13,8 +13,8 @@ enum { CHECK_RUNS = 2 };
 typedef struct check_array {
     const char *name;
     spi_tile given;
-    geodet_dtype dtype;
     const place *home;
+    geodet_dtype dtype;
     bool is_input; /* it may be both, or neither, and then it must stay untouched */
     bool is_output;
 

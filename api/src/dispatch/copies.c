@@ -80,7 +80,7 @@ static void locate(const check_job *job, const geodet_report *report, spi_error 
 }
 
 geodet_status operation_run_checked(const operation *op, const route *via, geodet_report *report) {
-    check_array arrays[MOST_OPERANDS];
+    check_array arrays[MOST_OPERANDS] = {0};
     for (int i = 0; i < op->count; i++) {
         const operand *each = &op->operands[i];
         const int64_t elements = each->bytes / geodet_dtype_bytes(each->array->dtype);

@@ -89,7 +89,7 @@ static geodet_status run(checked_task *checked, check_array *arrays) {
     for (int64_t i = 0; i < task->count; i++) {
         const spi_tile *tile = &task->tiles[i];
         checked->names[i] = tile_name(i);
-        arrays[i] = (check_array){checked->names[i].text, *tile, task->kind.dtype, &task->home,
+        arrays[i] = (check_array){checked->names[i].text, *tile, &task->home, task->kind.dtype,
                                   .is_input = true};
         if (is_root && tile_elements(tile) > 0 && tiles_are_same(tile, &task->out))
             checked->result = i;
@@ -97,8 +97,8 @@ static geodet_status run(checked_task *checked, check_array *arrays) {
     const bool in_place = checked->result < task->count;
     arrays[checked->result] = (check_array){is_root ? "out" : "out on a rank that is no root",
                                             task->out,
-                                            task->kind.dtype,
                                             &task->home,
+                                            task->kind.dtype,
                                             .is_input = in_place,
                                             .is_output = is_root};
     const check_job job = {.backend = task->engine.plugin->name,

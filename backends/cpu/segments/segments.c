@@ -45,7 +45,8 @@ int64_t segments_workspace_bytes(const spi_segments *job, spi_segment_step step)
 }
 
 static folding start_folding(const spi_segments *job, const spi_call *call) {
-    const bool can_tally = job->columns == 1 && job->reduction != GEODET_REDUCTION_PRODUCT &&
+    const bool can_tally = job->columns == 1 &&
+                           (spi_is_sum(job->reduction) || spi_is_extreme(job->reduction)) &&
                            !spi_is_integer_mean(job->dtype, job->reduction);
     const row_order order = (can_tally ? order_if_sorted : order_rows)(job, call->workspace);
     return (folding){*job, order,

@@ -47,14 +47,14 @@ class Channels {
 template <typename Format, int N>
 __global__ __launch_bounds__(ITEM_THREADS) void aggregate(const __grid_constant__ Job job) {
     using Sum = typename Format::Sum;
-    Position position;
-    if (!job.tiling.find(&position))
+    Position element;
+    if (!job.tiling.find(&element))
         return;
-    const Channels<Format, N> channels(job, position.column);
-    const int64_t first = position.column % job.width;
+    const Channels<Format, N> channels(job, element.column);
+    const int64_t first = element.column % job.width;
     Sum sums[N] = {};
-    for (int64_t edge = position.row * job.of.k; edge < (position.row + 1) * job.of.k; edge++) {
-        const int row = job.row_of(edge, position.column);
+    for (int64_t edge = element.row * job.of.k; edge < (element.row + 1) * job.of.k; edge++) {
+        const int row = job.row_of(edge, element.column);
         if (row < 0)
             continue;
         Sum values[N];
@@ -69,44 +69,44 @@ __global__ __launch_bounds__(ITEM_THREADS) void aggregate(const __grid_constant_
 #pragma unroll
     for (int i = 0; i < N; i++)
         result.set(i, sums[i]);
-    result.store(job.output, position.row * job.of.channels + position.column);
+    result.store(job.output, element.row * job.of.channels + element.column);
 }
 
 template <typename Format, int N>
 __global__ __launch_bounds__(ITEM_THREADS) void value_gradient(const __grid_constant__ Job job) {
-    Position position;
-    if (!job.tiling.find(&position))
+    Position element;
+    if (!job.tiling.find(&element))
         return;
     Pack<Format, N> result = {};
-    if (job.row_of(position.row, position.column) >= 0) {
-        const Channels<Format, N> channels(job, position.column);
-        const auto gradient = channels.of_row(job.result_gradient, job.query_of(position.row));
+    if (job.row_of(element.row, element.column) >= 0) {
+        const Channels<Format, N> channels(job, element.column);
+        const auto gradient = channels.of_row(job.result_gradient, job.query_of(element.row));
         typename Format::Sum weights[N];
-        channels.weights(position.row, position.column % job.width, weights);
+        channels.weights(element.row, element.column % job.width, weights);
 #pragma unroll
         for (int i = 0; i < N; i++)
             result.set(i, Format::multiply(gradient.value(i), weights[i]));
     }
-    result.store(job.output, position.row * job.of.channels + position.column);
+    result.store(job.output, element.row * job.of.channels + element.column);
 }
 
 template <typename Format>
 __global__ __launch_bounds__(ITEM_THREADS) void weight_gradient(const __grid_constant__ Job job) {
-    Position position;
-    if (!job.tiling.find(&position))
+    Position element;
+    if (!job.tiling.find(&element))
         return;
-    const int row = job.row_of(position.row, position.column);
-    const int64_t query = job.query_of(position.row);
+    const int row = job.row_of(element.row, element.column);
+    const int64_t query = job.query_of(element.row);
     typename Format::Sum sum = 0;
-    for (int64_t column = position.column; row >= 0 && column < job.of.channels;
+    for (int64_t column = element.column; row >= 0 && column < job.of.channels;
          column += job.width) {
         const Channels<Format, 1> channel(job, column);
         typename Format::Sum value[1];
-        channel.values(position.row, row, value);
+        channel.values(element.row, row, value);
         const auto gradient = channel.of_row(job.result_gradient, query).value(0);
         sum = Format::add(sum, Format::multiply(gradient, value[0]));
     }
-    const int64_t at = position.row * job.width + position.column;
+    const int64_t at = element.row * job.width + element.column;
     if (job.weight_dtype == job.of.dtype)
         store_value<Format>(job.output, at, sum);
     else

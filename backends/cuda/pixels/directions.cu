@@ -143,7 +143,8 @@ __global__ void locate_on_latlon(const __grid_constant__ LatlonJob job) {
             after = middle;
     }
     const double rest = fmod(phi, 2 * M_PI);
-    const auto column = int64_t(__dmul_rn(rest < 0 ? rest + 2 * M_PI : rest, job.scale) + 0.5);
+    const auto column =
+        int64_t(floor(__dmul_rn(rest < 0 ? rest + 2 * M_PI : rest, job.scale) + 0.5));
     pixel = ring * longitudes + (column == longitudes ? 0 : column);
 }
 
