@@ -1,6 +1,5 @@
 /* A process that exits with work in flight ends with its own status, soon, and prints nothing. */
-#include "exercises.h"
-#include "gauge.h"
+#include "memory_use.h"
 
 #include <cuda_runtime_api.h>
 #include <pthread.h>
@@ -12,40 +11,38 @@
 enum { OWN_STATUS = 42, SKIPPED = 77, MOST_SECONDS = 60 };
 
 #ifdef ON_STANDIN
-enum { SAMPLES = 16 };
+#define SAMPLING "points/farthest/room/1x16/k1/f32"
 #else
-enum { SAMPLES = 20000 }; /* one after another, which takes many milliseconds */
+#define SAMPLING "points/farthest/room/1x20000/k1/f32" /* which takes many milliseconds */
 #endif
 
-static stock *inputs;
-static actor *self;
-static geodet_array samples;
+static const char *const queued_names[] = {SAMPLING, "sphere/synthesis/n2/l4/b3/f32"};
+static case_instance queued[2];
+static suite *tests;
+static worker *self;
 
 static void queue_work(void) {
-    inputs = gauge_stock();
-    self = actor_create(inputs);
-    for (int number = 0; number < exercise_count; number++)
-        if (exercises[number].kind == EXERCISE_CALL)
-            EXPECT_OK(actor_run(self, number));
-    samples = (geodet_array){NULL, GEODET_INT32, 0, 1, {SAMPLES}};
-    EXPECT_OK(geodet_array_allocate(&samples));
-    const geodet_array all = {(int64_t[]){0, SAMPLES}, GEODET_INT64, GEODET_HOST, 1, {2}};
-    for (int i = 0; i < 10; i++) {
-        EXPECT_OK(geodet_farthest(inputs->context, &(geodet_clouds){&inputs->points, NULL}, &all,
-                                  NULL, &samples, &self->call));
-        EXPECT_OK(actor_run(self, 0));
+    tests = gpu_suite();
+    self = learned_worker(tests, EXERCISE_CALL);
+    const case_family *families[2];
+    for (int i = 0; i < 2; i++) {
+        families[i] = case_named(queued_names[i]).family;
+        EXPECT_OK(families[i]->prepare(queued_names[i], &self->site.where, &queued[i]));
     }
+    for (int i = 0; i < 20; i++)
+        EXPECT_OK(families[i % 2]->run(&queued[i % 2]));
 #ifndef ON_STANDIN
-    EXPECT(cudaStreamQuery(self->call.stream) == cudaErrorNotReady);
+    EXPECT(cudaStreamQuery(self->site.where.stream) == cudaErrorNotReady);
 #endif
 }
 
 static void destroy_all(void) {
-    if (!self)
+    if (!queued[1].state)
         return;
-    geodet_array_free(&samples);
-    actor_destroy(self);
-    stock_destroy(inputs);
+    for (int i = 0; i < 2; i++)
+        case_named(queued_names[i]).family->release(&queued[i]);
+    worker_destroy(self);
+    suite_destroy(tests);
 }
 
 static void *leave_everything(void *unused) {

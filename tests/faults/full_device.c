@@ -1,68 +1,94 @@
 /* On a device with no memory left, each operation succeeds or says so, and afterwards all work. */
-#include "exercises.h"
-#include "gauge.h"
+#include "memory_use.h"
 
+#include <cuda_runtime_api.h>
 #include <stdio.h>
 
 enum { MOST_BLOCKS = 4096 };
 
-static geodet_array blocks[MOST_BLOCKS];
+/* Room for the arrays of any one case. */
+#ifdef ON_STANDIN
+#include <standin.h>
 
-/* In ever smaller pieces, down to the allocator's scraps. Returns their number. */
-static int fill_device(void) {
-    int count = 0;
+enum { RESERVE_BYTES = 4 << 20 };
+#else
+enum { RESERVE_BYTES = 256 << 20 };
+#endif
+
+static geodet_array blocks[MOST_BLOCKS];
+static int block_count;
+static int lasting_blocks; /* those that stay while a case makes its arrays */
+
+/* In ever smaller pieces, down to the allocator's scraps. */
+static void fill_device(void) {
+    (void)cudaDeviceSynchronize(); /* that empties the pool of what was freed */
     for (int64_t bytes = (int64_t)1 << 40; bytes >= 8;) {
-        EXPECT(count < MOST_BLOCKS);
-        blocks[count] = (geodet_array){NULL, GEODET_BOOL, 0, 1, {bytes}};
-        const geodet_status status = geodet_array_allocate(&blocks[count]);
+        EXPECT(block_count < MOST_BLOCKS);
+        blocks[block_count] = (geodet_array){NULL, GEODET_BOOL, 0, 1, {bytes}};
+        const geodet_status status = geodet_array_allocate(&blocks[block_count]);
         if (status == GEODET_OK) {
-            count++;
+            block_count++;
         } else {
             EXPECT_ERROR(status, GEODET_ERROR_MEMORY, "do not fit on cuda:0");
             bytes /= 2;
         }
     }
-    return count;
 }
 
-static bool is_refused(actor *self, int number) {
-    actor_poison(self, number);
-    const geodet_status status = actor_run(self, number);
-    if (status == GEODET_OK) {
-        actor_expect_right(self, number);
-        return false;
+static void free_blocks(int kept) {
+    while (block_count > kept)
+        geodet_array_free(&blocks[--block_count]);
+}
+
+static void fill_the_rest(const library_call *call) {
+    if (library_functions[call->function].is_operation)
+        fill_device();
+}
+
+static void free_the_rest(const library_call *call) {
+    if (library_functions[call->function].is_operation)
+        free_blocks(lasting_blocks);
+}
+
+static int count_refusals(worker *self, exercise_kind kind) {
+    int refusals = 0;
+    for (int number = 0; number < self->tests->count; number++) {
+        const exercise *chosen = &self->tests->exercises[number];
+        const geodet_status status = chosen->kind == kind ? worker_try(self, number) : GEODET_OK;
+        if (status != GEODET_OK) {
+            printf("%s: %s\n", chosen->entry.name, geodet_last_error());
+            EXPECT_ERROR(status, GEODET_ERROR_MEMORY, "");
+            refusals++;
+        }
     }
-    printf("%s: %s\n", exercises[number].name, geodet_last_error());
-    EXPECT_ERROR(status, GEODET_ERROR_MEMORY, "");
-    return true;
+    return refusals;
 }
 
-static void run_out_and_recover(actor *self) {
-    (void)gauge_read(); /* waiting for the device empties the pool of what was freed */
-    const int count = fill_device();
-    int refused = 0;
-    for (int number = 0; number < exercise_count; number++)
-        if (exercises[number].kind != EXERCISE_COLLECTIVE)
-            refused += is_refused(self, number);
-    EXPECT(refused >= 6); /* at least the plans, the indexes and the quadtree */
-    for (int i = 0; i < count; i++)
-        geodet_array_free(&blocks[i]);
-    for (int number = 0; number < exercise_count; number++)
-        if (exercises[number].kind != EXERCISE_COLLECTIVE)
-            actor_verify(self, number);
+static void run_out_and_recover(worker *self) {
+    geodet_array reserve = {NULL, GEODET_BOOL, 0, 1, {RESERVE_BYTES}};
+    EXPECT_OK(geodet_array_allocate(&reserve));
+    fill_device();
+    lasting_blocks = block_count;
+    (void)count_refusals(self, EXERCISE_CALL);
+    geodet_array_free(&reserve);
+    observer = (struct call_observer){fill_the_rest, free_the_rest};
+    EXPECT(count_refusals(self, EXERCISE_CYCLE) >= 6); /* the plans, the indexes and the quadtree */
+    observer = (struct call_observer){0};
+    free_blocks(0);
+    EXPECT(count_refusals(self, EXERCISE_CALL) + count_refusals(self, EXERCISE_CYCLE) == 0);
 }
 
 int main(void) {
-    stock *inputs = gauge_stock();
-    actor *self = actor_create(inputs);
-    for (int number = 0; number < exercise_count; number++)
-        if (exercises[number].kind != EXERCISE_COLLECTIVE)
-            actor_learn(self, number);
+#ifdef ON_STANDIN
+    standin_set_memory_bytes(64 << 20);
+#endif
+    suite *tests = gpu_suite();
+    worker *self = learned_worker(tests, EXERCISE_CYCLE);
     run_out_and_recover(self);
-    const gauge before = gauge_read();
+    const memory_use before = memory_use_now();
     run_out_and_recover(self);
-    gauge_expect_flat(&before);
-    actor_destroy(self);
-    stock_destroy(inputs);
+    expect_flat_memory(&before);
+    worker_destroy(self);
+    suite_destroy(tests);
     return 0;
 }

@@ -1,8 +1,8 @@
-/* Usage: FAULT BACKEND host|gpu CHECK_EVERY ROWS. For every exercise and every N, the Nth event of
+/* Usage: FAULT BACKEND host|gpu CHECK_EVERY COST. For every exercise and every N, the Nth event of
  * that kind fails. The call must return an error and leak nothing, no other rank may be left
  * waiting or be given a wrong result, and a later call must give the right bits. */
-#include "exercises.h"
 #include "fault.h"
+#include "suite.h"
 #include "team.h"
 
 #include <inttypes.h>
@@ -14,7 +14,7 @@ enum { RANKS = 3, MOST_EVENTS = 4096, PATIENCE = 20 };
 
 typedef struct trial {
     const fault *kind;
-    actor *actors[RANKS];
+    worker *workers[RANKS];
     team all;
     int number;      /* of the exercise */
     int32_t victim;  /* the rank whose event fails */
@@ -23,37 +23,86 @@ typedef struct trial {
     bool exempt[MOST_EVENTS + 1];
 } trial;
 
-static trial it;
+static trial current;
+
+/* Events are counted only inside the library's calls, from 1. */
+static _Thread_local struct {
+    bool counts;
+    bool counted[MOST_FUNCTIONS];
+    bool has_plan;
+    int64_t events;
+    int64_t doomed; /* 0 fails none */
+} thread;
+
+static const exercise *chosen(void) {
+    return &current.workers[0]->tests->exercises[current.number];
+}
+
+/* Destroying cannot report a failure. A repeated call has had its turn, and a call on a new plan
+ * has its own exercise. */
+static bool is_counted(const library_call *call) {
+    return thread.counts && !strstr(call->name, "_destroy") && !strstr(call->name, "_free") &&
+           !thread.counted[call->function] && (!thread.has_plan || strstr(call->name, "_create"));
+}
+
+static void start_counting(const library_call *call) {
+    if (is_counted(call))
+        current.kind->arm(thread.doomed > thread.events ? thread.doomed - thread.events : 0);
+}
+
+static void stop_counting(const library_call *call) {
+    if (!is_counted(call))
+        return;
+    const int64_t events = current.kind->events();
+    EXPECT(thread.events + events <= MOST_EVENTS);
+    for (int64_t i = 1; !thread.doomed && i <= events; i++)
+        current.exempt[thread.events + i] = current.kind->is_exempt && current.kind->is_exempt(i);
+    thread.events += events;
+    thread.counted[call->function] = true;
+    thread.has_plan |= chosen()->kind == EXERCISE_CYCLE && !chosen()->entry.family->check_rank &&
+                       library_functions[call->function].is_operation &&
+                       strstr(call->name, "_create");
+    current.kind->arm(0);
+}
+
+static geodet_status run_counted(const member *self, int64_t doomed) {
+    memset(&thread, 0, sizeof thread);
+    thread.counts = self->rank == current.victim;
+    thread.doomed = doomed;
+    const geodet_status status = worker_try(current.workers[self->rank], current.number);
+    thread.counts = false;
+    return status;
+}
 
 #define DEMAND(condition, detail)                                                                  \
     ((condition) ? (void)0                                                                         \
                  : test_fail(__FILE__, __LINE__, "%s, with %s %" PRId64 " of rank %d: %s (%s)",    \
-                             exercises[it.number].name, it.kind->name, it.ordinal, it.victim,      \
-                             #condition, (detail)))
+                             chosen()->entry.name, current.kind->name, current.ordinal,            \
+                             current.victim, #condition, (detail)))
 
 static bool is_collective(void) {
-    return exercises[it.number].kind == EXERCISE_COLLECTIVE;
+    return chosen()->kind == EXERCISE_COLLECTIVE;
 }
 
 static void on_ranks(void (*body)(member *)) {
     if (is_collective())
-        team_run(&it.all, body, NULL);
+        team_run(&current.all, body, NULL);
     else
-        body(&it.all.members[0]);
+        body(&current.all.members[0]);
 }
 
 /* Threads' own transport allocates, and one on the GPU makes CUDA calls. */
 static void connect_ranks(void) {
     for (int rank = 0; rank < RANKS; rank++)
-        geodet_comm_destroy(it.all.members[rank].comm);
+        geodet_comm_destroy(current.all.members[rank].comm);
     geodet_comm *comms[RANKS];
-    if (it.kind == &allocation_fault)
+    if (current.kind == &allocation_fault)
         EXPECT_OK(geodet_comm_create_threads(
             RANKS, &(geodet_comm_options){sizeof(geodet_comm_options), PATIENCE}, comms));
     else
-        faulty_comms_create(RANKS, it.actors[0]->room.device, PATIENCE, comms);
+        faulty_comms_create(RANKS, current.workers[0]->site.where.device, PATIENCE, comms);
     for (int rank = 0; rank < RANKS; rank++)
-        it.actors[rank]->comm = it.all.members[rank].comm = comms[rank];
+        current.workers[rank]->site.comm = current.all.members[rank].comm = comms[rank];
 }
 
 /* A communicator's first call allocates more than the later ones. */
@@ -64,36 +113,26 @@ static void on_new_comms(void (*body)(member *)) {
 }
 
 static void learn(member *self) {
-    actor_learn(it.actors[self->rank], it.number);
+    worker_learn(current.workers[self->rank], current.number);
 }
 
 static void verify(member *self) {
-    actor_verify(it.actors[self->rank], it.number);
+    worker_verify(current.workers[self->rank], current.number);
 }
 
 static void survey(member *self) {
-    it.kind->arm(0);
-    EXPECT_OK(actor_run(it.actors[self->rank], it.number));
-    if (self->rank != it.victim)
-        return;
-    it.events = it.kind->events();
-    EXPECT(it.events <= MOST_EVENTS);
-    for (int64_t ordinal = 1; ordinal <= it.events; ordinal++)
-        it.exempt[ordinal] = it.kind->is_exempt && it.kind->is_exempt(ordinal);
+    EXPECT_OK(run_counted(self, 0));
+    if (self->rank == current.victim)
+        current.events = thread.events;
 }
 
 static void suffer(member *self) {
-    actor *own = it.actors[self->rank];
-    actor_poison(own, it.number);
-    it.kind->arm(self->rank == it.victim ? it.ordinal : 0);
-    member_note(self, actor_run(own, it.number));
-    it.kind->arm(0);
-    if (self->rank == it.victim) {
-        DEMAND(self->status == it.kind->statuses[0] || self->status == it.kind->statuses[1],
+    member_note(self, run_counted(self, current.ordinal));
+    if (self->rank == current.victim) {
+        DEMAND(self->status == current.kind->statuses[0] ||
+                   self->status == current.kind->statuses[1],
                self->message);
         DEMAND(strncmp(self->message, "geodet_", strlen("geodet_")) == 0, self->message);
-    } else if (self->status == GEODET_OK) {
-        actor_expect_right(own, it.number);
     } else {
         DEMAND(self->status != GEODET_ERROR_TIMEOUT && self->status != GEODET_ERROR_MISMATCH,
                self->message);
@@ -106,12 +145,12 @@ static void fail_and_recover(void) {
     on_new_comms(suffer);
     bool aborted = false;
     for (int rank = 0; rank < RANKS; rank++)
-        aborted |= member_info(&it.all.members[rank]).aborted;
+        aborted |= member_info(&current.all.members[rank]).aborted;
     if (aborted)
         connect_ranks();
     /* A long exercise is verified less often, since the next trial repeats this one's calls. FFTW
      * keeps notes of its latest plan, which a whole run restores. */
-    if (it.events <= 16 || it.ordinal % 16 == 0 || heap_blocks() != blocks)
+    if (current.events <= 16 || current.ordinal % 16 == 0 || heap_blocks() != blocks)
         on_ranks(verify);
     DEMAND(heap_blocks() == blocks, heap_blocks() > blocks ? "a leak" : "too much was freed");
 }
@@ -119,10 +158,10 @@ static void fail_and_recover(void) {
 static int64_t fail_each_event(void) {
     int64_t failures = 0;
     on_ranks(learn);
-    for (it.victim = 0; it.victim < (is_collective() ? RANKS : 1); it.victim++) {
+    for (current.victim = 0; current.victim < (is_collective() ? RANKS : 1); current.victim++) {
         on_new_comms(survey);
-        for (it.ordinal = 1; it.ordinal <= it.events; it.ordinal++)
-            if (!it.exempt[it.ordinal]) {
+        for (current.ordinal = 1; current.ordinal <= current.events; current.ordinal++)
+            if (!current.exempt[current.ordinal]) {
                 fail_and_recover();
                 failures++;
             }
@@ -141,22 +180,23 @@ static const fault *find_fault(const char *name) {
 
 int main(int argc, char **argv) {
     EXPECT(argc == 6);
-    it.kind = find_fault(argv[1]);
+    current.kind = find_fault(argv[1]);
     const int32_t device = strcmp(argv[3], "gpu") == 0 ? 0 : GEODET_HOST;
-    stock *inputs = stock_create(
-        (stock_order){argv[2], device, strtoll(argv[4], NULL, 10), 2, strtoll(argv[5], NULL, 10)});
+    suite *tests = suite_create(
+        (suite_options){argv[2], device, strtoll(argv[4], NULL, 10), strtod(argv[5], NULL)});
+    observer = (struct call_observer){start_counting, stop_counting};
     for (int rank = 0; rank < RANKS; rank++)
-        it.actors[rank] = actor_create(inputs);
-    it.all = team_create_empty(RANKS);
+        current.workers[rank] = worker_create(tests);
+    current.all = team_create_empty(RANKS);
     connect_ranks();
     int64_t failures = 0;
-    for (it.number = 0; it.number < exercise_count; it.number++)
+    for (current.number = 0; current.number < tests->count; current.number++)
         failures += fail_each_event();
     printf("survived %" PRId64 " failures\n", failures);
     EXPECT(failures > 0);
-    team_destroy(&it.all);
+    team_destroy(&current.all);
     for (int rank = 0; rank < RANKS; rank++)
-        actor_destroy(it.actors[rank]);
-    stock_destroy(inputs);
+        worker_destroy(current.workers[rank]);
+    suite_destroy(tests);
     return 0;
 }

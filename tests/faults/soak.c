@@ -1,7 +1,6 @@
 /* Usage: CALLS [HOST_BACKEND]. So many calls of every family, from 4 threads that share a context,
  * plans and indexes, keep their results and leave memory flat. The default back end is cuda. */
-#include "exercises.h"
-#include "gauge.h"
+#include "memory_use.h"
 #include "team.h"
 
 #include <inttypes.h>
@@ -11,14 +10,16 @@
 
 enum { THREADS = 4 };
 
-typedef struct shift {
-    actor *actors[THREADS];
+typedef struct soak_state {
+    worker *workers[THREADS];
     int64_t calls; /* of each thread */
-    pthread_barrier_t *meeting;
-} shift;
+    pthread_barrier_t *barrier;
+} soak_state;
 
 /* The threads are at different exercises, except that they meet for the collective ones. */
-static int choose(int64_t call, int32_t rank) {
+static int choose(const suite *tests, int64_t call, int32_t rank) {
+    const exercise *exercises = tests->exercises;
+    const int exercise_count = tests->count;
     int number = (int)(call % exercise_count);
     if (exercises[number].kind == EXERCISE_COLLECTIVE)
         return number;
@@ -30,65 +31,65 @@ static int choose(int64_t call, int32_t rank) {
     return number;
 }
 
-static void work(const member *self, actor *own, int64_t calls) {
+static void work(const member *self, worker *own, int64_t calls) {
     for (int64_t call = 0; call < calls; call++) {
-        const int number = choose(call, self->rank);
+        const int number = choose(own->tests, call, self->rank);
         /* Verifying waits for the stream, so most calls go behind others that still run. */
         if ((call + self->rank) % 3 == 0)
-            actor_verify(own, number);
+            worker_verify(own, number);
         else
-            EXPECT_OK(actor_run(own, number));
+            EXPECT_OK(worker_run(own, number));
     }
 }
 
-static void meet(const shift *it) {
-    const int result = pthread_barrier_wait(it->meeting);
+static void meet(const soak_state *state) {
+    const int result = pthread_barrier_wait(state->barrier);
     EXPECT(result == 0 || result == PTHREAD_BARRIER_SERIAL_THREAD);
 }
 
 /* Memory is read while the threads wait: once one ends, its OpenMP helpers free theirs in their own
  * time. */
 static void soak(member *self) {
-    const shift *it = self->shared;
-    actor *own = it->actors[self->rank];
-    for (int number = 0; number < exercise_count; number++)
-        actor_learn(own, number);
-    work(self, own, it->calls / 10); /* the driver's queues grow to their working size */
-    meet(it);
-    const gauge before = self->rank == 0 ? gauge_read() : (gauge){0};
-    meet(it);
+    const soak_state *state = self->shared;
+    worker *own = state->workers[self->rank];
+    for (int number = 0; number < own->tests->count; number++)
+        worker_learn(own, number);
+    work(self, own, state->calls / 10); /* the driver's queues grow to their working size */
+    meet(state);
+    const memory_use before = self->rank == 0 ? memory_use_now() : (memory_use){0};
+    meet(state);
     const double start = test_seconds();
-    work(self, own, it->calls);
-    meet(it);
+    work(self, own, state->calls);
+    meet(state);
     if (self->rank == 0) {
         const double seconds = test_seconds() - start;
-        gauge_expect_flat(&before);
-        printf("%" PRId64 " calls took %.1f s\n", THREADS * it->calls, seconds);
+        expect_flat_memory(&before);
+        printf("%" PRId64 " calls took %.1f s\n", THREADS * state->calls, seconds);
     }
-    meet(it);
+    meet(state);
 }
 
 int main(int argc, char **argv) {
     EXPECT(argc == 2 || argc == 3);
     const int64_t calls = strtoll(argv[1], NULL, 10) / THREADS;
-    EXPECT(calls >= exercise_count);
     /* On the host, large enough that the back ends start threads of their own. */
-    stock *inputs =
-        argc == 3 ? stock_create((stock_order){argv[2], GEODET_HOST, 0, 4, 2100}) : gauge_stock();
+    suite *tests =
+        argc == 3 ? suite_create((suite_options){argv[2], GEODET_HOST, 0, 1e-4}) : gpu_suite();
+    EXPECT(calls >= tests->count);
     team all = team_create(THREADS, 120);
-    pthread_barrier_t meeting;
-    EXPECT(pthread_barrier_init(&meeting, NULL, THREADS) == 0);
-    shift it = {.calls = calls, .meeting = &meeting};
+    pthread_barrier_t barrier;
+    EXPECT(pthread_barrier_init(&barrier, NULL, THREADS) == 0);
+    soak_state state = {.calls = calls, .barrier = &barrier};
     for (int rank = 0; rank < THREADS; rank++) {
-        it.actors[rank] = actor_create(inputs);
-        it.actors[rank]->comm = all.members[rank].comm;
+        state.workers[rank] = worker_create(tests);
+        state.workers[rank]->site.comm = all.members[rank].comm;
     }
-    team_run(&all, soak, &it);
+    team_run(&all, soak, &state);
 
-    EXPECT(pthread_barrier_destroy(&meeting) == 0);
+    EXPECT(pthread_barrier_destroy(&barrier) == 0);
     for (int rank = 0; rank < THREADS; rank++)
-        actor_destroy(it.actors[rank]);
+        worker_destroy(state.workers[rank]);
     team_destroy(&all);
-    stock_destroy(inputs);
+    suite_destroy(tests);
     return 0;
 }

@@ -34,7 +34,7 @@ function(add_fuzz_target name)
   set_tests_properties(fuzz.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${variables}")
 endfunction()
 
-add_fuzz_target(arguments RUNS 10000 SOURCES maker.c)
+add_fuzz_target(arguments RUNS 10000 SOURCES spoil.c LIBRARIES geodet_test_intercept)
 add_fuzz_target(variables RUNS 1000)
 add_fuzz_target(case_names RUNS 3000 LIBRARIES geodet_fuzzed_program)
 add_fuzz_target(command_line RUNS 300 LIBRARIES geodet_fuzzed_program

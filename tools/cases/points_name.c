@@ -16,6 +16,7 @@ const case_row points_rows[] = {
     {"points/knn/{room,special}/4x1100/k{3,32}/f32/q50/r700/ragged{,/indexed}", false},
     {"points/knn/lattice/3x200/k30/f{32,64}/r{1000,1001}/2d/indexed", false},
     {"points/knn/room/{0x5,1x0,1x1,3x2}/k4/f32{,/q3}{,/indexed}", false},
+    {"points/knn/room/2x16/k3/f32{,/q5/indexed}", false},
     {"points/knn/{room,spot}/1x1100/k1024/f32/q3", false},
     {"points/knn/room/2000x3/k2/f32/ragged", false},
     {"points/knn/{room,lattice,twins,outliers,line,spot,clusters,special}/1x40000/k16/f{32,64}",
@@ -34,6 +35,7 @@ const case_row points_rows[] = {
     {"points/farthest/room/{0x5,1x0,1x1}/k1/f32", false},
     {"points/farthest/{room,lattice,twins,outliers,line,spot,clusters,special}/2x20000/k4/f{32,64}",
      false},
+    {"points/farthest/room/2x16/k4/f32", false},
     {"points/farthest/room/1x300000/k500/f32", false},
 
     {"points/knn/{@room_scan1/1x112586,@samp11-utm/1x38010}/k16/f32", false},

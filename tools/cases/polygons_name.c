@@ -18,6 +18,7 @@ const case_row polygons_rows[] = {
     {"polygons/{label,pairs}/{equal,sizes}/300x4/p40/f32", false},
     {"polygons/{count,pairs}/holes/6x150/p100/f32{,/grow}", false},
     {"polygons/count/{coast,cells}/1x5000/p60/f64{,/grow}", false},
+    {"polygons/join/cells/{5x5/p16,40x13/p200}/f32/grow", false},
     {"polygons/count/slide/40x13/p3000/f32", false},
     {"polygons/{label,pairs}/" SHAPES "/20x4/p7000/f64/grow", false},
     {"polygons/count/{cells,holes}/5x70/p3000/f64/{far,huge,tiny}/grow", false},

@@ -1,7 +1,8 @@
-/* quadtree/census|label|tile/SHAPE/POINTS/sLEAF_SIZE/f32|f64[/mMARGIN][/others][/i32]
+/* quadtree/census|label|tile/SHAPE/POINTS/sLEAF_SIZE/f32|f64[/mMARGIN][/others][/i32][/restored]
  *
  * A census makes the tree, and a tiling then labels its points, both in each call. The margin is in
- * thousandths, and asks for the interior. Others are new points of the other precision. */
+ * thousandths, and asks for the interior. Others are new points of the other precision. A restored
+ * tree is made again from its leaves. */
 #include "points.h"
 #include "polygons_shared.h"
 
@@ -21,6 +22,7 @@ typedef struct quadtree_problem {
     geodet_dtype precision;
     bool others;
     bool narrow;
+    bool restored;
 } quadtree_problem;
 
 typedef struct quadtree_state {
@@ -36,6 +38,7 @@ static const case_row rows[] = {
     {"quadtree/label/" SHAPES "/200/s20/f32/m500", false},
     {"quadtree/label/{lattice,clusters,special,extreme}/100/s1/f64/m0/others/i32", false},
     {"quadtree/{census,label}/{slide/0,slide/1,nowhere/9,halving/20}/s1/f32", false},
+    {"quadtree/{label,tile}/clusters/{20,3000}/s5/f64/m100/restored", false},
     {"quadtree/tile/slide/3000/s{2,5000}/f32/m1000", false},
     {"quadtree/tile/" SHAPES "/20000/s{1/f64,300/f32}/m100", false},
     {"quadtree/tile/halving/7000/s1/f64/m0", false},
@@ -59,6 +62,7 @@ static bool parse_problem(const char *text, quadtree_problem *p) {
     (void)take_number(&name.rest, "/m", &p->margin);
     p->others = take_word(&name.rest, "/others");
     p->narrow = take_word(&name.rest, "/i32");
+    p->restored = take_word(&name.rest, "/restored");
     return !name.bad && !*name.rest && p->leaf_size > 0;
 }
 
@@ -100,8 +104,18 @@ static geodet_status add_points(case_instance *instance, int which, geodet_dtype
 
 static geodet_status make_tree(quadtree_state *state, const geodet_call *call) {
     geodet_quadtree_destroy(state->tree);
-    return geodet_quadtree_create(state->arrays.where->context, arrays_at(&state->arrays, POINTS),
-                                  state->problem.leaf_size, call, &state->tree);
+    geodet_context *context = state->arrays.where->context;
+    TRY(geodet_quadtree_create(context, arrays_at(&state->arrays, POINTS), state->problem.leaf_size,
+                               call, &state->tree));
+    if (!state->problem.restored)
+        return GEODET_OK;
+    geodet_quadtree *first = state->tree;
+    geodet_array leaves;
+    TRY(geodet_quadtree_leaves(first, &leaves));
+    const geodet_status status =
+        geodet_quadtree_create_from_leaves(context, &leaves, call, &state->tree);
+    geodet_quadtree_destroy(first);
+    return status;
 }
 
 static geodet_status prepare(const char *name, const target *where, case_instance *instance) {

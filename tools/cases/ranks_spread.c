@@ -38,7 +38,7 @@ static bool parse(const char *text, test_case *entry) {
     if (strncmp(text, prefix, strlen(prefix)) != 0)
         return false;
     whole_name(text, whole);
-    if (!sphere_problem_parse(whole, &problem) || (problem.nside == 0 && problem.rings == 0) ||
+    if (!sphere_problem_parse(whole, &problem) || problem.operation > SPHERE_ANALYSIS ||
         problem.order != GEODET_ORDER_RING || problem.unaligned || !sphere_case_parse(whole, entry))
         return false;
     memcpy(whole, entry->name, sizeof whole);

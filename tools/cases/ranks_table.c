@@ -14,6 +14,7 @@ const case_row tile_rows[] = {
     /* One root, down to fewer elements than ranks. */
     {TILE "sum/{f32,bf16}/128x128/{first,last}", false},
     {TILE "mean/{f64,i32}/{1x1,257x1}/last", false},
+    {TILE "sum/f32/16x2/{last,reversed,all/plan}", false},
     {TILE "sum/f32/{0x8,8x0}/all", false},
 
     /* Tiles that need no packing, tiles of many shapes and strides, and several rounds. */
@@ -38,6 +39,7 @@ const case_row combine_rows[] = {
 };
 
 const case_row spread_rows[] = {
+    {SPREAD "analysis/n2/l2n/b1/f32/i1", false},
     {SPREAD "{synthesis,adjoint}/n8/l3n-1/b1/f{64,32}", false},
     {SPREAD "{synthesis,adjoint}/n13/l2n/m20/b5/f{64,32}/dense", false},
     {SPREAD "analysis/n16/l2n/b1/f64/dense/i2/mask", false},

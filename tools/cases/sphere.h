@@ -9,7 +9,13 @@ typedef enum sphere_operation {
     SPHERE_ADJOINT,
     SPHERE_ANALYSIS,
     SPHERE_POWER,
-    SPHERE_CROSS
+    SPHERE_CROSS,
+    /* Those of fields.h. */
+    SPHERE_REGRID,
+    SPHERE_WINDS,
+    SPHERE_SLOPES,
+    SPHERE_DIVERGENCE,
+    SPHERE_FIT
 } sphere_operation;
 
 typedef struct sphere_problem {

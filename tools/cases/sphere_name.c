@@ -9,7 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const operation_names[] = {"synthesis", "adjoint", "analysis", "power", "cross"};
+static const char *const operation_names[] = {"synthesis",  "adjoint", "analysis", "power",
+                                              "cross",      "regrid",  "winds",    "slopes",
+                                              "divergence", "fit"};
 
 static const char *const latitude_names[] = {"gauss", "lobatto", "equiangular", "midpoint"};
 static const char *const order_names[] = {"ring",   "nest",   [GEODET_ORDER_XY_S_E] = "xy-s-e",
@@ -115,7 +117,9 @@ static bool is_consistent(const sphere_problem *p) {
         return false;
     if (p->nside == ABSENT && (p->order != GEODET_ORDER_RING || p->ring_weights))
         return false;
-    if (p->operation != SPHERE_ANALYSIS &&
+    if (p->gradient && p->operation > SPHERE_CROSS && p->operation != SPHERE_FIT)
+        return false;
+    if (p->operation != SPHERE_ANALYSIS && p->operation != SPHERE_FIT &&
         (p->iterations != ABSENT || p->ring_weights || p->shared_mask || p->own_masks))
         return false;
     return p->lmax != ABSENT && p->lmax <= LARGEST_LMAX && p->mmax <= p->lmax &&

@@ -28,7 +28,7 @@ static geodet_array coefficient_shape(const sphere_state *state) {
     const geodet_dtype dtype =
         p->precision == GEODET_FLOAT32 ? GEODET_COMPLEX64 : GEODET_COMPLEX128;
     geodet_array array =
-        batch_of(state, dtype, sphere_components(p),
+        batch_of(state, dtype, p->operation == SPHERE_SLOPES ? 1 : sphere_components(p),
                  p->dense ? p->lmax + 1 : geodet_coefficient_count(p->lmax, p->mmax, layout_of(p)));
     if (p->dense)
         array.shape[array.ndim++] = p->mmax + 1;
@@ -41,9 +41,13 @@ static geodet_status allocate_arrays(sphere_state *state) {
     const geodet_array real =
         batch_of(state, p->precision, p->polarised ? 6 : sphere_components(p), length);
     const geodet_array coefficients = coefficient_shape(state);
-    const bool from_maps = state->grid && (p->operation == SPHERE_SYNTHESIS) == p->gradient;
+    const bool to_maps = p->operation == SPHERE_SYNTHESIS || p->operation == SPHERE_WINDS ||
+                         p->operation == SPHERE_SLOPES;
+    const bool from_maps = state->grid && to_maps == p->gradient;
     TRY(buffer_allocate(&state->input, from_maps ? real : coefficients, p->unaligned));
-    TRY(buffer_allocate(&state->output, from_maps ? coefficients : real, p->unaligned));
+    TRY(buffer_allocate(&state->output,
+                        from_maps && p->operation != SPHERE_REGRID ? coefficients : real,
+                        p->unaligned));
     if (p->operation == SPHERE_CROSS)
         TRY(buffer_allocate(&state->second_input, coefficients, p->unaligned));
     if (p->shared_mask || p->own_masks) {
@@ -72,7 +76,7 @@ static void fill_random(const geodet_array *array, const char *name, int32_t whi
 /* Puts NaN wherever the interface promises not to read. */
 static void spoil_unread_coefficients(const geodet_array *array, const sphere_problem *p) {
     const int64_t count = geodet_coefficient_count(p->lmax, p->mmax, layout_of(p));
-    for (int64_t item = 0; item < p->batch * sphere_components(p); item++) {
+    for (int64_t item = 0; item < array_elements(array) / count; item++) {
         for (int64_t l = 0; l <= p->lmax; l++) {
             const int64_t row = item * count + (p->dense ? l * (p->mmax + 1) : l);
             array_set(array, 2 * row + 1, NAN);
@@ -191,7 +195,31 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     instance->data_bytes = array_bytes(&state->input.array) + array_bytes(&state->output.array) +
                            array_bytes(&state->second_input.array);
     instance->streams = !state->grid;
-    return state->grid ? sphere_count_work(&state->problem, state->grid, instance) : GEODET_OK;
+    return state->problem.operation <= SPHERE_ANALYSIS
+               ? sphere_count_work(&state->problem, state->grid, instance)
+               : GEODET_OK;
+}
+
+static geodet_status run_on_fields(const sphere_state *state, const geodet_call *call) {
+    const geodet_sht *plan = state->plan;
+    const geodet_array *input = &state->input.array;
+    const geodet_array *output = &state->output.array;
+    const geodet_least_squares_options fit = {sizeof fit, state->problem.iterations, -1,
+                                              .mask = state->analysis.mask};
+    switch (state->problem.operation) {
+    case SPHERE_REGRID:
+        return geodet_sht_regrid(plan, plan, input, output, &state->analysis, NULL, call);
+    case SPHERE_WINDS:
+        return geodet_sht_winds(plan, input, output, call);
+    case SPHERE_SLOPES:
+        return geodet_sht_slopes(plan, input, output, call);
+    case SPHERE_DIVERGENCE:
+        return geodet_sht_divergence_vorticity(plan, input, output, &state->analysis, call);
+    default:
+        return (state->problem.gradient
+                    ? geodet_sht_least_squares_gradient
+                    : geodet_sht_least_squares)(plan, input, output, &fit, call);
+    }
 }
 
 static geodet_status run(const case_instance *instance) {
@@ -199,6 +227,8 @@ static geodet_status run(const case_instance *instance) {
     const sphere_problem *p = &state->problem;
     const geodet_array *input = &state->input.array;
     const geodet_array *output = &state->output.array;
+    if (p->operation > SPHERE_CROSS)
+        return run_on_fields(state, &instance->call);
     if (p->gradient)
         return geodet_sht_gradient(state->plan, sphere_kind(p), input, output,
                                    p->operation == SPHERE_ANALYSIS ? &state->analysis : NULL,

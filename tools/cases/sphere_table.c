@@ -29,6 +29,7 @@ const case_row sphere_rows[] = {
     {BOTH_WAYS "n16/l47/m20/b{2,8}/f32/dense", false},
     {BOTH_WAYS "n5/l14/b{3,17}/f{64,32}/dense", false},
     {BOTH_WAYS "n13/l2n/b{1,5}/f{64,32}/unaligned", false},
+    {BOTH_WAYS "n2/l2n/b1/f32/table0", false},
     {BOTH_WAYS "n16/l2n/b{1,8}/f{64,32}/table0", false},
     {BOTH_WAYS "n32/l2n/b{4,9}/f32/table{80000,200000}", false},
     {BOTH_WAYS "n127/l2n/m100/b5/f{64,32}/dense/table0/unaligned", false},
@@ -83,6 +84,9 @@ const case_row sphere_rows[] = {
 
     {BOTH_WAYS "n{1,4}/{nest,xy-n-e}/l2n{,/s2}/b2/f32", false},
     {ANALYSIS "n{4,64}/{nest,xy-w-s}/l2n/b3/f{64,32}/i1/masks{,/gradient}", false},
+
+    {"sphere/{regrid,winds,slopes,divergence}/{gauss4x8/l3,n16/l2n}/s1/b1/f{64,32}", false},
+    {"sphere/fit/n{2,16}/l2n/b1/f{64,32}/i1/masks{,/gradient}", false},
 
     {"sphere/{power,cross}/l20/b2/f{64,32}/pol{,/dense}", false},
     {"sphere/{power,cross}/l{0,1,100}/b3/f{64,32}", false},

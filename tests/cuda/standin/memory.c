@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ALLOCATIONS = 256, ALIGNMENT = 256 };
+enum { MOST_ALLOCATIONS = 8192, ALIGNMENT = 256 };
 
 typedef struct allocation {
     void *start;

@@ -1,4 +1,4 @@
-#include "gauge.h"
+#include "memory_use.h"
 
 #include "team.h"
 
@@ -11,18 +11,16 @@
 #include <unistd.h>
 
 #ifdef ON_STANDIN
-#include <standin.h>
-
-static const gauge grain = {.heap = 1 << 10, .resident = 16 << 20};
-static const stock_order order = {"cuda", 0, 0, 2, 16};
+static const memory_use grain = {.heap = 1 << 10, .resident = 16 << 20};
+static const suite_options options = {"cuda", 0, 0, 3e-6};
 
 static int64_t queued_bytes(void) {
     return 0; /* it has no pool, and counts every byte as the device's */
 }
 #else
 /* The driver hands out pages of 2 MiB, and keeps tables of its own on the heap. */
-static const gauge grain = {.device = 2 << 20, .heap = 1 << 20, .resident = 16 << 20};
-static const stock_order order = {"cuda", 0, 0, 32, 20000};
+static const memory_use grain = {.device = 2 << 20, .heap = 1 << 20, .resident = 16 << 20};
+static const suite_options options = {"cuda", 0, 0, 1e-3};
 
 static int64_t queued_bytes(void) {
     cudaMemPool_t pool = NULL;
@@ -42,12 +40,12 @@ static int64_t resident_bytes(void) {
     return strtoll(second, NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
-gauge gauge_read(void) {
+memory_use memory_use_now(void) {
     size_t available = 0;
     size_t total = 0;
     EXPECT(cudaDeviceSynchronize() == cudaSuccess);
     EXPECT(cudaMemGetInfo(&available, &total) == cudaSuccess);
-    gauge now = {.device = (int64_t)(total - available), .queued = queued_bytes()};
+    memory_use now = {.device = (int64_t)(total - available), .queued = queued_bytes()};
     (void)malloc_trim(0);
     now.resident = resident_bytes();
     const struct mallinfo2 heap = mallinfo2();
@@ -55,10 +53,10 @@ gauge gauge_read(void) {
     return now;
 }
 
-void gauge_expect_flat(const gauge *before) {
-    const gauge now = gauge_read();
-    const gauge growth = {now.device - before->device, now.queued - before->queued,
-                          now.heap - before->heap, now.resident - before->resident};
+void expect_flat_memory(const memory_use *before) {
+    const memory_use now = memory_use_now();
+    const memory_use growth = {now.device - before->device, now.queued - before->queued,
+                               now.heap - before->heap, now.resident - before->resident};
     printf("growth in bytes: device %" PRId64 ", in stream order %" PRId64 ", heap %" PRId64
            ", resident %" PRId64 "\n",
            growth.device, growth.queued, growth.heap, growth.resident);
@@ -70,10 +68,7 @@ void gauge_expect_flat(const gauge *before) {
 #endif
 }
 
-stock *gauge_stock(void) {
+suite *gpu_suite(void) {
     (void)test_device(2, (char *[]){"", "cuda"});
-#ifdef ON_STANDIN
-    standin_set_memory_bytes(16 << 20);
-#endif
-    return stock_create(order);
+    return suite_create(options);
 }
