@@ -52,6 +52,7 @@ have_package() {
     libxml2-utils) have xmllint ;;
     abigail-tools) have abidw ;;
     libclang-rt-dev) compgen -G "$(clang -print-resource-dir 2>/dev/null)/lib/*/*fuzzer*" >/dev/null ;;
+    ninja-build) have ninja ;;
     llvm) have llvm-symbolizer ;;
     binutils) have readelf ;;
     libopenmpi-dev) have mpicc ;;
@@ -107,6 +108,7 @@ install_build_packages() {
     need_packages "${packages[@]}"
     [[ ${GEODET_CMAKE_ARGS:-} =~ FITS ]] ||
         want_packages "FITS files will not be readable" libcfitsio-dev zlib1g-dev
+    want_packages "the build will be slower" ninja-build
     want_packages "maps will not be drawn" libpng-dev
     if have_gpu && ! have nvcc && [[ -z ${CUDACXX:-} ]]; then
         say "the GPU will not be used: that needs nvcc, from the CUDA toolkit 12.2 or later"
@@ -124,9 +126,13 @@ cuda_architecture() {
     fi
 }
 
+# Make waits at the end of each target, which leaves cores idle. An existing folder keeps its generator.
+prefer_ninja() { ! have ninja || export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; }
+
 # configure [CMAKE_ARGUMENT]...
 configure() {
     local extra
+    prefer_ninja
     read -ra extra <<<"${GEODET_CMAKE_ARGS:-}"
     cmake -S "$root" -B "$build" --no-warn-unused-cli \
         -DCMAKE_CUDA_ARCHITECTURES="$(cuda_architecture)" "$@" "${extra[@]}"
@@ -137,6 +143,7 @@ configure_sanitized() {
     install_build_packages
     need_packages clang libclang-rt-dev libomp-dev llvm
     build=$build/$1
+    prefer_ninja
     CC=clang CXX=clang++ cmake -S "$root" -B "$build" -DGEODET_SANITIZE="$1" -DGEODET_CUDA=OFF \
         -DGEODET_MPI=OFF -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 >/dev/null
 }
@@ -171,8 +178,10 @@ find_python() {
         # Following the link would leave a virtual environment.
         GEODET_PYTHON=$(realpath --no-symlinks "$(command -v "$GEODET_PYTHON")")
     else
+        mkdir -p "$build"
         for extra; do
-            install_extra "$extra" || return 1
+            # Another script may be installing the same.
+            (flock 9 && install_extra "$extra") 9>"$venv.lock" || return 1
         done
         GEODET_PYTHON=$venv/bin/python
     fi

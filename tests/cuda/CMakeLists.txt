@@ -24,8 +24,6 @@ function(add_largest_tests prefix nside batch_nside elements)
     ENVIRONMENT "REFERENCE_PLUGIN=$<TARGET_FILE:geodet_reference>")
   geodet_add_test(${prefix}.largest-batch SOURCES largest_batch.c workload.c
     ARGUMENTS ${batch_nside} ${elements} ${ARGN})
-  set_tests_properties(${prefix}.largest-map ${prefix}.largest-batch PROPERTIES
-    RESOURCE_LOCK ${prefix}-memory)
 endfunction()
 add_largest_tests(standin 32 4 2000 ENVIRONMENT ${standin})
 
@@ -58,4 +56,5 @@ geodet_add_test(gpu.graphs-cufft SOURCES graphs.c workload.c LABELS gpu
 geodet_add_test(gpu.memory SOURCES memory_bound.c workload.c LABELS gpu)
 target_compile_definitions(test_gpu_memory PRIVATE LARGEST_NSIDE=2048)
 add_largest_tests(gpu 8192 64 2147483648 LABELS gpu)
+set_tests_properties(gpu.largest-map gpu.largest-batch PROPERTIES RUN_SERIAL ON)
 geodet_add_test(gpu.spread SOURCES ../core/spread.c LABELS gpu ENVIRONMENT GEODET_TEST_ON_CUDA=1)

@@ -7,6 +7,8 @@ unset PYTHONPATH LD_LIBRARY_PATH GEODET_LIBRARY GEODET_BACKEND GEODET_CHECK GEOD
 # Set inside a hook, these would point the tests' git at the real repository.
 unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
 export GEODET_CUDA=OFF # the kernels take minutes to compile
+# These tests are about packaging, and optimising is nine tenths of a build.
+export SKBUILD_CMAKE_DEFINE=CMAKE_C_FLAGS_RELEASE=-DNDEBUG
 
 # Copies the working tree, so that changes are tested before they are committed.
 copy_checkout() {

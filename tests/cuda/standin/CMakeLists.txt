@@ -20,13 +20,9 @@ geodet_add_plugin(standin_backend NAME cuda DIRECTORY "${standin_directory}"
   SOURCES ${GEODET_CUDA_HOST_SOURCES} ${GEODET_CUDA_KERNEL_SOURCES})
 set_target_properties(standin_backend PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
 target_include_directories(standin_backend PRIVATE "${PROJECT_SOURCE_DIR}/backends/cuda")
+# More optimisation costs more time than it saves, and g++ 11 vectorises the FFT wrongly.
 target_compile_options(standin_backend PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wno-unknown-pragmas;-fno-strict-aliasing>")
-# Vectorised by g++ 11, the FFT in shared memory gives wrong values; by g++ 12 it does not.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
-  target_compile_options(standin_backend PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>")
-endif()
+  "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-unknown-pragmas;-fno-strict-aliasing>")
 target_compile_definitions(standin_backend PRIVATE
   GEODET_TOOLKIT_VERSION="stand-in" GEODET_CUFFT_DIRECTORY="${standin_directory}")
 target_link_libraries(standin_backend PRIVATE standin_cuda Threads::Threads ${CMAKE_DL_LIBS})
