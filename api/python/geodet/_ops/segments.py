@@ -279,3 +279,5 @@ class SoftmaxGradient(Operation):
 
 REDUCE, EXTREME, PRODUCT, SPREAD = Reduce(), Extreme(), Product(), Spread()
 SOFTMAX, SOFTMAX_GRADIENT = Softmax(), SoftmaxGradient()
+BY_NAME = {"min": EXTREME, "max": EXTREME, "product": PRODUCT, "softmax": SOFTMAX}
+"""The reductions that are not linear."""

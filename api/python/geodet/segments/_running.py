@@ -11,13 +11,6 @@ from geodet._ops.call import is_captured
 from geodet._ops.dtypes import as_index
 from geodet._ops.framework import Array, Framework
 
-_OPERATIONS = {
-    "min": segments.EXTREME,
-    "max": segments.EXTREME,
-    "product": segments.PRODUCT,
-    "softmax": segments.SOFTMAX,
-}
-
 
 def _adopt(values: Array, groups: Array) -> tuple[Framework, Array, Array]:
     if groups is None:
@@ -49,7 +42,7 @@ def _apply(operation: str, values: Array, groups: Array, count: Any, *options: A
     settings = segments.Settings(count, operation, *options)
     if operation == "gather":
         return segments.SPREAD(framework, values, groups, None, settings.summing)
-    return _OPERATIONS.get(operation, segments.REDUCE)(framework, values, groups, settings)
+    return segments.BY_NAME.get(operation, segments.REDUCE)(framework, values, groups, settings)
 
 
 def run(

@@ -97,6 +97,10 @@ inline unsigned __ballot_sync(unsigned, int vote) {
     return lanes;
 }
 
+inline int __popc(unsigned value) {
+    return __builtin_popcount(value);
+}
+
 inline int __ffs(int value) {
     return __builtin_ffs(value);
 }
