@@ -34,6 +34,8 @@ function(add_standin_diff name variables)
     ENVIRONMENT "GEODET_CHECK=;${standin};${variables}")
 endfunction()
 add_standin_diff(small "" --size small)
+# Clouds that take the sort several passes.
+add_standin_diff(sort "" points/knn/special/3x3100/k2/f32 points/knn/room/1x5001/k2/f64)
 # Three ranks on its two devices.
 add_standin_diff(ranks OMP_NUM_THREADS=1 --ranks 3 --size small)
 add_standin_diff(fallbacks "${through_cufft};GEODET_CUDA_TENSOR_CORES=0" --size small /n5/ /n8/ /n13/)
