@@ -6,6 +6,7 @@ On "cuda" each rank has a GPU of its own if there are enough, and otherwise they
 
 import contextlib
 import faulthandler
+import multiprocessing
 import os
 import pickle
 import signal
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import torch
 import torch.distributed as dist
@@ -105,7 +107,46 @@ def end(process):
     process.wait()
 
 
-def launch(arguments, device, count=2, *, timeout=180, environment=None):
+class Fork:
+    """A rank that serves a call, forked from a process that has imported PyTorch.
+
+    That saves several seconds for each rank. It has what `launch` needs of `subprocess.Popen`.
+    """
+
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["torch._dynamo", "lightning"])
+
+    def __init__(self, arguments, env, cwd, stdout, **_):
+        with mock.patch.dict(os.environ, env):  # OpenMP reads its variables when it is loaded
+            self.process = self.context.Process(
+                target=Fork.main, args=(arguments[-1], env, cwd, stdout.name)
+            )
+            self.process.start()
+        self.pid = self.process.pid
+
+    @staticmethod
+    def main(call_folder, variables, folder, log):
+        os.setsid()
+        os.chdir(folder)
+        os.environ.clear()
+        os.environ.update(variables)
+        for descriptor in 1, 2:
+            os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), descriptor)
+        sys.argv[1:] = [call_folder]
+        serve(Path(call_folder))
+
+    def poll(self):
+        return self.process.exitcode
+
+    def wait(self, timeout=None):
+        self.process.join(timeout)
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+
+def launch(arguments, device, count=2, *, timeout=180, environment=None, start=subprocess.Popen):
     """Run Python with these arguments on each rank, and return each one's output."""
     store = open_store()
     with tempfile.TemporaryDirectory() as folder:
@@ -114,7 +155,7 @@ def launch(arguments, device, count=2, *, timeout=180, environment=None):
         with contextlib.ExitStack() as stack:
             for rank, log in enumerate(logs):
                 variables = rank_variables(device, count, rank, store.port)
-                process = subprocess.Popen(
+                process = start(
                     [sys.executable, *map(str, arguments)],
                     env=os.environ | variables | (environment or {}),
                     cwd=folder,
@@ -138,7 +179,10 @@ def run(function, device, count=2, **options):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "call").write_bytes(pickle.dumps((function, device)))
-        launch([__file__, folder], device, count, **options)
+        forks = device == "cpu" and "environment" not in options
+        launch(
+            [__file__, folder], device, count, **options, start=Fork if forks else subprocess.Popen
+        )
         return [pickle.loads((folder / str(rank)).read_bytes()) for rank in range(count)]
 
 
