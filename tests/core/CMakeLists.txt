@@ -6,7 +6,7 @@ geodet_warnings(geodet_test_wrapping)
 add_subdirectory(faulty)
 
 foreach(name bad_calls bad_plans compare sized_structs spread too_large workspace)
-  geodet_add_test(core.${name} SOURCES ${name}.c)
+  geodet_add_test(core.${name} SOURCES ${name}.c LIBRARIES geodet_test_team)
 endforeach()
 set_tests_properties(core.too_large PROPERTIES TIMEOUT 20)
 

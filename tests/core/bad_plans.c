@@ -47,17 +47,8 @@ static void counts(void) {
 }
 
 static geodet_status plan_with(geodet_order order, int32_t device, geodet_sht_options options) {
-    geodet_context *context = test_named_context("auto");
-    geodet_grid *grid = NULL;
-    EXPECT_OK(geodet_grid_create_healpix(4, order, &grid));
-    geodet_sht *plan = NULL;
     options.size = sizeof options;
-    const geodet_status status = geodet_sht_create(context, grid, device, &options, NULL, &plan);
-    EXPECT((plan != NULL) == (status == GEODET_OK));
-    geodet_sht_destroy(plan);
-    geodet_grid_destroy(grid);
-    geodet_context_destroy(context);
-    return status;
+    return test_try_plan("auto", device, 4, order, &options, NULL);
 }
 
 #define PLAN(...)                                                                                  \

@@ -6,9 +6,7 @@
 
 static geodet_sht_info described(const void *options) {
     geodet_sht *plan = test_plan("auto", GEODET_HOST, 4, options);
-    geodet_sht_info info;
-    geodet_sht_info_init(&info, sizeof info);
-    EXPECT_OK(geodet_sht_describe(plan, &info));
+    const geodet_sht_info info = test_plan_info(plan);
     geodet_sht_destroy(plan);
     return info;
 }

@@ -1,5 +1,6 @@
 /* A transform spread over threads, against the reference's on one rank. */
 #include "problem.h"
+#include "team.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -8,55 +9,32 @@
 
 enum { MOST_RANKS = 8, BATCH = 3 };
 
-typedef struct member {
-    geodet_comm *comm;
-    int32_t rank;
-    int32_t ranks;
-    void (*body)(struct member *);
-    geodet_context *context;
-    geodet_grid *grid;
-    int64_t memory;
-} member;
-
 static const char *backend = "reference";
 static int32_t device = GEODET_HOST;
 static int64_t nside;
 static geodet_sht_options options;
 static test_problem whole;
 static geodet_array whole_mask;
+static geodet_grid *grid;
+static geodet_context *contexts[MOST_RANKS];
+static int64_t memories[MOST_RANKS];
 static pthread_barrier_t all_ranks;
-
-static void *start(void *argument) {
-    member *self = argument;
-    geodet_context_options choice;
-    geodet_context_options_init(&choice, sizeof choice);
-    choice.backend = backend;
-    EXPECT_OK(geodet_context_create(&choice, &self->context));
-    EXPECT_OK(geodet_grid_create_healpix(nside, GEODET_ORDER_RING, &self->grid));
-    self->body(self);
-    geodet_grid_destroy(self->grid);
-    geodet_context_destroy(self->context);
-    geodet_comm_destroy(self->comm);
-    return NULL;
-}
 
 /* Gives the most memory that a rank reported. */
 static int64_t on_ranks(int32_t ranks, void (*body)(member *)) {
-    geodet_comm *comms[MOST_RANKS];
-    member members[MOST_RANKS];
-    pthread_t threads[MOST_RANKS];
     EXPECT(pthread_barrier_init(&all_ranks, NULL, (unsigned)ranks) == 0);
-    EXPECT_OK(geodet_comm_create_threads(
-        ranks, &(geodet_comm_options){sizeof(geodet_comm_options), 60}, comms));
-    for (int32_t rank = 0; rank < ranks; rank++) {
-        members[rank] = (member){.comm = comms[rank], .rank = rank, .ranks = ranks, .body = body};
-        EXPECT(pthread_create(&threads[rank], NULL, start, &members[rank]) == 0);
-    }
+    EXPECT_OK(geodet_grid_create_healpix(nside, GEODET_ORDER_RING, &grid));
+    for (int32_t rank = 0; rank < ranks; rank++)
+        contexts[rank] = test_named_context(backend);
+    team all = team_create(ranks, 60);
+    team_run(&all, body, NULL);
+    team_destroy(&all);
     int64_t most = 0;
     for (int32_t rank = 0; rank < ranks; rank++) {
-        EXPECT(pthread_join(threads[rank], NULL) == 0);
-        most = members[rank].memory > most ? members[rank].memory : most;
+        geodet_context_destroy(contexts[rank]);
+        most = memories[rank] > most ? memories[rank] : most;
     }
+    geodet_grid_destroy(grid);
     pthread_barrier_destroy(&all_ranks);
     return most;
 }
@@ -64,7 +42,7 @@ static int64_t on_ranks(int32_t ranks, void (*body)(member *)) {
 static geodet_sht_share share_of(const member *self) {
     geodet_sht_share share;
     geodet_sht_share_init(&share, sizeof share);
-    EXPECT_OK(geodet_sht_share_describe(self->grid, &options, self->rank, self->ranks, &share));
+    EXPECT_OK(geodet_sht_share_describe(grid, &options, self->rank, self->ranks, &share));
     return share;
 }
 
@@ -116,7 +94,7 @@ static void expect_share(const member *self, const geodet_array *result, const g
 
 static geodet_sht *make_plan(const member *self) {
     geodet_sht *plan = NULL;
-    EXPECT_OK(geodet_sht_create_spread(self->context, self->comm, self->grid, device, &options,
+    EXPECT_OK(geodet_sht_create_spread(contexts[self->rank], self->comm, grid, device, &options,
                                        NULL, &plan));
     return plan;
 }
@@ -141,11 +119,9 @@ static void equals_one_rank(member *self) {
 
 static void reports_memory(member *self) {
     geodet_sht *plan = make_plan(self);
-    geodet_sht_info info;
-    geodet_sht_info_init(&info, sizeof info);
-    EXPECT_OK(geodet_sht_describe(plan, &info));
-    EXPECT_OK(geodet_sht_workspace_bytes(plan, 16, NULL, &self->memory));
-    self->memory += info.plan_bytes + 16 * (8 * info.pixels + 16 * info.coefficients);
+    const geodet_sht_info info = test_plan_info(plan);
+    EXPECT_OK(geodet_sht_workspace_bytes(plan, 16, NULL, &memories[self->rank]));
+    memories[self->rank] += info.plan_bytes + 16 * (8 * info.pixels + 16 * info.coefficients);
     geodet_sht_destroy(plan);
 }
 
@@ -155,11 +131,11 @@ static void errors_reach_every_rank(member *self) {
     geodet_sht_options own = options;
     own.lmax += odd_one;
     EXPECT_ERROR(
-        geodet_sht_create_spread(self->context, self->comm, self->grid, device, &own, NULL, &plan),
+        geodet_sht_create_spread(contexts[self->rank], self->comm, grid, device, &own, NULL, &plan),
         GEODET_ERROR_ARGUMENT, "lmax");
     own.lmax = odd_one ? 1 : own.lmax;
     EXPECT_ERROR(
-        geodet_sht_create_spread(self->context, self->comm, self->grid, device, &own, NULL, &plan),
+        geodet_sht_create_spread(contexts[self->rank], self->comm, grid, device, &own, NULL, &plan),
         GEODET_ERROR_ARGUMENT, "2 orders to share out");
     EXPECT(!plan);
 
@@ -210,9 +186,7 @@ static void compare(int64_t grid_nside, int64_t lmax, int64_t mmax, int32_t fewe
 
 int main(void) {
     if (getenv("GEODET_TEST_ON_CUDA")) {
-        geodet_device_info info = {.size = sizeof info};
-        if (geodet_device_describe(0, &info) != GEODET_OK)
-            test_skip(geodet_last_error());
+        test_require_gpu(0);
         backend = "cuda";
         device = 0;
     }

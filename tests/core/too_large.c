@@ -4,18 +4,9 @@
 #include <math.h>
 
 static geodet_status plan_of(int64_t nside, int64_t lmax, geodet_weights weights) {
-    geodet_context *context = test_named_context("reference");
-    geodet_grid *grid = NULL;
-    EXPECT_OK(geodet_grid_create_healpix(nside, GEODET_ORDER_RING, &grid));
     geodet_sht_options options = test_sht_options(lmax, GEODET_FLOAT64);
     options.weights = weights;
-    geodet_sht *plan = NULL;
-    const geodet_status status =
-        geodet_sht_create(context, grid, GEODET_HOST, &options, NULL, &plan);
-    geodet_sht_destroy(plan);
-    geodet_grid_destroy(grid);
-    geodet_context_destroy(context);
-    return status;
+    return test_try_plan("reference", GEODET_HOST, nside, GEODET_ORDER_RING, &options, NULL);
 }
 
 static void plans(int64_t memory) {

@@ -5,9 +5,7 @@ geodet_add_test(cpu.sphere-bits SOURCES sphere_bits.c LIBRARIES OpenMP::OpenMP_C
   ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 function(add_sphere_test name)
-  add_test(NAME cpu.${name} COMMAND ${ARGN})
-  set_tests_properties(cpu.${name} PROPERTIES SKIP_RETURN_CODE 77
-    ENVIRONMENT "GEODET_BACKEND=;GEODET_CHECK=;OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
+  geodet_add_run(cpu.${name} ${ARGN} ENVIRONMENT OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive)
 endfunction()
 
 find_program(GEODET_BASH bash REQUIRED)

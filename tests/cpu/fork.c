@@ -4,7 +4,6 @@
 #include <geodet/points.h>
 
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { ROWS = 20000, K = 4, SAMPLES = 1000, PATIENCE_SECONDS = 60 };
@@ -39,14 +38,12 @@ int main(void) {
     geodet_context *context = test_named_context("cpu");
     compute(context, &of_parent);
     const pid_t child = fork();
-    EXPECT(child >= 0);
     if (child == 0) {
         alarm(PATIENCE_SECONDS);
         compute(context, &of_child);
         _exit(memcmp(&of_parent, &of_child, sizeof of_child) != 0);
     }
-    int status = 0;
-    EXPECT(waitpid(child, &status, 0) == child && status == 0);
+    EXPECT(test_wait_for(child) == 0);
     geodet_context_destroy(context);
     return 0;
 }

@@ -60,17 +60,8 @@ static void on_this_path(geodet_dtype precision) {
 
 static geodet_status try_plan(const char *path, int64_t lmax) {
     EXPECT(setenv("GEODET_CPU_PATH", path, 1) == 0);
-    geodet_context *context = test_named_context("cpu");
-    geodet_grid *grid = NULL;
-    geodet_sht *plan = NULL;
-    EXPECT_OK(geodet_grid_create_healpix(1, GEODET_ORDER_RING, &grid));
     const geodet_sht_options options = test_sht_options(lmax, GEODET_FLOAT64);
-    const geodet_status status =
-        geodet_sht_create(context, grid, GEODET_HOST, &options, NULL, &plan);
-    geodet_sht_destroy(plan);
-    geodet_grid_destroy(grid);
-    geodet_context_destroy(context);
-    return status;
+    return test_try_plan("cpu", GEODET_HOST, 1, GEODET_ORDER_RING, &options, NULL);
 }
 
 int main(void) {

@@ -12,7 +12,7 @@ geodet_add_test(standin.threads SOURCES threads.c workload.c ENVIRONMENT ${stand
 geodet_add_test(standin.memory SOURCES memory_bound.c workload.c ENVIRONMENT ${standin})
 target_compile_definitions(test_standin_memory PRIVATE LARGEST_NSIDE=64)
 
-geodet_add_test(standin.spread SOURCES ../core/spread.c
+geodet_add_run(standin.spread test_core_spread
   ENVIRONMENT ${standin} GEODET_TEST_ON_CUDA=1 GEODET_CUDA_TENSOR_CORES=0)
 
 # add_largest_tests(PREFIX NSIDE BATCH_NSIDE ELEMENTS [the test's options])
@@ -29,9 +29,8 @@ add_largest_tests(standin 32 4 2000 ENVIRONMENT ${standin})
 
 # The kernels themselves, emulated: those that the stand-in picks, and the others.
 function(add_standin_diff name variables)
-  add_test(NAME standin.diff-${name} COMMAND geodet_program diff --backend cuda --require ${ARGN})
-  set_tests_properties(standin.diff-${name} PROPERTIES
-    ENVIRONMENT "GEODET_CHECK=;${standin};${variables}")
+  geodet_add_run(standin.diff-${name} geodet_program diff --backend cuda --require ${ARGN}
+    ENVIRONMENT ${standin} ${variables})
 endfunction()
 add_standin_diff(small "" --size small)
 # Clouds that take the sort several passes.
@@ -47,16 +46,14 @@ if(NOT TARGET geodet_cuda)
   return()
 endif()
 find_package(CUDAToolkit REQUIRED)
-add_test(NAME gpu.early-starts COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/early_starts.sh"
-  "${CUDAToolkit_BIN_DIR}/cuobjdump" $<TARGET_FILE:geodet_cuda>)
-set_tests_properties(gpu.early-starts PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
-geodet_add_test(gpu.threads SOURCES threads.c workload.c LABELS gpu)
-geodet_add_test(gpu.threads-cufft SOURCES threads.c workload.c LABELS gpu ENVIRONMENT ${through_cufft})
+geodet_add_run(gpu.early-starts "${CMAKE_CURRENT_SOURCE_DIR}/early_starts.sh"
+  "${CUDAToolkit_BIN_DIR}/cuobjdump" $<TARGET_FILE:geodet_cuda> LABELS gpu)
+geodet_add_run(gpu.threads test_standin_threads LABELS gpu)
+geodet_add_run(gpu.threads-cufft test_standin_threads LABELS gpu ENVIRONMENT ${through_cufft})
 geodet_add_test(gpu.graphs SOURCES graphs.c workload.c LABELS gpu LIBRARIES CUDA::cudart_static)
-geodet_add_test(gpu.graphs-cufft SOURCES graphs.c workload.c LABELS gpu
-  LIBRARIES CUDA::cudart_static ENVIRONMENT ${through_cufft})
+geodet_add_run(gpu.graphs-cufft test_gpu_graphs LABELS gpu ENVIRONMENT ${through_cufft})
 geodet_add_test(gpu.memory SOURCES memory_bound.c workload.c LABELS gpu)
 target_compile_definitions(test_gpu_memory PRIVATE LARGEST_NSIDE=2048)
 add_largest_tests(gpu 8192 64 2147483648 LABELS gpu)
 set_tests_properties(gpu.largest-map gpu.largest-batch PROPERTIES RUN_SERIAL ON)
-geodet_add_test(gpu.spread SOURCES ../core/spread.c LABELS gpu ENVIRONMENT GEODET_TEST_ON_CUDA=1)
+geodet_add_run(gpu.spread test_core_spread LABELS gpu ENVIRONMENT GEODET_TEST_ON_CUDA=1)

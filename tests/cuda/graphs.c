@@ -105,7 +105,7 @@ static void mistakes_leave_the_context_usable(const geodet_sht *plan) {
 }
 
 int main(void) {
-    require_cuda();
+    test_require_gpu(0);
     EXPECT(!device_0_has_context());
     geodet_sht *plan = workload_plan("cuda", 0);
     EXPECT(device_0_has_context());

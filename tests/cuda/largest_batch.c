@@ -60,7 +60,7 @@ int main(int argc, char **argv) {
     EXPECT(argc == 3);
     const int64_t nside = strtoll(argv[1], NULL, 10);
     const int64_t elements = strtoll(argv[2], NULL, 10);
-    require_cuda_memory(22 * elements);
+    test_require_gpu(22 * elements);
     for (geodet_order order = GEODET_ORDER_RING; order <= GEODET_ORDER_NEST; order++) {
         check(nside, elements, order, GEODET_OPERATION_SYNTHESIS);
         check(nside, elements, order, GEODET_OPERATION_ADJOINT);

@@ -91,7 +91,7 @@ static void check_orders(const test_problem *problem, int64_t nside, int64_t lma
 int main(int argc, char **argv) {
     EXPECT(argc == 2);
     const int64_t nside = strtoll(argv[1], NULL, 10);
-    require_cuda_memory(600 * nside * nside);
+    test_require_gpu(600 * nside * nside);
     const geodet_sht_options options = test_sht_options(2 * nside, GEODET_FLOAT64);
     test_problem problem = test_problem_create("cuda", 0, nside, &options, 1);
     int64_t workspace = 0;

@@ -3,15 +3,10 @@
 
 static void check(int64_t nside, int64_t lmax, int64_t batch, geodet_dtype precision,
                   int64_t table_bytes) {
-    geodet_sht_options options;
-    geodet_sht_options_init(&options, sizeof options);
-    options.lmax = lmax;
-    options.precision = precision;
+    geodet_sht_options options = test_sht_options(lmax, precision);
     options.table_bytes = table_bytes;
     geodet_sht *plan = test_plan("cuda", 0, nside, &options);
-    geodet_sht_info info;
-    geodet_sht_info_init(&info, sizeof info);
-    EXPECT_OK(geodet_sht_describe(plan, &info));
+    const geodet_sht_info info = test_plan_info(plan);
     const int64_t linear_tables = 300 * (nside + lmax) + 16384;
     EXPECT_AT_MOST((double)info.plan_bytes, (double)(table_bytes + linear_tables));
 
@@ -26,10 +21,7 @@ static void check(int64_t nside, int64_t lmax, int64_t batch, geodet_dtype preci
 }
 
 static void a_workspace_serves_smaller_batches(int64_t nside, geodet_dtype precision) {
-    geodet_sht_options options;
-    geodet_sht_options_init(&options, sizeof options);
-    options.lmax = 2 * nside;
-    options.precision = precision;
+    const geodet_sht_options options = test_sht_options(2 * nside, precision);
     geodet_sht *plan = test_plan("cuda", 0, nside, &options);
     int64_t previous = 0;
     for (int64_t batch = 0; batch <= 100; batch++) {
@@ -44,7 +36,7 @@ static void a_workspace_serves_smaller_batches(int64_t nside, geodet_dtype preci
 }
 
 int main(void) {
-    require_cuda();
+    test_require_gpu(0);
     for (int64_t nside = 64; nside <= 256; nside *= 2) {
         a_workspace_serves_smaller_batches(nside, GEODET_FLOAT32);
         a_workspace_serves_smaller_batches(nside, GEODET_FLOAT64);

@@ -3,28 +3,12 @@
 
 #include <standin.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static geodet_status try_band(const char *backend, int64_t nside, int64_t lmax,
                               const geodet_call *call) {
-    geodet_sht_options band;
-    geodet_sht_options_init(&band, sizeof band);
-    band.lmax = lmax;
-    geodet_context_options options;
-    geodet_context_options_init(&options, sizeof options);
-    options.backend = backend;
-    geodet_context *context = NULL;
-    geodet_grid *grid = NULL;
-    geodet_sht *plan = NULL;
-    EXPECT_OK(geodet_grid_create_healpix(nside, GEODET_ORDER_RING, &grid));
-    geodet_status status = geodet_context_create(&options, &context);
-    if (status == GEODET_OK)
-        status = geodet_sht_create(context, grid, 0, &band, call, &plan);
-    geodet_sht_destroy(plan);
-    geodet_grid_destroy(grid);
-    geodet_context_destroy(context);
-    return status;
+    const geodet_sht_options band = test_sht_options(lmax, GEODET_FLOAT64);
+    return test_try_plan(backend, 0, nside, GEODET_ORDER_RING, &band, call);
 }
 
 static geodet_status try_plan(const char *backend, int64_t nside, const geodet_call *call) {
@@ -45,8 +29,7 @@ static void an_old_driver_is_named(void) {
         EXPECT_ERROR(try_plan("cuda", 2, NULL), GEODET_ERROR_BACKEND, "needs driver 580");
         exit(EXIT_SUCCESS);
     }
-    int status = -1;
-    EXPECT(waitpid(child, &status, 0) == child && status == 0);
+    EXPECT(test_wait_for(child) == 0);
 }
 
 static void bad_variables_are_named(void) {

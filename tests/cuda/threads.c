@@ -58,7 +58,7 @@ static runner make_runner(const geodet_sht *plan, int64_t batch) {
 }
 
 int main(void) {
-    require_cuda();
+    test_require_gpu(0);
     geodet_sht *plan = on_new_thread(make_plan, NULL);
     runner runners[2] = {make_runner(plan, 1), make_runner(plan, 5)};
     pthread_t threads[2];

@@ -47,11 +47,8 @@ static void use_memory_and_streams(int32_t device) {
 }
 
 static void use_spectrum(const char *backend, const workload *work) {
-    geodet_context_options options;
-    geodet_context_options_init(&options, sizeof options);
-    options.backend = backend;
     geodet_context *context = NULL;
-    RESTORES(EXPECT_OK(geodet_context_create(&options, &context)));
+    RESTORES(context = test_named_context(backend));
     geodet_array spectrum = test_array(GEODET_FLOAT64, work->map.device, 1, WORKLOAD_LMAX + 1);
     RESTORES(EXPECT_OK(
         geodet_spectrum(context, &work->coefficients, NULL, &spectrum, NULL, &work->call)));

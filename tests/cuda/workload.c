@@ -1,22 +1,7 @@
 #include "workload.h"
 
-void require_cuda_memory(int64_t bytes) {
-    geodet_device_info info;
-    geodet_device_info_init(&info, sizeof info);
-    if (geodet_device_describe(0, &info) != GEODET_OK)
-        test_skip(geodet_last_error());
-    if (info.memory_bytes < bytes)
-        test_skip("the GPU has too little memory");
-}
-
-void require_cuda(void) {
-    require_cuda_memory(0);
-}
-
 geodet_sht *workload_plan(const char *backend, int32_t device) {
-    geodet_sht_options options;
-    geodet_sht_options_init(&options, sizeof options);
-    options.lmax = WORKLOAD_LMAX;
+    const geodet_sht_options options = test_sht_options(WORKLOAD_LMAX, GEODET_FLOAT64);
     return test_plan(backend, device, WORKLOAD_NSIDE, &options);
 }
 
@@ -29,9 +14,7 @@ static geodet_analysis_options analysis_options(const workload *work) {
 }
 
 workload workload_create(const geodet_sht *plan, int32_t device, int64_t batch, uint64_t seed) {
-    geodet_sht_info info;
-    geodet_sht_info_init(&info, sizeof info);
-    EXPECT_OK(geodet_sht_describe(plan, &info));
+    const geodet_sht_info info = test_plan_info(plan);
     workload work = {.map = test_random_array(GEODET_FLOAT64, device, batch, info.pixels, seed),
                      .mask = test_random_array(GEODET_BOOL, device, batch, info.pixels, seed + 1),
                      .coefficients =

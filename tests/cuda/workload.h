@@ -14,10 +14,6 @@ typedef struct workload {
     geodet_call call; /* with a stream of its own and the workspace */
 } workload;
 
-/* Skips the test if the cuda back end cannot run. */
-void require_cuda(void);
-void require_cuda_memory(int64_t bytes);
-
 geodet_sht *workload_plan(const char *backend, int32_t device);
 workload workload_create(const geodet_sht *plan, int32_t device, int64_t batch, uint64_t seed);
 void workload_destroy(workload *work);

@@ -24,9 +24,7 @@ function(add_endurance_test name)
   endif()
   geodet_add_test(gpu.${name} SOURCES ${stem}.c memory_use.c ARGUMENTS ${arg_GPU} LABELS gpu
     LIBRARIES geodet_test_suite CUDA::cudart_static)
-  add_test(NAME gpu.${name}-cufft COMMAND test_gpu_${stem} ${arg_CUFFT})
-  set_tests_properties(gpu.${name}-cufft PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu
-    ENVIRONMENT "GEODET_CHECK=;${through_cufft}")
+  geodet_add_run(gpu.${name}-cufft test_gpu_${stem} ${arg_CUFFT} LABELS gpu ENVIRONMENT ${through_cufft})
   # A GPU's free memory depends on every process.
   set_tests_properties(gpu.${name} gpu.${name}-cufft PROPERTIES RUN_SERIAL ON)
 endfunction()
@@ -36,16 +34,13 @@ add_endurance_test(cycles STANDIN 50 GPU 1000 CUFFT 100)
 add_endurance_test(full-device)
 add_endurance_test(exit)
 
-add_test(NAME soak.cpu COMMAND test_standin_soak 1000 cpu)
 # Past 32 threads in all, LLVM 14's OpenMP replaces a table that starting threads still read.
-set_tests_properties(soak.cpu PROPERTIES
-  ENVIRONMENT "${standin};${uncached_heap};OMP_NUM_THREADS=6;OMP_WAIT_POLICY=passive")
+geodet_add_run(soak.cpu test_standin_soak 1000 cpu
+  ENVIRONMENT ${standin} ${uncached_heap} OMP_NUM_THREADS=6 OMP_WAIT_POLICY=passive)
 if(GEODET_SANITIZE)
-  add_test(NAME soak.reference COMMAND test_standin_soak 1000 reference)
-  set_tests_properties(soak.reference PROPERTIES ENVIRONMENT "${standin}")
-  add_test(NAME sanitized.diff COMMAND geodet_program diff --backend cpu --size small)
-  add_test(NAME sanitized.ranks
-    COMMAND geodet_program diff --backend reference --size small --ranks 3)
+  geodet_add_run(soak.reference test_standin_soak 1000 reference ENVIRONMENT ${standin})
+  geodet_add_run(sanitized.diff geodet_program diff --backend cpu --size small)
+  geodet_add_run(sanitized.ranks geodet_program diff --backend reference --size small --ranks 3)
 endif()
 
 if(TARGET geodet_cuda)
@@ -75,9 +70,8 @@ function(add_nth_test fault backend arrays check_every size)
     set(name standin.${name})
     list(APPEND variables ${ARGN})
   endif()
-  add_test(NAME ${name}
-    COMMAND test_faults_nth ${fault} ${backend} ${arrays} ${check_every} ${cost_${size}})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${variables}" TIMEOUT 300)
+  geodet_add_run(${name} test_faults_nth ${fault} ${backend} ${arrays} ${check_every} ${cost_${size}}
+    ENVIRONMENT ${variables} TIMEOUT 300)
 endfunction()
 
 add_nth_test(allocation reference host 0 tiny)
@@ -98,8 +92,7 @@ add_nth_test(transport cuda gpu 0 tiny)
 set(mapped_blocks GLIBC_TUNABLES=glibc.malloc.mmap_threshold=65536)
 geodet_add_test(faults.capped-reference SOURCES capped.c ARGUMENTS reference
   ENVIRONMENT ${mapped_blocks})
-add_test(NAME faults.capped-cpu COMMAND test_faults_capped_reference cpu)
-set_tests_properties(faults.capped-cpu PROPERTIES ENVIRONMENT "GEODET_CHECK=;${mapped_blocks}")
+geodet_add_run(faults.capped-cpu test_faults_capped_reference cpu ENVIRONMENT ${mapped_blocks})
 
 set(directory "${PROJECT_SOURCE_DIR}/backends/transport/nccl")
 geodet_add_test(faults.nccl-calls LIBRARIES geodet_spi ${CMAKE_DL_LIBS}

@@ -1,14 +1,9 @@
 #include "memory_use.h"
 
-#include "team.h"
-
 #include <cuda_runtime_api.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #ifdef ON_STANDIN
 static const memory_use grain = {.heap = 1 << 10, .resident = 16 << 20};
@@ -31,15 +26,6 @@ static int64_t queued_bytes(void) {
 }
 #endif
 
-static int64_t resident_bytes(void) {
-    char line[256];
-    FILE *file = fopen("/proc/self/statm", "re");
-    EXPECT(file && fgets(line, sizeof line, file) && fclose(file) == 0);
-    const char *second = strchr(line, ' ');
-    EXPECT(second);
-    return strtoll(second, NULL, 10) * sysconf(_SC_PAGESIZE);
-}
-
 memory_use memory_use_now(void) {
     size_t available = 0;
     size_t total = 0;
@@ -47,7 +33,7 @@ memory_use memory_use_now(void) {
     EXPECT(cudaMemGetInfo(&available, &total) == cudaSuccess);
     memory_use now = {.device = (int64_t)(total - available), .queued = queued_bytes()};
     (void)malloc_trim(0);
-    now.resident = resident_bytes();
+    now.resident = test_process_bytes(1);
     const struct mallinfo2 heap = mallinfo2();
     now.heap = (int64_t)(heap.uordblks + heap.hblkhd);
     return now;
@@ -69,6 +55,6 @@ void expect_flat_memory(const memory_use *before) {
 }
 
 suite *gpu_suite(void) {
-    (void)test_device(2, (char *[]){"", "cuda"});
+    test_require_gpu(0);
     return suite_create(options);
 }

@@ -26,12 +26,10 @@ function(add_fuzz_target name)
   endif()
   target_sources(fuzz_${name} PRIVATE replay.c)
   file(GLOB seeds seeds/${name}.txt)
-  add_test(NAME fuzz.${name} COMMAND fuzz_${name} ${arg_RUNS} ${seeds})
-  set(variables GEODET_BACKEND= GEODET_CHECK=)
   if(geodet_fuzzed_program IN_LIST arg_LIBRARIES)
-    list(APPEND variables LSAN_OPTIONS=detect_leaks=0)
+    set(no_leak_check LSAN_OPTIONS=detect_leaks=0)
   endif()
-  set_tests_properties(fuzz.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${variables}")
+  geodet_add_run(fuzz.${name} fuzz_${name} ${arg_RUNS} ${seeds} TIMEOUT 300 ENVIRONMENT ${no_leak_check})
 endfunction()
 
 add_fuzz_target(arguments RUNS 10000 SOURCES spoil.c LIBRARIES geodet_test_intercept)
@@ -45,8 +43,6 @@ if(TARGET geodet_fits)
 endif()
 
 if(NOT GEODET_SANITIZE)
-  add_test(NAME standin.fuzz-variables
-    COMMAND fuzz_variables 1000 "${CMAKE_CURRENT_SOURCE_DIR}/seeds/variables.txt")
-  set_tests_properties(standin.fuzz-variables PROPERTIES
+  geodet_add_run(standin.fuzz-variables fuzz_variables 1000 "${CMAKE_CURRENT_SOURCE_DIR}/seeds/variables.txt"
     ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
 endif()

@@ -15,8 +15,7 @@ if(TARGET geodet_cuda)
 endif()
 
 function(add_cpu_diff name threads)
-  add_test(NAME ${name} COMMAND geodet_program diff --backend cpu --require ${ARGN})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "GEODET_CHECK=;OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
+  geodet_add_run(${name} geodet_program diff --backend cpu --require ${ARGN}
+    ENVIRONMENT OMP_NUM_THREADS=${threads} OMP_WAIT_POLICY=passive)
 endfunction()
 add_cpu_diff(grouping.diff-cpu 3 grouping/)

@@ -5,9 +5,7 @@ if(TARGET geodet_cuda)
   geodet_add_test(gpu.polygons SOURCES gpu.c scene.c LABELS gpu)
 endif()
 
-add_test(NAME polygons.diff-cpu
-  COMMAND geodet_program diff --backend cpu --require polygons/ quadtree/ graph/)
-set_tests_properties(polygons.diff-cpu PROPERTIES ENVIRONMENT GEODET_CHECK=)
+geodet_add_run(polygons.diff-cpu geodet_program diff --backend cpu --require polygons/ quadtree/ graph/)
 
 geodet_add_test(polygons.from-leaves SOURCES from_leaves.c LIBRARIES geodet_cases ARGUMENTS cpu)
-geodet_add_test(gpu.from-leaves SOURCES from_leaves.c LIBRARIES geodet_cases ARGUMENTS cuda LABELS gpu)
+geodet_add_run(gpu.from-leaves test_polygons_from_leaves cuda LABELS gpu)

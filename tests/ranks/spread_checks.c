@@ -5,16 +5,6 @@
 
 enum { RANKS = 3, NSIDE = 4, LMAX = 8 };
 
-static geodet_context *checking_every_second_call(void) {
-    geodet_context_options options;
-    geodet_context_options_init(&options, sizeof options);
-    options.backend = "faulty";
-    options.check_every = 2;
-    geodet_context *context = NULL;
-    EXPECT_OK(geodet_context_create(&options, &context));
-    return context;
-}
-
 typedef struct synthesis {
     geodet_sht *plan;
     geodet_array sets;
@@ -31,9 +21,7 @@ static synthesis synthesis_create(geodet_context *context, geodet_comm *comm) {
         comm ? geodet_sht_create_spread(context, comm, grid, GEODET_HOST, &options, NULL, &plan)
              : geodet_sht_create(context, grid, GEODET_HOST, &options, NULL, &plan));
     geodet_grid_destroy(grid);
-    geodet_sht_info info;
-    geodet_sht_info_init(&info, sizeof info);
-    EXPECT_OK(geodet_sht_describe(plan, &info));
+    const geodet_sht_info info = test_plan_info(plan);
     return (synthesis){plan,
                        test_random_array(GEODET_COMPLEX128, GEODET_HOST, 1, info.coefficients, 1),
                        test_random_array(GEODET_FLOAT64, GEODET_HOST, 1, info.pixels, 2)};
@@ -71,9 +59,10 @@ static void every_second_call_fails(member *self) {
 
 int main(void) {
     EXPECT(setenv("GEODET_TEST_FAULT", "last-rank", 1) == 0);
+    const geodet_context_options every_second_call = {sizeof every_second_call, "faulty", 2};
     geodet_context *own[RANKS];
     for (int rank = 0; rank < RANKS; rank++)
-        own[rank] = checking_every_second_call();
+        EXPECT_OK(geodet_context_create(&every_second_call, &own[rank]));
     geodet_context *shared[RANKS] = {own[0], own[0], own[0]};
     team all = team_create(RANKS, 20);
     team_run(&all, every_second_call_fails, own);

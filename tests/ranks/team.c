@@ -13,10 +13,7 @@ const geodet_dtype all_dtypes[DTYPES] = {GEODET_FLOAT32,  GEODET_FLOAT64, GEODET
 int32_t test_device(int argc, char **argv) {
     if (argc < 2 || strcmp(argv[1], "cuda") != 0)
         return GEODET_HOST;
-    geodet_device_info info;
-    geodet_device_info_init(&info, sizeof info);
-    if (geodet_device_describe(0, &info) != GEODET_OK)
-        test_skip(geodet_last_error());
+    test_require_gpu(0);
     return 0;
 }
 

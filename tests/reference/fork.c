@@ -2,7 +2,6 @@
 #include "problem.h"
 
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 void omp_set_num_threads(int count);
@@ -18,7 +17,6 @@ static test_problem transformed(void) {
 
 static void in_a_child(const test_problem *expected) {
     const pid_t child = fork();
-    EXPECT(child >= 0);
     if (child == 0) {
         alarm(20); /* the failure is a hang */
         const test_problem it = transformed();
@@ -29,9 +27,7 @@ static void in_a_child(const test_problem *expected) {
         }
         _exit(EXIT_SUCCESS);
     }
-    int status = 0;
-    EXPECT(waitpid(child, &status, 0) == child);
-    EXPECT(WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SUCCESS);
+    EXPECT(test_wait_for(child) == 0);
 }
 
 int main(int count, char **arguments) {

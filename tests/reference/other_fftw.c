@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { NSIDE = 48, MAP_BYTES = 12 * NSIDE * NSIDE * (int)sizeof(double) };
@@ -42,7 +41,6 @@ static void plan_another_size(void) {
 static void synthesise_after(void (*history)(void), char *shared) {
     memset(shared, 0, MAP_BYTES);
     const pid_t child = fork();
-    EXPECT(child >= 0);
     if (child == 0) {
         history();
         const geodet_sht_options options = test_sht_options(-1, GEODET_FLOAT64);
@@ -51,9 +49,7 @@ static void synthesise_after(void (*history)(void), char *shared) {
         memcpy(shared, it.map_out.data, MAP_BYTES);
         _exit(EXIT_SUCCESS);
     }
-    int status = 0;
-    EXPECT(waitpid(child, &status, 0) == child);
-    EXPECT(WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SUCCESS);
+    EXPECT(test_wait_for(child) == 0);
 }
 
 int main(int count, char **arguments) {

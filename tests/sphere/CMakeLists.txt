@@ -1,7 +1,7 @@
 geodet_add_test(sphere.fields SOURCES fields.c ARGUMENTS reference)
-geodet_add_test(standin.fields SOURCES fields.c ARGUMENTS cuda
+geodet_add_run(standin.fields test_sphere_fields cuda
   ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
-geodet_add_test(gpu.fields SOURCES fields.c ARGUMENTS cuda LABELS gpu)
+geodet_add_run(gpu.fields test_sphere_fields cuda LABELS gpu)
 geodet_add_test(standin.latlon-pixels SOURCES latlon_pixels.c LIBRARIES standin_cuda
   ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
 

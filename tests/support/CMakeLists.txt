@@ -3,6 +3,14 @@ target_include_directories(geodet_test_support PUBLIC .)
 target_link_libraries(geodet_test_support PUBLIC geodet m Threads::Threads)
 geodet_warnings(geodet_test_support)
 
+# geodet_add_run(name COMMAND... [ENVIRONMENT ...] [LABELS ...] [TIMEOUT seconds])
+function(geodet_add_run name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" TIMEOUT "ENVIRONMENT;LABELS")
+  add_test(NAME ${name} COMMAND ${arg_UNPARSED_ARGUMENTS})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "${arg_LABELS}"
+    TIMEOUT "${arg_TIMEOUT}" ENVIRONMENT "GEODET_BACKEND=;GEODET_CHECK=;${arg_ENVIRONMENT}")
+endfunction()
+
 # geodet_add_test(name SOURCES ... [ARGUMENTS ...] [LIBRARIES ...] [ENVIRONMENT ...] [LABELS ...])
 function(geodet_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;ARGUMENTS;LIBRARIES;ENVIRONMENT;LABELS")
@@ -10,7 +18,5 @@ function(geodet_add_test name)
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE geodet_test_support ${arg_LIBRARIES})
   geodet_warnings(${target})
-  add_test(NAME ${name} COMMAND ${target} ${arg_ARGUMENTS})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "${arg_LABELS}"
-    ENVIRONMENT "GEODET_BACKEND=;GEODET_CHECK=;${arg_ENVIRONMENT}")
+  geodet_add_run(${name} ${target} ${arg_ARGUMENTS} ENVIRONMENT ${arg_ENVIRONMENT} LABELS ${arg_LABELS})
 endfunction()

@@ -2,16 +2,15 @@
 
 test_problem test_problem_create(const char *backend, int32_t device, int64_t nside,
                                  const geodet_sht_options *options, int64_t batch) {
-    test_problem it = {.plan = test_plan(backend, device, nside, options)};
-    geodet_sht_info_init(&it.info, sizeof it.info);
-    EXPECT_OK(geodet_sht_describe(it.plan, &it.info));
+    test_problem made = {.plan = test_plan(backend, device, nside, options)};
+    made.info = test_plan_info(made.plan);
     const geodet_dtype real = options->precision;
     const geodet_dtype pair = real == GEODET_FLOAT32 ? GEODET_COMPLEX64 : GEODET_COMPLEX128;
-    it.map = test_random_array(real, device, batch, it.info.pixels, 1);
-    it.sets = test_random_array(pair, device, batch, it.info.coefficients, 2);
-    it.map_out = test_array(real, device, batch, it.info.pixels);
-    it.sets_out = test_array(pair, device, batch, it.info.coefficients);
-    return it;
+    made.map = test_random_array(real, device, batch, made.info.pixels, 1);
+    made.sets = test_random_array(pair, device, batch, made.info.coefficients, 2);
+    made.map_out = test_array(real, device, batch, made.info.pixels);
+    made.sets_out = test_array(pair, device, batch, made.info.coefficients);
+    return made;
 }
 
 void test_problem_destroy(test_problem *problem) {

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { EXIT_SKIPPED = 77 };
 
@@ -21,6 +23,29 @@ void test_fail(const char *file, int line, const char *format, ...) {
 void test_skip(const char *reason) {
     printf("skipped: %s\n", reason);
     exit(EXIT_SKIPPED);
+}
+
+void test_require_gpu(int64_t bytes) {
+    geodet_device_info info = {.size = sizeof info};
+    if (geodet_device_describe(0, &info) != GEODET_OK)
+        test_skip(geodet_last_error());
+    if (info.memory_bytes < bytes)
+        test_skip("the GPU has too little memory");
+}
+
+int test_wait_for(pid_t child) {
+    int status = 0;
+    EXPECT(child > 0 && waitpid(child, &status, 0) == child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+int64_t test_process_bytes(int column) {
+    char line[256];
+    FILE *file = fopen("/proc/self/statm", "re");
+    EXPECT(file && fgets(line, sizeof line, file) && fclose(file) == 0);
+    char *rest = NULL;
+    const int64_t mapped = strtoll(line, &rest, 10);
+    return (column ? strtoll(rest, NULL, 10) : mapped) * sysconf(_SC_PAGESIZE);
 }
 
 void test_expect_status(const char *file, int line, geodet_status actual, geodet_status expected,
@@ -135,6 +160,30 @@ geodet_context *test_named_context(const char *backend) {
     geodet_context *context = NULL;
     EXPECT_OK(geodet_context_create(&choice, &context));
     return context;
+}
+
+geodet_sht_info test_plan_info(const geodet_sht *plan) {
+    geodet_sht_info info;
+    geodet_sht_info_init(&info, sizeof info);
+    EXPECT_OK(geodet_sht_describe(plan, &info));
+    return info;
+}
+
+geodet_status test_try_plan(const char *backend, int32_t device, int64_t nside, geodet_order order,
+                            const geodet_sht_options *options, const geodet_call *call) {
+    const geodet_context_options choice = {sizeof choice, backend, -1};
+    geodet_context *context = NULL;
+    geodet_grid *grid = NULL;
+    geodet_sht *plan = NULL;
+    EXPECT_OK(geodet_grid_create_healpix(nside, order, &grid));
+    geodet_status status = geodet_context_create(&choice, &context);
+    if (status == GEODET_OK)
+        status = geodet_sht_create(context, grid, device, options, call, &plan);
+    EXPECT((plan != NULL) == (status == GEODET_OK));
+    geodet_sht_destroy(plan);
+    geodet_grid_destroy(grid);
+    geodet_context_destroy(context);
+    return status;
 }
 
 geodet_sht *test_plan(const char *backend, int32_t device, int64_t nside,
