@@ -15,7 +15,7 @@ static int64_t queued_bytes(void) {
 #else
 /* The driver hands out pages of 2 MiB, and keeps tables of its own on the heap. */
 static const memory_use grain = {.device = 2 << 20, .heap = 1 << 20, .resident = 16 << 20};
-static const suite_options options = {"cuda", 0, 0, 1e-3};
+static const suite_options options = {"cuda", 0, 0, 2e-4};
 
 static int64_t queued_bytes(void) {
     cudaMemPool_t pool = NULL;
