@@ -39,7 +39,7 @@ const case_row combine_rows[] = {
 };
 
 const case_row spread_rows[] = {
-    {SPREAD "analysis/n2/l2n/b1/f32/i1", false},
+    {SPREAD "analysis/n4/l7/b1/f32/i1", false},
     {SPREAD "{synthesis,adjoint}/n8/l3n-1/b1/f{64,32}", false},
     {SPREAD "{synthesis,adjoint}/n13/l2n/m20/b5/f{64,32}/dense", false},
     {SPREAD "analysis/n16/l2n/b1/f64/dense/i2/mask", false},
