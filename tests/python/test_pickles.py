@@ -1,6 +1,7 @@
 """Search structures survive pickling, and what 1.0.0 saved still loads."""
 
 import copy
+import multiprocessing
 import pickle
 
 import numpy as np
@@ -48,6 +49,27 @@ def test_a_polygon_index_and_a_quadtree(convert, again):
     tree.leaves[:] = 0
     assert_same(again(tree).label(spots, margin=0.1), tree.label(spots, margin=0.1))
     np.testing.assert_array_equal(to_numpy(again(tree).leaves), leaves)
+
+
+@pytest.mark.parametrize("again", COPIES)
+def test_copied_indexes_pass_gradients_to_the_copied_coordinates(device, again):
+    corners = torch.tensor([[0.0, 0], [3, 0], [0, 4]], device=device, requires_grad=True)
+    original = corners, points.Index(corners), polygons.Index(corners, [0, 3])
+    corners.data += 7
+    corners, cloud, triangle = again(original)
+    distance = cloud.knn(1, queries=corners.new_tensor([[3, 1]]))[1]
+    (distance.sum() + triangle.measure().areas.sum()).backward()
+    assert distance.item() == 1
+    assert corners.grad.tolist() == [[-2, -1.5], [2, -1], [0, 1.5]]
+
+
+def test_a_spawned_process_takes_structures_of_tensors():
+    spots = torch.rand(50, 2)
+    structures = polygons.Quadtree(spots, 5), polygons.Index(spots, [0, 50]), points.Index(spots)
+    child = multiprocessing.get_context("spawn").Process(target=len, args=(structures,))
+    child.start()
+    child.join()
+    assert child.exitcode == 0
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,22 @@ def test_forward_mode_is_on():
     assert not private.forward_mode_is_on()
 
 
+def test_forward_mode():
+    with forward_ad.dual_level():
+        dual = forward_ad.make_dual(torch.ones(1), torch.ones(1))
+        for on in (False, True):
+            with private.forward_mode(on):
+                doubled = 2 * dual
+            assert (forward_ad.unpack_dual(doubled).tangent is not None) == on
+
+
+def test_transform_key():
+    library = torch.library.Library("geodet_probe", "DEF")
+    library.define("negate(Tensor x) -> Tensor")
+    library.impl("negate", lambda x: -x, private.TRANSFORM_KEY)
+    assert torch.func.grad(torch.ops.geodet_probe.negate)(torch.ones(())) == -1
+
+
 def test_base_of():
     whole = torch.ones(4)
     assert private.base_of(whole[1:][1:]) is whole is private.base_of(whole)

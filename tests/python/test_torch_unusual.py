@@ -13,7 +13,7 @@ SQUARE = torch.tensor([[-1.0, -1], [1, -1], [1, 1], [-1, 1]])
 # None of these is an operator. Each takes a tensor [6, 2].
 CALLS = {
     "points": lambda x: polygons.label(x, SQUARE, [0, 4]),
-    "vertices": lambda x: polygons.measure(x, [0, 6]).boxes,
+    "vertices": lambda x: polygons.label(SQUARE + 1, x, [0, 6]),
     "quadtree": lambda x: polygons.quadtree(x, 2).labels,
     "tile": lambda x: tile_reduce(x, None, 0),
     "spread": lambda x: SpreadTransform(1).adjoint(x.reshape(12)),

@@ -25,9 +25,9 @@ static void of_reductions(geodet_context *context, const geodet_array *values,
     EXPECT_REFUSED(
         geodet_segment_reduce(context, values, groups, result, INTEGERS(chosen, 2), &of_max, NULL),
         "argument has shape [2], expected [2, 2]");
-    geodet_segment_options options = {sizeof options, (geodet_reduction)5, 0};
+    geodet_segment_options options = {sizeof options, (geodet_reduction)99, 0};
     EXPECT_REFUSED(geodet_segment_reduce(context, values, groups, result, NULL, &options, NULL),
-                   "reduction is 5");
+                   "reduction is 99");
     options = (geodet_segment_options){sizeof options, GEODET_REDUCTION_SUM, 2};
     EXPECT_REFUSED(geodet_segment_reduce(context, values, groups, result, NULL, &options, NULL),
                    "allow_missing is 2");

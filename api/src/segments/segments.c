@@ -16,6 +16,8 @@ typedef struct segmenting {
     shape by_row; /* of the values */
 } segmenting;
 
+enum { LAST_REDUCTION = GEODET_REDUCTION_PRODUCT };
+
 static const geodet_segment_options default_options = {.reduction = GEODET_REDUCTION_SUM};
 
 void geodet_segment_options_init(geodet_segment_options *options, size_t size) {
@@ -65,7 +67,7 @@ static geodet_status start(segmenting *request, spi_segment_step step,
     SPI_TRY(sized_read(&options, sizeof options, given, "options", error));
     if (step >= SPI_SEGMENT_SOFTMAX)
         options.reduction = GEODET_REDUCTION_SUM;
-    if ((unsigned)options.reduction > GEODET_REDUCTION_PRODUCT)
+    if ((unsigned)options.reduction > LAST_REDUCTION)
         return FAIL_ARGUMENT(error, "reduction is %d, expected a geodet_reduction",
                              (int)options.reduction);
     if ((unsigned)options.allow_missing > 1)
@@ -273,7 +275,7 @@ static geodet_status largest_workspace(const geodet_context *context, int32_t de
     const int steps = on.device != device ? 0 : integer ? 1 : SPI_SEGMENT_STEPS;
     int64_t most = 0;
     for (int step = 0; step < steps; step++) {
-        for (int reduction = 0; reduction <= GEODET_REDUCTION_PRODUCT; reduction++) {
+        for (int reduction = 0; reduction <= LAST_REDUCTION; reduction++) {
             job.reduction = (geodet_reduction)reduction;
             const int64_t needed = segments_of(&on)->workspace_bytes(&job, (spi_segment_step)step);
             most = needed > most ? needed : most;

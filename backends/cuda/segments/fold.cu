@@ -259,9 +259,11 @@ cudaError_t segments_fold(const segment_job *job, cudaStream_t stream) {
         return reduce_by<Mean>(*job, stream);
     case GEODET_REDUCTION_PRODUCT:
         return reduce_by<Product>(*job, stream);
-    default:
+    case GEODET_REDUCTION_MIN:
+    case GEODET_REDUCTION_MAX:
         return reduce_by<Extreme>(*job, stream);
     }
+    return cudaErrorInvalidValue;
 }
 
 cudaError_t segments_sum_exponentials(const segment_job *job, cudaStream_t stream) {

@@ -18,6 +18,7 @@ _NAMES = {
     if isinstance(dtype, torch.dtype)
 }
 DTYPES = {name: dtype for dtype, name in _NAMES.items()}
+_is_exporting = getattr(torch.compiler, "is_exporting", torch.compiler.is_compiling)  # from 2.7
 
 
 class Torch(Framework):
@@ -91,7 +92,8 @@ class Torch(Framework):
             return bool(torch.cuda.is_current_stream_capturing())
 
     def may_differentiate(self, array: Array) -> bool:
-        return private.transforms_are_active() or need_derivatives((array,))
+        # An exported program may be given tensors that need them, whatever its example was.
+        return private.transforms_are_active() or need_derivatives((array,)) or _is_exporting()
 
     def constant(self, array: Array) -> Array:
         return array.detach()

@@ -1,17 +1,18 @@
 """Turns a description into a PyTorch operator, and into a function that has every derivative.
 
-An operator's registered gradient serves torch.export and direct calls, but has no forward mode and
-does not work under torch.func. An autograd.Function has both. So each description is used twice.
+A gradient registered with torch.library has no forward mode and does not work under torch.func. An
+autograd.Function has both, so the operator calls one.
 The dispatcher and a Function each cost about as much as a small transform, so a call goes through
 them only if it needs to.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress, zip_longest
 from typing import Any, get_type_hints
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 from geodet._frameworks import torch_private as private
 from geodet._ops.framework import Framework
@@ -66,6 +67,11 @@ def need_derivatives(tensors: tuple[Any, ...]) -> bool:
     return False
 
 
+def _primal(tensor: Tensor) -> Any:
+    """There is only one level, but the default does not find it in a compiled graph."""
+    return forward_ad.unpack_dual(tensor, level=0).primal  # type: ignore[no-untyped-call]
+
+
 class _Rules:
     """A description's methods, with the arguments that autograd.Function gives."""
 
@@ -112,20 +118,24 @@ class _Rules:
                 kept[operation.keeps.index(name)] = None
         ctx.save_for_backward(*kept)
 
-    def _saved(self, ctx: Any) -> Saved:
-        kept = dict(zip_longest(self.operation.keeps, ctx.saved_tensors))
+    def _saved(self, ctx: Any, tensors: Sequence[Tensor | None]) -> Saved:
+        kept = dict(zip_longest(self.operation.keeps, tensors))
         saved = Saved(settings=ctx.settings, needed=self._needed(ctx), **kept)
         if self.operation.keeps_shapes:
             saved.shapes, saved.dtypes = ctx.shapes, ctx.dtypes
         return saved
 
     def backward(self, ctx: Any, gradient: Tensor, *_: Any) -> tuple[Any, ...]:
-        saved = self._saved(ctx)
+        saved = self._saved(ctx, ctx.saved_tensors)
         found = self.operation.backward(self.framework, saved, gradient)
         return tuple([found.get(x) if x in saved.needed else None for x in self.operation.names])
 
     def jvp(self, ctx: Any, *tangents: Any) -> Any:
-        tangent = self.operation.jvp(self.framework, self._saved(ctx), *tangents[: self.count])
+        # PyTorch turns forward mode off here, which hides this arithmetic from an outer jvp.
+        with private.forward_mode(True):
+            primals = [x if x is None else _primal(x) for x in ctx.saved_tensors]
+            saved = self._saved(ctx, primals)
+            tangent = self.operation.jvp(self.framework, saved, *tangents[: self.count])
         constants = (None,) * (len(self.operation.outputs) - 1)
         return (tangent, *constants) if constants else tangent
 
@@ -152,19 +162,6 @@ def _define(rules: _Rules) -> Callable[..., Any]:
             name, lambda *flat: operation.compute(rules.framework, *rules.grouped(flat)), key
         )
     torch.library.register_fake(name, lambda *flat: rules.fake(*rules.grouped(flat)), lib=_LIBRARY)
-    torch.library.register_vmap(
-        name, lambda info, axes, *flat: rules.vmap(info, axes, *rules.grouped(flat)), lib=_LIBRARY
-    )
-    if operation.differentiable:
-        of_settings = (None,) * len(operation.settings._fields)
-        torch.library.register_autograd(
-            name,
-            lambda ctx, *gradients: rules.backward(ctx, *gradients) + of_settings,
-            setup_context=lambda ctx, inputs, output: rules.setup_context(
-                ctx, rules.grouped(inputs), output
-            ),
-            lib=_LIBRARY,
-        )
     operator: Callable[..., Any] = getattr(torch.ops.geodet, str(operation.name)).default
     return operator
 
@@ -180,6 +177,11 @@ def _without_derivatives(rules: _Rules, operator: Callable[..., Any]) -> Callabl
             return rules.operation.compute(rules.framework, *arguments)
         return operator(*map(as_tensor, arguments[:-1]), *arguments[-1])
 
+    torch.library.register_vmap(
+        f"geodet::{rules.operation.name}",
+        lambda info, axes, *flat: rules.vmap(info, axes, *rules.grouped(flat)),
+        lib=_LIBRARY,
+    )
     return apply
 
 
@@ -217,6 +219,14 @@ def _with_derivatives(rules: _Rules, operator: Callable[..., Any]) -> Callable[.
             return compute(framework, *arguments)
         return operator(*tensors, *arguments[-1])
 
+    def record(*flat: Any) -> Any:
+        arguments = rules.grouped(flat)
+        return (quick.apply if need_derivatives(arguments[:-1]) else dispatch)(*arguments)
+
+    _LIBRARY.impl(operator, record, "Autograd")
+    _LIBRARY.impl(
+        operator, lambda *flat: general.apply(*rules.grouped(flat)), private.TRANSFORM_KEY
+    )
     return apply
 
 

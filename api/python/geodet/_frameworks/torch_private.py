@@ -14,6 +14,9 @@ is_zero_tensor = torch.Tensor._is_zerotensor
 """Autograd's stand-in for zeros, which has no memory."""
 transforms_are_active = _C._are_functorch_transforms_active
 below_autograd = _C._AutoDispatchBelowAutograd
+forward_mode = forward_ad._set_fwd_grad_enabled
+TRANSFORM_KEY = "FuncTorchDynamicLayerFrontMode"
+"""The dispatch key of a kernel that runs before all of torch.func's transforms."""
 _dispatch_modes, _function_modes = _C._len_torch_dispatch_stack, _C._len_torch_function_stack
 _jit_is_tracing = _C._is_tracing
 

@@ -108,6 +108,9 @@ class Framework(ABC):
         """The same values, with no derivative."""
         return array
 
+    def with_derivatives_of(self, values: Array, source: Array) -> Array:
+        return values - self.xp.nan_to_num(self.constant(source) - source)
+
     def can_look(self, array: Array) -> bool:
         """Whether its values can be read with no wait, and no trace depending on them."""
         return False

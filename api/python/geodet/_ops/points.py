@@ -168,6 +168,14 @@ class IndexKnn(Knn):
         built = handles.held(handle)
         c.point_index_knn(built, *_search(call, built.context, built.sizes, index, distance, *rest))
 
+    def batch(self, framework: Framework, size: int, axes: Axes, *arguments: Any) -> Any:
+        if size or axes[1] is None:
+            return super().batch(framework, size, axes, *arguments)
+        # An empty batch has built no index.
+        points, _, queries, _, settings = arguments
+        axes, settings = (axes[0], None, axes[2], None), Search._make((*settings, None))
+        return KNN.batch(framework, size, axes, points, None, queries, None, settings)
+
 
 class Sampling(NamedTuple):
     total: Size | None  # the result's length, if that is known without reading `count`

@@ -1,5 +1,6 @@
 """Joins of points with polygons, the sizes of polygons, and quadtrees."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +11,10 @@ from geodet._abi.loader import Handle
 from geodet._checks import choose
 from geodet._errors import ArgumentError
 from geodet._ops import segments
-from geodet._ops.call import Call, host_descriptor, pointer_to
+from geodet._ops.call import Call, host_descriptor, host_numbers, pointer_to
 from geodet._ops.dtypes import as_coordinates
 from geodet._ops.framework import Array, Framework
-from geodet._ops.operation import Operation, Results, count_pairs
+from geodet._ops.operation import Backend, Operation, Results, count_pairs
 
 
 def expect_plane(name: str, points: Array) -> None:
@@ -37,7 +38,7 @@ class Rings(NamedTuple):
     @property
     def polygons(self) -> int:
         last = self.ring_offsets if self.polygon_offsets is None else self.polygon_offsets
-        return max(int(last.size) - 1, 0)
+        return max(math.prod(last.shape) - 1, 0)
 
     def struct(self, call: Call, vertices: Array) -> c.Polygons:
         offsets = map(host_descriptor, (self.ring_offsets, self.polygon_offsets))
@@ -45,43 +46,45 @@ class Rings(NamedTuple):
 
 
 class Holes(Operation):
-    arrays = ("vertices",)
+    name = "polygon_holes"
+    arrays = ("vertices", "ring_offsets", "polygon_offsets?")
+    outputs: tuple[str, ...] = ("holes",)
+    differentiable = False
+    waits = True
 
-    def results(self, framework: Framework, vertices: Array, rings: Rings) -> Results:
-        return [((len(rings.ring_offsets) - 1,), "bool")]
-
-    def launch(self, call: Call, holes: Array, vertices: Array, rings: Rings) -> None:
-        arguments = rings.struct(call, vertices), call.array("holes", holes), call.options()
-        c.polygon_holes(context_for(rings.backend), *arguments)
-
-
-class Measure(Operation):
-    arrays = ("vertices",)
-    outputs = ("areas", "centroids", "boxes")
-
-    def results(self, framework: Framework, vertices: Array, rings: Rings) -> Results:
-        return [((rings.polygons, *rest), "float64") for rest in ((), (2,), (4,))]
+    def results(self, framework: Framework, vertices: Array, *rings: Any) -> Results:
+        return [((len(rings[0]) - 1,), "bool")]
 
     def launch(self, call: Call, *arguments: Any) -> None:
-        *sizes, vertices, rings = arguments
-        written = map(call.array, self.outputs, sizes)
-        polygons = rings.struct(call, vertices)
-        c.polygon_measure(context_for(rings.backend), polygons, *written, call.options())
+        *outputs, vertices, ring_offsets, polygon_offsets, (backend,) = arguments
+        ring_offsets, polygon_offsets = (
+            None if offsets is None else host_numbers(call.framework, "offsets", offsets)
+            for offsets in (ring_offsets, polygon_offsets)
+        )
+        polygons = Rings(ring_offsets, polygon_offsets, backend).struct(call, vertices)
+        written = map(call.array, self.outputs, outputs)
+        getattr(c, self.name)(context_for(backend), polygons, *written, call.options())
+
+
+class Measure(Holes):
+    name = "polygon_measure"
+    outputs = ("areas", "centroids", "boxes")
+
+    def results(self, framework: Framework, vertices: Array, *rings: Any) -> Results:
+        polygons = Rings(*rings).polygons
+        return [((polygons, *rest), "float64") for rest in ((), (2,), (4,))]
 
     def with_derivatives(self, framework: Framework, vertices: Array, rings: Rings) -> list[Array]:
         """The library's own sizes, whose derivatives are those of the shoelace formula."""
-        stored = framework.in_memory("vertices", vertices)
-        sizes = list(self(framework, stored, rings))
+        arguments = vertices, *rings[:2], Backend(rings.backend)
+        sizes = list(self(framework, *arguments))
         if not framework.may_differentiate(vertices):
             return sizes
-        holes = HOLES(framework, stored, rings)
+        holes = HOLES(framework, *arguments)
         again = _shoelace(
             framework, framework.converted(vertices, "float64"), holes, sizes[0], rings
         )
-        return [
-            size - framework.xp.nan_to_num(framework.constant(same) - same)
-            for size, same in zip(sizes, again, strict=True)
-        ]
+        return list(map(framework.with_derivatives_of, sizes, again))
 
 
 def _shoelace(

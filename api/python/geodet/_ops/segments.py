@@ -10,6 +10,7 @@ from geodet._errors import ArgumentError
 from geodet._ops.call import Call
 from geodet._ops.framework import Array, Framework, Shape
 from geodet._ops.operation import Axes, Gradients, Operation, Results, Saved, Size
+from geodet._ops.scans import product_of_others
 
 _REDUCTIONS = c.REDUCTION | {"softmax": 0}
 
@@ -128,40 +129,37 @@ class Product(Reduce):
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         shares = SPREAD(framework, gradient, saved.groups, None, saved.settings.summing)
-        terms = shares * self._of_others(framework, saved.values, saved.groups)
+        terms = shares * OTHERS(framework, saved.values, saved.groups, saved.settings)
         return {"values": framework.converted(terms, framework.dtype(saved.values))}
 
     def jvp(self, framework: Framework, saved: Saved, tangent: Array, _: Array) -> Array:
-        terms = tangent * self._of_others(framework, saved.values, saved.groups)
+        terms = tangent * OTHERS(framework, saved.values, saved.groups, saved.settings)
         change = REDUCE(framework, terms, saved.groups, saved.settings.summing)
         return framework.converted(change, framework.dtype(saved.values))
 
-    def _of_others(self, framework: Framework, values: Array, groups: Array) -> Array:
-        """With no division, so that zeros and infinities are right in derivatives of any order."""
-        if 0 in values.shape:
-            return values
-        xp = framework.xp
-        order = xp.argsort(groups.reshape(-1), stable=True)
-        groups = groups.reshape(-1)[order][:, None]
-        rows = xp.where(groups >= 0, values.reshape(len(order), -1)[order], 0)
-        rows = framework.converted(rows, max(framework.dtype(rows), "float32"))
-        after = self._of_earlier(framework, xp.flip(rows, (0,)), xp.flip(groups, (0,)))
-        others = self._of_earlier(framework, rows, groups) * xp.flip(after, (0,))
-        return others[xp.argsort(order)].reshape(values.shape)
 
-    @staticmethod
-    def _of_earlier(framework: Framework, rows: Array, groups: Array) -> Array:
-        """Of the earlier rows of each group, which are adjacent. Each step doubles the span."""
-        xp, can_look = framework.xp, framework.can_look(groups)
+class Others(Operation):
+    """For each row, the product of its segment's other rows.
 
-        def earlier(products: Array, step: int) -> Array:
-            factors = xp.where(groups[step:] == groups[:-step], products[:-step], 1)
-            return xp.concatenate([xp.ones_like(products[:step]), factors])
+    Its number of passes depends on the rows, which a compiler must not see.
+    """
 
-        products, step = earlier(rows, 1), 1
-        while step < len(rows) and not (can_look and (groups[step:] != groups[:-step]).all()):
-            products, step = products * earlier(products, step), 2 * step
-        return products
+    name = "segment_product_of_others"
+    arrays = keeps = ("values", "groups")
+    settings = Settings
+
+    def results(self, framework: Framework, values: Array, *_: Any) -> Results:
+        return [(values.shape, max(framework.dtype(values), "float32"))]
+
+    def compute(self, framework: Framework, values: Array, groups: Array, *_: Any) -> Array:
+        return product_of_others(framework, groups, values)
+
+    def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
+        change = self.jvp(framework, saved, gradient, None)  # the Jacobian is symmetric
+        return {"values": framework.converted(change, framework.dtype(saved.values))}
+
+    def jvp(self, framework: Framework, saved: Saved, tangent: Array, _: Array) -> Array:
+        return product_of_others(framework, saved.groups, saved.values, tangent)
 
 
 class Spread(Operation):
@@ -277,7 +275,7 @@ class SoftmaxGradient(Operation):
         return framework.xp.where(present, h * (g - first) - factor * second, 0)
 
 
-REDUCE, EXTREME, PRODUCT, SPREAD = Reduce(), Extreme(), Product(), Spread()
+REDUCE, EXTREME, PRODUCT, OTHERS, SPREAD = Reduce(), Extreme(), Product(), Others(), Spread()
 SOFTMAX, SOFTMAX_GRADIENT = Softmax(), SoftmaxGradient()
-BY_NAME = {"min": EXTREME, "max": EXTREME, "product": PRODUCT, "softmax": SOFTMAX}
-"""The reductions that are not linear."""
+BY_NAME: dict[str, Operation] = {"sum": REDUCE, "mean": REDUCE, "min": EXTREME, "max": EXTREME}
+BY_NAME |= {"product": PRODUCT, "softmax": SOFTMAX}

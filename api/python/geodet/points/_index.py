@@ -3,6 +3,7 @@
 from typing import Any
 
 from geodet._errors import ArgumentError
+from geodet._frameworks import snapshots
 from geodet._frameworks.choice import adopt, framework_of, readable
 from geodet._frameworks.entry import entry
 from geodet._ops import handles
@@ -39,14 +40,16 @@ class Index:
 
     def __init__(self, points: Array, *, offsets: Any = None, backend: str | None = None) -> None:
         self._points, self._handle = _build(points, offsets, backend)
-        self._backend = backend
+        self._source, self._backend = snapshots.source_of(self._points, points), backend
 
     def __getstate__(self) -> tuple[Array, Array, str | None]:
-        points = framework_of(self._points).constant(self._points)
-        return points, handles.held(self._handle).offsets, self._backend
+        snapshot = snapshots.saved(self._points, self._source)
+        return snapshot, handles.held(self._handle).offsets, self._backend
 
     def __setstate__(self, state: tuple[Array, Array, str | None]) -> None:
-        Index.__init__(self, state[0], offsets=state[1], backend=state[2])
+        snapshot, offsets, self._backend = state
+        points, self._source = snapshots.restored(*snapshot)
+        self._points, self._handle = _build(points, offsets, self._backend)
 
     def knn(
         self,

@@ -8,6 +8,7 @@ import numpy as np
 from geodet._abi.loader import HOST
 from geodet._checks import whole_number
 from geodet._errors import ArgumentError
+from geodet._frameworks import snapshots
 from geodet._frameworks.choice import framework_of, in_memory
 from geodet._frameworks.entry import eager_entry
 from geodet._ops.call import Call, on_host
@@ -105,15 +106,17 @@ class Index(_Search):
         vertices, rings = read_polygons(vertices, ring_offsets, polygon_offsets, backend, like)
         super().__init__(vertices, rings, grow)
         self._vertices = framework_of(vertices).copy(vertices)
+        self._source = snapshots.source_of(self._vertices, vertices)
 
     def __len__(self) -> int:
         return self._rings.polygons
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return framework_of(self._vertices).constant(self._vertices), self._grow, *self._rings
+        return snapshots.saved(self._vertices, self._source), self._grow, *self._rings
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._vertices, grow, *rings = state
+        snapshot, grow, *rings = state
+        self._vertices, self._source = snapshots.restored(*snapshot)
         super().__init__(self._vertices, Rings(*rings), grow)
 
     def measure(self) -> Measures:

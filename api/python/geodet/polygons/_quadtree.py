@@ -39,21 +39,22 @@ class Quadtree:
     def __len__(self) -> int:
         return len(self.leaves)
 
-    def __getstate__(self) -> tuple[Array, str | None]:
-        return self._own_leaves(self.leaves), self._backend
+    @eager_entry
+    def __getstate__(self) -> tuple[Array, Array, str | None]:
+        # The caller may have written to `leaves`. A new tensor would be gone, with its shared
+        # memory, before a spawned process had read it.
+        framework, like = in_memory("leaves", self.leaves)
+        own = framework.download(polygons.leaves_of(Call(framework, like), self._tree))
+        return self.leaves, own, self._backend
 
-    def __setstate__(self, state: tuple[Array, str | None]) -> None:
+    def __setstate__(self, state: tuple[Array, Array, str | None]) -> None:
         self._restore(*state)
 
     @eager_entry
-    def _own_leaves(self, like: Array) -> Array:
-        """The caller may have written to `leaves`."""
-        return polygons.leaves_of(Call(*in_memory("leaves", like)), self._tree)
-
-    @eager_entry
-    def _restore(self, leaves: Array, backend: str | None) -> None:
-        self._tree = polygons.quadtree_of_leaves(Call(*in_memory("leaves", leaves)), backend)
-        self.leaves, self._backend = leaves, backend
+    def _restore(self, like: Array, leaves: Array, backend: str | None) -> None:
+        framework, like = in_memory("leaves", like)
+        self.leaves, self._backend = framework.upload(leaves.copy(), like), backend
+        self._tree = polygons.quadtree_of_leaves(Call(framework, self.leaves), backend)
 
     @eager_entry
     def label(

@@ -42,7 +42,7 @@ def _apply(operation: str, values: Array, groups: Array, count: Any, *options: A
     settings = segments.Settings(count, operation, *options)
     if operation == "gather":
         return segments.SPREAD(framework, values, groups, None, settings.summing)
-    return segments.BY_NAME.get(operation, segments.REDUCE)(framework, values, groups, settings)
+    return segments.BY_NAME[operation](framework, values, groups, settings)
 
 
 def run(
