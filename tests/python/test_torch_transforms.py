@@ -54,6 +54,7 @@ def test_forward_mode_twice(device, function):
 
 
 @each_function
+@pytest.mark.filterwarnings("ignore:.*get_attr", "ignore:Node .* does not reference")  # of 2.5
 def test_a_program_exported_without_gradients_has_both_modes(function):
     x, u, _ = inputs("cpu")
     module = type("Module", (torch.nn.Module,), {"forward": lambda _, x: function(x)})()

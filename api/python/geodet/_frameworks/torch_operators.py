@@ -99,8 +99,8 @@ class _Rules:
 
     def setup_context(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
         operation, outputs = self.operation, output if isinstance(output, tuple) else (output,)
-        if len(outputs) > 1:
-            ctx.mark_non_differentiable(*outputs[1:])
+        if constants := outputs[operation.differentiable :]:
+            ctx.mark_non_differentiable(*constants)
         ctx.settings = inputs[-1]
         if operation.keeps_shapes:
             given = [
@@ -166,31 +166,42 @@ def _define(rules: _Rules) -> Callable[..., Any]:
     return operator
 
 
-def _without_derivatives(rules: _Rules, operator: Callable[..., Any]) -> Callable[..., Any]:
-    def as_tensor(array: Any) -> Tensor | None:
-        if isinstance(array, Tensor):
-            return array.detach()
-        return None if array is None else torch.tensor(array, device="cpu")
-
-    def apply(*arguments: Any) -> Any:
-        if are_plain(arguments[:-1]) and not private.transforms_are_active():
-            return rules.operation.compute(rules.framework, *arguments)
-        return operator(*map(as_tensor, arguments[:-1]), *arguments[-1])
-
-    torch.library.register_vmap(
-        f"geodet::{rules.operation.name}",
-        lambda info, axes, *flat: rules.vmap(info, axes, *rules.grouped(flat)),
-        lib=_LIBRARY,
-    )
-    return apply
+def _function(rules: _Rules, **methods: Callable[..., Any]) -> Any:
+    if rules.operation.differentiable:
+        methods["backward"] = lambda ctx, *gradients: (*rules.backward(ctx, *gradients), None)
+        methods["jvp"] = rules.jvp
+    body = {key: staticmethod(method) for key, method in methods.items()}
+    return type(str(rules.operation.name), (torch.autograd.Function,), body)
 
 
-def _with_derivatives(rules: _Rules, operator: Callable[..., Any]) -> Callable[..., Any]:
-    framework, compute = rules.framework, rules.operation.compute
+def _as_constant(array: Any) -> Tensor | None:
+    if isinstance(array, Tensor):
+        return array.detach()
+    return None if array is None else torch.tensor(array, device="cpu")
+
+
+def register(framework: Framework, operation: Operation) -> Callable[..., Any]:
+    """Defines its operator, and gives the function that applies it in every mode."""
+    if operation.name is None:
+        return lambda *arguments: operation.compute(framework, *arguments)
+    rules, compute = _Rules(framework, operation), operation.compute
+    operator = _define(rules)
 
     def dispatch(*arguments: Any) -> Any:
         with private.below_autograd():
             return operator(*arguments[:-1], *arguments[-1])
+
+    # torch.func needs a separate setup_context, which makes every call inspect a signature.
+    general = _function(rules, forward=dispatch, setup_context=rules.setup_context, vmap=rules.vmap)
+    _LIBRARY.impl(operator, lambda *x: general.apply(*rules.grouped(x)), private.TRANSFORM_KEY)
+
+    def apply_to_constants(*arguments: Any) -> Any:
+        if are_plain(arguments[:-1]) and not private.transforms_are_active():
+            return compute(framework, *arguments)
+        return operator(*map(_as_constant, arguments[:-1]), *arguments[-1])
+
+    if not operation.differentiable:
+        return apply_to_constants
 
     def forward_and_set_up(ctx: Any, *arguments: Any) -> Any:
         output = (
@@ -199,15 +210,13 @@ def _with_derivatives(rules: _Rules, operator: Callable[..., Any]) -> Callable[.
         rules.setup_context(ctx, arguments, output)
         return output
 
-    def function(**methods: Callable[..., Any]) -> Any:
-        methods["backward"] = lambda ctx, *gradients: (*rules.backward(ctx, *gradients), None)
-        methods["jvp"] = rules.jvp
-        body = {key: staticmethod(method) for key, method in methods.items()}
-        return type(str(rules.operation.name), (torch.autograd.Function,), body)
+    quick = _function(rules, forward=forward_and_set_up)
 
-    # torch.func needs a separate setup_context, which makes every call inspect a signature.
-    general = function(forward=dispatch, setup_context=rules.setup_context, vmap=rules.vmap)
-    quick = function(forward=forward_and_set_up)
+    def record(*flat: Any) -> Any:
+        arguments = rules.grouped(flat)
+        return (quick.apply if need_derivatives(arguments[:-1]) else dispatch)(*arguments)
+
+    _LIBRARY.impl(operator, record, "Autograd")
 
     def apply(*arguments: Any) -> Any:
         if private.transforms_are_active():
@@ -219,21 +228,4 @@ def _with_derivatives(rules: _Rules, operator: Callable[..., Any]) -> Callable[.
             return compute(framework, *arguments)
         return operator(*tensors, *arguments[-1])
 
-    def record(*flat: Any) -> Any:
-        arguments = rules.grouped(flat)
-        return (quick.apply if need_derivatives(arguments[:-1]) else dispatch)(*arguments)
-
-    _LIBRARY.impl(operator, record, "Autograd")
-    _LIBRARY.impl(
-        operator, lambda *flat: general.apply(*rules.grouped(flat)), private.TRANSFORM_KEY
-    )
     return apply
-
-
-def register(framework: Framework, operation: Operation) -> Callable[..., Any]:
-    """Defines its operator, and gives the function that applies it in every mode."""
-    if operation.name is None:
-        return lambda *arguments: operation.compute(framework, *arguments)
-    rules = _Rules(framework, operation)
-    wrap = _with_derivatives if operation.differentiable else _without_derivatives
-    return wrap(rules, _define(rules))
