@@ -188,7 +188,8 @@ static geodet_status add_mask(operation *op, const geodet_array *mask, const sha
 static bool may_hold_unseen(const transform *request, const geodet_array *sets) {
     const spi_sht_problem *problem = request->job.problem;
     const spi_modes *modes = &problem->modes;
-    const int64_t at = problem->spin * (modes->layout == GEODET_LAYOUT_DENSE ? modes->orders : 1);
+    const int64_t at =
+        (int64_t)problem->spin * (modes->layout == GEODET_LAYOUT_DENSE ? modes->orders : 1);
     for (int64_t set = 0; set < request->job.batch && problem->spin <= modes->lmax; set++)
         if (unseen_may_be_in(
                 real_at(sets->data, problem->precision, 2 * (set * modes->count + at))))
