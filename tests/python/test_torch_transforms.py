@@ -54,8 +54,10 @@ def test_forward_mode_twice(device, function):
 
 
 @each_function
-@pytest.mark.filterwarnings("ignore:.*get_attr", "ignore:Node .* does not reference")  # of 2.5
+@pytest.mark.filterwarnings("ignore::UserWarning:torch.fx", "ignore:.*get_attr")  # of 2.5
 def test_a_program_exported_without_gradients_has_both_modes(function):
+    if function is FUNCTIONS["measure"] and torch.__version__ < "2.6":
+        pytest.skip("PyTorch 2.5 exports a NumPy constant as a fake tensor")
     x, u, _ = inputs("cpu")
     module = type("Module", (torch.nn.Module,), {"forward": lambda _, x: function(x)})()
     exported = torch.export.export(module, (x,), strict=False).module()
