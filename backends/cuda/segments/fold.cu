@@ -263,7 +263,7 @@ cudaError_t segments_fold(const segment_job *job, cudaStream_t stream) {
     case GEODET_REDUCTION_MAX:
         return reduce_by<Extreme>(*job, stream);
     }
-    return cudaErrorInvalidValue;
+    return cudaErrorNotSupported;
 }
 
 cudaError_t segments_sum_exponentials(const segment_job *job, cudaStream_t stream) {
