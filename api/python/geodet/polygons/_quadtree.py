@@ -39,16 +39,18 @@ class Quadtree:
     def __len__(self) -> int:
         return len(self.leaves)
 
-    @eager_entry
     def __getstate__(self) -> tuple[Array, Array, str | None]:
-        # The caller may have written to `leaves`. A new tensor would be gone, with its shared
-        # memory, before a spawned process had read it.
-        framework, like = in_memory("leaves", self.leaves)
-        own = framework.download(polygons.leaves_of(Call(framework, like), self._tree))
-        return self.leaves, own, self._backend
+        # A new tensor would be gone, with its shared memory, before a spawned process had read it.
+        return self.leaves, self._own_leaves(self.leaves), self._backend
 
     def __setstate__(self, state: tuple[Array, Array, str | None]) -> None:
         self._restore(*state)
+
+    @eager_entry
+    def _own_leaves(self, like: Array) -> Array:
+        """On the host. The caller may have written to `leaves`."""
+        call = Call(*in_memory("leaves", like))
+        return call.framework.download(polygons.leaves_of(call, self._tree))
 
     @eager_entry
     def _restore(self, like: Array, leaves: Array, backend: str | None) -> None:
