@@ -1,6 +1,7 @@
 """Each private name of PyTorch's that the package uses still means what it did."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from torch.overrides import BaseTorchFunctionMode
 from torch.utils.flop_counter import FlopCounterMode
 
 import geodet
+from geodet import points
 from geodet._frameworks import torch_private as private
 
 
@@ -107,3 +109,14 @@ def test_store_of(monkeypatch):
 def test_raw_stream():
     with torch.cuda.stream(stream := torch.cuda.Stream()):
         assert private.raw_stream(0) == stream.cuda_stream
+
+
+def test_dynamo_never_walks_the_loaded_modules(monkeypatch):
+    from torch._dynamo.variables.builder import VariableBuilder
+
+    seen, build = [], VariableBuilder.__call__
+    monkeypatch.setattr(VariableBuilder, "__call__", lambda own, x: seen.append(x) or build(own, x))
+    cloud = torch.rand(5, 3)
+    torch.compile(lambda x: points.knn(x, 2), fullgraph=True, backend="eager")(cloud)
+    assert any(value is cloud for value in seen)
+    assert not any(value is sys.modules for value in seen)

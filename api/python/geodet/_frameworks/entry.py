@@ -17,10 +17,28 @@ def _plain(value: Any) -> Any:
     return value.key if isinstance(value, Grid) else value
 
 
+def _has_torch() -> bool:
+    return sys.modules.get("torch") is not None
+
+
+# What torch.compiler.assume_constant_result sets, without importing PyTorch. Dynamo would otherwise
+# walk sys.modules, and fail when its own lazy imports change that meanwhile.
+vars(_has_torch)["_dynamo_marked_constant"] = True
+
+
+def _is_compiling() -> bool:
+    if not _has_torch():
+        return False
+    import torch
+
+    return torch.compiler.is_dynamo_compiling()
+
+
 def _wrap(function: Callable[P, R], name: str | None) -> Callable[P, R]:
     def call(*arguments: Any, **keywords: Any) -> Any:
-        torch = sys.modules.get("torch")
-        if torch is not None and torch.compiler.is_dynamo_compiling():
+        if _is_compiling():
+            import torch
+
             import geodet._frameworks.torch_compiler as compiler
 
             values = [*arguments, *keywords.values()]
