@@ -52,6 +52,10 @@ typedef struct spi_sht_problem {
     int64_t table_bytes;
     bool plain_phase;  /* without the Condon-Shortley factor (-1)^m */
     bool drops_orders; /* a ring has none above half of its length */
+    bool iterates;     /* HEALPix that folds: a back end with the slots for it does the iterating */
+    /* The same up to a lower degree, for the default analysis; or null. Lasts as long as the plan.
+     */
+    const struct spi_sht_problem *coarse;
 } spi_sht_problem;
 
 /* Rank r's part is from bounds[r] up to bounds[r + 1], in units. */
@@ -77,6 +81,8 @@ typedef struct spi_transform {
     double order_factor;   /* on each coefficient with m > 0, read or written */
     double nyquist_factor; /* if the plan drops orders, on the one at half of a ring's length */
     const spi_exchanger *exchanger; /* for use between the two stages, if there are several ranks */
+    int32_t iterations;             /* above 0 in the two iterated transforms alone */
+    int32_t coarse_iterations;      /* 0 for one level */
 } spi_transform;
 
 /* output[i] = (keep[i % keep_count] ? x[i] : 0) + y_factor * y[i], over real numbers. */
@@ -150,6 +156,13 @@ typedef geodet_status spi_transformer(const void *plan, const spi_transform *job
       const spi_call *call)                                                                        \
     X(REQUIRED, geodet_status, sphere, adjoint, const void *plan, const spi_transform *job,        \
       const spi_call *call)                                                                        \
+    /* All three or none. They give analysis.c's sum, in which F is the transform with this job,   \
+     * without a Legendre pass for each term: see spi_projection.h. */                             \
+    X(OPTIONAL, int64_t, sphere, iterated_workspace_bytes, const void *plan, int64_t batch)        \
+    X(OPTIONAL, geodet_status, sphere, iterated_synthesis, const void *plan,                       \
+      const spi_transform *job, const spi_call *call)                                              \
+    X(OPTIONAL, geodet_status, sphere, iterated_adjoint, const void *plan,                         \
+      const spi_transform *job, const spi_call *call)                                              \
     SPI_RUNS(X, sphere, combine, spi_combination)                                                  \
     SPI_RUNS(X, sphere, spectrum, spi_spectrum)                                                    \
     SPI_RUNS(X, sphere, filter, spi_filter)                                                        \

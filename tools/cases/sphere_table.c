@@ -53,6 +53,17 @@ const case_row sphere_rows[] = {
      false},
     {ANALYSIS "n{64,512}/l3n-1/b1/f{64,32}/idefault{,/table0/gradient}", false},
 
+    /* Iterations on the rings: over several blocks of them, at bands far below and above the
+     * grid's, with each spin, and in more than one go. */
+    {ANALYSIS "n{17,40}/l{0,3,3n-1}{,/m0}{,/s1,/s2}/b1/f{64,32}/i2", false},
+    {ANALYSIS "n17/l{2n,4n}{,/s1,/s2,/s3}/b{1,3}/f{64,32}/i3{,/gradient}", false},
+    {ANALYSIS "n{3,70}/l{31,32,40}/s32/b1/f{64,32}/i1", false},
+    {ANALYSIS "n9/l{1n,3n-1}/b2/f{64,32}/i{4,5,10,40}{,/mask/gradient}", false},
+    {ANALYSIS "n{33,100}/l3n-1{,/s1,/s2}/b{1,5}/f{64,32}/idefault{,/gradient}", false},
+    {ANALYSIS "n{64,256}/l3n-1{,/s2}/b17/f32/i{3,default}", false},
+    {ANALYSIS "n512/l3n-1/s2/b1/f{64,32}/idefault", false},
+    {ANALYSIS "n1025/l{20,1n}{,/s2}/b1/f{64,32}/i3", false},
+
     /* Short rings that drop orders. */
     {"sphere/{synthesis,adjoint,analysis}/n{1,5}/l4n-2/b{1,9}/f{64,32}/drop{,/gradient}", false},
     {BOTH_WAYS "{n4,gauss6x8,lobatto7x9}/l14/s1/b{1,5}/f{64,32}/dense/drop", false},

@@ -3,11 +3,21 @@
  * and that of B in place of B; the mask moves from the start to the end.
  *
  * With two levels, the first terms of that sum have only the coarse level's coefficients. In the
- * gradient, the last terms do. */
+ * gradient, the last terms do.
+ *
+ * A back end that iterates gives several terms of the sum for each F. */
 #include "analysis.h"
 
 #include "dispatch/operation.h"
 #include "runtime/call.h"
+
+/* Within such an F, what the coefficients cannot hold piles up with each term, and so does its
+ * rounding error. A true residual in between removes that. */
+enum { MOST_TERMS_AT_ONCE = 5 };
+
+static int64_t terms_at_once(const analysis_job *job, const spi_sphere_table *sphere) {
+    return backend_iterates(sphere, job->problem) ? MOST_TERMS_AT_ONCE : 1;
+}
 
 /* Offsets in the workspace, where the residual comes first. The back end's part is last, so that in
  * check mode a guard band follows it. */
@@ -24,7 +34,7 @@ static int64_t reals_of(const analysis_job *job, const spi_sht_problem *level, b
 }
 
 static layout lay_out(const analysis_job *job, const spi_sphere_table *sphere) {
-    const bool iterates = job->iterations > 0;
+    const bool iterates = job->iterations >= terms_at_once(job, sphere);
     layout at = {iterates && sphere->widens ? GEODET_FLOAT64 : job->problem->precision, 0, 0, 0, 0};
     const bool widened = at.precision != job->problem->precision;
     const int64_t unit = geodet_dtype_bytes(at.precision);
@@ -54,6 +64,7 @@ typedef struct iteration {
     void *residual;
     progress_step step;
     spi_call call;
+    int64_t terms_at_once;
 } iteration;
 
 static geodet_status run_pass(iteration *run, sphere_level level, bool synthesis,
@@ -65,15 +76,21 @@ static geodet_status run_pass(iteration *run, sphere_level level, bool synthesis
     return status;
 }
 
-/* F. */
-static geodet_status estimate(iteration *run, sphere_level level, const void *from, void *to) {
+/* F, with as many as it can of the terms that are left. */
+static geodet_status estimate(iteration *run, sphere_level level, int64_t further_terms,
+                              const void *from, void *to) {
     const bool gradient = run->job->gradient;
-    return run_pass(run, level, gradient,
-                    (spi_transform){.input = from,
-                                    .output = to,
-                                    .weighted = true,
-                                    .order_factor = gradient ? 0.5 : 1,
-                                    .nyquist_factor = 1});
+    const int64_t inner =
+        further_terms < run->terms_at_once ? further_terms : run->terms_at_once - 1;
+    return run_pass(
+        run, level, gradient,
+        (spi_transform){.input = from,
+                        .output = to,
+                        .weighted = true,
+                        .order_factor = gradient ? 0.5 : 1,
+                        .nyquist_factor = 1,
+                        .iterations = (int32_t)inner,
+                        .coarse_iterations = inner ? (int32_t)run->job->coarse_iterations : 0});
 }
 
 /* B, into the residual. */
@@ -122,10 +139,10 @@ static geodet_status find_residual(iteration *run, sphere_level level, const voi
 }
 
 /* sum += factor * F(residual). */
-static geodet_status correct(iteration *run, sphere_level level, double factor, void *correction,
-                             void *sum) {
+static geodet_status correct(iteration *run, sphere_level level, int64_t further_terms,
+                             double factor, void *correction, void *sum) {
     const analysis_job *job = run->job;
-    SPI_TRY(estimate(run, level, run->residual, correction));
+    SPI_TRY(estimate(run, level, further_terms, run->residual, correction));
     return combine(
         run, (spi_combination){.count = reals_of(job, level ? job->coarse : job->problem, false),
                                .x = sum,
@@ -139,19 +156,19 @@ static geodet_status correct(iteration *run, sphere_level level, double factor, 
 
 static geodet_status iterate(iteration *run, sphere_level level, int64_t count, void *correction,
                              void *sum) {
-    for (int64_t done = 0; done < count; done++) {
+    for (int64_t left = count; left > 0; left -= run->terms_at_once) {
         SPI_TRY(find_residual(run, level, sum));
-        SPI_TRY(correct(run, level, 1, correction, sum));
+        SPI_TRY(correct(run, level, left - 1, 1, correction, sum));
     }
     return GEODET_OK;
 }
 
 /* The coarse level's sum is where the full level's corrections will be, and the other way round. */
 static geodet_status start_from_coarse(iteration *run, const void *map, void *coarse, void *full) {
-    SPI_TRY(estimate(run, COARSE_LEVEL, map, coarse));
+    SPI_TRY(estimate(run, COARSE_LEVEL, 0, map, coarse));
     SPI_TRY(iterate(run, COARSE_LEVEL, run->job->coarse_iterations, full, coarse));
     SPI_TRY(find_residual(run, COARSE_LEVEL, coarse));
-    SPI_TRY(estimate(run, FULL_LEVEL, run->residual, full));
+    SPI_TRY(estimate(run, FULL_LEVEL, 0, run->residual, full));
     return add_across_levels(run, FULL_LEVEL, 1, coarse, full);
 }
 
@@ -160,7 +177,7 @@ static geodet_status end_on_coarse(iteration *run, const void *sets, void *corre
     for (int64_t done = 0; done <= run->job->coarse_iterations; done++) {
         SPI_TRY(model(run, COARSE_LEVEL, sum));
         SPI_TRY(add_across_levels(run, COARSE_LEVEL, -1, sets, run->residual));
-        SPI_TRY(correct(run, COARSE_LEVEL, -1, correction, sum));
+        SPI_TRY(correct(run, COARSE_LEVEL, 0, -1, correction, sum));
     }
     return GEODET_OK;
 }
@@ -181,12 +198,18 @@ geodet_status analysis_run(const analysis_job *job, const transformer *with, con
     const bool widened = at.precision != given;
     char *const workspace = call->workspace;
     void *sum = widened ? workspace + at.wide_sum : output;
-    void *correction = job->iterations > 0 ? workspace + at.correction : NULL;
-
-    iteration run = {job,       with, sphere, at.precision, masked_copy(job, true, mask),
-                     workspace, {0},  {0}};
-    const double coarse_passes = job->coarse ? 2 * (double)job->coarse_iterations + 2 : 0;
-    run.call = call_step(call, 0, coarse_passes + 2 * (double)job->iterations + 1, &run.step);
+    iteration run = {.job = job,
+                     .with = with,
+                     .sphere = sphere,
+                     .precision = at.precision,
+                     .read = masked_copy(job, true, mask),
+                     .residual = workspace,
+                     .terms_at_once = terms_at_once(job, sphere)};
+    const int64_t residuals = job->iterations / run.terms_at_once;
+    void *correction = residuals > 0 ? workspace + at.correction : NULL;
+    const bool composes_levels = job->coarse && run.terms_at_once == 1;
+    const double coarse_passes = composes_levels ? 2 * (double)job->coarse_iterations + 2 : 0;
+    run.call = call_step(call, 0, coarse_passes + 2 * (double)residuals + 1, &run.step);
     const int64_t own_bytes = analysis_workspace_bytes(job, sphere);
     if (own_bytes > 0)
         run.call.workspace = workspace + own_bytes;
@@ -202,10 +225,11 @@ geodet_status analysis_run(const analysis_job *job, const transformer *with, con
         SPI_TRY(combine(&run, first_read));
         input = first_read.output;
     }
-    SPI_TRY(job->coarse && !job->gradient ? start_from_coarse(&run, input, correction, sum)
-                                          : estimate(&run, FULL_LEVEL, input, sum));
-    SPI_TRY(iterate(&run, FULL_LEVEL, job->iterations, correction, sum));
-    if (job->coarse && job->gradient)
+    SPI_TRY(composes_levels && !job->gradient
+                ? start_from_coarse(&run, input, correction, sum)
+                : estimate(&run, FULL_LEVEL, job->iterations, input, sum));
+    SPI_TRY(iterate(&run, FULL_LEVEL, job->iterations - (run.terms_at_once - 1), correction, sum));
+    if (composes_levels && job->gradient)
         SPI_TRY(end_on_coarse(&run, input, correction, sum));
 
     spi_combination write = masked_copy(job, false, mask);

@@ -26,7 +26,7 @@ geodet_status plan_create_level(const engine *on, const spi_sht_problem *problem
 
 int64_t plan_held_bytes(const geodet_sht *plan) {
     int64_t bytes = 0;
-    for (int level = 0; level < plan->levels; level++)
+    for (int level = 0; level < MOST_LEVELS && plan->backend_plans.of[level]; level++)
         bytes += sphere_of(&plan->engine)->plan_bytes(plan->backend_plans.of[level]);
     return bytes;
 }
@@ -41,11 +41,10 @@ geodet_status plan_on_reference(const geodet_sht *plan, const engine *reference,
     geodet_status status = GEODET_OK;
     pthread_mutex_lock(&twin->lock);
     twin->sphere = sphere_of(reference);
-    for (int level = 0; level < plan->levels && status == GEODET_OK; level++)
-        if (!twin->plans.of[level])
-            status =
-                plan_create_level(reference, level == FULL_LEVEL ? &plan->problem : &plan->coarse,
-                                  &twin->plans.of[level], error);
+    const spi_sht_problem *problems[MOST_LEVELS] = {&plan->problem, plan->problem.coarse};
+    for (int level = 0; level < MOST_LEVELS && status == GEODET_OK; level++)
+        if (problems[level] && !twin->plans.of[level])
+            status = plan_create_level(reference, problems[level], &twin->plans.of[level], error);
     *backend_plans = &twin->plans;
     pthread_mutex_unlock(&twin->lock);
     return status;

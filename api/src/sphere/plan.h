@@ -9,7 +9,7 @@
 /* The coarse level has the degrees up to 2 nside, for HEALPix's default analysis. */
 typedef enum sphere_level { FULL_LEVEL, COARSE_LEVEL, MOST_LEVELS } sphere_level;
 
-/* One back end's plans. */
+/* One back end's plans. One that iterates has both levels in the first. */
 typedef struct level_plans {
     void *of[MOST_LEVELS];
 } level_plans;
@@ -27,11 +27,10 @@ struct geodet_sht {
     int32_t device; /* of the arrays */
     geodet_grid grid;
     spi_sht_problem problem;
-    spi_sht_problem coarse; /* if there are two levels */
-    int levels;
-    void *pairs;          /* owns problem.pairs */
-    int64_t *first_pairs; /* owns problem.spread.first_pairs */
-    geodet_comm *comm;    /* null unless it is spread */
+    spi_sht_problem coarse; /* owns problem.coarse */
+    void *pairs;            /* owns problem.pairs */
+    int64_t *first_pairs;   /* owns problem.spread.first_pairs */
+    geodet_comm *comm;      /* null unless it is spread */
     geodet_sht_options options;
     level_plans backend_plans;
     plan_twin *twin;
@@ -42,6 +41,11 @@ struct geodet_sht {
 /* The maps of one field. */
 static inline int64_t plan_components(const geodet_sht *plan) {
     return plan->problem.spin ? 2 : 1;
+}
+
+static inline bool backend_iterates(const spi_sphere_table *sphere,
+                                    const spi_sht_problem *problem) {
+    return problem->iterates && sphere->iterated_adjoint;
 }
 
 /* Fails if so many maps and sets of coefficients exceed the memory where the back end runs. This

@@ -45,6 +45,7 @@ static geodet_status state_problem(const geodet_grid *grid, const geodet_sht_opt
                                  .table_bytes = options->table_bytes,
                                  .plain_phase = options->phase == GEODET_PHASE_NONE,
                                  .drops_orders = options->short_rings == GEODET_SHORT_RINGS_DROP};
+    problem->iterates = grid->nside && !problem->drops_orders;
     const int64_t lmax = options->lmax == -1 ? geodet_grid_lmax(grid) : options->lmax;
     const int64_t resolved = (grid->longitudes - 1) / 2;
     const int64_t mmax =
@@ -74,21 +75,28 @@ static void destroy_levels(const spi_sphere_table *sphere, const level_plans *pl
             sphere->destroy(plans->of[level]);
 }
 
-static geodet_status add_coarse_level(geodet_sht *plan, spi_error *error) {
+static geodet_status state_coarse_level(geodet_sht *plan, spi_error *error) {
     const spi_modes *full = &plan->problem.modes;
     const int64_t lmax = 2 * plan->grid.nside;
-    if (lmax == 0 || full->lmax <= lmax || full->lmax > 2 * lmax || plan->problem.drops_orders)
+    if (!plan->problem.iterates || full->lmax <= lmax || full->lmax > 2 * lmax)
         return GEODET_OK;
     spi_sht_problem *coarse = &plan->coarse;
     *coarse = plan->problem;
     SPI_TRY(modes_choose(lmax, full->mmax < lmax ? full->mmax : lmax, full->layout, &coarse->modes,
                          error));
     share_orders(coarse->spread.rank, coarse->spread.ranks, &coarse->modes);
-    const int64_t budget = coarse->table_bytes - plan_held_bytes(plan);
-    coarse->table_bytes = budget > 0 ? budget : 0;
-    SPI_TRY(plan_create_level(&plan->engine, coarse, &plan->backend_plans.of[COARSE_LEVEL], error));
-    plan->levels++;
+    plan->problem.coarse = coarse;
     return GEODET_OK;
+}
+
+static geodet_status create_levels(geodet_sht *plan, spi_error *error) {
+    const engine *on = &plan->engine;
+    SPI_TRY(plan_create_level(on, &plan->problem, &plan->backend_plans.of[FULL_LEVEL], error));
+    if (!plan->problem.coarse || backend_iterates(sphere_of(on), &plan->problem))
+        return GEODET_OK;
+    const int64_t budget = plan->problem.table_bytes - plan_held_bytes(plan);
+    plan->coarse.table_bytes = budget > 0 ? budget : 0;
+    return plan_create_level(on, &plan->coarse, &plan->backend_plans.of[COARSE_LEVEL], error);
 }
 
 static geodet_status build(geodet_sht *plan, const geodet_grid *grid,
@@ -109,10 +117,8 @@ static geodet_status build(geodet_sht *plan, const geodet_grid *grid,
     SPI_TRY(grid_describe_pairs(grid, options->weights, plan->pairs, error));
     share_pairs(&plan->problem, &share, plan->pairs);
     plan->problem.pairs = plan->pairs;
-    SPI_TRY(plan_create_level(&plan->engine, &plan->problem, &plan->backend_plans.of[FULL_LEVEL],
-                              error));
-    plan->levels = 1;
-    return add_coarse_level(plan, error);
+    SPI_TRY(state_coarse_level(plan, error));
+    return create_levels(plan, error);
 }
 
 /* Leaves what it has made in `plan`, also on failure. */
@@ -210,7 +216,7 @@ geodet_status geodet_sht_share_describe(const geodet_grid *grid, const geodet_sh
 void geodet_sht_destroy(geodet_sht *plan) {
     if (!plan)
         return;
-    if (plan->levels)
+    if (plan->backend_plans.of[FULL_LEVEL])
         destroy_levels(sphere_of(&plan->engine), &plan->backend_plans);
     destroy_levels(plan->twin->sphere, &plan->twin->plans);
     pthread_mutex_destroy(&plan->twin->lock);

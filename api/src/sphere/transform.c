@@ -47,13 +47,13 @@ static geodet_status read_options(const geodet_sht *plan, const geodet_analysis_
     const int64_t nside = plan->grid.nside;
     if (options.iterations >= 0) {
         job->iterations = options.iterations;
-    } else if (plan->levels > 1) {
+    } else if (plan->problem.coarse) {
         job->iterations = 1;
-        job->coarse = &plan->coarse;
+        job->coarse = plan->problem.coarse;
         /* The worst field, a point source at a pole, then comes back within 1e-5. */
         job->coarse_iterations = nside > 2 ? 4 : 5;
     } else {
-        job->iterations = nside && !plan->problem.drops_orders ? 3 : 0;
+        job->iterations = plan->problem.iterates ? 3 : 0;
     }
     job->diverges =
         options.iterations < 0 && job->iterations && job->problem->modes.lmax > 4 * nside;
@@ -65,7 +65,8 @@ static int64_t workspace_bytes(const geodet_sht *plan, const analysis_job *job, 
     if (job->batch == 0)
         return 0;
     return analysis_workspace_bytes(job, sphere_of(on)) +
-           transformer_workspace_bytes(&(transformer){plan, on, plans, NULL}, job->batch);
+           transformer_workspace_bytes(&(transformer){plan, on, plans, NULL}, job->batch,
+                                       job->iterations > 0);
 }
 
 static bool gives_maps(geodet_operation kind, bool gradient) {

@@ -12,11 +12,14 @@ static int64_t ring_order_bytes(const transformer *with, int64_t batch) {
     return workspace_part(batch * problem->pixels * geodet_dtype_bytes(widest));
 }
 
-int64_t transformer_workspace_bytes(const transformer *with, int64_t batch) {
-    int64_t most = 0;
-    for (int level = 0; level < with->plan->levels; level++) {
-        const int64_t bytes =
-            sphere_of(with->engine)->workspace_bytes(with->backend_plans->of[level], batch);
+int64_t transformer_workspace_bytes(const transformer *with, int64_t batch, bool iterated) {
+    const spi_sphere_table *sphere = sphere_of(with->engine);
+    void *const *plans = with->backend_plans->of;
+    int64_t most = iterated && backend_iterates(sphere, &with->plan->problem)
+                       ? sphere->iterated_workspace_bytes(plans[FULL_LEVEL], batch)
+                       : 0;
+    for (int level = 0; level < MOST_LEVELS && plans[level]; level++) {
+        const int64_t bytes = sphere->workspace_bytes(plans[level], batch);
         most = bytes > most ? bytes : most;
     }
     return ring_order_bytes(with, batch) + most;
@@ -26,6 +29,8 @@ geodet_status transformer_run(const transformer *with, sphere_level level, bool 
                               spi_transform job, const spi_call *call) {
     const spi_sphere_table *sphere = sphere_of(with->engine);
     spi_transformer *transform = synthesis ? sphere->synthesis : sphere->adjoint;
+    if (job.iterations > 0)
+        transform = synthesis ? sphere->iterated_synthesis : sphere->iterated_adjoint;
     const geodet_grid *grid = &with->plan->grid;
     const void *backend_plan = with->backend_plans->of[level];
     job.exchanger = with->exchanger;

@@ -11,7 +11,7 @@ typedef struct transformer {
 } transformer;
 
 /* Enough for either level. */
-int64_t transformer_workspace_bytes(const transformer *with, int64_t batch);
+int64_t transformer_workspace_bytes(const transformer *with, int64_t batch, bool iterated);
 
 /* It sets the job's exchanger. */
 geodet_status transformer_run(const transformer *with, sphere_level level, bool synthesis,
