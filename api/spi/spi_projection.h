@@ -22,6 +22,12 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __CUDACC__
+#define SPI_ANYWHERE static inline __host__ __device__
+#else
+#define SPI_ANYWHERE static inline
+#endif
+
 enum { SPI_MOST_RANK = 48, SPI_MOST_CANDIDATES = 256 };
 
 typedef struct spi_sweep {
@@ -31,17 +37,17 @@ typedef struct spi_sweep {
     int32_t rank;
 } spi_sweep;
 
-static inline int64_t spi_sweep_blocks(const spi_sweep *sweep) {
+SPI_ANYWHERE int64_t spi_sweep_blocks(const spi_sweep *sweep) {
     return (sweep->pair_count + sweep->block - 1) / sweep->block;
 }
 
 /* Block 0 is at the pole, and may start before pair 0. */
-static inline int64_t spi_sweep_first_pair(const spi_sweep *sweep, int64_t block) {
+SPI_ANYWHERE int64_t spi_sweep_first_pair(const spi_sweep *sweep, int64_t block) {
     return sweep->pair_count - (spi_sweep_blocks(sweep) - block) * sweep->block;
 }
 
 /* x^2 - y^2. Near the pole, x^2 itself would round the gaps away. */
-static inline double spi_sweep_gap(const spi_sweep *sweep, int64_t x, int64_t y) {
+SPI_ANYWHERE double spi_sweep_gap(const spi_sweep *sweep, int64_t x, int64_t y) {
     const spi_ring_pair *a = &sweep->pairs[x];
     const spi_ring_pair *b = &sweep->pairs[y];
     const bool polar = a->versine < 0.5 && b->versine < 0.5;
@@ -59,7 +65,8 @@ typedef struct spi_cut {
 /* Takes each node where the error is largest, until there are `rank` or the error is `enough`. Far
  * from the cut the error varies slowly, so few pairs there are tried. */
 static inline spi_cut spi_sweep_cut(const spi_sweep *sweep, int64_t cut, double enough) {
-    spi_cut made = {0};
+    spi_cut made;
+    memset(&made, 0, sizeof made);
     if (cut <= 0 || cut >= sweep->pair_count)
         return made;
     int64_t pairs[2][SPI_MOST_CANDIDATES];
@@ -106,8 +113,8 @@ static inline int32_t spi_sweep_rank(const spi_sht_problem *problem, int32_t blo
 }
 
 /* Of node k in a charge at `pair`, up to a factor that is the same for every pair. */
-static inline double spi_cut_share(const spi_sweep *sweep, const spi_cut *cut, int behind, int k,
-                                   int64_t pair) {
+SPI_ANYWHERE double spi_cut_share(const spi_sweep *sweep, const spi_cut *cut, int behind, int k,
+                                  int64_t pair) {
     double product = 1;
     for (int i = 0; i < cut->count; i++)
         product *= (i == k ? 1 : spi_sweep_gap(sweep, pair, cut->nodes[behind][i])) /
@@ -116,8 +123,8 @@ static inline double spi_cut_share(const spi_sweep *sweep, const spi_cut *cut, i
 }
 
 /* The charges on the nodes that stand for a unit charge at `pair`. */
-static inline void spi_cut_charges(const spi_sweep *sweep, const spi_cut *cut, int behind,
-                                   const double *norms, int64_t pair, double *charges) {
+SPI_ANYWHERE void spi_cut_charges(const spi_sweep *sweep, const spi_cut *cut, int behind,
+                                  const double *norms, int64_t pair, double *charges) {
     for (int k = 0; k < cut->count; k++) {
         if (pair == cut->nodes[behind][k]) {
             charges[k] = 1;
@@ -129,27 +136,36 @@ static inline void spi_cut_charges(const spi_sweep *sweep, const spi_cut *cut, i
         charges[k] = whole / (spi_sweep_gap(sweep, pair, cut->nodes[behind][k]) * norms[k]);
 }
 
-/* Fills matrix[from][to], where both count the block's pairs and then the state. A sum is over the
- * other pairs y of value(y) / (x^2 - y^2). The block's own pairs are in the sweep from the pole. */
+/* Fills a zeroed row of a step's matrix[from][to], where both count the block's pairs and then the
+ * state. A sum is over the other pairs y of value(y) / (x^2 - y^2). The block's own pairs are in
+ * the sweep from the pole. `norms` has each node of the cut that is left as its own share. */
+SPI_ANYWHERE void spi_sweep_row(const spi_sweep *sweep, int64_t block, bool from_equator,
+                                const spi_cut *entered, const spi_cut *left, const double *norms,
+                                int from, double *row) {
+    const int64_t first = spi_sweep_first_pair(sweep, block);
+    const int node = from - sweep->block;
+    if (node >= entered->count)
+        return;
+    const int64_t source = node >= 0 ? entered->nodes[from_equator][node] : first + from;
+    if (source < 0)
+        return;
+    for (int to = 0; to < sweep->block && (node >= 0 || !from_equator); to++)
+        if (first + to >= 0 && first + to != source)
+            row[to] = 1 / spi_sweep_gap(sweep, first + to, source);
+    spi_cut_charges(sweep, left, from_equator, norms, source, row + sweep->block);
+}
+
+/* Fills the whole matrix. */
 static inline void spi_sweep_step(const spi_sweep *sweep, int64_t block, bool from_equator,
                                   double *matrix) {
     const int size = sweep->block + sweep->rank;
     const int64_t first = spi_sweep_first_pair(sweep, block);
-    const int behind = from_equator;
     const spi_cut entered = spi_sweep_cut(sweep, first + (from_equator ? sweep->block : 0), 0);
     const spi_cut left = spi_sweep_cut(sweep, first + (from_equator ? 0 : sweep->block), 0);
     double norms[SPI_MOST_RANK];
     for (int k = 0; k < left.count; k++)
-        norms[k] = spi_cut_share(sweep, &left, behind, k, left.nodes[behind][k]);
+        norms[k] = spi_cut_share(sweep, &left, from_equator, k, left.nodes[from_equator][k]);
     memset(matrix, 0, (size_t)size * (size_t)size * sizeof *matrix);
-    for (int from = 0; from < sweep->block + entered.count; from++, matrix += size) {
-        const bool is_state = from >= sweep->block;
-        const int64_t source = is_state ? entered.nodes[behind][from - sweep->block] : first + from;
-        if (source < 0)
-            continue;
-        for (int to = 0; to < sweep->block && (is_state || !from_equator); to++)
-            if (first + to >= 0 && first + to != source)
-                matrix[to] = 1 / spi_sweep_gap(sweep, first + to, source);
-        spi_cut_charges(sweep, &left, behind, norms, source, matrix + sweep->block);
-    }
+    for (int from = 0; from < size; from++, matrix += size)
+        spi_sweep_row(sweep, block, from_equator, &entered, &left, norms, from, matrix);
 }

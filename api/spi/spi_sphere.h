@@ -82,7 +82,7 @@ typedef struct spi_transform {
     double nyquist_factor; /* if the plan drops orders, on the one at half of a ring's length */
     const spi_exchanger *exchanger; /* for use between the two stages, if there are several ranks */
     int32_t iterations;             /* above 0 in the two iterated transforms alone */
-    int32_t coarse_iterations;      /* 0 for one level */
+    int32_t coarse_iterations;      /* 0 for one level; with two, `iterations` is 1 */
 } spi_transform;
 
 /* output[i] = (keep[i % keep_count] ? x[i] : 0) + y_factor * y[i], over real numbers. */

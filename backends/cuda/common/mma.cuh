@@ -30,10 +30,44 @@ DEVICE_INLINE void multiply_16x8x8(double (&c)[4], const double (&a)[4], double 
                  "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
                  : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
                  : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b0), "d"(b1));
+#elif !defined(__CUDACC__)
+    standin_multiply(c, a, b0, b1);
 #else
     multiply_8x8x4(c[0], c[1], a[0], b0);
     multiply_8x8x4(c[2], c[3], a[1], b0);
     multiply_8x8x4(c[0], c[1], a[2], b1);
     multiply_8x8x4(c[2], c[3], a[3], b1);
+#endif
+}
+
+// The same in float32, on TF32's 11 bits: a number is split in two, and the product of the two low
+// parts is dropped.
+struct SplitFloat {
+    float high;
+    float low;
+};
+
+DEVICE_INLINE SplitFloat split_float(float value) {
+    const float high = __uint_as_float((__float_as_uint(value) + 0x1000U) & 0xffffe000U);
+    return {high, value - high};
+}
+
+DEVICE_INLINE void multiply_tf32(float (&c)[4], const float (&a)[4], float b0, float b1) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
+        "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+        : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+        : "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])),
+          "r"(__float_as_uint(a[3])), "r"(__float_as_uint(b0)), "r"(__float_as_uint(b1)));
+#elif defined(__CUDACC__)
+    const int lane = int(threadIdx.x) % WARP;
+    for (int k = 0; k < 8; k++) {
+        for (int i = 0; i < 4; i++)
+            c[i] = fmaf(__shfl_sync(ALL_LANES, a[k / 4 * 2 + i / 2], lane / 4 * 4 + k % 4),
+                        __shfl_sync(ALL_LANES, k < 4 ? b0 : b1, lane % 4 * 8 + i % 2 * 4 + k % 4),
+                        c[i]);
+    }
+#else
+    standin_multiply(c, a, b0, b1);
 #endif
 }

@@ -44,7 +44,11 @@ geodet_status cuda_read_hardware(int32_t device, cuda_hardware *hardware, spi_er
     SPI_TRY(read_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device,
                            &hardware->shared_capacity, error));
 
-    int kinds = major >= 8 && float64_slowdown <= 4 ? 2 : 1;
+    int slow_float64 = float64_slowdown > 4;
+    SPI_TRY(read_variable("GEODET_CUDA_SLOW_FLOAT64", 1, &slow_float64, error));
+    hardware->slow_float64 = slow_float64;
+
+    int kinds = major >= 8 && !slow_float64 ? 2 : 1;
     SPI_TRY(read_variable("GEODET_CUDA_TENSOR_CORES", 2, &kinds, error));
     hardware->float16_cores = kinds >= 1;
     hardware->float64_cores = kinds >= 2;

@@ -13,9 +13,10 @@ typedef struct cuda_hardware {
     int shared_bytes;    /* how much of that we may use */
     bool float16_cores;  /* tensor cores */
     bool float64_cores;  /* likewise, if they are faster than the plain units */
+    bool slow_float64;   /* so that float32 transforms should do without it */
 } cuda_hardware;
 
-/* Of the current device, as limited by GEODET_CUDA_SHARED_KB and GEODET_CUDA_TENSOR_CORES. */
+/* Of the current device, as changed by the GEODET_CUDA_ variables. */
 geodet_status cuda_read_hardware(int32_t device, cuda_hardware *hardware, spi_error *error);
 
 /* Adds the rates of arithmetic to an `info` that has the compute capability. */

@@ -2,17 +2,28 @@
 #pragma once
 
 #include "sphere/legendre/plan.h"
+#include "sphere/projection/plan.h"
 #include "sphere/rings/plan.h"
+
+enum { SHT_FULL, SHT_COARSE, SHT_MOST_LEVELS };
+
+/* The jobs as far as they are fixed. A table that is null is over the budget, and each call builds
+ * it in its workspace. The coarse level's spectra are in the places of the full one's. */
+typedef struct sht_level {
+    legendre_job legendre;
+    projection_job projection; /* if the problem iterates */
+    const int32_t *m_limits;   /* on the device, for the rank's pairs */
+} sht_level;
 
 typedef struct sht_plan {
     int32_t device;
     cuda_hardware hardware;
     ring_plan rings;
-    /* The jobs as far as they are fixed. A table that is null is over the budget, and each call
-     * builds it in its workspace. */
     ring_job ring;
-    legendre_job legendre;
+    sht_level levels[SHT_MOST_LEVELS];
+    int level_count;
     int32_t ranks;
+    int32_t most_bins; /* frequencies that one ring has and can tell apart */
     bool drops_orders;
     /* Of each rank's part of the spectra, as spread_plan.h gives them. One allocation. */
     int64_t *legendre_bounds;
@@ -24,11 +35,6 @@ typedef struct sht_plan {
 } sht_plan;
 
 /* Of a complex number in the plan's precision. */
-int64_t sht_value_bytes(const sht_plan *plan);
-
-/* The two tables that grow with the square of the size. Each build points the job at `memory`. */
-int64_t sht_ring_table_bytes(const sht_plan *plan);
-int64_t sht_legendre_table_bytes(const sht_plan *plan, bool with_shares);
-geodet_status sht_build_ring_table(ring_job *job, void *memory, const spi_call *call);
-geodet_status sht_build_legendre_table(legendre_job *job, bool with_shares, void *memory,
-                                       const spi_call *call);
+static inline int64_t sht_value_bytes(const sht_plan *plan) {
+    return plan->ring.is_double ? 16 : 8;
+}

@@ -19,10 +19,12 @@ struct MixJob {
 };
 
 // The functions of odd l - m come times eps(l).
-DEVICE_INLINE float factor(const legendre_job &job, int l, int m) {
+DEVICE_INLINE float factor(const legendre_job &job, int place, int m) {
+    const int l = place - degree_shift(job, m);
+    const int mu = m - degree_shift(job, m);
     const float over_eps_squared =
-        float(2 * l - 1) * float(2 * l + 1) / (float(l - m) * float(l + m));
-    return ((l - m) % 2 ? sqrtf(over_eps_squared) : 1) * (m > 0 ? float(job.order_factor) : 1);
+        float(2 * l - 1) * float(2 * l + 1) / (float(l - mu) * float(l + mu));
+    return ((l - mu) % 2 ? sqrtf(over_eps_squared) : 1) * (m > 0 ? float(job.order_factor) : 1);
 }
 
 DEVICE_INLINE Number *coefficient(const legendre_job &job, int map, int l, int position) {

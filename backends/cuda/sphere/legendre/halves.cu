@@ -1,10 +1,9 @@
-// The Legendre stage for float32 batches without a spin, on the float16 tensor cores. A block has
-// one m. The recurrence is still float64; a lane runs it for one pair, and shares the halves.
+// The Legendre stage for float32 on the float16 tensor cores. A block has one m. A lane runs the
+// recurrence for one pair, and shares the halves.
 //
 // A row of A is a map's real part, and 8 rows below is its imaginary part. B is the functions.
-#include "common/halves.cuh"
+#include "half_functions.cuh"
 #include "modes.cuh"
-#include "recurrence.cuh"
 
 namespace {
 
@@ -17,60 +16,8 @@ struct HalfJob {
     int map_tiles;
 };
 
-// A chunk of the functions of so many pairs: [even, odd][high, low][pair].
-template <int PAIRS>
-using Planes = uint4[2][2][PAIRS];
-
-class Functions {
-  public:
-    Recurrence<float, 1> recurrence;
-
-    DEVICE_INLINE Functions(const legendre_job &job, const legendre_order &order, int first,
-                            double2 (&windows)[2][WARP])
-        : recurrence(job, order, first, windows[0]),
-          shares_(reinterpret_cast<const double2 *>(job.shares + order.step_row), 1, order.rows,
-                  windows[1]),
-          cosine_(float(job.pairs[max(first + int(threadIdx.x % WARP), 0)].cosine)) {}
-
-    // Call before the first chunk that is written.
-    DEVICE_INLINE void start(int k) {
-        shares_.start(k);
-        if (k % WARP != 0)
-            shares_.turn(k);
-    }
-
-    template <int PAIRS>
-    DEVICE_INLINE void write_chunk(int k, Planes<PAIRS> &planes, int pair) {
-        recurrence.begin_chunk(k);
-        if (k % WARP == 0)
-            shares_.turn(k);
-        float values[2][LEGENDRE_CHUNK];
-#pragma unroll
-        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
-            const double2 share = shares_.at(k)[step];
-            const double own = share.x * recurrence.p[0];
-            values[0][step] = float(fma(share.y, recurrence.previous(0), own));
-            values[1][step] = float(own) * cosine_;
-            recurrence.advance(step);
-        }
-#pragma unroll
-        for (int parity = 0; parity < 2; parity++) {
-            const float(&v)[LEGENDRE_CHUNK] = values[parity];
-            const Halves h[] = {split(v[0], v[1]), split(v[2], v[3]), split(v[4], v[5]),
-                                split(v[6], v[7])};
-            planes[parity][0][pair] = {h[0].high, h[1].high, h[2].high, h[3].high};
-            planes[parity][1][pair] = {h[0].low, h[1].low, h[2].low, h[3].low};
-        }
-        recurrence.end_chunk();
-    }
-
-  private:
-    RowFeed shares_;
-    float cosine_;
-};
-
 // Each warp sums 32 pairs by OCTETS * 8 maps, on its own.
-template <int OCTETS>
+template <typename Functions, int OCTETS>
 __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
                                                     : OCTETS == 2
                                                         ? 3
@@ -89,7 +36,10 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
         return;
 
     Functions functions(job, order, first, windows[warp]);
-    const int start = functions.recurrence.skip_negligible(order.rows);
+    int start = 0;
+    for (; start < order.rows && !__any_sync(ALL_LANES, functions.matters());
+         start += LEGENDRE_CHUNK)
+        functions.skip_chunk(start);
     functions.start(start);
     const int64_t chunk = (order.row + start) / LEGENDRE_CHUNK;
     const uint4 *cells =
@@ -110,7 +60,7 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
 
     float sums[OCTETS][2][4][4] = {}; // [parity][8 pairs][C]
     for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
-        functions.write_chunk(k, planes[warp], lane);
+        write_chunk(functions, k, planes[warp], lane);
         __syncwarp();
         uint32_t words[2][2][4];
 #pragma unroll
@@ -211,7 +161,7 @@ struct Spectra {
 };
 
 // Each warp makes the functions of 32 pairs, and holds 8 maps on all the block's pairs.
-template <int WARPS>
+template <typename Functions, int WARPS>
 __global__ __launch_bounds__(WARPS *WARP, WARPS == 4   ? 2
                                           : WARPS == 2 ? 6
                                                        : 16) void half_adjoint(HalfJob half_job) {
@@ -236,9 +186,9 @@ __global__ __launch_bounds__(WARPS *WARP, WARPS == 4   ? 2
         float4 *cells = reinterpret_cast<float4 *>(job.mixed) + threadIdx.x % 4 +
                         half_cell(job, (copy * job.rows + order.row) / LEGENDRE_CHUNK, 0, map);
         int k = 0;
-        for (; k < order.rows && !__syncthreads_or(functions.recurrence.matters());
+        for (; k < order.rows && !__syncthreads_or(functions.matters());
              k += LEGENDRE_CHUNK, cells += 2 * parity_stride) {
-            functions.recurrence.skip_chunk(k);
+            functions.skip_chunk(k);
             if (fresh && map < job.maps)
                 cells[0] = cells[parity_stride] = {0, 0, 0, 0};
         }
@@ -247,7 +197,7 @@ __global__ __launch_bounds__(WARPS *WARP, WARPS == 4   ? 2
             const bool adds = !fresh && map < job.maps;
             float4 even = adds ? cells[0] : float4{0, 0, 0, 0};
             float4 odd = adds ? cells[parity_stride] : float4{0, 0, 0, 0};
-            functions.write_chunk(k, planes[buffer], int(threadIdx.x));
+            write_chunk(functions, k, planes[buffer], int(threadIdx.x));
             __syncthreads();
             even = spectra.times(planes[buffer], 0, even);
             odd = spectra.times(planes[buffer], 1, odd);
@@ -259,14 +209,15 @@ __global__ __launch_bounds__(WARPS *WARP, WARPS == 4   ? 2
     }
 }
 
+template <typename Functions>
 auto choose_kernel(int octets, bool adjoint) {
     switch (octets) {
     case 1:
-        return adjoint ? half_adjoint<1> : half_synthesis<1>;
+        return adjoint ? half_adjoint<Functions, 1> : half_synthesis<Functions, 1>;
     case 2:
-        return adjoint ? half_adjoint<2> : half_synthesis<2>;
+        return adjoint ? half_adjoint<Functions, 2> : half_synthesis<Functions, 2>;
     default:
-        return adjoint ? half_adjoint<4> : half_synthesis<4>;
+        return adjoint ? half_adjoint<Functions, 4> : half_synthesis<Functions, 4>;
     }
 }
 
@@ -276,7 +227,9 @@ cudaError_t legendre_halves(const legendre_job *job, bool adjoint, cudaStream_t 
     const int threads = adjoint ? job->group_pairs : SYNTHESIS_WARPS * WARP;
     const int groups = adjoint ? job->copies : int(divide_up(job->pair_count, threads));
     const int map_tiles = int(divide_up(job->maps, job->tile_maps));
-    return launch(choose_kernel(job->tile_maps / OCTET, adjoint),
-                  int64_t(job->columns) * groups * map_tiles, unsigned(threads), stream,
+    const auto choose =
+        job->spares_float64 ? choose_kernel<PairedFunctions> : choose_kernel<DoubleFunctions>;
+    return launch(choose(job->tile_maps / OCTET, adjoint),
+                  int64_t(job->modes.orders) * groups * map_tiles, unsigned(threads), stream,
                   HalfJob{*job, groups, map_tiles});
 }

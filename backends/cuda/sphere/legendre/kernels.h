@@ -17,11 +17,9 @@
  * the float16 kernels mix the polynomials instead, into lambda itself (see modes.cuh for their
  * layout).
  *
- * With a spin s, each m has two columns, for Wigner's d(l, m, -s) and d(l, m, s). Their recurrence
- * is the same, in x and with a row for each degree. A map is then a field, and its two numbers are
- * E + i B and E - i B, one with the sign that the mirror image gives it. Each column so yields
- * order m on one ring of the pair and -m on the other. A field has two spectra: of Q + i U in the
- * north, and then in the south. */
+ * With a spin s, Q and U are two such maps, whose order m has the functions of order |m - s|. Their
+ * coefficients are E and B after the rotations of spin.cu. Those are a packed set up to lmax + s,
+ * where each order's degrees start in the place of degree m. */
 #pragma once
 
 #include "spi_sphere.h"
@@ -43,26 +41,25 @@ enum {
     LEGENDRE_HALF_LMAX = 400000
 };
 
-typedef enum legendre_method { LEGENDRE_SCALAR, LEGENDRE_TENSOR, LEGENDRE_HALVES } legendre_method;
+typedef enum legendre_method {
+    LEGENDRE_SCALAR,
+    LEGENDRE_CUBIC,
+    LEGENDRE_TENSOR,
+    LEGENDRE_HALVES
+} legendre_method;
 
 typedef struct legendre_pair {
     double cosine;
     double sine_squared;
-    double variable;        /* x^2, or with a spin x */
-    double variable_less_1; /* with its own accuracy */
+    double cosine_squared;
     double log2_sine;
-    double log2_sides[2]; /* of 1 - x and 1 + x */
     int64_t centre;
 } legendre_pair;
 
-/* A column. */
 typedef struct legendre_order {
     int64_t row;
-    int64_t step_row; /* in the tables, where an order's two columns share their rows */
-    double seed;      /* p[0] over the two powers */
-    int32_t sine_power;
-    int32_t side_power;
-    int32_t side; /* 1 for an order's second column, whose b is negated */
+    double seed;        /* p[0] over the power of sin(theta) */
+    int32_t sine_power; /* the order of the functions */
     int32_t m;
     int32_t position; /* among the rank's orders */
     int32_t rows;
@@ -75,10 +72,10 @@ typedef struct legendre_step {
     double b;
 } legendre_step;
 
-/* Of p[k] and p[k - 1] in lambda(m + 2k), times the gain. */
+/* The gain times lambda(m + 2k) is scale (p[k] + ratio p[k - 1]). */
 typedef struct legendre_share {
-    double own;
-    double previous;
+    double scale;
+    double ratio;
 } legendre_share;
 
 typedef struct legendre_job {
@@ -87,12 +84,11 @@ typedef struct legendre_job {
     legendre_step *steps;
     legendre_share *shares; /* or null; only the float16 kernels need them */
     double *scales;         /* h[k] */
-    spi_modes modes;
+    spi_modes given;        /* of the caller's coefficients */
+    spi_modes modes;        /* of those that are mixed: the same, or with a spin the rotated ones */
     int64_t rows;
     int32_t spin;
-    int32_t components; /* 2 with a spin, else 1: columns of an order, and spectra of a map */
-    int32_t columns;
-    int32_t pole_column; /* the one that is on_pole, or -1 */
+    int32_t pole_order; /* the position of the one that is on_pole, or -1 */
     int32_t pair_count;
     int32_t maps;
     /* Pairs go in groups, counted from the equator. In the adjoint, group g adds into copy
@@ -100,28 +96,34 @@ typedef struct legendre_job {
     int32_t group_pairs;
     int32_t copies;
     legendre_method method;
-    int32_t tile_maps; /* on tensor cores: 1, 2 or 4 times a warp's */
+    int32_t tile_maps;  /* that share one recurrence, on tensor cores */
+    int32_t lane_pairs; /* in the cubic kernels */
     bool allows_halves;
+    bool spares_float64; /* the float16 kernels recur in pairs of floats, and serve any batch */
     bool is_double;
     double order_factor; /* on coefficients with m > 0 */
-    void *coefficients;
+    void *given_coefficients;
+    void *coefficients; /* the same, or room for the rotated ones, which may be the spectra's */
     double *mixed;
     void *spectra;
 } legendre_job;
 
 cudaError_t legendre_build_tables(const legendre_job *job, cudaStream_t stream);
 cudaError_t legendre_mix(const legendre_job *job, bool adjoint, cudaStream_t stream);
-
-cudaError_t legendre_mix_spin(const legendre_job *job, bool adjoint, cudaStream_t stream);
+cudaError_t legendre_rotate(const legendre_job *job, bool adjoint, cudaStream_t stream);
 cudaError_t legendre_mix_halves(const legendre_job *job, bool adjoint, cudaStream_t stream);
 
 /* Groups of 64, 128 or 256 pairs. */
 cudaError_t legendre_scalar(const legendre_job *job, bool adjoint, cudaStream_t stream);
 cudaError_t legendre_tensor(const legendre_job *job, bool adjoint, cudaStream_t stream);
-
+cudaError_t legendre_cubic(const legendre_job *job, bool adjoint, cudaStream_t stream);
 cudaError_t legendre_halves(const legendre_job *job, bool adjoint, cudaStream_t stream);
 
-/* Follows the first two of those. */
+/* Between the mixed numbers and the cubic kernels' form of them, in place. The adjoint leaves the
+ * sum of the copies in the first. */
+cudaError_t legendre_reform(const legendre_job *job, bool adjoint, cudaStream_t stream);
+
+/* Follows the sums in float64. */
 cudaError_t legendre_pole(const legendre_job *job, bool adjoint, cudaStream_t stream);
 
 #ifdef __cplusplus

@@ -71,7 +71,8 @@ struct Tile {
         Link link = {};
         if (m <= job.modes.mmax && k >= 0) {
             const legendre_order order = job.orders[first_column + index / STEPS];
-            const int l = m + 2 * k;
+            const int mu = order.sine_power;
+            const int l = mu + 2 * k;
             const double factor = m > 0 ? job.order_factor : 1;
 
             const double h = k < order.rows ? factor * job.scales[order.row + k] : 0;
@@ -79,9 +80,9 @@ struct Tile {
                 !to_mix && k > 0 && k <= order.rows ? factor * job.scales[order.row + k - 1] : 0;
             link.row = order.row + k;
             link.copies = legendre_written_copies(job, order);
-            link.even = h * eps(l + 1, m);
+            link.even = h * eps(l + 1, mu);
             link.odd = h;
-            link.neighbour = to_mix ? h * eps(l + 2, m) : previous_h * eps(l, m);
+            link.neighbour = to_mix ? h * eps(l + 2, mu) : previous_h * eps(l, mu);
             link.previous_odd = previous_h;
         }
         shared.links[index] = link;

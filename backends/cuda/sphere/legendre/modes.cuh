@@ -12,7 +12,17 @@ DEVICE_INLINE int64_t mode_index(const spi_modes &modes, int64_t l, int64_t posi
     return position * (2 * modes.lmax + 2 - modes.first_order - m + modes.order_step) / 2 + l - m;
 }
 
-// How many copies of a column's mixed coefficients the adjoint has written.
+// By how much the functions' degree and order are below those of their place in the job's modes.
+DEVICE_INLINE int degree_shift(const legendre_job &job, int m) {
+    return m - abs(m - job.spin);
+}
+
+// In the cubic form, row r of a chunk has the factor of x^(2 (r / 2)) times the p of this row.
+DEVICE_INLINE int cubic_function(int k) {
+    return k / LEGENDRE_CHUNK * LEGENDRE_CHUNK + 3 + k % 2;
+}
+
+// How many copies of an order's mixed coefficients the adjoint has written.
 DEVICE_INLINE int legendre_written_copies(const legendre_job &job, const legendre_order &order) {
     const int pairs = max(job.pair_count - order.first_pair, int(order.on_pole));
     return min((pairs + job.group_pairs - 1) / job.group_pairs, job.copies);

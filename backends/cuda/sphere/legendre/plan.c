@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Where m > l sin(theta), lambda(l, m) is about exp(-decay) by the WKB approximation. */
 static double decay(double l, double m, const spi_ring_pair *pair) {
@@ -29,11 +30,11 @@ geodet_status legendre_check_band(const spi_sht_problem *problem, spi_error *err
                     highest, problem->modes.lmax);
 }
 
-static int32_t m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair) {
+int32_t legendre_reach(const spi_sht_problem *problem, const spi_ring_pair *pair) {
     /* exp(-40) is 4e-18 and exp(-21) is 8e-10: far below one rounding of the result. */
     const double negligible = problem->precision == GEODET_FLOAT64 ? 40 : 21;
     int64_t kept = 0;
-    int64_t dropped = problem->modes.mmax + 1;
+    int64_t dropped = problem->modes.lmax + 1;
     while (dropped - kept > 1) {
         const int64_t m = (kept + dropped) / 2;
         if (decay((double)problem->modes.lmax, (double)m, pair) < negligible)
@@ -41,9 +42,14 @@ static int32_t m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair
         else
             dropped = m;
     }
+    return (int32_t)kept;
+}
+
+static int32_t m_limit(const spi_sht_problem *problem, const spi_ring_pair *pair) {
     /* A spin moves the turning point by no more than itself. */
     const int64_t held = problem->drops_orders ? pair->length / 2 : problem->modes.mmax;
-    return (int32_t)smaller(kept + problem->spin, smaller(held, problem->modes.mmax));
+    return (int32_t)smaller(legendre_reach(problem, pair) + problem->spin,
+                            smaller(held, problem->modes.mmax));
 }
 
 void legendre_m_limits(const spi_sht_problem *problem, int32_t *m_limits) {
@@ -52,102 +58,93 @@ void legendre_m_limits(const spi_sht_problem *problem, int32_t *m_limits) {
             (int32_t)larger(m_limit(problem, &problem->pairs[i]), i ? m_limits[i - 1] : 0);
 }
 
-static legendre_pair describe_pair(const spi_ring_pair *pair, bool has_spin) {
+legendre_pair legendre_describe_pair(const spi_ring_pair *pair) {
     const long double cosine = pair->cosine;
-    /* A pole moves by far less than any rounding, so that its logarithms are finite. */
+    /* A pole moves by far less than any rounding, so that its logarithm is finite. */
     const long double versine = fmaxl(pair->versine, 0x1p-400L);
     const long double sine_squared = versine * (2 - versine);
     /* The seed multiplies the logarithm by m, so it must be accurate near the equator too. */
     const long double log_squared = cosine < 0.7L ? log1pl(-cosine * cosine) : logl(sine_squared);
     return (legendre_pair){.cosine = pair->cosine,
                            .sine_squared = (double)sine_squared,
-                           .variable = has_spin ? pair->cosine : pair->cosine * pair->cosine,
-                           .variable_less_1 = (double)-(has_spin ? versine : sine_squared),
-                           .log2_sine = (double)(log_squared / (2 * M_LN2l)),
-                           .log2_sides = {(double)log2l(versine), (double)log2l(2 - versine)}};
+                           .cosine_squared = pair->cosine * pair->cosine,
+                           .log2_sine = (double)(log_squared / (2 * M_LN2l))};
 }
 
-/* With j the larger of m and s and k the smaller, the first function is
- * sqrt((2 j + 1) / (4 pi) binomial(2 j, j + k)) / 2^j sin(theta)^(j - k) (1 -+ x)^k. `norm_squared`
- * is the square of its constant for j = m and k = 0. */
-static void describe_spin_columns(const spi_sht_problem *problem, long double norm_squared,
-                                  legendre_order *columns) {
-    legendre_order *first = &columns[0];
-    const int64_t m = first->m;
-    const int64_t j = larger(m, problem->spin);
-    const int64_t k = smaller(m, problem->spin);
-    for (int64_t l = m; l < j; l++)
-        norm_squared *= (long double)(2 * l + 3) / (long double)(2 * l + 2);
-    for (int64_t i = 1; i <= k; i++)
-        norm_squared *= (long double)(j + 1 - i) / (long double)(j + i);
-    first->seed = copysign((double)sqrtl(norm_squared), first->seed);
-    first->sine_power = (int32_t)(j - k);
-    first->side_power = (int32_t)k;
-    first->rows = (int32_t)round_up(larger(problem->modes.lmax + 1 - j, 0), LEGENDRE_CHUNK);
-    legendre_order *second = &columns[1];
-    *second = *first;
-    second->side = 1;
-    second->row += first->rows;
-    second->seed *= k % 2 ? -1 : 1;
-    if (m == 0) /* the two are one function, and have the same entries */
-        second->first_pair = (int32_t)problem->pair_count;
+static spi_modes mixed_modes(const spi_sht_problem *problem) {
+    spi_modes modes = problem->modes;
+    if (problem->spin == 0)
+        return modes;
+    modes.lmax += problem->spin;
+    modes.layout = GEODET_LAYOUT_PACKED;
+    const int64_t last_m = modes.first_order + (int64_t)(modes.orders - 1) * modes.order_step;
+    modes.count = modes.orders * (2 * modes.lmax + 2 - modes.first_order - last_m) / 2;
+    return modes;
 }
 
-int64_t legendre_describe(const spi_sht_problem *problem, const int32_t *m_limits,
-                          legendre_pair *pairs, legendre_order *orders) {
-    for (int64_t i = 0; i < problem->pair_count; i++)
-        pairs[i] = describe_pair(&problem->pairs[i], problem->spin);
-
-    const int components = problem->spin ? 2 : 1;
-    int64_t row = 0;
-    int32_t first_pair = 0;
-    long double norm_squared = 1 / (4 * M_PIl); /* of lambda(m, m) / sin(theta)^m */
-    for (int64_t m = 0; m <= problem->modes.mmax; m++) {
-        while (first_pair < problem->pair_count && m_limits[first_pair] < m)
-            first_pair++;
-        const double seed = (double)sqrtl(norm_squared * (long double)(2 * m + 3));
-        const int64_t rows = round_up((problem->modes.lmax - m) / 2 + 1, LEGENDRE_CHUNK);
-        if (m % problem->modes.order_step == problem->modes.first_order) {
-            *orders = (legendre_order){.row = components * row,
-                                       .step_row = row,
-                                       .seed = m % 2 && !problem->plain_phase ? -seed : seed,
-                                       .sine_power = (int32_t)m,
-                                       .m = (int32_t)m,
-                                       .position = (int32_t)(m / problem->modes.order_step),
-                                       .rows = (int32_t)rows,
-                                       .first_pair = first_pair};
-            if (problem->spin)
-                describe_spin_columns(problem, norm_squared, orders);
-            row += orders->rows;
-            orders += components;
-        }
-        norm_squared *= (long double)(2 * m + 3) / (long double)(2 * m + 2);
-    }
-    /* With a spin above lmax there is no row, but sizes are divided by it. */
-    return components * larger(row, 1);
-}
-
-int32_t legendre_take_pole(const spi_sht_problem *problem, legendre_order *orders) {
+/* If the first pair is on the poles, in float64, takes it from the one order that is not 0 there.
+ */
+static int32_t take_pole(const spi_sht_problem *problem, legendre_order *orders) {
     const spi_modes *modes = &problem->modes;
     if (problem->precision != GEODET_FLOAT64 || problem->pairs[0].versine != 0 ||
         problem->spin > modes->mmax || problem->spin % modes->order_step != modes->first_order)
         return -1;
-    const int32_t column = problem->spin ? 2 * (int32_t)(problem->spin / modes->order_step) + 1 : 0;
-    orders[column].on_pole = true;
-    orders[column].first_pair = 1;
-    return column;
+    const int32_t position = problem->spin / modes->order_step;
+    orders[position].on_pole = true;
+    orders[position].first_pair = 1;
+    return position;
 }
 
-bool legendre_can_use_halves(const spi_sht_problem *problem, const cuda_hardware *hardware) {
-    return hardware->float16_cores && problem->precision == GEODET_FLOAT32 && !problem->spin &&
-           problem->modes.lmax <= LEGENDRE_HALF_LMAX;
+legendre_job legendre_describe(const spi_sht_problem *problem, const cuda_hardware *hardware,
+                               const int32_t *m_limits, legendre_order *orders) {
+    legendre_job job = {.given = problem->modes,
+                        .modes = mixed_modes(problem),
+                        .spin = problem->spin,
+                        .pair_count = (int32_t)problem->pair_count,
+                        .is_double = problem->precision == GEODET_FLOAT64};
+    job.allows_halves =
+        hardware->float16_cores && !job.is_double && job.modes.lmax <= LEGENDRE_HALF_LMAX;
+    job.spares_float64 = job.allows_halves && hardware->slow_float64;
+    int32_t first_pair = 0;
+    int64_t mu = 0;
+    long double norm_squared = 1 / (4 * M_PIl); /* of lambda(mu, mu) / sin(theta)^mu */
+    for (int32_t position = 0; position < job.modes.orders; position++) {
+        const int32_t m = job.modes.first_order + position * job.modes.order_step;
+        while (first_pair < problem->pair_count && m_limits[first_pair] < m)
+            first_pair++;
+        for (; mu < abs(m - problem->spin); mu++)
+            norm_squared *= (long double)(2 * mu + 3) / (long double)(2 * mu + 2);
+        for (; mu > abs(m - problem->spin); mu--)
+            norm_squared *= (long double)(2 * mu) / (long double)(2 * mu + 1);
+        const double seed = (double)sqrtl(norm_squared * (long double)(2 * mu + 3));
+        orders[position] = (legendre_order){
+            .row = job.rows,
+            .seed = m % 2 && !problem->plain_phase ? -seed : seed,
+            .sine_power = (int32_t)mu,
+            .m = m,
+            .position = position,
+            .rows = (int32_t)round_up((job.modes.lmax - m) / 2 + 1, LEGENDRE_CHUNK),
+            .first_pair = first_pair};
+        job.rows += orders[position].rows;
+    }
+    job.pole_order = take_pole(problem, orders);
+    return job;
+}
+
+static int knob(const char *name, int otherwise) {
+    return getenv(name) ? atoi(getenv(name)) : otherwise;
 }
 
 /* Below three maps, a tile wastes more than the tensor cores gain. Up to four, splitting the
  * functions into halves costs more than multiplying them whole. */
 legendre_method legendre_choose_method(const legendre_job *job, const cuda_hardware *hardware) {
+    /* Below it, the cubics would save less than their launch costs, and use up the contract. */
+    const int LEAST_CUBIC_LMAX = knob("K_CUBIC", 400);
+    if (job->spares_float64)
+        return LEGENDRE_HALVES;
     if (job->maps < 3)
-        return LEGENDRE_SCALAR;
+        return hardware->float64_cores && job->modes.lmax >= LEAST_CUBIC_LMAX ? LEGENDRE_CUBIC
+                                                                              : LEGENDRE_SCALAR;
     if (hardware->float64_cores && (!job->allows_halves || job->maps <= LEGENDRE_TENSOR_MAPS))
         return LEGENDRE_TENSOR;
     return job->allows_halves ? LEGENDRE_HALVES : LEGENDRE_SCALAR;
@@ -160,19 +157,30 @@ static int64_t wanted_warps(legendre_method method, const cuda_hardware *hardwar
 
 int64_t legendre_spare_maps(const legendre_job *job, const cuda_hardware *hardware) {
     /* A warp of the float16 kernels has twice the maps, in half the bytes each. */
-    const int64_t maps_per_warp = job->method == LEGENDRE_SCALAR ? 1 : LEGENDRE_TENSOR_MAPS;
-    return wanted_warps(job->method, hardware) * maps_per_warp / job->columns;
+    const int64_t maps_per_warp = job->method == LEGENDRE_SCALAR  ? 1
+                                  : job->method == LEGENDRE_CUBIC ? job->maps
+                                                                  : LEGENDRE_TENSOR_MAPS;
+    return wanted_warps(job->method, hardware) * maps_per_warp / job->modes.orders;
 }
 
 /* Large groups spread each step's fixed cost, and small ones fill the device. */
 static void shape_scalar(legendre_job *job, const cuda_hardware *hardware) {
-    const int64_t warps_per_group = (int64_t)job->columns * job->maps;
+    const int64_t warps_per_group = (int64_t)job->modes.orders * job->maps;
     job->group_pairs = 256;
     while (job->group_pairs > 64 &&
            (job->group_pairs >= 2 * job->pair_count ||
             warps_per_group * divide_up(job->pair_count, job->group_pairs) <
                 wanted_warps(job->method, hardware) / 2))
         job->group_pairs /= 2;
+}
+
+/* Gives the copies that would fill the device. */
+static int64_t shape_cubic(legendre_job *job, const cuda_hardware *hardware) {
+    const int warps = knob("K_WARPS", 2);
+    job->lane_pairs = job->maps == 1 ? knob("K_COUNT", 4) : 2;
+    job->group_pairs = warps * job->lane_pairs * 32;
+    return knob("K_COPIES", (int)divide_up(wanted_warps(job->method, hardware),
+                                           (int64_t)warps * job->modes.orders));
 }
 
 /* Each tile makes the functions anew, which costs about as much as one more warp's maps. */
@@ -183,18 +191,20 @@ static int64_t tiling_cost(int64_t octets, int32_t warps) {
 /* Gives the copies that would fill the device. It holds fewer warps of the wider kernels. */
 static int64_t shape_halves(legendre_job *job, const cuda_hardware *hardware) {
     const int64_t octets = divide_up(job->maps, LEGENDRE_HALF_MAPS);
-    int32_t warps = 4;
+    int32_t warps = knob("K_OCTETS", 4);
     while (warps > 1 && tiling_cost(octets, warps / 2) < tiling_cost(octets, warps))
         warps /= 2;
     job->tile_maps = warps * LEGENDRE_HALF_MAPS;
     job->group_pairs = warps * 32;
-    return divide_up(2 * wanted_warps(job->method, hardware) / warps, octets * job->columns);
+    return divide_up(2 * wanted_warps(job->method, hardware) / warps, octets * job->modes.orders);
 }
 
 void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t room_maps) {
     int64_t copies = room_maps / job->maps;
     if (job->method == LEGENDRE_SCALAR) {
         shape_scalar(job, hardware);
+    } else if (job->method == LEGENDRE_CUBIC) {
+        copies = smaller(copies, shape_cubic(job, hardware));
     } else if (job->method == LEGENDRE_HALVES) {
         copies = smaller(2 * room_maps / job->maps, shape_halves(job, hardware));
     } else {
@@ -204,18 +214,28 @@ void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, in
     job->copies = (int32_t)smaller(copies, divide_up(job->pair_count, job->group_pairs));
 }
 
+typedef cudaError_t legendre_launch(const legendre_job *, bool, cudaStream_t);
+
+/* The reform has added up the copies. */
+static cudaError_t mix_one_copy(const legendre_job *job, bool adjoint, cudaStream_t stream) {
+    legendre_job summed = *job;
+    summed.copies = 1;
+    return legendre_mix(&summed, adjoint, stream);
+}
+
 cudaError_t legendre_run(const legendre_job *job, bool adjoint, cudaStream_t stream) {
-    typedef cudaError_t step(const legendre_job *, bool, cudaStream_t);
-    step *const sums[] = {[LEGENDRE_SCALAR] = legendre_scalar,
-                          [LEGENDRE_TENSOR] = legendre_tensor,
-                          [LEGENDRE_HALVES] = legendre_halves};
-    step *mix = job->spin                        ? legendre_mix_spin
-                : job->method == LEGENDRE_HALVES ? legendre_mix_halves
-                                                 : legendre_mix;
-    if (!adjoint)
-        RETURN_IF_FAILED(mix(job, false, stream));
-    RETURN_IF_FAILED(sums[job->method](job, adjoint, stream));
-    if (job->pole_column >= 0)
-        RETURN_IF_FAILED(legendre_pole(job, adjoint, stream));
-    return adjoint ? mix(job, true, stream) : cudaSuccess;
+    legendre_launch *const methods[][3] = {
+        [LEGENDRE_SCALAR] = {legendre_mix, NULL, legendre_scalar},
+        [LEGENDRE_CUBIC] = {mix_one_copy, legendre_reform, legendre_cubic},
+        [LEGENDRE_TENSOR] = {legendre_mix, NULL, legendre_tensor},
+        [LEGENDRE_HALVES] = {legendre_mix_halves, NULL, legendre_halves}};
+    legendre_launch *const *method = methods[job->method];
+    legendre_launch *const rotate = job->spin ? legendre_rotate : NULL;
+    legendre_launch *const pole = job->pole_order >= 0 ? legendre_pole : NULL;
+    legendre_launch *const steps[2][5] = {{rotate, method[0], method[1], method[2], pole},
+                                          {method[2], pole, method[1], method[0], rotate}};
+    for (int i = 0; i < 5; i++)
+        if (steps[adjoint][i])
+            RETURN_IF_FAILED(steps[adjoint][i](job, adjoint, stream));
+    return cudaSuccess;
 }

@@ -7,18 +7,18 @@
 /* Refuses a band on which the recurrence would break the contract. */
 geodet_status legendre_check_band(const spi_sht_problem *problem, spi_error *error);
 
-/* The highest m that matters on each pair. It does not fall toward the equator. */
+/* The highest order of a scalar that matters on a pair, whatever mmax is. */
+int32_t legendre_reach(const spi_sht_problem *problem, const spi_ring_pair *pair);
+
+/* The highest m that each pair has. It does not fall toward the equator. */
 void legendre_m_limits(const spi_sht_problem *problem, int32_t *m_limits);
 
-/* Fills `orders`, and `pairs` but for their centres. Gives the number of rows. */
-int64_t legendre_describe(const spi_sht_problem *problem, const int32_t *m_limits,
-                          legendre_pair *pairs, legendre_order *orders);
+/* But for its centre. */
+legendre_pair legendre_describe_pair(const spi_ring_pair *pair);
 
-bool legendre_can_use_halves(const spi_sht_problem *problem, const cuda_hardware *hardware);
-
-/* If the first pair is on the poles, in float64, takes it from the one column that is not 0 there.
- * Gives that column, or -1 if the rank has none. */
-int32_t legendre_take_pole(const spi_sht_problem *problem, legendre_order *orders);
+/* Fills `orders`, and gives the job as far as the problem fixes it, with no array. */
+legendre_job legendre_describe(const spi_sht_problem *problem, const cuda_hardware *hardware,
+                               const int32_t *m_limits, legendre_order *orders);
 
 /* From the job's maps. The next two need it set. */
 legendre_method legendre_choose_method(const legendre_job *job, const cuda_hardware *hardware);
@@ -27,7 +27,7 @@ legendre_method legendre_choose_method(const legendre_job *job, const cuda_hardw
  * device. It never falls as the job's maps grow. */
 int64_t legendre_spare_maps(const legendre_job *job, const cuda_hardware *hardware);
 
-/* Sets the job's group_pairs, tile_maps and copies, given room for so many maps' mixed
+/* Sets the job's shape and copies, given room for so many maps' mixed
  * coefficients. */
 void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t room_maps);
 

@@ -1,6 +1,7 @@
 // The rings on the poles, where the recurrence has a double root and loses digits that float64
-// needs. Only one column is not 0 there, and its functions grow as sqrt(2 l + 1). A block has one
+// needs. Only one order is not 0 there, and its functions grow as sqrt(2 l + 1). A block has one
 // map.
+#include "modes.cuh"
 #include "recurrence.cuh"
 
 namespace {
@@ -10,25 +11,23 @@ constexpr int THREADS = 128;
 class Pole {
   public:
     DEVICE_INLINE explicit Pole(const legendre_job &job)
-        : job_(job), order_(job.orders[job.pole_column]) {}
+        : job_(job), order_(job.orders[job.pole_order]) {}
 
     DEVICE_INLINE PairSpectrum<double> spectrum() const { return {job_, 0, order_}; }
 
     // visit(p[k], the row's real parts, its imaginary parts), for this thread's rows.
     template <typename Visit>
     DEVICE_INLINE void for_each_row(Visit visit) const {
-        const double first_p = ldexp(order_.seed, order_.side_power);
         for (int k = int(threadIdx.x); k < order_.rows; k += THREADS) {
-            const double growth = (2.0 * degree(k) + 1) / (2.0 * degree(0) + 1);
+            const int row = job_.method == LEGENDRE_CUBIC ? cubic_function(k) : k;
+            const double growth = (4.0 * row + 3) / 3;
             double2 *cell = reinterpret_cast<double2 *>(job_.mixed) +
                             2 * ((order_.row + k) * job_.maps + blockIdx.x);
-            visit(first_p * sqrt(growth) / job_.scales[order_.step_row + k], cell[0], cell[1]);
+            visit(order_.seed * sqrt(growth) / job_.scales[order_.row + row], cell[0], cell[1]);
         }
     }
 
   private:
-    DEVICE_INLINE int degree(int k) const { return job_.spin ? job_.spin + k : 2 * k + 1; }
-
     const legendre_job &job_;
     legendre_order order_;
 };

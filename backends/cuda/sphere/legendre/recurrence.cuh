@@ -14,13 +14,17 @@ class RowFeed {
 
     DEVICE_INLINE void start(int k) { fetch(k / WARP * WARP); }
 
-    // Shows the window that holds row k, with y times `sign`, plus `shift` times x, in place of y.
-    DEVICE_INLINE void turn(int k, double shift = 0, double sign = 1) {
+    // Shows the window that holds row k, with each row as `convert` leaves it.
+    template <typename Convert>
+    DEVICE_INLINE void turn(int k, Convert convert) {
         __syncwarp();
-        const double y = sign * ahead_.y;
-        window_[threadIdx.x % WARP] = {ahead_.x, shift == 0 ? y : y + ahead_.x * shift};
+        convert(ahead_, window_ + threadIdx.x % WARP);
         __syncwarp();
         fetch(k / WARP * WARP + WARP);
+    }
+
+    DEVICE_INLINE void turn(int k) {
+        turn(k, [](double2 row, double2 *shown) { *shown = row; });
     }
 
     DEVICE_INLINE const double2 *at(int k) const { return window_ + unsigned(k) % WARP; }
@@ -38,25 +42,28 @@ class RowFeed {
     double2 ahead_ = {0, 0};
 };
 
+// Near the pole, x^2 rounds away theta. There a x^2 + b is taken as (a + b) + a (x^2 - 1).
+DEVICE_INLINE bool is_polar(const legendre_job &job, const legendre_order &order, int first,
+                            int count) {
+    const int middle = (max(first, order.first_pair) + first + count - 1) / 2;
+    return job.pairs[min(max(middle, 0), job.pair_count - 1)].sine_squared < 0.5;
+}
+
 // p[k] for COUNT pairs of each lane; the i-th is `first + i * WARP + lane`.
 //
 // sin(theta)^m underflows, so a tiny p is held times 2^(LIFT depth). While depth > 0 the held value
 // stays far below anything that matters, so sums can take it as it is, with no test.
-template <typename Real, int COUNT>
+template <int COUNT>
 class Recurrence {
   public:
     double p[COUNT];
 
     DEVICE_INLINE Recurrence(const legendre_job &job, const legendre_order &order, int first,
                              double2 *window)
-        : steps_(reinterpret_cast<const double2 *>(job.steps + order.step_row), 1, order.rows,
-                 window),
-          side_(order.side) {
+        : steps_(reinterpret_cast<const double2 *>(job.steps + order.row), 1, order.rows, window),
+          negligible_(job.is_double ? -60 : -30),
+          polar_(is_polar(job, order, first, COUNT * WARP)) {
         steps_.start(0);
-
-        // Near the pole, x^2 rounds away theta. There a x^2 + b is taken as (a + b) + a (x^2 - 1).
-        const int middle = (max(first, order.first_pair) + first + COUNT * WARP - 1) / 2;
-        polar_ = job.pairs[min(max(middle, 0), job.pair_count - 1)].sine_squared < 0.5;
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {
             const int index = first + i * WARP + int(threadIdx.x % WARP);
@@ -64,12 +71,9 @@ class Recurrence {
             const bool live = index >= order.first_pair;
             const double log2_sine = live ? pair.log2_sine : 0;
             const double power = order.sine_power;
-            const double side =
-                live && order.side_power ? order.side_power * pair.log2_sides[order.side] : 0;
-            variable_[i] = polar_ ? pair.variable_less_1 : pair.variable;
-            depth_[i] = max(0, int((-power * log2_sine - side - HELD_BELOW) * (1.0 / LIFT)));
-            p[i] = live ? order.seed * exp2(fma(power, log2_sine, depth_[i] * double(LIFT)) + side)
-                        : 0;
+            variable_[i] = polar_ ? -pair.sine_squared : pair.cosine_squared;
+            depth_[i] = max(0, int((-power * log2_sine - HELD_BELOW) * (1.0 / LIFT)));
+            p[i] = live ? order.seed * exp2(fma(power, log2_sine, depth_[i] * double(LIFT))) : 0;
             previous_[i] = 0;
         }
         lifted_ = any_lifted();
@@ -82,7 +86,9 @@ class Recurrence {
     // Call before the LEGENDRE_CHUNK steps from row k.
     DEVICE_INLINE void begin_chunk(int k) {
         if (k % WARP == 0)
-            steps_.turn(k, polar_ ? 1 : 0, side_ ? -1 : 1);
+            steps_.turn(k, [this](double2 step, double2 *shown) {
+                *shown = {step.x, polar_ ? step.y + step.x : step.y};
+            });
         chunk_ = steps_.at(k);
     }
 
@@ -132,12 +138,13 @@ class Recurrence {
         lifted_ = any_lifted();
     }
 
-    // Whether the next chunk can matter for this lane. A chunk grows p by less than 2^45.
-    DEVICE_INLINE bool matters() const {
+    // Whether p matters for this lane, once it has grown by 2^growth. From so small a size, it
+    // grows by less than 2^40 in a chunk.
+    DEVICE_INLINE bool matters(int growth = 40) const {
         bool found = false;
 #pragma unroll
         for (int i = 0; i < COUNT; i++)
-            found |= depth_[i] == 0 && exceeds(p[i], sizeof(Real) == 4 ? -70 : -100);
+            found |= depth_[i] == 0 && exceeds(p[i], negligible_ - growth);
         return found;
     }
 
@@ -179,43 +186,34 @@ class Recurrence {
     double previous_[COUNT];
     double variable_[COUNT];
     int depth_[COUNT];
-    bool side_;
+    int negligible_; // exponent
     bool polar_;
     bool lifted_;
 };
 
-// One column's entries at m and -m, in a pair's spectra.
+// One order's entries at m and -m, in a pair's spectra.
 template <typename Real>
 class PairSpectrum {
   public:
     DEVICE_INLINE PairSpectrum(const legendre_job &job, int pair, const legendre_order &order)
-        : cosine_(job.pairs[pair].cosine), components_(job.components) {
+        : cosine_(job.pairs[pair].cosine) {
         auto *spectra = static_cast<Complex<Real> *>(job.spectra);
         const int64_t centre = job.pairs[pair].centre;
-        const int stride = job.maps * components_;
-        positive_ = spectra + (centre + order.position) * stride + order.side;
-        negative_ = spectra + (centre - order.position - int(job.modes.first_order > 0)) * stride +
-                    (components_ - 1 - order.side);
+        positive_ = spectra + (centre + order.position) * job.maps;
+        negative_ = spectra + (centre - order.position - int(job.modes.first_order > 0)) * job.maps;
     }
 
     DEVICE_INLINE void store(int map, Complex<double> even, Complex<double> odd) const {
-        map *= components_;
-        if (components_ > 1) {
-            positive_[map] = {Real(even.re), Real(even.im)};
-            negative_[map] = {Real(odd.re), Real(-odd.im)};
-            return;
-        }
         store_rings(map, {Real(even.re + cosine_ * odd.re), Real(even.im + cosine_ * odd.im)},
                     {Real(even.re - cosine_ * odd.re), Real(even.im - cosine_ * odd.im)});
     }
 
-    // Without a spin.
     DEVICE_INLINE void store_rings(int map, Complex<Real> north, Complex<Real> south) const {
         positive_[map] = {north.re - south.im, north.im + south.re};
         negative_[map] = {north.re + south.im, south.re - north.im};
     }
 
-    // Twice north + south and twice north - south, without a spin.
+    // Twice north + south and twice north - south.
     DEVICE_INLINE void load_doubled(int map, Complex<Real> (&both)[2]) const {
         const Complex<Real> u = positive_[map];
         const Complex<Real> v = negative_[map];
@@ -225,21 +223,17 @@ class PairSpectrum {
         both[1] = north - south;
     }
 
-    // The real or the imaginary parts of north + south and of x (north - south), or with a spin
-    // of the two numbers.
+    // The real or the imaginary parts of north + south and of x (north - south).
     DEVICE_INLINE double2 load(int map, bool imaginary) const {
-        map *= components_;
         const Complex<Real> u = positive_[map];
         const Complex<Real> v = negative_[map];
         const Real north = (imaginary ? u.im - v.im : u.re + v.re) * Real(0.5);
         const Real south = (imaginary ? v.re - u.re : u.im + v.im) * Real(0.5);
-        return components_ > 1 ? double2{imaginary ? u.im : u.re, imaginary ? -v.im : v.re}
-                               : double2{north + south, cosine_ * (north - south)};
+        return {north + south, cosine_ * (north - south)};
     }
 
   private:
     double cosine_;
-    int components_;
     Complex<Real> *positive_;
     Complex<Real> *negative_;
 };

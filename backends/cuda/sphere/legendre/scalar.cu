@@ -20,7 +20,7 @@ __global__ __launch_bounds__(WARP, 12) void scalar_synthesis(ScalarJob scalar_jo
     if (first + COUNT * WARP <= order.first_pair)
         return;
 
-    Recurrence<Real, COUNT> recurrence(job, order, first, windows[0]);
+    Recurrence<COUNT> recurrence(job, order, first, windows[0]);
     const int start = recurrence.skip_negligible(order.rows);
     const double2 *mixed =
         reinterpret_cast<double2 *>(job.mixed) + 2 * (order.row * job.maps + map);
@@ -90,9 +90,8 @@ DEVICE_INLINE double sum_by_step(double (&sums)[LEGENDRE_CHUNK]) {
     return sums[0];
 }
 
-template <typename Real, int COUNT>
-DEVICE_INLINE double adjoint_chunk(Recurrence<Real, COUNT> &recurrence,
-                                   const double (&slots)[COUNT][4]) {
+template <int COUNT>
+DEVICE_INLINE double adjoint_chunk(Recurrence<COUNT> &recurrence, const double (&slots)[COUNT][4]) {
     double sums[LEGENDRE_CHUNK];
 #pragma unroll
     for (int step = 0; step < LEGENDRE_CHUNK; step++) {
@@ -127,7 +126,7 @@ __global__ __launch_bounds__(WARP, 12) void scalar_adjoint(ScalarJob scalar_job)
     bool fresh = true;
     for (int end = job.pair_count - copy * GROUP; end > order.first_pair;
          end -= job.copies * GROUP, fresh = false) {
-        Recurrence<Real, COUNT> recurrence(job, order, end - GROUP, window);
+        Recurrence<COUNT> recurrence(job, order, end - GROUP, window);
         double slots[COUNT][4] = {};
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {
@@ -168,6 +167,6 @@ cudaError_t legendre_scalar(const legendre_job *job, bool adjoint, cudaStream_t 
     const ScalarKernel kernel = job->is_double ? choose_kernel<double>(job->group_pairs, adjoint)
                                                : choose_kernel<float>(job->group_pairs, adjoint);
     // The blocks come in order of m, which puts the longest first.
-    return launch(kernel, int64_t(job->columns) * groups * job->maps, WARP, stream,
+    return launch(kernel, int64_t(job->modes.orders) * groups * job->maps, WARP, stream,
                   ScalarJob{*job, groups});
 }

@@ -34,7 +34,7 @@ __global__ __launch_bounds__(GROUP,
     if (first + WARP <= order.first_pair)
         return;
 
-    Recurrence<Real, 1> recurrence(job, order, first, windows[warp]);
+    Recurrence<1> recurrence(job, order, first, windows[warp]);
     const int start = recurrence.skip_negligible(order.rows);
     const int64_t row_stride = 2 * int64_t(job.maps);
     const double2 *mixed = reinterpret_cast<double2 *>(job.mixed) +
@@ -149,7 +149,7 @@ __global__ __launch_bounds__(WARPS *WARP, 8 / WARPS) void tensor_adjoint(TensorJ
          first -= job.copies * GROUP, fresh = false) {
         double spectra[SLICES][4];
         load_group<Real>(job, order, first, map, spectra);
-        Recurrence<Real, COUNT> recurrence(job, order, first + own_pairs, windows[warp]);
+        Recurrence<COUNT> recurrence(job, order, first + own_pairs, windows[warp]);
         bool matters = false;
         for (int k = 0; k < order.rows; k += LEGENDRE_CHUNK, buffer ^= 1) {
             double2 *rows = mixed + k * row_stride;
@@ -211,7 +211,7 @@ __global__ __launch_bounds__(GROUP, 4) void narrow_adjoint(TensorJob tensor_job)
         const int first = group + warp * WARP;
         double spectra[WARP / 8][4];
         load_group<Real>(job, order, first, g / 2, spectra);
-        Recurrence<Real, 1> recurrence(job, order, first, windows[warp]);
+        Recurrence<1> recurrence(job, order, first, windows[warp]);
         const int start =
             first + WARP > order.first_pair ? recurrence.skip_negligible(order.rows) : order.rows;
         int k = 0;
@@ -266,6 +266,6 @@ cudaError_t legendre_tensor(const legendre_job *job, bool adjoint, cudaStream_t 
     const TensorKernel kernel = job->is_double ? choose_kernel<double>(job->tile_maps, adjoint)
                                                : choose_kernel<float>(job->tile_maps, adjoint);
     const int threads = adjoint && job->tile_maps > QUAD ? job->tile_maps / QUAD * WARP : GROUP;
-    return launch(kernel, int64_t(job->columns) * groups * map_tiles, unsigned(threads), stream,
-                  TensorJob{*job, groups, map_tiles});
+    return launch(kernel, int64_t(job->modes.orders) * groups * map_tiles, unsigned(threads),
+                  stream, TensorJob{*job, groups, map_tiles});
 }

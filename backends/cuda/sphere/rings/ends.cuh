@@ -18,10 +18,8 @@ class RingEnds {
   protected:
     // The ring that is a signal's real or imaginary part. Null for the equator's mirror image.
     DEVICE_INLINE Real *pixels(int map, bool imaginary) const {
-        const int64_t start =
-            (job_.has_spin ? map % 2 == 1 : imaginary) ? pair_.south : pair_.north;
-        const int source = job_.has_spin ? map / 2 * 2 + int(imaginary) : map;
-        return start < 0 ? nullptr : static_cast<Real *>(job_.map) + source * job_.pixels + start;
+        const int64_t start = imaginary ? pair_.south : pair_.north;
+        return start < 0 ? nullptr : static_cast<Real *>(job_.map) + map * job_.pixels + start;
     }
 
     DEVICE_INLINE Value *spectrum(int map) const {

@@ -10,9 +10,7 @@
  *     the filter   the transform of the conjugate chirp, over its length
  *
  * The longest rings may instead be transformed whole. Their table is then n roots exp(2 pi i j /
- * n), and if they are shifted, the phase of each frequency.
- *
- * With a spin, the signals are Q + i U on the northern ring and then on the southern. */
+ * n), and if they are shifted, the phase of each frequency. */
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -44,7 +42,6 @@ typedef struct ring_job {
     int32_t maps;
     int64_t pixels;
     bool is_double;
-    bool has_spin;
     bool weighted;
     double nyquist_factor; /* 1 unless the plan drops orders */
     void *spectra;

@@ -40,15 +40,6 @@ inline float __high2float(__half2 both) {
 }
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 
-// Shows `look` what each lane of the warp points to.
-template <typename Item, typename Look>
-void look_at_lanes(const Item *own, Look look) {
-    const double *lanes = standin_gather_warp(same_bits<double>(own));
-    look([lanes](unsigned lane) -> const Item & { return *same_bits<const Item *>(lanes[lane]); });
-    __syncwarp();
-}
-
-// It rounds toward 0, as the tensor cores do.
 inline void multiply_halves(float (&c)[4], uint32_t a0, uint32_t a1, uint32_t b) {
     const float own[3][2] = {{widen_half(a0), widen_half(a0 >> 16)},
                              {widen_half(a1), widen_half(a1 >> 16)},
@@ -60,9 +51,7 @@ inline void multiply_halves(float (&c)[4], uint32_t a0, uint32_t a1, uint32_t b)
             for (unsigned k = 0; k < 8; k++)
                 sum += double(of(lane / 4 * 4 + k / 2)[i / 2][k % 2]) *
                        of(lane % 4 * 8 + i % 2 * 4 + k / 2)[2][k % 2];
-            c[i] = float(sum);
-            if (std::fabs(c[i]) > std::fabs(sum))
-                c[i] = __uint_as_float(__float_as_uint(c[i]) - 1);
+            c[i] = toward_zero(sum);
         }
     });
 }

@@ -18,6 +18,7 @@
 #define __forceinline__ inline
 #define __shared__ thread_local
 
+using std::fma;
 using std::fmax;
 using std::fmin;
 using std::isfinite;
@@ -170,6 +171,40 @@ inline double __ddiv_rn(double a, double b) {
 }
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 
+// Shows `look` what each lane of the warp points to.
+template <typename Item, typename Look>
+void look_at_lanes(const Item *own, Look look) {
+    const double *lanes = standin_gather_warp(same_bits<double>(own));
+    look([lanes](unsigned lane) -> const Item & { return *same_bits<const Item *>(lanes[lane]); });
+    __syncwarp();
+}
+
+// As the tensor cores round a float32 sum.
+inline float toward_zero(double sum) {
+    const auto nearest = float(sum);
+    return std::fabs(nearest) > std::fabs(sum) ? __uint_as_float(__float_as_uint(nearest) - 1)
+                                               : nearest;
+}
+
+// The products of mma.cuh. Those in float32 read only TF32's bits.
+template <typename Real>
+void standin_multiply(Real (&c)[4], const Real (&a)[4], Real b0, Real b1) {
+    double own[] = {a[0], a[1], a[2], a[3], b0, b1};
+    for (double &value : own)
+        value = sizeof(Real) == 8 ? value
+                                  : __uint_as_float(__float_as_uint(float(value)) & 0xffffe000U);
+    const unsigned lane = standin_thread() % 32;
+    look_at_lanes(&own, [&](auto of) {
+        for (unsigned i = 0; i < 4; i++) {
+            double sum = c[i];
+            for (unsigned k = 0; k < 8; k++)
+                sum += of(lane / 4 * 4 + k % 4)[k / 4 * 2 + i / 2] *
+                       of(lane % 4 * 8 + i % 2 * 4 + k % 4)[4 + k / 4];
+            c[i] = Real(sizeof(Real) == 8 ? sum : toward_zero(sum));
+        }
+    });
+}
+
 inline void atomicMax(unsigned long long *to, unsigned long long value) {
     *to = max(*to, value);
 }
@@ -190,6 +225,10 @@ inline cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_
 }
 
 inline double rsqrt(double value) {
+    return 1 / std::sqrt(value);
+}
+
+inline float rsqrtf(float value) {
     return 1 / std::sqrt(value);
 }
 
