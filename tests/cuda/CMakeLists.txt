@@ -9,6 +9,9 @@ geodet_add_test(standin.two-devices SOURCES two_devices.c workload.c
 geodet_add_test(standin.refusals SOURCES refusals.c workload.c
   LIBRARIES standin_cuda ENVIRONMENT ${standin})
 geodet_add_test(standin.threads SOURCES threads.c workload.c ENVIRONMENT ${standin} ${through_cufft})
+geodet_add_test(standin.large-copies SOURCES large_copies.c
+  LIBRARIES standin_cuda ENVIRONMENT ${standin})
+target_compile_definitions(test_standin_large_copies PRIVATE ON_STANDIN)
 geodet_add_test(standin.memory SOURCES memory_bound.c workload.c ENVIRONMENT ${standin})
 target_compile_definitions(test_standin_memory PRIVATE LARGEST_NSIDE=64)
 
@@ -50,6 +53,7 @@ geodet_add_run(gpu.early-starts "${CMAKE_CURRENT_SOURCE_DIR}/early_starts.sh"
   "${CUDAToolkit_BIN_DIR}/cuobjdump" $<TARGET_FILE:geodet_cuda> LABELS gpu)
 geodet_add_run(gpu.threads test_standin_threads LABELS gpu)
 geodet_add_run(gpu.threads-cufft test_standin_threads LABELS gpu ENVIRONMENT ${through_cufft})
+geodet_add_test(gpu.large-copies SOURCES large_copies.c LABELS gpu)
 geodet_add_test(gpu.graphs SOURCES graphs.c workload.c LABELS gpu LIBRARIES CUDA::cudart_static)
 geodet_add_run(gpu.graphs-cufft test_gpu_graphs LABELS gpu ENVIRONMENT ${through_cufft})
 geodet_add_test(gpu.memory SOURCES memory_bound.c workload.c LABELS gpu)

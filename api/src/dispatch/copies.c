@@ -4,35 +4,57 @@
 #include "check/driver.h"
 #include "runtime/call.h"
 
-static geodet_status run_on_copies(const operation *op, const route *via, void **copies) {
-    void *data[MOST_OPERANDS];
-    for (int i = 0; i < op->count; i++) {
-        const operand *each = &op->operands[i];
-        data[i] = each->array->data;
-        if (each->array->device == via->work.call.device)
-            continue;
-        SPI_TRY(place_allocate(&via->work, each->bytes, each->name, &copies[i]));
-        data[i] = copies[i];
-        if (!operation_writes(op, i))
-            SPI_TRY(place_copy(&via->work, data[i], route_to(via, each), each->array->data,
-                               each->bytes));
-    }
-    SPI_TRY(operation_run_at(op, &op->runner, data, &via->work));
-    SPI_TRY(operation_report_faults(op, &via->work));
-    for (int i = 0; operation_writes(op, i); i++) {
-        const operand *output = &op->operands[i];
-        if (copies[i])
-            SPI_TRY(place_copy(route_to(via, output), output->array->data, &via->work, copies[i],
-                               output->bytes));
-    }
-    return via->work.table->synchronize(&via->work.call);
+static bool is_copied(const operand *each, const route *via) {
+    return each->array->device != via->work.call.device && each->bytes > 0;
 }
 
+/* `block` holds the workspace and then the copies. */
+static geodet_status run_on_copies(const operation *op, const route *via, char *block) {
+    place work = via->work;
+    int64_t used = workspace_part(op->runner.workspace_bytes);
+    work.call.workspace = used ? block : NULL;
+    void *data[MOST_OPERANDS] = {0};
+    for (int i = 0; i < op->count; i++) {
+        const operand *each = &op->operands[i];
+        if (each->array->device == work.call.device)
+            data[i] = each->array->data;
+        if (!is_copied(each, via))
+            continue;
+        data[i] = block + used;
+        used += workspace_part(each->bytes);
+        if (!operation_writes(op, i))
+            SPI_TRY(
+                place_copy(&work, data[i], route_to(via, each), each->array->data, each->bytes));
+    }
+    SPI_TRY(operation_run_at(op, &op->runner, data, &work));
+    SPI_TRY(operation_report_faults(op, &work));
+    for (int i = 0; operation_writes(op, i); i++) {
+        const operand *output = &op->operands[i];
+        if (is_copied(output, via))
+            SPI_TRY(place_copy(route_to(via, output), output->array->data, &work, data[i],
+                               output->bytes));
+    }
+    return work.table->synchronize(&work.call);
+}
+
+/* One allocation serves all: each has a cost of its own, and a GPU's pool maps its memory anew
+ * after every wait. Nothing is kept for the next call, since the caller's allocator may need it. */
 geodet_status operation_run_staged(const operation *op, const route *via) {
-    void *copies[MOST_OPERANDS] = {0};
-    const geodet_status status = run_on_copies(op, via, copies);
-    for (int i = 0; i < op->count; i++)
-        place_release(&via->work, copies[i]);
+    int64_t bytes = workspace_part(op->runner.workspace_bytes);
+    for (int i = 0; i < op->count; i++) {
+        const operand *each = &op->operands[i];
+        if (!is_copied(each, via))
+            continue;
+        if (each->bytes > INT64_MAX / 2 - bytes)
+            return SPI_FAIL(via->work.call.error, GEODET_ERROR_MEMORY,
+                            "%s: no device has room for a copy of %" PRId64 " bytes", each->name,
+                            each->bytes);
+        bytes += workspace_part(each->bytes);
+    }
+    void *block = NULL;
+    SPI_TRY(place_allocate(&via->work, bytes, "the arrays' copies and the workspace", &block));
+    const geodet_status status = run_on_copies(op, via, block);
+    place_release(&via->work, block);
     return status;
 }
 

@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "hardware.h"
+#include "pageable.h"
 #include "pool.h"
 #include "runtime.h"
 
@@ -125,6 +126,9 @@ static cudaError_t queue_copy(void *destination, const void *source, size_t byte
 
 static cudaError_t copy_and_wait(void *destination, const void *source, size_t bytes,
                                  cudaStream_t stream) {
+    cudaError_t result = cudaSuccess;
+    if (pageable_copy(destination, source, bytes, stream, &result))
+        return result;
     RETURN_IF_FAILED(queue_copy(destination, source, bytes, stream));
     return cudaStreamSynchronize(stream);
 }

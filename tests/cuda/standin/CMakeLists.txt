@@ -1,7 +1,7 @@
 # The cuda back end, built by the host's compilers against the stand-in.
 enable_language(CXX)
 
-add_library(standin_cuda SHARED devices.c faults.c fibers.c memory.c)
+add_library(standin_cuda SHARED devices.c faults.c fibers.c memory.c registered.c)
 add_library(standin_cufft SHARED cufft.c)
 set_target_properties(standin_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 set_target_properties(standin_cufft PROPERTIES OUTPUT_NAME cufft SOVERSION 0)

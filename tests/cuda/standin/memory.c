@@ -31,6 +31,7 @@ bool standin_may_read_host(void) {
 }
 
 void standin_note_wait(void) {
+    standin_finish_late_copy();
     may_read_host = false;
 }
 
@@ -69,8 +70,9 @@ int standin_pointer_device(const void *pointer) {
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *keys, void **values,
                                 CUdeviceptr pointer) {
     const int device = address_device(pointer);
+    const int host_type = standin_is_registered(pointer, 1) ? CU_MEMORYTYPE_HOST : 0;
     const int answers[] = {[CU_POINTER_ATTRIBUTE_MEMORY_TYPE] =
-                               device < 0 ? 0 : CU_MEMORYTYPE_DEVICE,
+                               device < 0 ? host_type : CU_MEMORYTYPE_DEVICE,
                            [CU_POINTER_ATTRIBUTE_IS_MANAGED] = 0,
                            [CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL] = device};
     for (unsigned i = 0; i < count; i++)
@@ -162,7 +164,10 @@ cudaError_t cudaMemcpyAsync(void *destination, const void *source, size_t bytes,
     standin_require(to == device || from == device, "a copy runs on the device of one of its ends");
     standin_require(to < 0 || from < 0 || to == from, "a copy between devices names them");
     may_read_host |= from < 0;
-    memcpy(destination, source, bytes);
+    if (standin_is_registered((uintptr_t)(to < 0 ? destination : source), bytes))
+        standin_queue_late_copy(destination, source, bytes);
+    else
+        memcpy(destination, source, bytes);
     return cudaSuccess;
 }
 

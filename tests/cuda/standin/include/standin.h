@@ -1,11 +1,12 @@
 /* A stand-in for CUDA with two devices, so that the back end and its kernels run with no GPU.
- * Work runs at once, on the calling thread. Using a stream, a plan or memory from the wrong device
- * aborts with the reason. */
+ * Work runs at once, on the calling thread; only a copy with registered memory waits for the next
+ * wait. Using a stream, a plan or memory from the wrong device aborts with the reason. */
 #ifndef GEODET_STANDIN_H
 #define GEODET_STANDIN_H
 
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,6 +27,10 @@ void standin_set_memory_bytes(size_t bytes); /* of each device, before any is al
 void standin_set_pools(bool exist);          /* some virtual GPUs have none */
 /* Whether this thread has queued a copy from the host, and not waited since. */
 bool standin_may_read_host(void);
+long standin_registrations(void);
+long standin_registered_copies(void); /* that this thread has queued */
+bool standin_has_late_copy(void);     /* whether one of those has not been waited for */
+void standin_unregister_all(void);    /* as cudaDeviceReset does */
 /* Counts this thread's calls anew, from 1, and fails that one; 0 fails none. Calls that free or
  * destroy are counted, but do not fail. */
 void standin_fail_call(long ordinal);
@@ -40,6 +45,9 @@ bool standin_call_fails(const char *name);
             return (error);                                                                        \
     } while (0)
 void standin_note_wait(void);
+bool standin_is_registered(uintptr_t address, size_t bytes);
+void standin_queue_late_copy(void *destination, const void *source, size_t bytes);
+void standin_finish_late_copy(void);
 void standin_require(bool condition, const char *rule);
 int standin_device(void);                        /* like CUDA, starts device 0 if none is current */
 int standin_stream_device(cudaStream_t stream);  /* requires it to be current */
