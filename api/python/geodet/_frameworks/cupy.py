@@ -1,5 +1,7 @@
 """CuPy's arrays. It computes on the current device, which `entry` has made that of the arrays."""
 
+from collections.abc import Sequence
+
 import cupy
 
 from geodet._frameworks.numpy import NumPy
@@ -14,6 +16,9 @@ class CuPy(NumPy):
 
     def contiguous(self, array: Array, dtype: str) -> Array:
         return array.astype(dtype, order="C", copy=False)
+
+    def concatenate(self, parts: Sequence[Array], axis: int) -> Array:
+        return cupy.concatenate(parts, axis)
 
     def upload(self, values: Array, like: Array = None) -> Array:
         if like is None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from geodet._abi.loader import HOST
+from geodet._frameworks import numpy_passes
 from geodet._ops.call import name_of
 from geodet._ops.framework import Array, Framework
 
@@ -28,7 +29,10 @@ class NumPy(Framework):
     def contiguous(self, array: Array, dtype: str) -> Array:
         if array.dtype == dtype and array.flags.carray:
             return array
-        return np.require(array, dtype, ("C", "A"))  # also mends FITS's big-endian arrays
+        return numpy_passes.converted(array, dtype)  # also mends FITS's big-endian arrays
+
+    def concatenate(self, parts: Sequence[Array], axis: int) -> Array:
+        return numpy_passes.concatenate(parts, axis)
 
     def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
         return self.xp.empty(tuple(shape), dtype)

@@ -57,6 +57,9 @@ class Framework(ABC):
     def moveaxis(self, array: Array, source: int, target: int) -> Array:
         return self.xp.moveaxis(array, source, target)
 
+    def concatenate(self, parts: Sequence[Array], axis: int) -> Array:
+        return self.xp.concatenate(parts, axis)
+
     def copy(self, array: Array) -> Array:
         return array.copy()
 

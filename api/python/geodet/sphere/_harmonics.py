@@ -59,10 +59,10 @@ def by_spin(
     grid: Any,
     spin: int,
     *options: Any,
-) -> tuple[Any, int, list[Any]]:
+) -> tuple[Framework, int, list[Any]]:
     """Calls `run`, as `_apply`, on the scalar of a polarised field and on its pair of spin 2.
 
-    Gives the arrays' module, the axis on which the transformed parts join, and the two results.
+    Gives the framework, the axis on which the transformed parts join, and the two results.
     """
     if spin != 0:
         raise ArgumentError(f"spin is {spin}, expected 0, since polarised=True sets the spins")
@@ -79,13 +79,13 @@ def by_spin(
         return run(source[part], keep, operation, grid, spin, *options)
 
     parts = [transformed(slice(0, 1), 0), transformed(slice(1, 3), 2)]
-    return framework.xp, -len(result_item) - 1, parts
+    return framework, -len(result_item) - 1, parts
 
 
 @entry
 def _apply_polarised(*arguments: Any) -> Array:
-    module, axis, parts = by_spin(_apply, *arguments)
-    return module.concatenate(parts, axis)
+    framework, axis, parts = by_spin(_apply, *arguments)
+    return framework.concatenate(parts, axis)
 
 
 def synthesis(

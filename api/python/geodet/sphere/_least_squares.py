@@ -40,9 +40,9 @@ def _fit(tolerance: float | None, maps: Array, mask: Array, *options: Any) -> An
 
 @entry
 def _fit_polarised(tolerance: float | None, *arguments: Any) -> Any:
-    module, axis, (scalar, pair) = by_spin(functools.partial(_fit, tolerance), *arguments)
-    reports = (module.stack([scalar[at][..., 0], pair[at]], -1) for at in (1, 2))
-    return module.concatenate([scalar[0], pair[0]], axis), *reports
+    framework, axis, (scalar, pair) = by_spin(functools.partial(_fit, tolerance), *arguments)
+    reports = (framework.xp.stack([scalar[at][..., 0], pair[at]], -1) for at in (1, 2))
+    return framework.concatenate([scalar[0], pair[0]], axis), *reports
 
 
 def least_squares(

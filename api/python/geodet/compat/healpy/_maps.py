@@ -7,6 +7,7 @@ import numpy as np
 from geodet import sphere
 from geodet._checks import whole_number
 from geodet._errors import ArgumentError
+from geodet._frameworks import numpy_passes
 from geodet._ops.framework import Array
 from geodet._ops.grids import nside_of
 
@@ -19,7 +20,12 @@ def rows_of(name: str, given: Any) -> Array:
     if nested and len({np.shape(row) for row in given}) > 1:
         raise ArgumentError(f"{name} has shapes {[np.shape(row) for row in given]}, expected one")
     masked = nested and any(np.ma.isMaskedArray(row) for row in given)
-    rows = np.ma.stack(given) if masked else np.asanyarray(given)
+    if masked:
+        rows = np.ma.stack(given)
+    elif nested and all(type(row) is np.ndarray and numpy_passes.is_large(row) for row in given):
+        rows = numpy_passes.concatenate([row[None] for row in given], 0)
+    else:
+        rows = np.asanyarray(given)
     if not np.ma.isMaskedArray(rows):
         rows = np.asarray(rows)  # without astropy's units, as in healpy
     if rows.ndim not in (1, 2) or rows.size == 0 or rows.dtype.kind not in "biufc":
@@ -34,27 +40,46 @@ def whole(given: Any) -> Any:
     return int(given) if isinstance(given, float | np.floating) and np.isfinite(given) else given
 
 
-def _is_seen(maps: Array) -> Array:
-    # A float32 file holds UNSEEN rounded.
-    unseen = np.abs(np.ma.getdata(maps) - np.float64(UNSEEN)) <= 1e-5 * -UNSEEN
-    return ~(unseen | np.ma.getmaskarray(maps))
+def _seen_among(values: Array, maps: Array) -> Array:
+    """Which `values` are neither UNSEEN nor masked in `maps`; None if all of them."""
+    hidden, slack = np.ma.getmask(maps), 1e-5 * -UNSEEN  # a float32 file holds UNSEEN rounded
+    if values.dtype.kind != "c" and not hidden.any():
+        least = numpy_passes.by_parts(lambda part: float(values[part].min()), values)
+        if all(value > UNSEEN / 2 for value in least):  # which a NaN is not
+            return None
+    seen = np.empty(values.shape, bool)
+
+    def look(part: Any) -> None:
+        seen[part] = ~(np.abs(values[part] - np.float64(UNSEEN)) <= slack)
+
+    numpy_passes.by_parts(look, values)
+    if hidden is not np.ma.nomask:
+        seen &= ~hidden
+    return None if seen.all() else seen
+
+
+def spelled_out(seen: Array, maps: Array) -> Array:
+    """An array even where all pixels were seen."""
+    return np.ones(maps.shape, bool) if seen is None else seen
 
 
 def read_maps(name: str, given: Any) -> tuple[Array, Array]:
-    """In float64, and which of their pixels were seen."""
+    """In float64, and which of their pixels were seen; None if all were."""
     maps = rows_of(name, given)
     if maps.dtype.kind == "c":
         raise ArgumentError(f"{name} has dtype {maps.dtype}, expected a real one")
-    return np.asarray(np.ma.getdata(maps), np.float64), _is_seen(maps)
+    values = numpy_passes.converted(np.asarray(np.ma.getdata(maps)), np.float64)
+    return values, _seen_among(values, maps)
 
 
 def marked(maps: Array, seen: Array, given: Any) -> Array:
     """With UNSEEN where it belongs, and a mask too if what was `given` had one."""
-    if maps.dtype.kind in "fc":
+    inexact = maps.dtype.kind in "fc"
+    if inexact and seen is not None:
         maps[~seen] = UNSEEN
     if not (np.ma.isMaskedArray(given) or np.ma.isMaskedArray(given[0])):
         return maps
-    return np.ma.MaskedArray(maps, ~seen, fill_value=UNSEEN if maps.dtype.kind in "fc" else None)
+    return np.ma.MaskedArray(maps, ~spelled_out(seen, maps), fill_value=UNSEEN if inexact else None)
 
 
 def _order(name: str, value: object) -> str:
@@ -77,7 +102,8 @@ def reorder(
     result = sphere.reorder(np.ma.getdata(maps), *orders)
     if not np.ma.isMaskedArray(maps):
         return result
-    return marked(result, sphere.reorder(_is_seen(maps), *orders), maps)
+    seen = _seen_among(np.ma.getdata(maps), maps)
+    return marked(result, None if seen is None else sphere.reorder(seen, *orders), maps)
 
 
 def ud_grade(
@@ -92,6 +118,7 @@ def ud_grade(
     """A large pixel is the mean of its parts that are seen and finite; with `pess`, all must be."""
     given = rows_of("map_in", map_in)
     maps, seen = read_maps("map_in", given)
+    seen = spelled_out(seen, maps)
     source = sphere.Healpix(nside_of(maps.shape[-1]), _order("order_in", order_in))
     order = source.order if order_out is None else _order("order_out", order_out)
     target = sphere.Healpix(whole_number("nside_out", nside_out, 1), order)

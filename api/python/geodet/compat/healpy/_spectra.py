@@ -7,13 +7,17 @@ import numpy as np
 from geodet import sphere
 from geodet._checks import whole_number
 from geodet._errors import ArgumentError
+from geodet._frameworks import numpy_passes
 from geodet._ops.framework import Array
 from geodet._ops.modes import modes_of
 from geodet.compat.healpy._maps import rows_of, whole
 
 
 def read_sets(name: str, given: Any) -> Array:
-    return rows_of(name, given).astype(np.complex128, copy=False)
+    sets = rows_of(name, given)
+    if np.ma.isMaskedArray(sets):
+        return sets.astype(np.complex128, copy=False)
+    return numpy_passes.converted(sets, np.complex128)
 
 
 def alm2cl(

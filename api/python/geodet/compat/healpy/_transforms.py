@@ -10,7 +10,7 @@ from geodet._errors import ArgumentError, UnsupportedError
 from geodet._ops.framework import Array
 from geodet._ops.grids import nside_of
 from geodet._ops.modes import modes_of
-from geodet.compat.healpy._maps import marked, read_maps, whole
+from geodet.compat.healpy._maps import marked, read_maps, spelled_out, whole
 from geodet.compat.healpy._spectra import alm2cl, almxfl, read_sets
 
 
@@ -30,7 +30,7 @@ def _is_polarised(name: str, rows: Array, pol: bool) -> bool:
 
 
 def _lone(rows: Array) -> Array:
-    return rows[0] if rows.ndim == 2 and len(rows) == 1 else rows
+    return rows[0] if rows is not None and rows.ndim == 2 and len(rows) == 1 else rows
 
 
 def _outside_band(nside: int, degrees: float) -> Array:
@@ -62,7 +62,7 @@ def map2alm(
     _refuse(datapath=datapath, use_pixel_weights=use_pixel_weights)
     maps, seen = map(_lone, read_maps("maps", maps))
     if gal_cut:
-        seen &= _outside_band(nside_of(maps.shape[-1]), gal_cut)
+        seen = spelled_out(seen, maps) & _outside_band(nside_of(maps.shape[-1]), gal_cut)
     return sphere.analysis(
         maps,
         nside_of(maps.shape[-1]),
@@ -71,7 +71,7 @@ def map2alm(
         mmax=whole(mmax),
         iterations=whole(iter),
         weights="ring" if use_weights else "default",
-        mask=None if seen.all() else seen,
+        mask=seen,
     )
 
 
@@ -122,7 +122,8 @@ def map2alm_lsq(
     maps: Any, lmax: int, mmax: int, pol: bool = True, tol: float = 1e-10, maxiter: int = 20
 ) -> tuple[Array, float, int]:
     """The coefficients that fit the seen pixels, the relative residual and the iterations."""
-    maps, seen = map(np.atleast_2d, read_maps("maps", maps))
+    maps, seen = read_maps("maps", maps)
+    maps, seen = np.atleast_2d(maps, spelled_out(seen, maps))
     polarised, lmax, mmax = _is_polarised("maps", maps, pol), whole(lmax), whole(mmax)
     options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "iterations": maxiter, "tolerance": tol}
     fit = sphere.least_squares(
