@@ -22,6 +22,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("filters", nargs="*", metavar="FILTER", help="a substring, a glob or a complete name")
+    add("--table", action="append", choices=table.NAMES, help="only its rows; may be repeated")
     add("--device", choices=("cpu", "cuda"), default="cpu", help="where geodet's arrays are")
     add("--peer", action="append", choices=PEERS, help="only this one; may be repeated")
     add("--seconds", type=float, default=1, help="about how long to time each side (default 1)")
@@ -46,15 +47,17 @@ def _expect_gpu() -> None:
 
 def _lines(row: Record) -> str:
     if "message" in row:
-        return f"{row['name']:44} FAILED: {row['message']}"
-    lines = [f"{row['name']:44} {row['ms']:12.4f} ms"]
+        return f"{row['name']:52} FAILED: {row['message']}"
+    lines = [f"{row['name']:52} {row['ms']:12.4f} ms"]
     for it in row["peers"]:
         if it["status"] == "timed":
             against = f"{it['ratio']:.2f} times {it['geodet_ms']:.4f}"
             outcome = f"{it['ms']:12.4f} ms, {against}; off by {it['checks'][0]['difference']:.1e}"
         else:
             outcome = f"{it['status']}: {it['message']}"
-        lines.append(f"  {it['name'] + ' ' + it.get('version', ''):42} {outcome}")
+        if "method" in it:
+            outcome += f" ({it['method']})"
+        lines.append(f"  {it['name'] + ' ' + it.get('version', ''):50} {outcome}")
     return "\n".join(lines)
 
 
@@ -100,7 +103,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.chart:
             print(chart.draw([_read_report(path) for path in options.chart]), end="")
             return 0
-        names = table.select(options.filters, options.device)
+        names = table.select(options.filters, options.device, options.table)
         if options.list:
             print(*names, sep="\n")
             return 0

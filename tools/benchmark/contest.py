@@ -2,13 +2,21 @@
 
 import importlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 Array = Any
+
+# Twice the float32 contract, since the peer rounds too.
+FLOAT32_BOUND = 1e-5
+
+
+def float64_bound(lmax: int) -> float:
+    """Likewise."""
+    return 2e-15 * (lmax + 64)
 
 
 class Check(NamedTuple):
@@ -34,8 +42,8 @@ class Rival(NamedTuple):
 
 class Work(NamedTuple):
     run: Callable[[], Array]
-    peers: dict[str, Callable[[ModuleType], Rival]]
-    """By the name of the module, which each is given."""
+    peers: Mapping[str, Callable[[Any], Rival | dict[str, Rival]]]
+    """By the name of the module, which each is given. One with several methods names them."""
 
 
 class Unsuited(Exception):
@@ -61,15 +69,27 @@ def on_device(array: Array, device: str) -> Array:
     return array if device == "cpu" else torch().as_tensor(array, device=device)
 
 
+def noise(shape: tuple[int, ...], bits: int, device: str) -> Array:
+    """Made on the device, since the host would take longer than all of a row's timings."""
+    dtype = f"float{bits}"
+    if device == "cpu":
+        return np.random.default_rng(0).standard_normal(shape, np.dtype(dtype))
+    random = torch().Generator(device).manual_seed(0)
+    return torch().randn(shape, generator=random, dtype=getattr(torch(), dtype), device=device)
+
+
 def on_host(array: Array) -> Array:
     return array.detach().cpu().numpy() if hasattr(array, "detach") else np.asarray(array)
 
 
 def relative_l2(ours: Array, theirs: Array, bound: float, what: str = "relative L2") -> Check:
-    ours, theirs = on_host(ours), on_host(theirs)
+    if getattr(ours, "is_cuda", False) and getattr(theirs, "is_cuda", False):
+        norm = torch().linalg.vector_norm
+    else:
+        ours, theirs, norm = on_host(ours), on_host(theirs), np.linalg.norm
     if ours.shape != theirs.shape:
-        return Check(f"shape {theirs.shape} against {ours.shape}", 1, 0)
-    return Check(what, float(np.linalg.norm(ours - theirs) / np.linalg.norm(ours)), bound)
+        return Check(f"shape {tuple(theirs.shape)} against {tuple(ours.shape)}", 1, 0)
+    return Check(what, float(norm(ours - theirs) / norm(ours)), bound)
 
 
 def identical(ours: Array, theirs: Array) -> list[Check]:

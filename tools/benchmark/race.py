@@ -6,23 +6,23 @@ import math
 import statistics
 import time
 from collections.abc import Callable, Collection
-from types import ModuleType
 from typing import Any
 
+from . import shtns
 from .contest import Array, Rival, Unsuited, Work, torch
 
 Record = dict[str, Any]
 
 PEERS = (
-    *("cuhpx", "ducc0", "fpsample", "healpy", "pointops"),
-    *("scipy", "shapely", "torch", "torch_harmonics"),
+    *("almond", "cuhpx", "ducc0", "fpsample", "healpy", "pointops"),
+    *("scipy", "shapely", "shtns", "torch", "torch_harmonics"),
 )
 
 
 class Clock:
     def __init__(self, device: str, seconds: float) -> None:
         self.wait = torch().cuda.synchronize if device == "cuda" else lambda: None
-        self.seconds = seconds
+        self.device, self.seconds = device, seconds
 
     def time(self, run: Callable[[], Array], calls: int = 1) -> tuple[float, Array]:
         self.wait()
@@ -44,7 +44,7 @@ class Clock:
         return 1e3 * statistics.median(timings)
 
 
-def _version(module: ModuleType) -> str:
+def _version(module: Any) -> str:
     try:
         return str(
             getattr(module, "__version__", "") or importlib.metadata.version(module.__name__)
@@ -71,13 +71,26 @@ def _contest(work: Work, geodet_ms: float, rival: Rival, clock: Clock) -> Record
     return {"status": "timed", "geodet_ms": geodet_ms, "ms": ms, "ratio": ms / geodet_ms, **record}
 
 
+def _fastest(work: Work, geodet_ms: float, methods: dict[str, Rival], clock: Clock) -> Record:
+    """Of a peer's methods. If any disagrees, so does the peer."""
+    records = [
+        {"method": name, **_contest(work, geodet_ms, rival, clock)}
+        for name, rival in methods.items()
+    ]
+    return min(records, key=lambda record: record.get("ms", -math.inf))
+
+
 def _try_peer(name: str, work: Work, geodet_ms: float, clock: Clock) -> Record:
     try:
-        module = importlib.import_module(name)
+        module = shtns.load(clock.device) if name == "shtns" else importlib.import_module(name)
     except (ImportError, OSError) as error:
         return {"status": "skipped", "message": f"cannot import it: {error}"}
     try:
-        record = _contest(work, geodet_ms, work.peers[name](module), clock)
+        entry = work.peers[name](module)
+        if isinstance(entry, Rival):
+            record = _contest(work, geodet_ms, entry, clock)
+        else:
+            record = _fastest(work, geodet_ms, entry, clock)
     except Unsuited as error:
         record = {"status": "skipped", "message": str(error)}
     except Exception as error:  # a peer that runs out of memory should not end the run
