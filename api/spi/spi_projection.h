@@ -169,3 +169,26 @@ static inline void spi_sweep_step(const spi_sweep *sweep, int64_t block, bool fr
     for (int from = 0; from < size; from++, matrix += size)
         spi_sweep_row(sweep, block, from_equator, &entered, &left, norms, from, matrix);
 }
+
+/* Up to degree 2 nside, HEALPix's quadrature is poor only near the poles, which the high orders do
+ * not reach. On those orders each iteration multiplies the error by at most 0.06 / nside, as
+ * measured for nside 64 to 512 with both weights. So after `iterations` they are within a tenth of
+ * the contract of their limit, and later iterations can keep to the orders up to `highest_m`. */
+typedef struct spi_settling {
+    int32_t iterations;
+    int32_t highest_m;
+} spi_settling;
+
+static inline spi_settling spi_settling_of(const spi_sht_problem *level, bool gradient) {
+    const bool is_double = level->precision == GEODET_FLOAT64;
+    /* An order's aliases fall as exp(-m / 12). They reach the gradient as they are, and the
+     * coefficients of an analysis only through another such factor. */
+    const int32_t unaliased = gradient ? (is_double ? 384 : 176) : (is_double ? 160 : 72);
+    const int32_t highest_m = unaliased + 2 * level->spin;
+    const double enough = is_double ? 1e-16 * (double)(level->modes.lmax + 64) : 5e-7;
+    const double decline = 0.12 / (double)level->pair_count;
+    const bool settles = level->modes.lmax <= level->pair_count && highest_m < level->modes.mmax;
+    const spi_settling found = {
+        settles ? (int32_t)fmax(ceil(log(enough) / log(decline)) - 1, 1) : INT32_MAX, highest_m};
+    return found;
+}

@@ -62,6 +62,9 @@ const case_row sphere_rows[] = {
     {ANALYSIS "n{33,100}/l3n-1{,/s1,/s2}/b{1,5}/f{64,32}/idefault{,/gradient}", false},
     {ANALYSIS "n{64,256}/l3n-1{,/s2}/b17/f32/i{3,default}", false},
     {ANALYSIS "n512/l3n-1/s2/b1/f{64,32}/idefault", false},
+    /* Where the high orders settle early. */
+    {ANALYSIS "n{90,270}/l{2n,3n-1}{,/s2}/b1/f{64,32}/idefault{,/gradient,/ringweights}", false},
+    {ANALYSIS "n{90,270}/l2n{,/s32}/b1/f{64,32}/i4{,/gradient}", false},
     {ANALYSIS "n1025/l{20,1n}{,/s2}/b1/f{64,32}/i3", false},
 
     /* Short rings that drop orders. */

@@ -14,8 +14,7 @@ typedef struct small_tables {
     legendre_pair *pairs;
     int64_t *centres;
     spi_ring_pair *given_pairs;
-    spi_cut *cuts;
-    projection_pair *projection_pairs;
+    projection_tables projection;
     struct {
         legendre_order *orders;
         int32_t *m_limits;
@@ -39,8 +38,12 @@ static small_tables lay_out(const spi_sht_problem *problem, const sht_plan *plan
     CARVE(small.pairs, problem->pair_count);
     CARVE(small.centres, own_pairs * plan->ranks);
     CARVE(small.given_pairs, swept);
-    CARVE(small.cuts, cuts);
-    CARVE(small.projection_pairs, swept);
+    const int64_t padded = round_up(swept, PROJECTION_BLOCK);
+    CARVE(small.projection.cuts, cuts);
+    CARVE(small.projection.centres, padded);
+    CARVE(small.projection.lengths, padded);
+    for (int which = 0; which < PROJECTION_FACTORS; which++)
+        small.projection.factors[which] = carve(memory, padded * sht_value_bytes(plan) / 2);
     for (int level = 0; level < plan->level_count; level++) {
         CARVE(small.levels[level].orders, problem_of(problem, level)->modes.orders);
         CARVE(small.levels[level].m_limits, problem->pair_count);
@@ -54,16 +57,20 @@ static void describe_projection(const spi_sht_problem *problem, sht_plan *plan,
                                 const small_tables *host) {
     const spi_sweep sweep = projection_choose_sweep(problem);
     memcpy(host->given_pairs, problem->pairs, (size_t)problem->pair_count * sizeof *problem->pairs);
-    projection_describe(problem, &sweep, host->pairs, host->cuts, host->projection_pairs);
+    projection_describe(problem, &sweep, host->pairs, &host->projection);
     for (int level = 0; level < plan->level_count; level++) {
         const spi_sht_problem *own = problem_of(problem, level);
+        for (int gradient = 0; gradient < 2; gradient++)
+            plan->levels[level].settling[gradient] = spi_settling_of(own, gradient);
         plan->levels[level].projection =
             (projection_job){.sweep = sweep,
-                             .table_bytes = projection_describe_level(
+                             .blocks = (int32_t)spi_sweep_blocks(&sweep),
+                             .table_rows = projection_describe_level(
                                  own, &sweep, host->levels[level].m_limits,
                                  host->levels[level].reaches, host->levels[level].starts),
                              .modes = own->modes,
                              .spin = own->spin,
+                             .multiprocessors = plan->hardware.multiprocessors,
                              .is_double = plan->ring.is_double};
     }
 }
@@ -105,13 +112,15 @@ static geodet_status furnish(const spi_sht_problem *problem, sht_plan *plan, con
     plan->centres = small.centres;
     for (int index = 0; index < plan->level_count; index++) {
         sht_level *level = &plan->levels[index];
-        level->m_limits =
-            small.levels[index].m_limits + problem->spread.first_pairs[problem->spread.rank];
+        level->projection.m_limits = small.levels[index].m_limits;
         level->legendre.pairs = small.pairs;
-        level->legendre.orders = level->projection.orders = small.levels[index].orders;
+        level->legendre.orders = level->projection.columns = small.levels[index].orders;
         level->projection.sweep.pairs = small.given_pairs;
-        level->projection.cuts = small.cuts;
-        level->projection.pairs = small.projection_pairs;
+        level->projection.cuts = small.projection.cuts;
+        level->projection.centres = small.projection.centres;
+        level->projection.lengths = small.projection.lengths;
+        memcpy(level->projection.factors, small.projection.factors,
+               sizeof small.projection.factors);
         level->projection.reaches = small.levels[index].reaches;
         level->projection.starts = small.levels[index].starts;
     }
@@ -172,6 +181,7 @@ geodet_status sphere_create(const spi_sht_problem *problem, void **plan, const s
     const int64_t *own = problem->spread.first_pairs + problem->spread.rank;
     *made = (sht_plan){.device = call->device,
                        .ranks = problem->spread.ranks,
+                       .first_pair = own[0],
                        .level_count = problem->coarse ? 2 : 1,
                        .drops_orders = problem->drops_orders,
                        .ring = {.pair_count = (int32_t)(own[1] - own[0]),

@@ -12,7 +12,7 @@ enum { SHT_FULL, SHT_COARSE, SHT_MOST_LEVELS };
 typedef struct sht_level {
     legendre_job legendre;
     projection_job projection; /* if the problem iterates */
-    const int32_t *m_limits;   /* on the device, for the rank's pairs */
+    spi_settling settling[2];  /* in analysis, and in its gradient */
 } sht_level;
 
 typedef struct sht_plan {
@@ -23,7 +23,8 @@ typedef struct sht_plan {
     sht_level levels[SHT_MOST_LEVELS];
     int level_count;
     int32_t ranks;
-    int32_t most_bins; /* frequencies that one ring has and can tell apart */
+    int64_t first_pair; /* of the rank */
+    int32_t most_bins;  /* frequencies that one ring has and can tell apart */
     bool drops_orders;
     /* Of each rank's part of the spectra, as spread_plan.h gives them. One allocation. */
     int64_t *legendre_bounds;

@@ -54,22 +54,17 @@ int64_t stages_spectra_bytes(const sht_plan *plan, int64_t maps) {
     return round_up(maps * values * sht_value_bytes(plan), SPI_WORKSPACE_ALIGNMENT);
 }
 
-int64_t stages_exchange_bytes(const sht_plan *plan, int64_t maps) {
-    return plan->ranks > 1 ? maps * plan->rings.spectrum_values * sht_value_bytes(plan) : 0;
-}
-
 static geodet_status regroup(const spread_job *job, const spi_call *call) {
     return cuda_status(spread_regroup(job, call->stream), "launching the regrouping", call->error);
 }
 
-geodet_status stages_exchange(const sht_round *round, bool to_orders, void *of_rings,
-                              void *of_orders, void *room) {
+geodet_status stages_exchange(const sht_round *round, bool to_orders, void *spectra, void *room) {
     const sht_plan *plan = round->plan;
     if (plan->ranks == 1)
         return GEODET_OK;
     spread_job job = {round->ring, room, plan->centres, plan->ranks, to_orders};
-    job.ring.spectra = of_rings;
-    const spi_parts by_order = {of_orders, plan->legendre_bounds};
+    job.ring.spectra = spectra;
+    const spi_parts by_order = {spectra, plan->legendre_bounds};
     const spi_parts by_ring = {room, plan->ring_bounds};
     const spi_exchanger *exchanger = round->job->exchanger;
     if (to_orders)
@@ -130,7 +125,7 @@ legendre_schedule stages_schedule_legendre(const sht_plan *plan, int level, int6
     const int64_t allowed = 3 * maps * array_bytes - made.mixed - ALIGNMENT_MARGIN;
     const int64_t room = larger(maps * mixed_bytes, smaller(wanted * mixed_bytes, allowed));
     legendre_choose_kernel(job, &plan->hardware, room / mixed_bytes);
-    made.end = larger(made.mixed + room, start + stages_exchange_bytes(plan, maps));
+    made.end = made.mixed + room;
     return made;
 }
 
@@ -145,11 +140,8 @@ geodet_status stages_legendre(const sht_round *round, const legendre_schedule *s
     job.coefficients = job.spin ? spectra : coefficients;
     job.spectra = spectra;
     job.mixed = (double *)((char *)call->workspace + schedule->mixed);
-    if (round->adjoint)
-        SPI_TRY(stages_exchange(round, true, spectra, spectra, room));
     if (lacks_table(&job))
         SPI_TRY(tables_build_legendre(&job, job.method == LEGENDRE_HALVES, room, call));
-    SPI_TRY(cuda_status(legendre_run(&job, round->adjoint, call->stream),
-                        "launching the Legendre stage", call->error));
-    return round->adjoint ? GEODET_OK : stages_exchange(round, false, spectra, spectra, room);
+    return cuda_status(legendre_run(&job, round->adjoint, call->stream),
+                       "launching the Legendre stage", call->error);
 }

@@ -23,11 +23,9 @@ geodet_status stages_run_rounds(const sht_plan *plan, const spi_transform *job, 
 /* Enough on either side of the exchange, and for the rotated coefficients. */
 int64_t stages_spectra_bytes(const sht_plan *plan, int64_t maps);
 
-int64_t stages_exchange_bytes(const sht_plan *plan, int64_t maps);
-
-/* Between the rings' side and the orders', which may be in one place. On one rank they must. */
-geodet_status stages_exchange(const sht_round *round, bool to_orders, void *of_rings,
-                              void *of_orders, void *room);
+/* Moves spectra between the rings' side and the orders', through `room` of the same size. On one
+ * rank it does nothing. */
+geodet_status stages_exchange(const sht_round *round, bool to_orders, void *spectra, void *room);
 
 /* In the round's direction. */
 int64_t stages_ring_bytes(const sht_plan *plan);
@@ -43,7 +41,6 @@ typedef struct legendre_schedule {
 legendre_schedule stages_schedule_legendre(const sht_plan *plan, int level, int64_t maps,
                                            int64_t start);
 
-/* The Legendre stage and the exchange. The spectra are on the rings' side; the adjoint spoils
- * them. */
+/* The adjoint spoils the spectra. */
 geodet_status stages_legendre(const sht_round *round, const legendre_schedule *schedule,
                               void *coefficients, void *spectra);

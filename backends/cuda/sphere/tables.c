@@ -43,7 +43,7 @@ static int64_t lacking_matrix_bytes(const projection_job *job) {
 }
 
 int64_t tables_projection_bytes(const projection_job *job) {
-    return lacking_matrix_bytes(job) + (job->table ? 0 : job->table_bytes);
+    return lacking_matrix_bytes(job) + (job->table ? 0 : projection_table_bytes(job));
 }
 
 geodet_status tables_build_projection(projection_job *job, void *memory, const spi_call *call) {
@@ -84,7 +84,7 @@ geodet_status tables_keep(sht_plan *plan, const spi_sht_problem *problem, carver
         SPI_TRY(build_matrices(&levels[SHT_FULL].projection, table, call));
     for (sht_level *level = levels; level < levels + plan->level_count; level++) {
         level->projection.matrices = levels[SHT_FULL].projection.matrices;
-        table = claim(level->projection.table_bytes, &budget, memory);
+        table = claim(projection_table_bytes(&level->projection), &budget, memory);
         if (table)
             SPI_TRY(build_harmonics(&level->projection, table, call));
     }

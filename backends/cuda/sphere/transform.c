@@ -11,17 +11,20 @@ int64_t sphere_workspace_bytes(const void *plan, int64_t batch) {
     if (batch == 0)
         return 0;
     const legendre_schedule schedule = make_schedule(plan, batch);
-    return larger(schedule.end, schedule.table + stages_ring_bytes(plan));
+    const int64_t exchanged = ((const sht_plan *)plan)->ranks > 1 ? schedule.table : 0;
+    return larger(schedule.end, schedule.table + larger(exchanged, stages_ring_bytes(plan)));
 }
 
 static geodet_status run_round(const sht_round *round, const void *opaque) {
     const legendre_schedule *schedule = opaque;
     char *spectra = round->call->workspace;
-    if (!round->adjoint)
-        SPI_TRY(stages_legendre(round, schedule, round->coefficients, spectra));
-    SPI_TRY(stages_rings(round, round->job->weighted, spectra, spectra + schedule->table));
+    char *room = spectra + schedule->table;
+    const bool weighted = round->job->weighted;
+    SPI_TRY(round->adjoint ? stages_rings(round, weighted, spectra, room)
+                           : stages_legendre(round, schedule, round->coefficients, spectra));
+    SPI_TRY(stages_exchange(round, round->adjoint, spectra, room));
     return round->adjoint ? stages_legendre(round, schedule, round->coefficients, spectra)
-                          : GEODET_OK;
+                          : stages_rings(round, weighted, spectra, room);
 }
 
 geodet_status sphere_synthesis(const void *plan, const spi_transform *job, const spi_call *call) {

@@ -1,6 +1,7 @@
 // The Legendre stage for one or two maps, on the float64 tensor cores. A map has only four parts,
-// too few for a matrix product. In the cubic form (see reform.cu) it has sixteen, and a quarter as
-// many functions pass through shared memory. A warp takes 32 rows at a time, which is 8 functions.
+// too few for a matrix product. In the cubic form (see cubic_mix.cu) it has sixteen, and a quarter
+// as many functions pass through shared memory. A warp takes 32 rows at a time, which is 8
+// functions.
 #include "common/mma.cuh"
 #include "modes.cuh"
 #include "recurrence.cuh"

@@ -55,9 +55,12 @@ class DoubleFunctions {
     // Call before the first chunk that is not skipped.
     DEVICE_INLINE void start(int k) { shares_.start(k); }
 
-    DEVICE_INLINE void find_chunk(int k, ChunkValues &values) {
+    // `fetch` starts the caller's reads. Any that were under way would hold up the windows' turn.
+    template <typename Fetch>
+    DEVICE_INLINE void find_chunk(int k, ChunkValues &values, Fetch fetch) {
         recurrence_.begin_chunk(k);
         const Share *shares = shares_.chunk(k);
+        fetch();
 #pragma unroll
         for (int step = 0; step < LEGENDRE_CHUNK; step++) {
             const Share share = shares[step];
@@ -119,9 +122,12 @@ class PairedFunctions {
 
     DEVICE_INLINE void start(int k) { shares_.start(k); }
 
-    DEVICE_INLINE void find_chunk(int k, ChunkValues &values) {
+    template <typename Fetch>
+    DEVICE_INLINE void find_chunk(int k, ChunkValues &values, Fetch fetch) {
         const Share *shares = shares_.chunk(k);
         run_chunk(k, [&](int step) {
+            if (step == 0)
+                fetch();
             const Share share = shares[step];
             const float low = fmaf(share.ratio.low, previous_.high,
                                    fmaf(share.ratio.high, previous_.low, p_.low));
@@ -237,10 +243,11 @@ class PairedFunctions {
 template <int PAIRS>
 using Planes = uint4[2][2][PAIRS];
 
-template <typename Functions, int PAIRS>
-DEVICE_INLINE void write_chunk(Functions &functions, int k, Planes<PAIRS> &planes, int pair) {
+template <typename Functions, int PAIRS, typename Fetch>
+DEVICE_INLINE void write_chunk(Functions &functions, int k, Planes<PAIRS> &planes, int pair,
+                               Fetch fetch) {
     ChunkValues values;
-    functions.find_chunk(k, values);
+    functions.find_chunk(k, values, fetch);
 #pragma unroll
     for (int parity = 0; parity < 2; parity++) {
         const float(&v)[LEGENDRE_CHUNK] = values[parity];

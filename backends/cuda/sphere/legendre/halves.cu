@@ -47,20 +47,20 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
     const float *scales = half_scales(job) + chunk * job.maps + first_map;
     uint4 numbers[OCTETS][2] = {};
     float scale[OCTETS] = {};
-    const auto fetch = [&](int octet, int k) {
-        if (k < order.rows && first_map + octet * OCTET < job.maps) {
-            numbers[octet][0] = cells[half_cell(job, 0, 0, octet * OCTET)];
-            numbers[octet][1] = cells[half_cell(job, 0, 1, octet * OCTET)];
-            scale[octet] = scales[octet * int64_t(OCTET)];
+    const auto fetch = [&] {
+#pragma unroll
+        for (int octet = 0; octet < OCTETS; octet++) {
+            if (first_map + octet * OCTET < job.maps) {
+                numbers[octet][0] = cells[half_cell(job, 0, 0, octet * OCTET)];
+                numbers[octet][1] = cells[half_cell(job, 0, 1, octet * OCTET)];
+                scale[octet] = scales[octet * int64_t(OCTET)];
+            }
         }
     };
-#pragma unroll
-    for (int octet = 0; octet < OCTETS; octet++)
-        fetch(octet, start);
 
     float sums[OCTETS][2][4][4] = {}; // [parity][8 pairs][C]
     for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
-        write_chunk(functions, k, planes[warp], lane);
+        write_chunk(functions, k, planes[warp], lane, fetch);
         __syncwarp();
         uint32_t words[2][2][4];
 #pragma unroll
@@ -82,7 +82,6 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
                 for (int part = 0; part < 4; part++)
                     sums[octet][i / 4][i % 4][part] += c[part] * scale[octet];
             }
-            fetch(octet, k + LEGENDRE_CHUNK);
         }
     }
 
@@ -195,9 +194,14 @@ __global__ __launch_bounds__(WARPS *WARP, WARPS == 4   ? 2
         functions.start(k);
         for (; k < order.rows; k += LEGENDRE_CHUNK, cells += 2 * parity_stride, buffer ^= 1) {
             const bool adds = !fresh && map < job.maps;
-            float4 even = adds ? cells[0] : float4{0, 0, 0, 0};
-            float4 odd = adds ? cells[parity_stride] : float4{0, 0, 0, 0};
-            write_chunk(functions, k, planes[buffer], int(threadIdx.x));
+            float4 even = {0, 0, 0, 0};
+            float4 odd = {0, 0, 0, 0};
+            write_chunk(functions, k, planes[buffer], int(threadIdx.x), [&] {
+                if (adds) {
+                    even = cells[0];
+                    odd = cells[parity_stride];
+                }
+            });
             __syncthreads();
             even = spectra.times(planes[buffer], 0, even);
             odd = spectra.times(planes[buffer], 1, odd);

@@ -111,6 +111,7 @@ typedef struct legendre_job {
 cudaError_t legendre_build_tables(const legendre_job *job, cudaStream_t stream);
 cudaError_t legendre_mix(const legendre_job *job, bool adjoint, cudaStream_t stream);
 cudaError_t legendre_rotate(const legendre_job *job, bool adjoint, cudaStream_t stream);
+cudaError_t legendre_mix_cubic(const legendre_job *job, bool adjoint, cudaStream_t stream);
 cudaError_t legendre_mix_halves(const legendre_job *job, bool adjoint, cudaStream_t stream);
 
 /* Groups of 64, 128 or 256 pairs. */
@@ -118,10 +119,6 @@ cudaError_t legendre_scalar(const legendre_job *job, bool adjoint, cudaStream_t 
 cudaError_t legendre_tensor(const legendre_job *job, bool adjoint, cudaStream_t stream);
 cudaError_t legendre_cubic(const legendre_job *job, bool adjoint, cudaStream_t stream);
 cudaError_t legendre_halves(const legendre_job *job, bool adjoint, cudaStream_t stream);
-
-/* Between the mixed numbers and the cubic kernels' form of them, in place. The adjoint leaves the
- * sum of the copies in the first. */
-cudaError_t legendre_reform(const legendre_job *job, bool adjoint, cudaStream_t stream);
 
 /* Follows the sums in float64. */
 cudaError_t legendre_pole(const legendre_job *job, bool adjoint, cudaStream_t stream);

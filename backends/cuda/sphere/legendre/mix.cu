@@ -24,12 +24,6 @@ struct Link {
     double neighbour;    // to mix, of p[k] in lambda(l + 2); to unmix, of p[k - 1] in lambda(l)
 };
 
-// As in tables.cu.
-DEVICE_INLINE double eps(int l, int m) {
-    const double above = double(l - m) * (l + m);
-    return l <= m ? 0 : above * rsqrt(above * (4.0 * l * l - 1));
-}
-
 template <typename Real, int MAPS>
 struct Tile {
     static constexpr int STEPS = MAPS == 1 ? 16 : 8;

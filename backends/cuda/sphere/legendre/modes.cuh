@@ -12,6 +12,12 @@ DEVICE_INLINE int64_t mode_index(const spi_modes &modes, int64_t l, int64_t posi
     return position * (2 * modes.lmax + 2 - modes.first_order - m + modes.order_step) / 2 + l - m;
 }
 
+// As in tables.cu.
+DEVICE_INLINE double eps(int l, int m) {
+    const double above = double(l - m) * (l + m);
+    return l <= m ? 0 : above * rsqrt(above * (4.0 * l * l - 1));
+}
+
 // By how much the functions' degree and order are below those of their place in the job's modes.
 DEVICE_INLINE int degree_shift(const legendre_job &job, int m) {
     return m - abs(m - job.spin);

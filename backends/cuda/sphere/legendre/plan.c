@@ -176,7 +176,7 @@ static void shape_scalar(legendre_job *job, const cuda_hardware *hardware) {
 
 /* Gives the copies that would fill the device. */
 static int64_t shape_cubic(legendre_job *job, const cuda_hardware *hardware) {
-    const int warps = knob("K_WARPS", 2);
+    const int warps = knob("K_WARPS", 4);
     job->lane_pairs = job->maps == 1 ? knob("K_COUNT", 4) : 2;
     job->group_pairs = warps * job->lane_pairs * 32;
     return knob("K_COPIES", (int)divide_up(wanted_warps(job->method, hardware),
@@ -216,25 +216,18 @@ void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, in
 
 typedef cudaError_t legendre_launch(const legendre_job *, bool, cudaStream_t);
 
-/* The reform has added up the copies. */
-static cudaError_t mix_one_copy(const legendre_job *job, bool adjoint, cudaStream_t stream) {
-    legendre_job summed = *job;
-    summed.copies = 1;
-    return legendre_mix(&summed, adjoint, stream);
-}
-
 cudaError_t legendre_run(const legendre_job *job, bool adjoint, cudaStream_t stream) {
-    legendre_launch *const methods[][3] = {
-        [LEGENDRE_SCALAR] = {legendre_mix, NULL, legendre_scalar},
-        [LEGENDRE_CUBIC] = {mix_one_copy, legendre_reform, legendre_cubic},
-        [LEGENDRE_TENSOR] = {legendre_mix, NULL, legendre_tensor},
-        [LEGENDRE_HALVES] = {legendre_mix_halves, NULL, legendre_halves}};
+    legendre_launch *const methods[][2] = {
+        [LEGENDRE_SCALAR] = {legendre_mix, legendre_scalar},
+        [LEGENDRE_CUBIC] = {legendre_mix_cubic, legendre_cubic},
+        [LEGENDRE_TENSOR] = {legendre_mix, legendre_tensor},
+        [LEGENDRE_HALVES] = {legendre_mix_halves, legendre_halves}};
     legendre_launch *const *method = methods[job->method];
     legendre_launch *const rotate = job->spin ? legendre_rotate : NULL;
     legendre_launch *const pole = job->pole_order >= 0 ? legendre_pole : NULL;
-    legendre_launch *const steps[2][5] = {{rotate, method[0], method[1], method[2], pole},
-                                          {method[2], pole, method[1], method[0], rotate}};
-    for (int i = 0; i < 5; i++)
+    legendre_launch *const steps[2][4] = {{rotate, method[0], method[1], pole},
+                                          {method[1], pole, method[0], rotate}};
+    for (int i = 0; i < 4; i++)
         if (steps[adjoint][i])
             RETURN_IF_FAILED(steps[adjoint][i](job, adjoint, stream));
     return cudaSuccess;

@@ -12,9 +12,9 @@
 
 namespace {
 
-constexpr int ORDERS = 8;
-constexpr int THREADS = ORDERS * WARP;
-constexpr int RUN = 4; // neighbouring degrees of a lane
+template <typename Real>
+constexpr int ORDERS = 32 / sizeof(Real); // of a block, which fill 64 bytes of a dense row
+constexpr int RUN = 4;                    // neighbouring degrees of a lane
 constexpr int TILE = RUN * WARP;
 
 DEVICE_INLINE float inverse_root(float value) {
@@ -43,7 +43,11 @@ struct Rotation {
         const Real of_cosine = Real(beta + 1) * Real(2 * n + mu + beta + 3);
         const Real both = whole * of_sine;
         cosine = of_cosine * inverse_root(whole * of_cosine);
-        loss = of_cosine / (whole + both * inverse_root(both));
+        const Real root = inverse_root(both);
+        if constexpr (sizeof(Real) == 4)
+            loss = __fdividef(of_cosine, fma(both, root, whole));
+        else
+            loss = fma(-of_sine, root, 1.0);
     }
 };
 
@@ -114,14 +118,14 @@ template <typename Real>
 class Tile {
   public:
     using Number = Complex<Real>;
-    using Storage = Number[2][ORDERS][TILE + TILE / RUN + 2];
+    using Storage = Number[2][ORDERS<Real>][TILE + TILE / RUN + 2];
     using Held = Number[RUN][2];
 
     DEVICE_INLINE Tile(const legendre_job &job, bool rotated, int field, int first_position)
         : modes_(rotated ? job.modes : job.given), lmax_(int(job.given.lmax)),
           dense_(modes_.layout == GEODET_LAYOUT_DENSE),
-          order_(dense_ ? int(threadIdx.x) % ORDERS : int(threadIdx.x) / WARP),
-          degree_(dense_ ? int(threadIdx.x) / ORDERS : int(threadIdx.x) % WARP) {
+          order_(dense_ ? int(threadIdx.x) % ORDERS<Real> : int(threadIdx.x) / WARP),
+          degree_(dense_ ? int(threadIdx.x) / ORDERS<Real> : int(threadIdx.x) % WARP) {
         const int position = first_position + order_;
         const int m = modes_.first_order + position * modes_.order_step;
         const int shift = rotated ? degree_shift(job, m) : 0;
@@ -222,14 +226,14 @@ DEVICE_INLINE void rotate_tile(const legendre_job &job, int m, int first_l, Line
 }
 
 template <typename Real, bool ADJOINT>
-__global__ __launch_bounds__(THREADS, sizeof(Real) == 4 ? 2 : 1) void rotate_spin(
+__global__ __launch_bounds__(ORDERS<Real> *WARP, sizeof(Real) == 4 ? 2 : 3) void rotate_spin(
     const __grid_constant__ SpinJob spin_job) {
     __shared__ typename Tile<Real>::Storage storage;
     const legendre_job &job = spin_job.legendre;
     const spi_modes &given = job.given;
     const int warp = int(threadIdx.x) / WARP;
     BlockIndex block;
-    const int first_position = block.take(spin_job.order_tiles) * ORDERS;
+    const int first_position = block.take(spin_job.order_tiles) * ORDERS<Real>;
     const Tile<Real> source(job, ADJOINT, block.rest(), first_position);
     const Tile<Real> target(job, !ADJOINT, block.rest(), first_position);
     const int least_m = given.first_order + first_position * given.order_step;
@@ -263,10 +267,11 @@ __global__ __launch_bounds__(THREADS, sizeof(Real) == 4 ? 2 : 1) void rotate_spi
 } // namespace
 
 cudaError_t legendre_rotate(const legendre_job *job, bool adjoint, cudaStream_t stream) {
-    const SpinJob spin_job = {*job, int(divide_up(job->modes.orders, ORDERS))};
+    const int orders = job->is_double ? ORDERS<double> : ORDERS<float>;
+    const SpinJob spin_job = {*job, int(divide_up(job->modes.orders, orders))};
     const auto kernel = job->is_double
                             ? (adjoint ? rotate_spin<double, true> : rotate_spin<double, false>)
                             : (adjoint ? rotate_spin<float, true> : rotate_spin<float, false>);
-    return launch(kernel, int64_t(spin_job.order_tiles) * (job->maps / 2), THREADS, stream,
-                  spin_job);
+    return launch(kernel, int64_t(spin_job.order_tiles) * (job->maps / 2), unsigned(orders * WARP),
+                  stream, spin_job);
 }

@@ -1,15 +1,22 @@
-// What sampling a ring does to its spectrum, and the sums of an iteration. An item is one bin of
-// one map, named by its frequency nearest to 0.
+// What sampling a ring does to its spectrum. An item is one bin of one map. Its frequencies are
+// counted as offsets from the ring's centre, in which an order has a value for each map.
 #include "common/complex.cuh"
 #include "kernels.h"
 
 namespace {
 
 constexpr int TURNS = 4; // loads in flight
+constexpr int MOST_TILES = 8;
 
 struct FoldJob {
     fold_job fold;
     int tiles; // of a pair
+};
+
+struct Span {
+    int first;
+    int end;
+    DEVICE_INLINE bool has(int index) const { return index >= first && index < end; }
 };
 
 template <typename Real>
@@ -17,72 +24,58 @@ __global__ __launch_bounds__(ITEM_THREADS) void fold(const __grid_constant__ Fol
     using Value = Complex<Real>;
     const fold_job &job = tiled.fold;
     BlockIndex block;
-    const int first_item = block.take(tiled.tiles) * TURNS * ITEM_THREADS + int(threadIdx.x);
+    const int tile = block.take(tiled.tiles);
     const ring_pair &pair = job.ring.pairs[block.rest()];
     const int maps = job.ring.maps;
+    const auto span = [=](int lowest, int highest) {
+        return Span{lowest * maps, (highest + 1) * maps};
+    };
     const int length = pair.quarter ? 4 * pair.quarter : pair.length;
-    const int read_limit = job.m_limits[block.rest()];
+    const int read_limit = min(job.m_limits[block.rest()], job.highest_m);
     const int limit = job.fills ? pair.m_limit : read_limit;
-    const int lowest = -min(limit, length / 2 - 1);
-    const int highest = min(limit, length / 2);
-    const Real turn = pair.shifted ? -1 : 1;
+    const Span held = span(-read_limit, read_limit);
+    const Span written = span(-limit, limit);
+    const Span principal = span(-min(limit, length / 2 - 1), min(limit, length / 2));
+    const Span bins =
+        job.kind == FOLD_SUMS ? span(max(length - limit, 0), min(limit, length - 1)) : principal;
     const Real halves = pair.south < 0 ? 2 : 1;
-    const Real factor = Real(job.factor * pair.weight * length) / halves;
-    const int64_t centre = pair.centre * maps;
-    const auto read = [=](const void *spectra, int index, bool exists) {
-        return spectra && exists ? static_cast<const Value *>(spectra)[centre + index]
-                                 : Value{0, 0};
-    };
+    const Real factor = job.kind == FOLD_WEIGHS     ? Real(pair.weight * length) / halves
+                        : job.kind == FOLD_FINISHES ? halves / Real(length)
+                                                    : 1;
+    const int turns = limit / length + 1;
+    Value *centre = static_cast<Value *>(job.ring.spectra) + pair.centre * maps;
 
-    // As offsets from the centre, in which an order has `maps` values.
-    const auto within = [=](int index, int m_limit) {
-        return index >= -m_limit * maps && index < (m_limit + 1) * maps;
-    };
-    const auto index_of = [=](int i) { return lowest * maps + first_item + i * ITEM_THREADS; };
-    const auto exists = [=](int i) { return index_of(i) < (highest + 1) * maps; };
-    Value sums[TURNS];
-    Value addends[TURNS];
+    for (int first = bins.first + tile * TURNS * ITEM_THREADS + int(threadIdx.x); first < bins.end;
+         first += tiled.tiles * TURNS * ITEM_THREADS) {
+        const auto for_each_alias = [&](auto visit) {
+            for (int turn = -turns; turn <= turns; turn++) {
 #pragma unroll
-    for (int i = 0; i < TURNS; i++) {
-        const bool is_read = exists(i) && within(index_of(i), read_limit);
-        sums[i] = read(job.folded, index_of(i), is_read);
-        addends[i] =
-            read(job.first, index_of(i), exists(i)) + read(job.second, index_of(i), is_read);
-    }
-    Real sign = turn;
-    for (int shift = length; shift <= read_limit + length / 2; shift += length, sign *= turn) {
-#pragma unroll
-        for (int i = 0; i < 2 * TURNS; i++) {
-            const int index = index_of(i / 2) + (i % 2 ? shift : -shift) * maps;
-            sums[i / 2] =
-                sums[i / 2] +
-                read(job.folded, index, exists(i / 2) && within(index, read_limit)) * sign;
-        }
-    }
-
-    Value *output = static_cast<Value *>(job.output) + centre;
-#pragma unroll
-    for (int i = 0; i < TURNS; i++) {
-        sums[i] = (addends[i] + sums[i] * factor) * (job.finishes ? halves / Real(length) : 1);
-        if (exists(i))
-            output[index_of(i)] = sums[i];
-    }
-    sign = turn;
-    for (int shift = length; shift <= limit + length / 2; shift += length, sign *= turn) {
-#pragma unroll
-        for (int i = 0; i < 2 * TURNS; i++) {
-            const int index = index_of(i / 2) + (i % 2 ? shift : -shift) * maps;
-            if (exists(i / 2) && within(index, limit))
-                output[index] = job.finishes ? Value{0, 0} : sums[i / 2] * sign;
-        }
+                for (int i = 0; i < TURNS; i++) {
+                    const int index = first + i * ITEM_THREADS + turn * length * maps;
+                    visit(i, index, first + i * ITEM_THREADS < bins.end && written.has(index),
+                          Real(pair.shifted && turn % 2 ? -1 : 1));
+                }
+            }
+        };
+        Value sums[TURNS] = {};
+        for_each_alias([&](int i, int index, bool exists, Real sign) {
+            const bool counts = exists && (held.has(index) || principal.has(index));
+            sums[i] = sums[i] + (counts ? centre[index] : Value{0, 0}) * sign;
+        });
+        for_each_alias([&](int i, int index, bool exists, Real sign) {
+            const bool is_cleared = job.kind == FOLD_FINISHES && !principal.has(index);
+            if (exists)
+                centre[index] = is_cleared ? Value{0, 0} : sums[i] * (sign * factor);
+        });
     }
 }
 
 } // namespace
 
 cudaError_t projection_fold(const fold_job *job, cudaStream_t stream) {
-    const int64_t items = int64_t(job->most_bins) * job->ring.maps;
-    const FoldJob tiled = {*job, int(divide_up(items, int64_t(TURNS) * ITEM_THREADS))};
+    const int64_t items = smaller(job->most_bins, 2 * int64_t(job->highest_m) + 1) * job->ring.maps;
+    const FoldJob tiled = {
+        *job, int(smaller(divide_up(items, int64_t(2) * TURNS * ITEM_THREADS), MOST_TILES))};
     return launch(job->ring.is_double ? fold<double> : fold<float>,
                   int64_t(job->ring.pair_count) * tiled.tiles, ITEM_THREADS, stream, tiled);
 }

@@ -12,18 +12,24 @@ spi_sweep projection_choose_sweep(const spi_sht_problem *problem) {
 }
 
 void projection_describe(const spi_sht_problem *problem, const spi_sweep *sweep,
-                         const legendre_pair *centres, spi_cut *cuts, projection_pair *pairs) {
+                         const legendre_pair *pairs, const projection_tables *tables) {
     for (int64_t block = 0; block <= spi_sweep_blocks(sweep); block++)
-        cuts[block] = spi_sweep_cut(sweep, spi_sweep_first_pair(sweep, block), 0);
-    for (int64_t i = 0; i < problem->pair_count; i++) {
-        const double x = centres[i].cosine;
-        const double factors[] = {x, 1 / centres[i].sine_squared, x > 0 ? 0.5 / x : 0};
-        pairs[i].centre = centres[i].centre;
-        for (int which = 0; which < 3; which++) {
+        tables->cuts[block] = spi_sweep_cut(sweep, spi_sweep_first_pair(sweep, block), 0);
+    for (int64_t i = 0, at = -spi_sweep_first_pair(sweep, 0); i < problem->pair_count; i++, at++) {
+        const spi_ring_pair *ring = &problem->pairs[i];
+        const bool is_equator = ring->south < 0;
+        const double factors[PROJECTION_FACTORS] = {
+            [PROJECTION_COSINE] = ring->cosine,
+            [PROJECTION_COSECANT_SQUARED] = 1 / pairs[i].sine_squared,
+            [PROJECTION_HALF_SECANT] = is_equator ? 0 : 0.5 / ring->cosine,
+            [PROJECTION_WEIGHT] = ring->weight * (double)ring->length / (is_equator ? 2 : 1)};
+        tables->centres[at] = (uint32_t)(pairs[i].centre + 1);
+        tables->lengths[at] = (int32_t)ring->length;
+        for (int which = 0; which < PROJECTION_FACTORS; which++) {
             if (problem->precision == GEODET_FLOAT64)
-                pairs[i].factors.wide[which] = factors[which];
+                ((double *)tables->factors[which])[at] = factors[which];
             else
-                pairs[i].factors.narrow[which] = (float)factors[which];
+                ((float *)tables->factors[which])[at] = (float)factors[which];
         }
     }
 }
@@ -40,8 +46,13 @@ int64_t projection_describe_level(const spi_sht_problem *level, const spi_sweep 
         starts[block + 1] =
             starts[block] + (m_limit + modes->order_step - modes->first_order) / modes->order_step;
     }
-    const int64_t entry_bytes = level->precision == GEODET_FLOAT64 ? 16 : 8;
-    return starts[blocks] * (level->spin ? 2 : 1) * PROJECTION_BLOCK * entry_bytes;
+    return starts[blocks] + 1;
+}
+
+int64_t projection_scratch_bytes(const projection_job *job, int64_t maps) {
+    const int64_t slot_values = (int64_t)2 * PROJECTION_CELLS * PROJECTION_BLOCK;
+    return projection_scratch_slots(job->table_rows, maps, job->blocks) * slot_values *
+           (job->is_double ? 16 : 8);
 }
 
 int64_t projection_matrix_bytes(const spi_sweep *sweep) {

@@ -6,12 +6,21 @@
 /* With the host's pairs, and the rank that the kernels will use. */
 spi_sweep projection_choose_sweep(const spi_sht_problem *problem);
 
-/* Fills what all levels share. `centres` has each pair's place in the spectra. */
-void projection_describe(const spi_sht_problem *problem, const spi_sweep *sweep,
-                         const legendre_pair *centres, spi_cut *cuts, projection_pair *pairs);
+/* The arrays of projection_job that all levels share. */
+typedef struct projection_tables {
+    spi_cut *cuts;
+    uint32_t *centres;
+    int32_t *lengths;
+    void *factors[PROJECTION_FACTORS];
+} projection_tables;
 
-/* Fills what a level has of its own, and gives the bytes of its table. */
+/* Fills zeroed tables. `pairs` has their places in the spectra. */
+void projection_describe(const spi_sht_problem *problem, const spi_sweep *sweep,
+                         const legendre_pair *pairs, const projection_tables *tables);
+
+/* Fills what a level has of its own, and gives the rows of its table. */
 int64_t projection_describe_level(const spi_sht_problem *level, const spi_sweep *sweep,
                                   const int32_t *m_limits, int32_t *reaches, int64_t *starts);
 
+int64_t projection_scratch_bytes(const projection_job *job, int64_t maps);
 int64_t projection_matrix_bytes(const spi_sweep *sweep);

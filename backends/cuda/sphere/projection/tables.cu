@@ -16,7 +16,7 @@ __launch_bounds__(MOST_SIZE) void build_matrices(const __grid_constant__ project
     const spi_sweep *sweep = &job.sweep;
     const int own = int(threadIdx.x);
     BlockIndex index;
-    const int block = index.take(int(spi_sweep_blocks(sweep)));
+    const int block = index.take(job.blocks);
     const int from_equator = index.rest();
     const spi_cut *entered = job.cuts + block + from_equator;
     const spi_cut *left = job.cuts + block + 1 - from_equator;
@@ -116,7 +116,8 @@ __global__ __launch_bounds__(2 *
     __shared__ double2 found[2][WARP];
     const int half = int(threadIdx.x) / WARP;
     const int lane = int(threadIdx.x) % WARP;
-    const Descent descent(job, int(spi_sweep_first_pair(&job.sweep, blockIdx.x)) + lane, half);
+    const int pair = int(spi_sweep_first_pair(&job.sweep, blockIdx.x)) + lane;
+    const Descent descent(job, pair, half);
     double squares = 0;
     double joint = 0;
     descent.run(TRIAL_SEED, windows[half],
@@ -133,14 +134,14 @@ __global__ __launch_bounds__(2 *
         return;
 
     const int planes = job.spin ? 2 : 1;
-    const int64_t orders = job.starts[blockIdx.x + 1] - job.starts[blockIdx.x];
+    const int m_limit = job.m_limits[max(pair, 0)];
     auto *table =
         static_cast<Complex<Real> *>(job.table) + job.starts[blockIdx.x] * planes * WARP + lane;
     const auto store = [&](int m, int plane, int flips, double value, double slope) {
         const int step = job.modes.order_step;
         const int position = step == 1 ? m : m / step;
         const Real sign = flips & 1 ? -1 : 1;
-        if (m == job.modes.first_order + position * step && position < orders)
+        if (m == job.modes.first_order + position * step && m <= m_limit)
             table[(int64_t(position) * planes + plane) * WARP] = {sign * Real(value),
                                                                   sign * Real(slope)};
     };
@@ -159,14 +160,14 @@ __global__ __launch_bounds__(2 *
 
 cudaError_t projection_build_matrices(const projection_job *job, cudaStream_t stream) {
     return launch(job->is_double ? build_matrices<double> : build_matrices<float>,
-                  2 * spi_sweep_blocks(&job->sweep), MOST_SIZE, stream, *job);
+                  2 * int64_t(job->blocks), MOST_SIZE, stream, *job);
 }
 
 cudaError_t projection_build_table(const projection_job *job, cudaStream_t stream) {
     static_assert(PROJECTION_BLOCK == WARP);
-    RETURN_IF_FAILED(cudaMemsetAsync(job->table, 0, size_t(job->table_bytes), stream));
+    RETURN_IF_FAILED(cudaMemsetAsync(job->table, 0, size_t(projection_table_bytes(job)), stream));
     if (job->modes.lmax < job->spin)
         return cudaSuccess;
-    return launch(job->is_double ? build_table<double> : build_table<float>,
-                  spi_sweep_blocks(&job->sweep), 2 * WARP, stream, *job);
+    return launch(job->is_double ? build_table<double> : build_table<float>, job->blocks, 2 * WARP,
+                  stream, *job);
 }

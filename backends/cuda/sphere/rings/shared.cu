@@ -154,7 +154,9 @@ cudaError_t ring_shared_prepare(bool is_double, int shared_capacity, bool *overl
 cudaError_t ring_shared(const ring_job *job, const ring_run *runs, int run_count, int shared_bytes,
                         bool overlaps, bool adjoint, cudaStream_t stream) {
     // Small enough that several blocks share a multiprocessor and hide each other's barriers.
-    const int64_t usual_bytes = smaller(shared_bytes, (job->is_double ? 72 : 36) << 10);
+    const int64_t usual_bytes =
+        smaller(shared_bytes,
+                getenv("K_RING") ? atoi(getenv("K_RING")) << 10 : (job->is_double ? 72 : 36) << 10);
     const auto size_class = [&](const ring_run &run) {
         return larger(usual_bytes, tile_bytes(run.length, 0, job->is_double));
     };

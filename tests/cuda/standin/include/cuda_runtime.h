@@ -85,6 +85,15 @@ inline double __shfl_xor_sync(unsigned lanes, double value, int mask) {
     return __shfl_sync(lanes, value, int(standin_thread() % 32) ^ mask);
 }
 
+template <typename Value>
+Value __ldg(const Value *from) {
+    return *from;
+}
+template <typename Value>
+Value __ldcg(const Value *from) {
+    return *from;
+}
+
 template <typename Vector>
 void __stwb(Vector *to, Vector value) {
     *to = value;
@@ -161,6 +170,9 @@ inline float __fmul_rn(float a, float b) {
     return a * b;
 }
 inline float __fdiv_rn(float a, float b) {
+    return a / b;
+}
+inline float __fdividef(float a, float b) {
     return a / b;
 }
 inline double __dadd_rn(double a, double b) {
