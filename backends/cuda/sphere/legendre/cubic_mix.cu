@@ -58,12 +58,12 @@ DEVICE_INLINE void scatter_half(double *rows, const legendre_step *steps, bool f
 template <typename Real>
 class Chunk {
   public:
-    DEVICE_INLINE Chunk(const legendre_job &job, int first_k)
-        : job_(job), order_(job.orders[blockIdx.x]), parts_(4 * job.maps),
+    DEVICE_INLINE Chunk(const legendre_job &job, int position, int first_k)
+        : job_(job), order_(job.orders[position]), parts_(4 * job.maps),
           k_(first_k + int(threadIdx.x) / parts_ * LEGENDRE_CHUNK), is_odd_(threadIdx.x % 2),
           is_imaginary_(threadIdx.x & 2) {}
 
-    DEVICE_INLINE bool exists() const { return k_ < order_.rows; }
+    DEVICE_INLINE bool exists() const { return k_ >= 0 && k_ < order_.rows; }
     DEVICE_INLINE const legendre_step *steps() const { return job_.steps + order_.row + k_; }
 
     DEVICE_INLINE double &mixed(int copy, int i) const {
@@ -97,8 +97,8 @@ class Chunk {
                 *coefficient(l) = 0;
     }
 
-    // Threads past the end repeat the last chunk, so that all take part in the shuffles.
-    DEVICE_INLINE void keep_inside() { k_ = min(k_, order_.rows - LEGENDRE_CHUNK); }
+    // Threads outside the order repeat a chunk, so that all take part in the shuffles.
+    DEVICE_INLINE void keep_inside() { k_ = max(min(k_, order_.rows - LEGENDRE_CHUNK), 0); }
 
   private:
     DEVICE_INLINE int degree(int i) const { return order_.m + 2 * (k_ + i) + is_odd_; }
@@ -120,82 +120,88 @@ class Chunk {
     bool is_imaginary_;
 };
 
-DEVICE_INLINE int rows_at_once(const legendre_job &job) {
-    return THREADS / 4 / job.maps * LEGENDRE_CHUNK;
-}
+struct MixJob {
+    legendre_job legendre;
+    int tile_rows;
+};
 
 template <typename Real>
-__global__ __launch_bounds__(THREADS) void mix_cubic(const __grid_constant__ legendre_job job) {
-    for (int k = 0; k < job.orders[blockIdx.x].rows; k += rows_at_once(job)) {
-        Chunk<Real> chunk(job, k);
-        const bool exists = chunk.exists();
-        if (!__any_sync(ALL_LANES, exists))
-            return;
-        chunk.keep_inside();
-        double rows[LEGENDRE_CHUNK + 1];
+__global__ __launch_bounds__(THREADS) void mix_cubic(const __grid_constant__ MixJob mix_job) {
+    const legendre_job &job = mix_job.legendre;
+    BlockIndex block;
+    const int position = block.take(job.modes.orders);
+    Chunk<Real> chunk(job, position, block.rest() * mix_job.tile_rows);
+    const bool exists = chunk.exists();
+    if (!__any_sync(ALL_LANES, exists))
+        return;
+    chunk.keep_inside();
+    double rows[LEGENDRE_CHUNK + 1];
 #pragma unroll
-        for (int i = 0; i <= LEGENDRE_CHUNK; i++)
-            rows[i] = chunk.read(i);
+    for (int i = 0; i <= LEGENDRE_CHUNK; i++)
+        rows[i] = chunk.read(i);
 #pragma unroll
-        for (int i = 0; i < LEGENDRE_CHUNK; i++) {
-            const double2 shares = chunk.shares(i);
-            rows[i] = shares.x * rows[i] + (threadIdx.x % 2 ? 0 : shares.y * rows[i + 1]);
-        }
-        Cubic near[2] = {};
-        Cubic far[2] = {};
-        gather_half(rows, chunk.steps(), false, near[0], far[0]);
-        gather_half(rows, chunk.steps(), true, near[1], far[1]);
+    for (int i = 0; i < LEGENDRE_CHUNK; i++) {
+        const double2 shares = chunk.shares(i);
+        rows[i] = shares.x * rows[i] + (threadIdx.x % 2 ? 0 : shares.y * rows[i + 1]);
+    }
+    Cubic near[2] = {};
+    Cubic far[2] = {};
+    gather_half(rows, chunk.steps(), false, near[0], far[0]);
+    gather_half(rows, chunk.steps(), true, near[1], far[1]);
+#pragma unroll
+    for (int i = 0; i < LEGENDRE_CHUNK; i++)
+        if (exists)
+            chunk.mixed(0, i) = near[i % 2][i / 2] - far[1 - i % 2][i / 2];
+}
+
+// A chunk's last row has a share in the next degree, so a block starts one chunk before its tile.
+template <typename Real>
+__global__ __launch_bounds__(THREADS) void unmix_cubic(const __grid_constant__ MixJob mix_job) {
+    __shared__ double passed[THREADS];
+    const legendre_job &job = mix_job.legendre;
+    BlockIndex block;
+    const int position = block.take(job.modes.orders);
+    const int first_k = block.rest() * mix_job.tile_rows;
+    if (first_k >= job.orders[position].rows)
+        return;
+    const int copies = legendre_written_copies(job, job.orders[position]);
+    Chunk<Real> chunk(job, position, first_k - LEGENDRE_CHUNK);
+    if (first_k == 0)
+        chunk.clear_below_diagonal();
+    const bool exists = chunk.exists();
+    chunk.keep_inside();
+    double rows[LEGENDRE_CHUNK] = {};
+    for (int copy = 0; exists && copy < copies; copy++) {
 #pragma unroll
         for (int i = 0; i < LEGENDRE_CHUNK; i++)
-            if (exists)
-                chunk.mixed(0, i) = near[i % 2][i / 2] - far[1 - i % 2][i / 2];
+            rows[i] += chunk.mixed(copy, i);
     }
-}
-
-template <typename Real>
-__global__ __launch_bounds__(THREADS) void unmix_cubic(const __grid_constant__ legendre_job job) {
-    __shared__ double passed[2][THREADS]; // from each chunk's last row to the next degree
-    const legendre_order &order = job.orders[blockIdx.x];
-    const int copies = legendre_written_copies(job, order);
+    Cubic near[2];
+    Cubic far[2];
+#pragma unroll
+    for (int i = 0; i < LEGENDRE_CHUNK; i++) {
+        near[i % 2][i / 2] = rows[i];
+        far[1 - i % 2][i / 2] = -rows[i];
+    }
+    scatter_half(rows, chunk.steps(), false, near[0], far[0]);
+    scatter_half(rows, chunk.steps(), true, near[1], far[1]);
+    double carried = 0;
+#pragma unroll
+    for (int i = 0; i < LEGENDRE_CHUNK; i++) {
+        const double2 shares = chunk.shares(i);
+        const double sum = rows[i];
+        rows[i] = shares.x * sum + carried;
+        carried = shares.y * sum;
+    }
+    passed[threadIdx.x] = carried;
+    __syncthreads();
     const int from = int(threadIdx.x) - 4 * job.maps;
-    passed[1][threadIdx.x] = 0;
-    Chunk<Real>(job, 0).clear_below_diagonal();
-    for (int k = 0, turn = 0; k < order.rows; k += rows_at_once(job), turn ^= 1) {
-        Chunk<Real> chunk(job, k);
-        const bool exists = chunk.exists();
-        chunk.keep_inside();
-        double rows[LEGENDRE_CHUNK] = {};
-        for (int copy = 0; exists && copy < copies; copy++) {
+    if (from < 0 || !exists)
+        return;
+    rows[0] += passed[from];
 #pragma unroll
-            for (int i = 0; i < LEGENDRE_CHUNK; i++)
-                rows[i] += chunk.mixed(copy, i);
-        }
-        Cubic near[2];
-        Cubic far[2];
-#pragma unroll
-        for (int i = 0; i < LEGENDRE_CHUNK; i++) {
-            near[i % 2][i / 2] = rows[i];
-            far[1 - i % 2][i / 2] = -rows[i];
-        }
-        scatter_half(rows, chunk.steps(), false, near[0], far[0]);
-        scatter_half(rows, chunk.steps(), true, near[1], far[1]);
-        double carried = 0;
-#pragma unroll
-        for (int i = 0; i < LEGENDRE_CHUNK; i++) {
-            const double2 shares = chunk.shares(i);
-            const double sum = rows[i];
-            rows[i] = shares.x * sum + carried;
-            carried = shares.y * sum;
-        }
-        passed[turn][threadIdx.x] = carried;
-        __syncthreads();
-        rows[0] += from >= 0 ? passed[turn][from] : passed[turn ^ 1][from + THREADS];
-        __syncthreads();
-#pragma unroll
-        for (int i = 0; i < LEGENDRE_CHUNK; i++)
-            if (exists)
-                chunk.write(i, rows[i]);
-    }
+    for (int i = 0; i < LEGENDRE_CHUNK; i++)
+        chunk.write(i, rows[i]);
 }
 
 } // namespace
@@ -203,5 +209,7 @@ __global__ __launch_bounds__(THREADS) void unmix_cubic(const __grid_constant__ l
 cudaError_t legendre_mix_cubic(const legendre_job *job, bool adjoint, cudaStream_t stream) {
     const auto kernel = job->is_double ? (adjoint ? unmix_cubic<double> : mix_cubic<double>)
                                        : (adjoint ? unmix_cubic<float> : mix_cubic<float>);
-    return launch(kernel, job->modes.orders, THREADS, stream, *job);
+    const int tile_rows = (THREADS / 4 / job->maps - int(adjoint)) * LEGENDRE_CHUNK;
+    return launch(kernel, job->modes.orders * divide_up(job->modes.lmax / 2 + 1, tile_rows),
+                  THREADS, stream, MixJob{*job, tile_rows});
 }

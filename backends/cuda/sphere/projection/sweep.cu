@@ -38,6 +38,32 @@ class Sweep {
         const uint32_t next_centre = job_.centres[next_block * PROJECTION_BLOCK + lane()];
         const Real total_before = total_;
         Columns values[SLICES];
+        constexpr int SECTORS = SIZE * SIZE * 16;
+        const char *ahead =
+            reinterpret_cast<const char *>(matrix_of(next_block, from_equator_) - lane());
+        const char *own_block =
+            reinterpret_cast<const char *>(matrix_of(next_block, false) - lane());
+        const int warps = int(blockDim.x) / WARP / 2;
+        const auto sector = [&](int i) {
+            return (i / 16 % SIZE < SLICES && i / 16 / SIZE < SLICES ? own_block : ahead) + 32 * i;
+        };
+#ifdef __CUDA_ARCH__
+        if (job_.knob & 4)
+            for (int i = group_ % warps * WARP + lane(); i < SECTORS; i += warps * WARP)
+                asm volatile("prefetch.global.L1 [%0];" : : "l"(sector(i)));
+        if (job_.knob & 16)
+            for (int i = 4 * (group_ % warps * WARP + lane()); i < SECTORS; i += 4 * warps * WARP)
+                asm volatile("prefetch.global.L1 [%0];" : : "l"(sector(i)));
+        __shared__ uint32_t sink[WARP];
+        if (job_.knob & 8)
+            for (int i = group_ % warps * WARP + lane(); i < SECTORS; i += warps * WARP)
+                asm volatile("cp.async.ca.shared.global [%0], [%1], 4;"
+                             :
+                             : "r"(uint32_t(__cvta_generic_to_shared(sink + lane()))),
+                               "l"(sector(i)));
+#else
+        (void)sector(warps + SECTORS);
+#endif
         read_block<FINISHES>(values);
         if (job_.knob & 1) {
             line_.prefetch_pair(job_.sum, next_centre);
@@ -233,7 +259,7 @@ cudaError_t launch_sweeps(projection_job job, cudaStream_t stream) {
     int64_t warps = smaller(divide_up(groups, job.multiprocessors), MOST_WARPS<Real, RANK>);
     if (getenv("K_SWEEP"))
         warps = atoi(getenv("K_SWEEP"));
-    job.knob = getenv("K_PREF") ? atoi(getenv("K_PREF")) : 3;
+    job.knob = getenv("K_PREF") ? atoi(getenv("K_PREF")) : 0;
     return launch(job.spin ? sweep_pairs<Real, true, RANK> : sweep_pairs<Real, false, RANK>,
                   divide_up(groups, warps), unsigned(2 * warps * WARP), stream, job);
 }

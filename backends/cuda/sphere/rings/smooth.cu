@@ -184,6 +184,11 @@ cudaError_t ring_smooth(const ring_job *job, ring_run run, int shared_bytes, boo
                         {}};
     if (!find_radices(run.length, &smooth))
         return cudaErrorInvalidConfiguration;
+    if (const char *t = getenv("K_RADICES")) {
+        smooth.passes = 0;
+        for (char *e; *t; t = *e ? e + 1 : e)
+            smooth.radices[smooth.passes++] = int(strtol(t, &e, 10));
+    }
     // Small enough that several blocks share a multiprocessor and hide each other's barriers.
     while (smooth.map_bits > 0 && tile_bytes(run.length, smooth.map_bits, job->is_double) >
                                       smaller(shared_bytes, 72 << 10))
