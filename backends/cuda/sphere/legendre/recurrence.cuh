@@ -103,10 +103,11 @@ class Recurrence {
         }
     }
 
-    // The chunk that has begun, to `rows[step * pitch + i * WARP]` in shared memory. The stores
-    // come last: among the steps, each would hold back the next read of the constants.
-    DEVICE_INLINE void write_chunk(double *rows, int pitch) {
+    // A whole chunk, to `rows[step * pitch + i * WARP]` in shared memory. The stores come last:
+    // among the steps, each would hold back the next read of the constants.
+    DEVICE_INLINE void write_chunk(int k, double *rows, int pitch) {
         double values[LEGENDRE_CHUNK][COUNT];
+        begin_chunk(k);
 #pragma unroll
         for (int step = 0; step < LEGENDRE_CHUNK; step++) {
 #pragma unroll

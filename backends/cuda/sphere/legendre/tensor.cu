@@ -40,21 +40,21 @@ __global__ __launch_bounds__(GROUP,
     const double2 *mixed = reinterpret_cast<double2 *>(job.mixed) +
                            (order.row + start + t) * row_stride + (2 * first_map + g);
     double2 numbers[QUADS][2] = {};
+    const auto fetch = [&](int quad, int k) {
+        const int offset = 2 * QUAD * quad;
+        if (k < order.rows && first_map + quad * QUAD + g / 2 < job.maps) {
+            numbers[quad][0] = mixed[offset];
+            numbers[quad][1] = mixed[offset + 4 * row_stride];
+        }
+    };
+#pragma unroll
+    for (int quad = 0; quad < QUADS; quad++)
+        fetch(quad, start);
 
     double even[2][QUADS][4] = {};
     double odd[2][QUADS][4] = {};
     for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
-        // Reads that were under way would hold up the window's turn.
-        recurrence.begin_chunk(k);
-#pragma unroll
-        for (int quad = 0; quad < QUADS; quad++) {
-            const int offset = 2 * QUAD * quad;
-            if (first_map + quad * QUAD + g / 2 < job.maps) {
-                numbers[quad][0] = mixed[offset];
-                numbers[quad][1] = mixed[offset + 4 * row_stride];
-            }
-        }
-        recurrence.write_chunk(reinterpret_cast<double *>(chunks[warp]) + lane, 2 * PITCH);
+        recurrence.write_chunk(k, reinterpret_cast<double *>(chunks[warp]) + lane, 2 * PITCH);
         __syncwarp();
         double p[2][4];
 #pragma unroll
@@ -75,6 +75,7 @@ __global__ __launch_bounds__(GROUP,
                 multiply_16x8x8(even[half][quad], p[half], numbers[quad][0].x, numbers[quad][1].x);
                 multiply_16x8x8(odd[half][quad], p[half], numbers[quad][0].y, numbers[quad][1].y);
             }
+            fetch(quad, k + LEGENDRE_CHUNK);
         }
     }
 
@@ -151,14 +152,13 @@ __global__ __launch_bounds__(WARPS *WARP, 8 / WARPS) void tensor_adjoint(TensorJ
         Recurrence<COUNT> recurrence(job, order, first + own_pairs, windows[warp]);
         bool matters = false;
         for (int k = 0; k < order.rows; k += LEGENDRE_CHUNK, buffer ^= 1) {
-            recurrence.begin_chunk(k);
             double2 *rows = mixed + k * row_stride;
             const bool adds = !fresh && map < job.maps;
             const double2 low = adds ? rows[0] : double2{0, 0};
             const double2 high = adds ? rows[row_stride] : double2{0, 0};
             matters = matters || recurrence.matters();
-            recurrence.write_chunk(reinterpret_cast<double *>(chunks[buffer]) + (own_pairs + lane),
-                                   2 * PITCH);
+            recurrence.write_chunk(
+                k, reinterpret_cast<double *>(chunks[buffer]) + (own_pairs + lane), 2 * PITCH);
             matters = __syncthreads_or(matters);
 
             double sums[2][4] = {}; // two chains, to keep the tensor core busy
@@ -222,8 +222,8 @@ __global__ __launch_bounds__(GROUP, 4) void narrow_adjoint(TensorJob tensor_job)
             double total = !fresh && slot < row_stride ? mixed[k * row_stride] : 0;
             double sums[4] = {};
             if (k >= start) {
-                recurrence.begin_chunk(k);
-                recurrence.write_chunk(reinterpret_cast<double *>(chunks[warp]) + lane, 2 * PITCH);
+                recurrence.write_chunk(k, reinterpret_cast<double *>(chunks[warp]) + lane,
+                                       2 * PITCH);
                 __syncwarp();
 #pragma unroll
                 for (int slice = 0; slice < WARP / 8; slice++) {

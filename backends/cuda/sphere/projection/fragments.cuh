@@ -4,6 +4,8 @@
 
 #include "common/mma.cuh"
 
+// Sums start as `= {}`. With initialisers in the struct, nvcc 13.0 would leave most of an array of
+// aliased arrays unset.
 template <typename Real>
 struct Fragments;
 
@@ -24,7 +26,7 @@ struct Fragments<double> {
     };
 
     struct Sums {
-        double c[4] = {};
+        double c[4];
         DEVICE_INLINE void add(const Values &values, Matrix b) {
             multiply_16x8x8(c, values.a, b.x, b.y);
         }
@@ -57,8 +59,8 @@ struct Fragments<float> {
 
     // The cores round toward 0, so the large sum takes as few products as it can.
     struct Sums {
-        float c[4] = {};
-        float small[4] = {};
+        float c[4];
+        float small[4];
         DEVICE_INLINE void add(const Values &values, Matrix b) {
             multiply_tf32(small, values.low, b.x, b.y);
             multiply_tf32(c, values.high, b.x, b.y);

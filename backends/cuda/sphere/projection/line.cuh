@@ -31,14 +31,18 @@ struct Harmonic {
 
 DEVICE_INLINE void prefetch([[maybe_unused]] const void *address) {
 #ifdef __CUDA_ARCH__
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
 #endif
 }
 
 // Past the first cache, which the matrices need.
 template <typename Real>
 DEVICE_INLINE Real read_once(const char *address) {
+#ifdef K_CG
     return __ldcg(reinterpret_cast<const Real *>(address));
+#else
+    return *reinterpret_cast<const Real *>(address);
+#endif
 }
 
 // Pairs are counted from the start of block 0. Where the line's order is negligible, its harmonic
@@ -115,11 +119,17 @@ class Line {
         prefetch(at + south_);
     }
 
-    // The eight lanes of a cell share its entries.
-    DEVICE_INLINE void prefetch_harmonics(int block) const {
+    // The eight lanes of a cell share its entries, and the warp shares the pairs' arrays.
+    DEVICE_INLINE void prefetch_constants(int block) const {
         const int64_t row = min(job_.starts[block] + position_, job_.starts[block + 1]);
         prefetch(static_cast<const Complex<Real> *>(job_.table) +
                  (row * PROJECTION_BLOCK + threadIdx.x % 8 * 4) * (SPIN ? 2 : 1));
+        const int first = block * PROJECTION_BLOCK + int(threadIdx.x % 2) * (PROJECTION_BLOCK / 2);
+        const unsigned which = threadIdx.x % WARP / 2;
+        prefetch(
+            which < PROJECTION_FACTORS
+                ? static_cast<const void *>(static_cast<const Real *>(job_.factors[which]) + first)
+                : job_.lengths + first);
     }
 
     DEVICE_INLINE Rings<Real> mixed(Rings<Real> own) const {

@@ -38,43 +38,21 @@ class Sweep {
         const uint32_t next_centre = job_.centres[next_block * PROJECTION_BLOCK + lane()];
         const Real total_before = total_;
         Columns values[SLICES];
-        constexpr int SECTORS = SIZE * SIZE * 16;
-        const char *ahead =
-            reinterpret_cast<const char *>(matrix_of(next_block, from_equator_) - lane());
-        const char *own_block =
-            reinterpret_cast<const char *>(matrix_of(next_block, false) - lane());
-        const int warps = int(blockDim.x) / WARP / 2;
-        const auto sector = [&](int i) {
-            return (i / 16 % SIZE < SLICES && i / 16 / SIZE < SLICES ? own_block : ahead) + 32 * i;
-        };
-#ifdef __CUDA_ARCH__
-        if (job_.knob & 4)
-            for (int i = group_ % warps * WARP + lane(); i < SECTORS; i += warps * WARP)
-                asm volatile("prefetch.global.L1 [%0];" : : "l"(sector(i)));
-        if (job_.knob & 16)
-            for (int i = 4 * (group_ % warps * WARP + lane()); i < SECTORS; i += 4 * warps * WARP)
-                asm volatile("prefetch.global.L1 [%0];" : : "l"(sector(i)));
-        __shared__ uint32_t sink[WARP];
-        if (job_.knob & 8)
-            for (int i = group_ % warps * WARP + lane(); i < SECTORS; i += warps * WARP)
-                asm volatile("cp.async.ca.shared.global [%0], [%1], 4;"
-                             :
-                             : "r"(uint32_t(__cvta_generic_to_shared(sink + lane()))),
-                               "l"(sector(i)));
-#else
-        (void)sector(warps + SECTORS);
-#endif
+        if (job_.knob & 1)
+            prefetch_matrix<FINISHES>(next_block);
         read_block<FINISHES>(values);
-        if (job_.knob & 1) {
+        if (job_.knob & 2) {
             line_.prefetch_pair(job_.sum, next_centre);
             if (FINISHES)
                 line_.prefetch_pair(job_.source, next_centre);
         }
-        if (job_.knob & 2) {
-            line_.prefetch_harmonics(next_block);
+        if (job_.knob & 4) {
+            line_.prefetch_constants(next_block);
             if (FINISHES)
                 prefetch(scratch(next_block)[0] + lane() * SLICES);
         }
+        if (job_.knob & 8)
+            prefetch_matrix<FINISHES>(next_block);
         const Real total = (FINISHES ? total_ : total_before) * Real(int(job_.modes.lmax) + 1);
 
         const typename Parts::Matrix *matrix = matrix_of(block, from_equator_);
@@ -82,7 +60,7 @@ class Sweep {
         for (int slice = 0; slice < SLICES; slice++) {
             Both<Rings<Real>> &shared = scratch(block)[slice][lane()];
             const Both<Rings<Real>> before = FINISHES ? shared : stash_[slice][lane()];
-            Sums sums;
+            Sums sums = {};
             add<STATE>(sums, state_, matrix + (slice * SIZE + SLICES) * WARP);
             if (FINISHES)
                 add<SLICES>(sums, values, matrix_of(block, false) + slice * SIZE * WARP);
@@ -92,7 +70,7 @@ class Sweep {
             else
                 shared = image;
         }
-        Sums next[STATE];
+        Sums next[STATE] = {};
 #pragma unroll
         for (int slice = 0; slice < STATE; slice++) {
             add<STATE>(next[slice], state_, matrix + ((SLICES + slice) * SIZE + SLICES) * WARP);
@@ -114,6 +92,20 @@ class Sweep {
         const int step = (from_equator ? job_.blocks : 0) + block;
         return static_cast<const typename Parts::Matrix *>(job_.matrices) +
                (step * SIZE * SIZE * WARP + lane());
+    }
+
+    // The warps of a direction share that.
+    template <bool FINISHES>
+    DEVICE_INLINE void prefetch_matrix(int block) const {
+        constexpr int LINE = 128 / sizeof(typename Parts::Matrix);
+        const int warps = int(blockDim.x) / WARP / 2;
+        const int first = (int(threadIdx.x) - (from_equator_ ? warps * WARP : 0)) * LINE;
+#pragma unroll 1
+        for (int at = first; at < SIZE * SIZE * WARP; at += warps * WARP * LINE) {
+            const bool is_within = at < SLICES * SIZE * WARP && at / WARP % SIZE < SLICES;
+            if (FINISHES || !is_within)
+                prefetch(matrix_of(block, from_equator_ && !is_within) - lane() + at);
+        }
     }
 
     DEVICE_INLINE BlockValues<Real> &scratch(int block) const {

@@ -57,8 +57,7 @@ __global__ void chunk_step(const __grid_constant__ ring_chunk chunk) {
         for (Value &value : v)
             value = value * factor;
     } else if (in_ring) {
-        chunk.adjoint ? ring.read_pixels(map, j, v) : ring.read_spectrum(map, j, v);
-        chunk.adjoint ? ring.load_pixels(j, v) : ring.load_spectrum(map, j, v);
+        chunk.adjoint ? ring.load_pixels(map, j, v) : ring.load_spectrum(map, j, v);
     }
     for (int i = 0; i < 4; i++)
         at[i * length] = v[i];

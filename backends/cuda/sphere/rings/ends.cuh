@@ -132,16 +132,12 @@ class Ring : RingEnds<Real> {
     DEVICE_INLINE bool direct() const { return pair_.length == pair_.quarter; }
     DEVICE_INLINE const Value *filter() const { return table_ + 5 * int64_t(quarter()); }
 
-    // Each load has two steps, so that the reads of several points can be under way at once.
-    DEVICE_INLINE void read_spectrum(int map, int j, Value (&v)[4]) const {
-#pragma unroll
-        for (int i = 0; i < 4; i++)
-            v[i] = entry(spectrum(map), frequency(j, i));
-    }
-
     DEVICE_INLINE void load_spectrum(int map, int j, Value (&v)[4]) const {
         const Value *centre = spectrum(map);
-        Value z[4] = {v[0], v[1], v[2], v[3]};
+        Value z[4];
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            z[i] = entry(centre, frequency(j, i));
         for_each_alias(j, [&](int shift, Real sign) {
 #pragma unroll
             for (int i = 0; i < 4; i++) {
@@ -176,19 +172,13 @@ class Ring : RingEnds<Real> {
         });
     }
 
-    DEVICE_INLINE void read_pixels(int map, int j, Value (&v)[4]) const {
+    DEVICE_INLINE void load_pixels(int map, int j, Value (&v)[4]) const {
         const Pixels real = load_four(pixels(map, false), j);
         const Pixels imaginary = load_four(pixels(map, true), j);
-#pragma unroll
-        for (int i = 0; i < 4; i++)
-            v[i] = {real.at[i], imaginary.at[i]};
-    }
-
-    DEVICE_INLINE void load_pixels(int j, Value (&v)[4]) const {
         const Value factor = conjugate(pixel_factor(j));
 #pragma unroll
         for (int i = 0; i < 4; i++)
-            v[i] = v[i] * factor;
+            v[i] = Value{real.at[i], imaginary.at[i]} * factor;
     }
 
     DEVICE_INLINE void store_pixels(int map, int j, const Value (&v)[4]) const {

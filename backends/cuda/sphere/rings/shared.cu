@@ -5,8 +5,6 @@
 #include "ends.cuh"
 #include "fft/shared_fft.cuh"
 
-#include <type_traits>
-
 extern __shared__ double2 dynamic_shared[];
 
 namespace {
@@ -46,43 +44,6 @@ DEVICE_INLINE void transform(const Ring<Real> &ring, const FftShare<Real> &share
         fft.template convolve<ADJOINT>(ring.filter(), ring.quarter());
 }
 
-// These two move the four values of each point between shared memory and a visitor.
-template <typename Place, typename Read, typename Load>
-DEVICE_INLINE void put_points(int first, int step, int end, int spacing, Place place, Read read,
-                              Load load) {
-    constexpr int AT_ONCE = 4;
-    for (; first < end; first += AT_ONCE * step) {
-        std::remove_pointer_t<decltype(place(0))> v[AT_ONCE][4];
-#pragma unroll
-        for (int turn = 0; turn < AT_ONCE; turn++)
-            if (first + turn * step < end)
-                read(first + turn * step, v[turn]);
-#pragma unroll
-        for (int turn = 0; turn < AT_ONCE; turn++) {
-            if (first + turn * step >= end)
-                break;
-            load(first + turn * step, v[turn]);
-            auto *at = place(first + turn * step);
-#pragma unroll
-            for (int i = 0; i < 4; i++, at += spacing)
-                *at = v[turn][i];
-        }
-    }
-}
-
-template <typename Place, typename Store>
-DEVICE_INLINE void take_points(int first, int step, int end, int spacing, Place place,
-                               Store store) {
-    for (; first < end; first += step) {
-        const auto *at = place(first);
-        std::remove_pointer_t<decltype(place(0))> v[4];
-#pragma unroll
-        for (int i = 0; i < 4; i++, at += spacing)
-            v[i] = *at;
-        store(first, v);
-    }
-}
-
 template <typename Real, bool ADJOINT>
 __global__ __launch_bounds__(MOST_THREADS, sizeof(Real) == 4 ? 2 : 1) void transform_rings(
     const __grid_constant__ SharedJob job) {
@@ -105,42 +66,43 @@ __global__ __launch_bounds__(MOST_THREADS, sizeof(Real) == 4 ? 2 : 1) void trans
                                   own_map < maps ? 4 : 0, int(threadIdx.x) >> segment.map_bits,
                                   int(blockDim.x) >> segment.map_bits};
 
+    // Moves the four values of one point between shared memory and `visit`.
+    const auto move = [spacing](Value *at, bool inward, auto visit) {
+        Value v[4];
+        if (inward)
+            visit(v);
+#pragma unroll
+        for (int i = 0; i < 4; i++, at += spacing) {
+            if (inward)
+                *at = v[i];
+            else
+                v[i] = *at;
+        }
+        if (!inward)
+            visit(v);
+    };
     const auto spectrum_side = [&] {
-        const auto place = [&](int j) { return share.data + with_gaps(j); };
-        const int end = own_map < maps ? ring.quarter() : 0;
-        const int map = first_map + own_map;
-        if constexpr (ADJOINT)
-            take_points(share.first, share.step, end, spacing, place,
-                        [&](int j, Value(&v)[4]) { ring.store_spectrum(map, j, v); });
-        else
-            put_points(
-                share.first, share.step, end, spacing, place,
-                [&](int j, Value(&v)[4]) { ring.read_spectrum(map, j, v); },
-                [&](int j, Value(&v)[4]) { ring.load_spectrum(map, j, v); });
+        for (int j = share.first; own_map < maps && j < ring.quarter(); j += share.step)
+            move(share.data + with_gaps(j), !ADJOINT, [&](Value(&v)[4]) {
+                if (ADJOINT)
+                    ring.store_spectrum(first_map + own_map, j, v);
+                else
+                    ring.load_spectrum(first_map + own_map, j, v);
+            });
     };
     const auto pixel_side = [&] {
-        // Exact, since there are at most 32 maps of at most 2^12 points.
-        const float inverse = 1 / float(ring.quarter());
-        const auto map_of = [=](int item) { return int((float(item) + 0.5F) * inverse); };
-        const auto point_of = [&](int item) { return item - map_of(item) * ring.quarter(); };
-        const auto place = [&](int item) {
-            const int j = point_of(item);
-            return shared + (map_of(item) * segment.pitch +
-                             with_gaps(ring.direct() ? reverse_bits(j, bits) : j));
-        };
-        const int end = maps * ring.quarter();
-        if constexpr (ADJOINT)
-            put_points(
-                int(threadIdx.x), int(blockDim.x), end, spacing, place,
-                [&](int item, Value(&v)[4]) {
-                    ring.read_pixels(first_map + map_of(item), point_of(item), v);
-                },
-                [&](int item, Value(&v)[4]) { ring.load_pixels(point_of(item), v); });
-        else
-            take_points(int(threadIdx.x), int(blockDim.x), end, spacing, place,
-                        [&](int item, Value(&v)[4]) {
-                            ring.store_pixels(first_map + map_of(item), point_of(item), v);
-                        });
+        for (int item = int(threadIdx.x); item < maps * ring.quarter(); item += int(blockDim.x)) {
+            const int map = int(unsigned(item) / unsigned(ring.quarter()));
+            const int j = item - map * ring.quarter();
+            const int point =
+                map * segment.pitch + with_gaps(ring.direct() ? reverse_bits(j, bits) : j);
+            move(shared + point, ADJOINT, [&](Value(&v)[4]) {
+                if (ADJOINT)
+                    ring.load_pixels(first_map + map, j, v);
+                else
+                    ring.store_pixels(first_map + map, j, v);
+            });
+        }
     };
 
     ADJOINT ? pixel_side() : spectrum_side();
@@ -192,13 +154,13 @@ cudaError_t ring_shared_prepare(bool is_double, int shared_capacity, bool *overl
 cudaError_t ring_shared(const ring_job *job, const ring_run *runs, int run_count, int shared_bytes,
                         bool overlaps, bool adjoint, cudaStream_t stream) {
     // Small enough that several blocks share a multiprocessor and hide each other's barriers. But
-    // it costs more to write only part of each sector of the spectra.
-    const int sector_bits = int(smaller(log2_up(job->maps), job->is_double ? 1 : 2));
+    // long float32 rings take more, since it costs more to move only part of the spectra's sectors.
+    const int sector_bits = int(smaller(log2_up(job->maps), 2));
     const auto usual_bytes = [&](const ring_run &run) {
         const bool is_small =
-            !job->is_double && tile_bytes(run.length, sector_bits, false) <= 36 << 10;
-        return smaller(shared_bytes, (is_small || (sector_bits == 0 && !job->is_double) ? 36 : 72)
-                                         << 10);
+            !job->is_double &&
+            (sector_bits == 0 || tile_bytes(run.length, sector_bits, false) <= 36 << 10);
+        return smaller(shared_bytes, (is_small ? 36 : 72) << 10);
     };
     const auto size_class = [&](const ring_run &run) {
         return larger(usual_bytes(run), tile_bytes(run.length, 0, job->is_double));

@@ -5,6 +5,8 @@
 #include "ends.cuh"
 #include "fft/small_dft.cuh"
 
+#include <utility>
+
 extern __shared__ double2 dynamic_shared[];
 
 namespace {
@@ -160,6 +162,21 @@ bool find_radices(int64_t length, SmoothJob *job) {
     return length == 1 && job->radices[0] > 0;
 }
 
+// The more points the last pass has, the more pixels are in flight. Splitting the pass before it to
+// that end pays only where they are read.
+void widen_last_pass(SmoothJob *job, bool adjoint) {
+    if (job->passes < 3)
+        return;
+    int &last = job->radices[job->passes - 1];
+    int &before = job->radices[job->passes - 2];
+    if (last >= 8 && last < before) {
+        std::swap(last, before);
+    } else if (adjoint && last == 2 && before % 2 == 0) {
+        before /= 2;
+        last = 4;
+    }
+}
+
 int64_t tile_bytes(int64_t length, int map_bits, bool is_double) {
     return length * (is_double ? 16 : 8) << map_bits;
 }
@@ -184,11 +201,7 @@ cudaError_t ring_smooth(const ring_job *job, ring_run run, int shared_bytes, boo
                         {}};
     if (!find_radices(run.length, &smooth))
         return cudaErrorInvalidConfiguration;
-    if (const char *t = getenv("K_RADICES")) {
-        smooth.passes = 0;
-        for (char *e; *t; t = *e ? e + 1 : e)
-            smooth.radices[smooth.passes++] = int(strtol(t, &e, 10));
-    }
+    widen_last_pass(&smooth, adjoint);
     // Small enough that several blocks share a multiprocessor and hide each other's barriers.
     while (smooth.map_bits > 0 && tile_bytes(run.length, smooth.map_bits, job->is_double) >
                                       smaller(shared_bytes, 72 << 10))
