@@ -61,6 +61,15 @@ DEVICE_INLINE int64_t item_number() {
     return int64_t(blockIdx.x) * ITEM_THREADS + threadIdx.x;
 }
 
+constexpr int CACHE_LINE = 128;
+
+// Starts to bring a line into the first cache, with no register to wait for.
+DEVICE_INLINE void prefetch([[maybe_unused]] const void *address) {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#endif
+}
+
 // Splits a block's number into indices, fastest first.
 class BlockIndex {
   public:

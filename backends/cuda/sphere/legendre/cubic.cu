@@ -9,6 +9,7 @@
 namespace {
 
 constexpr int WINDOW_CHUNKS = WARP / LEGENDRE_CHUNK;
+constexpr int WARPS = LEGENDRE_CUBIC_WARPS;
 
 struct CubicJob {
     legendre_job legendre;
@@ -20,22 +21,19 @@ template <int COUNT, int PAD>
 using Functions = double2[2 * WINDOW_CHUNKS][COUNT / 2 * WARP + PAD];
 
 // Runs through the 32 rows from k. `place(chunk, which)` is the index of each function.
-template <int COUNT, int PAD, typename Place>
-DEVICE_INLINE void write_window(Recurrence<COUNT> &recurrence, int k,
+template <int COUNT, int PAD, typename Real, typename Place>
+DEVICE_INLINE void write_window(Recurrence<Real, COUNT> &recurrence, int k,
                                 Functions<COUNT, PAD> &functions, Place place) {
 #pragma unroll
     for (int chunk = 0; chunk < WINDOW_CHUNKS; chunk++) {
         double2 middle[2][COUNT / 2];
-        recurrence.begin_chunk(k / WARP * WARP + chunk * LEGENDRE_CHUNK);
-#pragma unroll
-        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+        recurrence.run_chunk(k / WARP * WARP + chunk * LEGENDRE_CHUNK, [&](int step) {
 #pragma unroll
             for (int i = 0; i < COUNT; i += 2)
                 if (step == cubic_function(0) || step == cubic_function(1))
                     middle[step - cubic_function(0)][i / 2] = {recurrence.p[i],
                                                                recurrence.p[i + 1]};
-            recurrence.advance(step);
-        }
+        });
 #pragma unroll
         for (int i = 0; i < COUNT; i++)
             functions[place(chunk, i % 2)][i / 2 * WARP + threadIdx.x % WARP] =
@@ -54,20 +52,12 @@ DEVICE_INLINE int own_part() {
     return int(threadIdx.x % WARP / 8);
 }
 
-DEVICE_INLINE void store_pair(const legendre_job &job, const legendre_order &order, int pair,
-                              int map, double2 re, double2 im) {
-    if (job.is_double)
-        PairSpectrum<double>(job, pair, order).store(map, {re.x, im.x}, {re.y, im.y});
-    else
-        PairSpectrum<float>(job, pair, order).store(map, {re.x, im.x}, {re.y, im.y});
-}
-
 // A is the functions, with a lane's two pairs in rows g and g + 8. B is one of each two powers.
-template <int MAPS, int COUNT>
-__global__ __launch_bounds__(WARP, MAPS *COUNT == 4 ? 8 : 12) void cubic_synthesis(
-    const __grid_constant__ CubicJob cubic_job) {
+template <typename Real, int MAPS, int COUNT>
+__global__ __launch_bounds__(WARP,
+                             8) void cubic_synthesis(const __grid_constant__ CubicJob cubic_job) {
     constexpr int TILES = 2 * COUNT;
-    __shared__ double2 window[WARP];
+    __shared__ StepWindows windows;
     __shared__ Functions<COUNT, 2> functions;
     const legendre_job &job = cubic_job.legendre;
     const int lane = int(threadIdx.x);
@@ -79,7 +69,7 @@ __global__ __launch_bounds__(WARP, MAPS *COUNT == 4 ? 8 : 12) void cubic_synthes
     if (first + COUNT * WARP <= order.first_pair)
         return;
 
-    Recurrence<COUNT> recurrence(job, order, first, window);
+    Recurrence<Real, COUNT> recurrence(job, order, first, windows);
     const double *mixed = job.mixed + (order.row + own_row()) * 4 * MAPS + own_part();
     double sums[MAPS][TILES][2][4] = {};
     bool matters = false;
@@ -123,13 +113,14 @@ __global__ __launch_bounds__(WARP, MAPS *COUNT == 4 ? 8 : 12) void cubic_synthes
         for (int pair = lane; pair < COUNT * WARP; pair += WARP) {
             const auto *both = reinterpret_cast<const double2 *>(parts) + 2 * pair;
             if (first + pair >= order.first_pair)
-                store_pair(job, order, first + pair, map, both[0], both[1]);
+                PairSpectrum<Real>(job, first + pair, order)
+                    .store(map, {both[0].x, both[1].x}, {both[0].y, both[1].y});
         }
     }
 }
 
 // A of the adjoint, on slices of 8 pairs. Rows g and g + 8 are a lane's part times its two powers.
-template <int MAPS, int COUNT>
+template <typename Real, int MAPS, int COUNT>
 DEVICE_INLINE void load_spectra(const legendre_job &job, const legendre_order &order, int first,
                                 double2 *room, double (&spectra)[MAPS][4 * COUNT][4]) {
     const int lane = int(threadIdx.x) % WARP;
@@ -141,9 +132,7 @@ DEVICE_INLINE void load_spectra(const legendre_job &job, const legendre_order &o
             // What lies outside has p = 0, and is read from inside.
             const int own = i / 2 * WARP + lane;
             const int pair = min(max(first + own, order.first_pair), job.pair_count - 1);
-            room[2 * own + i % 2] = job.is_double
-                                        ? PairSpectrum<double>(job, pair, order).load(map, i % 2)
-                                        : PairSpectrum<float>(job, pair, order).load(map, i % 2);
+            room[2 * own + i % 2] = PairSpectrum<Real>(job, pair, order).load(map, i % 2);
         }
         __syncwarp();
 #pragma unroll
@@ -160,12 +149,12 @@ DEVICE_INLINE void load_spectra(const legendre_job &job, const legendre_order &o
 }
 
 // B is the functions. The warps of a block have neighbouring pairs, and add up their sums.
-template <int MAPS, int COUNT, int WARPS>
-__global__ __launch_bounds__(WARPS *WARP, (MAPS * COUNT == 4 ? 8 : 12) / WARPS) void cubic_adjoint(
+template <typename Real, int MAPS, int COUNT>
+__global__ __launch_bounds__(WARPS *WARP, MAPS == 1 ? 3 : 2) void cubic_adjoint(
     const __grid_constant__ CubicJob cubic_job) {
     constexpr int GROUP = WARPS * COUNT * WARP;
-    constexpr int SHARE = 4 * MAPS / WARPS; // of a lane's numbers, that each warp adds up
-    __shared__ double2 windows[WARPS][WARP];
+    static_assert(WARPS == 4, "each adds up one of the four rows that a lane has");
+    __shared__ StepWindows windows[WARPS];
     __shared__ Functions<COUNT, 4> functions[WARPS];
     __shared__ double parts[2][WARPS][4 * MAPS][WARP];
     const legendre_job &job = cubic_job.legendre;
@@ -175,7 +164,7 @@ __global__ __launch_bounds__(WARPS *WARP, (MAPS * COUNT == 4 ? 8 : 12) / WARPS) 
     const int copy = block.take(job.copies);
     const legendre_order order = job.orders[block.rest()];
     double *mixed = job.mixed + (copy * job.rows + order.row + own_row()) * 4 * MAPS +
-                    (4 * warp * SHARE + own_part());
+                    (4 * warp * MAPS + own_part());
 
     int buffer = 0;
     bool fresh = true;
@@ -184,15 +173,15 @@ __global__ __launch_bounds__(WARPS *WARP, (MAPS * COUNT == 4 ? 8 : 12) / WARPS) 
         const int first = group + warp * COUNT * WARP;
         const bool live = first + COUNT * WARP > order.first_pair;
         double spectra[MAPS][4 * COUNT][4];
-        load_spectra<MAPS, COUNT>(job, order, first, reinterpret_cast<double2 *>(functions[warp]),
-                                  spectra);
-        Recurrence<COUNT> recurrence(job, order, first, windows[warp]);
+        load_spectra<Real, MAPS, COUNT>(job, order, first,
+                                        reinterpret_cast<double2 *>(functions[warp]), spectra);
+        Recurrence<Real, COUNT> recurrence(job, order, first, windows[warp]);
         bool matters = false;
         for (int k = 0; k < order.rows; k += WARP, buffer ^= 1) {
             const bool stored = k + own_row() < order.rows;
-            double totals[SHARE];
+            double totals[MAPS];
 #pragma unroll
-            for (int i = 0; i < SHARE; i++)
+            for (int i = 0; i < MAPS; i++)
                 totals[i] = stored && !fresh ? mixed[4 * (k * MAPS + i)] : 0;
             if (live) {
                 write_window<COUNT, 4>(recurrence, k, functions[warp],
@@ -212,45 +201,36 @@ __global__ __launch_bounds__(WARPS *WARP, (MAPS * COUNT == 4 ? 8 : 12) / WARPS) 
                 }
             }
 #pragma unroll
-            for (int i = 0; i < 4 * MAPS; i++) {
-                const double sum = MAPS == 1 ? sums[0][i] + sums[1][i] : sums[i % 2][i / 2];
-                if constexpr (WARPS == 1)
-                    totals[i] += sum;
-                else
-                    parts[buffer][warp][i][lane] = sum;
-            }
-            if constexpr (WARPS > 1) {
-                __syncthreads();
+            for (int i = 0; i < 4 * MAPS; i++)
+                parts[buffer][warp][i][lane] =
+                    MAPS == 1 ? sums[0][i] + sums[1][i] : sums[i % 2][i / 2];
+            __syncthreads();
 #pragma unroll
-                for (int i = 0; i < SHARE * WARPS; i++)
-                    totals[i % SHARE] += parts[buffer][i / SHARE][warp * SHARE + i % SHARE][lane];
-            }
+            for (int i = 0; i < MAPS * WARPS; i++)
+                totals[i % MAPS] += parts[buffer][i / MAPS][warp * MAPS + i % MAPS][lane];
 #pragma unroll
-            for (int i = 0; i < SHARE; i++)
+            for (int i = 0; i < MAPS; i++)
                 if (stored)
                     mixed[4 * (k * MAPS + i)] = totals[i];
         }
     }
 }
 
-template <int MAPS, int COUNT>
-auto choose_kernel(int warps, bool adjoint) {
-    if (!adjoint)
-        return cubic_synthesis<MAPS, COUNT>;
-    return warps == 1   ? cubic_adjoint<MAPS, COUNT, 1>
-           : warps == 2 ? cubic_adjoint<MAPS, COUNT, 2>
-                        : cubic_adjoint<MAPS, COUNT, 4>;
+template <typename Real>
+auto choose_kernel(int maps, bool adjoint) {
+    if (maps == 1)
+        return adjoint ? cubic_adjoint<Real, 1, LEGENDRE_CUBIC_ADJOINT_PAIRS>
+                       : cubic_synthesis<Real, 1, 4>;
+    return adjoint ? cubic_adjoint<Real, 2, LEGENDRE_CUBIC_ADJOINT_PAIRS>
+                   : cubic_synthesis<Real, 2, 2>;
 }
 
 } // namespace
 
 cudaError_t legendre_cubic(const legendre_job *job, bool adjoint, cudaStream_t stream) {
-    const int warp_pairs = job->lane_pairs * WARP;
-    const int warps = adjoint ? job->group_pairs / warp_pairs : 1;
-    const int groups = adjoint ? job->copies : int(divide_up(job->pair_count, warp_pairs));
-    const auto choose = job->maps == 2         ? choose_kernel<2, 2>
-                        : job->lane_pairs == 2 ? choose_kernel<1, 2>
-                                               : choose_kernel<1, 4>;
-    return launch(choose(warps, adjoint), int64_t(job->modes.orders) * groups,
-                  unsigned(warps * WARP), stream, CubicJob{*job, groups});
+    const int groups =
+        adjoint ? job->copies : int(divide_up(job->pair_count, 4 / job->maps * int64_t(WARP)));
+    const auto choose = job->is_double ? choose_kernel<double> : choose_kernel<float>;
+    return launch(choose(job->maps, adjoint), int64_t(job->modes.orders) * groups,
+                  adjoint ? WARPS * WARP : WARP, stream, CubicJob{*job, groups});
 }

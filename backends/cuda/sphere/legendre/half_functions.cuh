@@ -42,11 +42,12 @@ DEVICE_INLINE const legendre_pair &pair_of_lane(const legendre_job &job, int fir
     return job.pairs[max(first + int(threadIdx.x % WARP), 0)];
 }
 
+// The shares take the window that Reinsch's form would.
 class DoubleFunctions {
   public:
     DEVICE_INLINE DoubleFunctions(const legendre_job &job, const legendre_order &order, int first,
-                                  double2 (&windows)[2][WARP])
-        : recurrence_(job, order, first, windows[0]), shares_(job, order, windows[1]),
+                                  StepWindows &windows)
+        : recurrence_(job, order, first, windows), shares_(job, order, windows[1]),
           cosine_(float(pair_of_lane(job, first).cosine)) {}
 
     DEVICE_INLINE bool matters() const { return recurrence_.matters(); }
@@ -55,25 +56,17 @@ class DoubleFunctions {
     // Call before the first chunk that is not skipped.
     DEVICE_INLINE void start(int k) { shares_.start(k); }
 
-    // `fetch` starts the caller's reads. Any that were under way would hold up the windows' turn.
-    template <typename Fetch>
-    DEVICE_INLINE void find_chunk(int k, ChunkValues &values, Fetch fetch) {
-        recurrence_.begin_chunk(k);
+    DEVICE_INLINE void find_chunk(int k, ChunkValues &values) {
         const Share *shares = shares_.chunk(k);
-        fetch();
-#pragma unroll
-        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+        recurrence_.run_chunk(k, [&](int step) {
             const Share share = shares[step];
             const double p = recurrence_.p[0];
             values[0][step] = float(fma(share.ratio, recurrence_.previous(0), p)) * share.scale;
             values[1][step] = float(p) * share.scale * cosine_;
-            recurrence_.advance(step);
-        }
+        });
     }
 
-    DEVICE_INLINE void end_chunk() {
-        recurrence_.end_chunk();
-    }
+    DEVICE_INLINE void end_chunk() { recurrence_.end_chunk(); }
 
   private:
     struct alignas(16) Share {
@@ -82,7 +75,7 @@ class DoubleFunctions {
         DEVICE_INLINE static Share of(double scale, double ratio) { return {ratio, float(scale)}; }
     };
 
-    Recurrence<1> recurrence_;
+    Recurrence<float, 1> recurrence_;
     ShareFeed<Share> shares_;
     float cosine_;
 };
@@ -92,7 +85,7 @@ class DoubleFunctions {
 class PairedFunctions {
   public:
     DEVICE_INLINE PairedFunctions(const legendre_job &job, const legendre_order &order, int first,
-                                  double2 (&windows)[2][WARP])
+                                  StepWindows &windows)
         : steps_(reinterpret_cast<const double2 *>(job.steps + order.row), 1, order.rows,
                  windows[0]),
           shares_(job, order, windows[1]), polar_(is_polar(job, order, first, WARP)) {
@@ -122,12 +115,9 @@ class PairedFunctions {
 
     DEVICE_INLINE void start(int k) { shares_.start(k); }
 
-    template <typename Fetch>
-    DEVICE_INLINE void find_chunk(int k, ChunkValues &values, Fetch fetch) {
+    DEVICE_INLINE void find_chunk(int k, ChunkValues &values) {
         const Share *shares = shares_.chunk(k);
         run_chunk(k, [&](int step) {
-            if (step == 0)
-                fetch();
             const Share share = shares[step];
             const float low = fmaf(share.ratio.low, previous_.high,
                                    fmaf(share.ratio.high, previous_.low, p_.low));
@@ -243,11 +233,10 @@ class PairedFunctions {
 template <int PAIRS>
 using Planes = uint4[2][2][PAIRS];
 
-template <typename Functions, int PAIRS, typename Fetch>
-DEVICE_INLINE void write_chunk(Functions &functions, int k, Planes<PAIRS> &planes, int pair,
-                               Fetch fetch) {
+template <typename Functions, int PAIRS>
+DEVICE_INLINE void write_chunk(Functions &functions, int k, Planes<PAIRS> &planes, int pair) {
     ChunkValues values;
-    functions.find_chunk(k, values, fetch);
+    functions.find_chunk(k, values);
 #pragma unroll
     for (int parity = 0; parity < 2; parity++) {
         const float(&v)[LEGENDRE_CHUNK] = values[parity];

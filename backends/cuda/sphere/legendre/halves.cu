@@ -22,7 +22,7 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
                                                     : OCTETS == 2
                                                         ? 3
                                                         : 5) void half_synthesis(HalfJob half_job) {
-    __shared__ double2 windows[SYNTHESIS_WARPS][2][WARP];
+    __shared__ StepWindows windows[SYNTHESIS_WARPS];
     __shared__ Planes<WARP> planes[SYNTHESIS_WARPS];
     const legendre_job &job = half_job.legendre;
     const int warp = int(threadIdx.x) / WARP;
@@ -47,20 +47,26 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
     const float *scales = half_scales(job) + chunk * job.maps + first_map;
     uint4 numbers[OCTETS][2] = {};
     float scale[OCTETS] = {};
-    const auto fetch = [&] {
-#pragma unroll
-        for (int octet = 0; octet < OCTETS; octet++) {
-            if (first_map + octet * OCTET < job.maps) {
-                numbers[octet][0] = cells[half_cell(job, 0, 0, octet * OCTET)];
-                numbers[octet][1] = cells[half_cell(job, 0, 1, octet * OCTET)];
-                scale[octet] = scales[octet * int64_t(OCTET)];
-            }
+    const auto fetch = [&](int octet, int k) {
+        if (k < order.rows && first_map + octet * OCTET < job.maps) {
+            numbers[octet][0] = cells[half_cell(job, 0, 0, octet * OCTET)];
+            numbers[octet][1] = cells[half_cell(job, 0, 1, octet * OCTET)];
+            scale[octet] = scales[octet * int64_t(OCTET)];
         }
     };
+#pragma unroll
+    for (int octet = 0; octet < OCTETS; octet++)
+        fetch(octet, start);
+
+    // The next chunk's reads have too little time to miss the cache, so a lane fetches one line of
+    // the chunk after it: of a parity, an octet and two of its maps.
+    const int ahead_octet = lane % 4;
+    const bool looks_ahead = ahead_octet < OCTETS && first_map + ahead_octet * OCTET < job.maps;
+    const int64_t ahead = half_cell(job, 1, lane / 4 % 2, ahead_octet * OCTET);
 
     float sums[OCTETS][2][4][4] = {}; // [parity][8 pairs][C]
     for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
-        write_chunk(functions, k, planes[warp], lane, fetch);
+        write_chunk(functions, k, planes[warp], lane);
         __syncwarp();
         uint32_t words[2][2][4];
 #pragma unroll
@@ -69,6 +75,10 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
         __syncwarp();
         cells += half_cell(job, 1, 0, 0);
         scales += job.maps;
+        if (looks_ahead && k + 2 * LEGENDRE_CHUNK < order.rows) {
+            prefetch(cells + ahead);
+            prefetch(scales + job.maps);
+        }
 #pragma unroll
         for (int octet = 0; octet < OCTETS; octet++) {
 #pragma unroll
@@ -82,6 +92,7 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
                 for (int part = 0; part < 4; part++)
                     sums[octet][i / 4][i % 4][part] += c[part] * scale[octet];
             }
+            fetch(octet, k + LEGENDRE_CHUNK);
         }
     }
 
@@ -165,13 +176,13 @@ __global__ __launch_bounds__(WARPS *WARP, WARPS == 4   ? 2
                                           : WARPS == 2 ? 6
                                                        : 16) void half_adjoint(HalfJob half_job) {
     constexpr int GROUP = WARPS * WARP;
-    __shared__ double2 windows[WARPS][2][WARP];
+    __shared__ StepWindows windows[WARPS];
     __shared__ Planes<WARPS * WARP> planes[2]; // nvcc 12.2 crashes on GROUP here
     const legendre_job &job = half_job.legendre;
     const int warp = int(threadIdx.x) / WARP;
     BlockIndex block;
-    const int map =
-        (block.take(half_job.map_tiles) * WARPS + warp) * OCTET + int(threadIdx.x % WARP) / 4;
+    const int first_map = block.take(half_job.map_tiles) * WARPS * OCTET;
+    const int map = first_map + warp * OCTET + int(threadIdx.x % WARP) / 4;
     const int copy = block.take(job.copies);
     const legendre_order order = job.orders[block.rest()];
     const int64_t parity_stride = half_cell(job, 0, 1, 0);
@@ -180,6 +191,8 @@ __global__ __launch_bounds__(WARPS *WARP, WARPS == 4   ? 2
     bool fresh = true;
     for (int first = job.pair_count - (copy + 1) * GROUP; first + GROUP > order.first_pair;
          first -= job.copies * GROUP, fresh = false) {
+        PairSpectrum<float>(job, max(first + int(threadIdx.x), order.first_pair), order)
+            .prefetch_maps(first_map, min(WARPS * OCTET, job.maps - first_map));
         const Spectra<2 * WARPS> spectra(job, order, first, map);
         Functions functions(job, order, first + warp * WARP, windows[warp]);
         float4 *cells = reinterpret_cast<float4 *>(job.mixed) + threadIdx.x % 4 +
@@ -194,14 +207,9 @@ __global__ __launch_bounds__(WARPS *WARP, WARPS == 4   ? 2
         functions.start(k);
         for (; k < order.rows; k += LEGENDRE_CHUNK, cells += 2 * parity_stride, buffer ^= 1) {
             const bool adds = !fresh && map < job.maps;
-            float4 even = {0, 0, 0, 0};
-            float4 odd = {0, 0, 0, 0};
-            write_chunk(functions, k, planes[buffer], int(threadIdx.x), [&] {
-                if (adds) {
-                    even = cells[0];
-                    odd = cells[parity_stride];
-                }
-            });
+            float4 even = adds ? cells[0] : float4{0, 0, 0, 0};
+            float4 odd = adds ? cells[parity_stride] : float4{0, 0, 0, 0};
+            write_chunk(functions, k, planes[buffer], int(threadIdx.x));
             __syncthreads();
             even = spectra.times(planes[buffer], 0, even);
             odd = spectra.times(planes[buffer], 1, odd);

@@ -33,6 +33,8 @@ extern "C" {
 enum {
     LEGENDRE_CHUNK = 8, /* each m has a multiple of this many rows */
     LEGENDRE_TENSOR_PAIRS = 128,
+    LEGENDRE_CUBIC_WARPS = 4,         /* in a block of the adjoint */
+    LEGENDRE_CUBIC_ADJOINT_PAIRS = 2, /* of a lane */
     LEGENDRE_WIDEST_TILE = 16,
     LEGENDRE_TENSOR_MAPS = 4, /* for each warp of the adjoint */
     LEGENDRE_HALF_MAPS = 8,   /* likewise */
@@ -96,8 +98,7 @@ typedef struct legendre_job {
     int32_t group_pairs;
     int32_t copies;
     legendre_method method;
-    int32_t tile_maps;  /* that share one recurrence, on tensor cores */
-    int32_t lane_pairs; /* in the cubic kernels */
+    int32_t tile_maps; /* that share one recurrence, on tensor cores */
     bool allows_halves;
     bool spares_float64; /* the float16 kernels recur in pairs of floats, and serve any batch */
     bool is_double;

@@ -176,11 +176,9 @@ static void shape_scalar(legendre_job *job, const cuda_hardware *hardware) {
 
 /* Gives the copies that would fill the device. */
 static int64_t shape_cubic(legendre_job *job, const cuda_hardware *hardware) {
-    const int warps = knob("K_WARPS", 4);
-    job->lane_pairs = job->maps == 1 ? knob("K_COUNT", 4) : 2;
-    job->group_pairs = warps * job->lane_pairs * 32;
-    return knob("K_COPIES", (int)divide_up(wanted_warps(job->method, hardware),
-                                           (int64_t)warps * job->modes.orders));
+    job->group_pairs = LEGENDRE_CUBIC_WARPS * LEGENDRE_CUBIC_ADJOINT_PAIRS * 32;
+    return divide_up(wanted_warps(job->method, hardware),
+                     (int64_t)LEGENDRE_CUBIC_WARPS * job->modes.orders);
 }
 
 /* Each tile makes the functions anew, which costs about as much as one more warp's maps. */
@@ -191,7 +189,7 @@ static int64_t tiling_cost(int64_t octets, int32_t warps) {
 /* Gives the copies that would fill the device. It holds fewer warps of the wider kernels. */
 static int64_t shape_halves(legendre_job *job, const cuda_hardware *hardware) {
     const int64_t octets = divide_up(job->maps, LEGENDRE_HALF_MAPS);
-    int32_t warps = knob("K_OCTETS", 4);
+    int32_t warps = 4;
     while (warps > 1 && tiling_cost(octets, warps / 2) < tiling_cost(octets, warps))
         warps /= 2;
     job->tile_maps = warps * LEGENDRE_HALF_MAPS;

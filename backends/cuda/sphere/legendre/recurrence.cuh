@@ -49,21 +49,31 @@ DEVICE_INLINE bool is_polar(const legendre_job &job, const legendre_order &order
     return job.pairs[min(max(middle, 0), job.pair_count - 1)].sine_squared < 0.5;
 }
 
+// Of a warp: each row's a and b, and for Reinsch's form its rise and fall in x^2 and in x^2 - 1.
+using StepWindows = double2[3][WARP];
+
 // p[k] for COUNT pairs of each lane; the i-th is `first + i * WARP + lane`.
 //
 // sin(theta)^m underflows, so a tiny p is held times 2^(LIFT depth). While depth > 0 the held value
 // stays far below anything that matters, so sums can take it as it is, with no test.
-template <int COUNT>
+//
+// The recurrence has a double root on the equator and on the pole. Near them its error grows like
+// rows^1.5, which a float64 source on those rings would show. There it takes Reinsch's form,
+//     d[k + 1] = a v p[k] + fall d[k],    p[k + 1] = rise p[k] + d[k + 1],
+// where v is x^2 or x^2 - 1, and rise is the ratio of the p at v = 0.
+template <typename Real, int COUNT>
 class Recurrence {
   public:
     double p[COUNT];
 
     DEVICE_INLINE Recurrence(const legendre_job &job, const legendre_order &order, int first,
-                             double2 *window)
-        : steps_(reinterpret_cast<const double2 *>(job.steps + order.row), 1, order.rows, window),
-          negligible_(job.is_double ? -60 : -30),
-          polar_(is_polar(job, order, first, COUNT * WARP)) {
+                             StepWindows &windows)
+        : steps_(reinterpret_cast<const double2 *>(job.steps + order.row), 1, order.rows,
+                 windows[0]),
+          sine_power_(order.sine_power), polar_(is_polar(job, order, first, COUNT * WARP)) {
         steps_.start(0);
+        if (sizeof(Real) == 8)
+            plain_ = count_plain(job, order, first);
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {
             const int index = first + i * WARP + int(threadIdx.x % WARP);
@@ -71,7 +81,8 @@ class Recurrence {
             const bool live = index >= order.first_pair;
             const double log2_sine = live ? pair.log2_sine : 0;
             const double power = order.sine_power;
-            variable_[i] = polar_ ? -pair.sine_squared : pair.cosine_squared;
+            const bool polar = plain_ == 0 ? pair.sine_squared < 0.5 : polar_;
+            variable_[i] = polar ? -pair.sine_squared : pair.cosine_squared;
             depth_[i] = max(0, int((-power * log2_sine - HELD_BELOW) * (1.0 / LIFT)));
             p[i] = live ? order.seed * exp2(fma(power, log2_sine, depth_[i] * double(LIFT))) : 0;
             previous_[i] = 0;
@@ -79,42 +90,37 @@ class Recurrence {
         lifted_ = any_lifted();
     }
 
+    // For float32 alone, which never takes Reinsch's form.
     DEVICE_INLINE double previous(int i) const {
         return previous_[i];
     }
 
-    // Call before the LEGENDRE_CHUNK steps from row k.
-    DEVICE_INLINE void begin_chunk(int k) {
+    // Calls visit(step) at each of the LEGENDRE_CHUNK rows from k.
+    template <typename Visit>
+    DEVICE_INLINE void run_chunk(int k, Visit visit) {
         if (k % WARP == 0)
-            steps_.turn(k, [this](double2 step, double2 *shown) {
-                *shown = {step.x, polar_ ? step.y + step.x : step.y};
+            steps_.turn(k, [=](double2 step, double2 *shown) {
+                shown[0] = {step.x, polar_ ? step.y + step.x : step.y};
+                if (sizeof(Real) == 8 && plain_ < COUNT)
+                    find_ratios(k + int(threadIdx.x % WARP), step.x, shown + WARP);
             });
-        chunk_ = steps_.at(k);
-    }
-
-    DEVICE_INLINE void advance(int step) {
-        const double2 constants = chunk_[step];
-#pragma unroll
-        for (int i = 0; i < COUNT; i++) {
-            const double next =
-                fma(fma(constants.x, variable_[i], constants.y), p[i], -previous_[i]);
-            previous_[i] = p[i];
-            p[i] = next;
-        }
+        if (sizeof(Real) == 4 || plain_ == COUNT)
+            run_steps<COUNT>(steps_.at(k), visit);
+        else if (COUNT == 1 || plain_ == 0)
+            run_steps<0>(steps_.at(k), visit);
+        else
+            run_steps<COUNT - 1>(steps_.at(k), visit);
     }
 
     // A whole chunk, to `rows[step * pitch + i * WARP]` in shared memory. The stores come last:
     // among the steps, each would hold back the next read of the constants.
     DEVICE_INLINE void write_chunk(int k, double *rows, int pitch) {
         double values[LEGENDRE_CHUNK][COUNT];
-        begin_chunk(k);
-#pragma unroll
-        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+        run_chunk(k, [&](int step) {
 #pragma unroll
             for (int i = 0; i < COUNT; i++)
                 values[step][i] = p[i];
-            advance(step);
-        }
+        });
 #pragma unroll
         for (int step = 0; step < LEGENDRE_CHUNK; step++) {
 #pragma unroll
@@ -144,15 +150,12 @@ class Recurrence {
         bool found = false;
 #pragma unroll
         for (int i = 0; i < COUNT; i++)
-            found |= depth_[i] == 0 && exceeds(p[i], negligible_ - growth);
+            found |= depth_[i] == 0 && exceeds(p[i], (sizeof(Real) == 4 ? -30 : -60) - growth);
         return found;
     }
 
     DEVICE_INLINE void skip_chunk(int k) {
-        begin_chunk(k);
-#pragma unroll
-        for (int step = 0; step < LEGENDRE_CHUNK; step++)
-            advance(step);
+        run_chunk(k, [](int) {});
         end_chunk();
     }
 
@@ -168,6 +171,51 @@ class Recurrence {
     static constexpr int LIFT = 600;
     static constexpr int HELD_BELOW = 200;
 
+    // With few rows or far from a root, the error stays well within the contract. On a small grid
+    // one warp has both ends, and only Reinsch's form lets each pair have its own variable.
+    DEVICE_INLINE int count_plain(const legendre_job &job, const legendre_order &order,
+                                  int first) const {
+        const double outermost =
+            job.pairs[min(max(first, order.first_pair), job.pair_count - 1)].sine_squared;
+        const bool is_long = order.rows >= 96;
+        if (first + COUNT * WARP != job.pair_count)
+            return is_long && outermost * order.rows < 0.02 ? 0 : COUNT;
+        return polar_ || outermost < 0.01 ? 0 : is_long ? COUNT - 1 : COUNT;
+    }
+
+    DEVICE_INLINE void find_ratios(int k, double a, double2 *shown) const {
+        const double m = sine_power_;
+        const double l = sine_power_ + 2 * k + 1;
+        const double common = a / ((4 * l * l - 1) * (2 * l + 3));
+        const double rise = (2 * l - 1) * (l + 2 + m);
+        const double fall = (2 * l + 3) * (l - 1 - m);
+        shown[0] = {common * (rise * (m - l - 2)), common * (fall * (1 - l - m))};
+        shown[WARP] = {common * (rise * (l + 1 + m)), common * (fall * (l - m))};
+    }
+
+    template <int PLAIN, typename Visit>
+    DEVICE_INLINE void run_steps(const double2 *constants, Visit visit) {
+#pragma unroll
+        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+            visit(step);
+            const double2 own = constants[step];
+#pragma unroll
+            for (int i = 0; i < COUNT; i++) {
+                if (i < PLAIN) {
+                    const double next = fma(fma(own.x, variable_[i], own.y), p[i], -previous_[i]);
+                    previous_[i] = p[i];
+                    p[i] = next;
+                } else {
+                    const double2 ratio =
+                        constants[(PLAIN == 0 && __double2hiint(variable_[i]) < 0 ? 2 : 1) * WARP +
+                                  step];
+                    previous_[i] = fma(own.x * variable_[i], p[i], ratio.y * previous_[i]);
+                    p[i] = fma(ratio.x, p[i], previous_[i]);
+                }
+            }
+        }
+    }
+
     // |value| >= 2^exponent, without the float64 unit.
     DEVICE_INLINE static bool exceeds(double value, int exponent) {
         return (__double2hiint(value) & INT_MAX) >= (1023 + exponent) << 20;
@@ -182,11 +230,11 @@ class Recurrence {
     }
 
     RowFeed steps_;
-    const double2 *chunk_ = nullptr;
-    double previous_[COUNT];
+    double previous_[COUNT]; // or d
     double variable_[COUNT];
     int depth_[COUNT];
-    int negligible_; // exponent
+    int sine_power_;
+    int plain_ = COUNT; // the lane's first pairs, which do not take Reinsch's form
     bool polar_;
     bool lifted_;
 };
@@ -201,6 +249,14 @@ class PairSpectrum {
         const int64_t centre = job.pairs[pair].centre;
         positive_ = spectra + (centre + order.position) * job.maps;
         negative_ = spectra + (centre - order.position - int(job.modes.first_order > 0)) * job.maps;
+    }
+
+    // Starts to read `count` maps.
+    DEVICE_INLINE void prefetch_maps(int map, int count) const {
+        for (int at = 0; at < count; at += CACHE_LINE / int(sizeof(Complex<Real>))) {
+            prefetch(positive_ + map + at);
+            prefetch(negative_ + map + at);
+        }
     }
 
     DEVICE_INLINE void store(int map, Complex<double> even, Complex<double> odd) const {

@@ -11,7 +11,8 @@ struct ScalarJob {
 
 template <typename Real, int COUNT>
 __global__ __launch_bounds__(WARP, 12) void scalar_synthesis(ScalarJob scalar_job) {
-    __shared__ double2 windows[3][WARP];
+    __shared__ StepWindows steps;
+    __shared__ double2 windows[2][WARP];
     const legendre_job &job = scalar_job.legendre;
     BlockIndex block;
     const int map = block.take(job.maps);
@@ -20,25 +21,23 @@ __global__ __launch_bounds__(WARP, 12) void scalar_synthesis(ScalarJob scalar_jo
     if (first + COUNT * WARP <= order.first_pair)
         return;
 
-    Recurrence<COUNT> recurrence(job, order, first, windows[0]);
+    Recurrence<Real, COUNT> recurrence(job, order, first, steps);
     const int start = recurrence.skip_negligible(order.rows);
     const double2 *mixed =
         reinterpret_cast<double2 *>(job.mixed) + 2 * (order.row * job.maps + map);
-    RowFeed real(mixed, 2 * int64_t(job.maps), order.rows, windows[1]);
-    RowFeed imaginary(mixed + 1, 2 * int64_t(job.maps), order.rows, windows[2]);
+    RowFeed real(mixed, 2 * int64_t(job.maps), order.rows, windows[0]);
+    RowFeed imaginary(mixed + 1, 2 * int64_t(job.maps), order.rows, windows[1]);
     real.start(start);
     imaginary.start(start);
 
     Complex<double> even[COUNT] = {};
     Complex<double> odd[COUNT] = {};
     for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
-        recurrence.begin_chunk(k);
         if (k % WARP == 0 || k == start) {
             real.turn(k);
             imaginary.turn(k);
         }
-#pragma unroll
-        for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+        recurrence.run_chunk(k, [&](int step) {
             const double2 re = real.at(k)[step];
             const double2 im = imaginary.at(k)[step];
 #pragma unroll
@@ -46,8 +45,7 @@ __global__ __launch_bounds__(WARP, 12) void scalar_synthesis(ScalarJob scalar_jo
                 even[i] = even[i] + Complex<double>{re.x, im.x} * recurrence.p[i];
                 odd[i] = odd[i] + Complex<double>{re.y, im.y} * recurrence.p[i];
             }
-            recurrence.advance(step);
-        }
+        });
         recurrence.end_chunk();
     }
 #pragma unroll
@@ -90,11 +88,11 @@ DEVICE_INLINE double sum_by_step(double (&sums)[LEGENDRE_CHUNK]) {
     return sums[0];
 }
 
-template <int COUNT>
-DEVICE_INLINE double adjoint_chunk(Recurrence<COUNT> &recurrence, const double (&slots)[COUNT][4]) {
+template <typename Real, int COUNT>
+DEVICE_INLINE double adjoint_chunk(int k, Recurrence<Real, COUNT> &recurrence,
+                                   const double (&slots)[COUNT][4]) {
     double sums[LEGENDRE_CHUNK];
-#pragma unroll
-    for (int step = 0; step < LEGENDRE_CHUNK; step++) {
+    recurrence.run_chunk(k, [&](int step) {
         double sum[4];
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {
@@ -103,15 +101,14 @@ DEVICE_INLINE double adjoint_chunk(Recurrence<COUNT> &recurrence, const double (
                 sum[slot] = i == 0 ? recurrence.p[i] * slots[i][slot]
                                    : fma(recurrence.p[i], slots[i][slot], sum[slot]);
         }
-        recurrence.advance(step);
         sums[step] = sum[0] + from_lane(sum[1], 1) + from_lane(sum[2] + from_lane(sum[3], 1), 2);
-    }
+    });
     return sum_by_step(sums);
 }
 
 template <typename Real, int COUNT>
 __global__ __launch_bounds__(WARP, 12) void scalar_adjoint(ScalarJob scalar_job) {
-    __shared__ double2 window[WARP];
+    __shared__ StepWindows steps;
     constexpr int GROUP = COUNT * WARP;
     const legendre_job &job = scalar_job.legendre;
     const int lane = int(threadIdx.x);
@@ -126,7 +123,7 @@ __global__ __launch_bounds__(WARP, 12) void scalar_adjoint(ScalarJob scalar_job)
     bool fresh = true;
     for (int end = job.pair_count - copy * GROUP; end > order.first_pair;
          end -= job.copies * GROUP, fresh = false) {
-        Recurrence<COUNT> recurrence(job, order, end - GROUP, window);
+        Recurrence<Real, COUNT> recurrence(job, order, end - GROUP, steps);
         double slots[COUNT][4] = {};
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {
@@ -139,8 +136,7 @@ __global__ __launch_bounds__(WARP, 12) void scalar_adjoint(ScalarJob scalar_job)
             mixed[k * row_stride] = 0;
         for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
             const double before = fresh ? 0 : mixed[k * row_stride];
-            recurrence.begin_chunk(k);
-            mixed[k * row_stride] = before + adjoint_chunk(recurrence, slots);
+            mixed[k * row_stride] = before + adjoint_chunk(k, recurrence, slots);
             recurrence.end_chunk();
         }
     }

@@ -20,7 +20,7 @@ template <typename Real, int QUADS>
 __global__ __launch_bounds__(GROUP,
                              QUADS == 4 ? 2 : 4) void tensor_synthesis(TensorJob tensor_job) {
     constexpr int PITCH = WARP / 2 + 2; // of double2, free of bank conflicts
-    __shared__ double2 windows[GROUP / WARP][WARP];
+    __shared__ StepWindows windows[GROUP / WARP];
     __shared__ double2 chunks[GROUP / WARP][LEGENDRE_CHUNK][PITCH];
     const legendre_job &job = tensor_job.legendre;
     const int warp = int(threadIdx.x) / WARP;
@@ -34,7 +34,7 @@ __global__ __launch_bounds__(GROUP,
     if (first + WARP <= order.first_pair)
         return;
 
-    Recurrence<1> recurrence(job, order, first, windows[warp]);
+    Recurrence<Real, 1> recurrence(job, order, first, windows[warp]);
     const int start = recurrence.skip_negligible(order.rows);
     const int64_t row_stride = 2 * int64_t(job.maps);
     const double2 *mixed = reinterpret_cast<double2 *>(job.mixed) +
@@ -50,6 +50,11 @@ __global__ __launch_bounds__(GROUP,
 #pragma unroll
     for (int quad = 0; quad < QUADS; quad++)
         fetch(quad, start);
+
+    // The next chunk's reads have too little time to miss the cache, so a lane fetches one line of
+    // the chunk after it.
+    const int ahead_map = g / 2 < QUADS ? first_map + g / 2 * QUAD : INT_MAX;
+    const int64_t ahead = (LEGENDRE_CHUNK + g % 2 * 4) * row_stride + (g / 2 * 2 * QUAD - g);
 
     double even[2][QUADS][4] = {};
     double odd[2][QUADS][4] = {};
@@ -68,6 +73,8 @@ __global__ __launch_bounds__(GROUP,
         }
         __syncwarp();
         mixed += LEGENDRE_CHUNK * row_stride;
+        if (k + 2 * LEGENDRE_CHUNK < order.rows && ahead_map < job.maps)
+            prefetch(mixed + ahead);
 #pragma unroll
         for (int quad = 0; quad < QUADS; quad++) {
 #pragma unroll
@@ -126,7 +133,7 @@ __global__ __launch_bounds__(WARPS *WARP, 8 / WARPS) void tensor_adjoint(TensorJ
     constexpr int SLICES = GROUP / 8;
     constexpr int COUNT = GROUP / (WARPS * WARP);
     constexpr int PITCH = GROUP / 2 + 4; // of double2, free of bank conflicts
-    __shared__ double2 windows[WARPS][WARP];
+    __shared__ StepWindows windows[WARPS];
     __shared__ double2 chunks[2][LEGENDRE_CHUNK][PITCH];
     const legendre_job &job = tensor_job.legendre;
     const int warp = int(threadIdx.x) / WARP;
@@ -134,7 +141,8 @@ __global__ __launch_bounds__(WARPS *WARP, 8 / WARPS) void tensor_adjoint(TensorJ
     const int g = lane / 4;
     const int t = lane % 4;
     BlockIndex block;
-    const int map = (block.take(tensor_job.map_tiles) * WARPS + warp) * QUAD + g / 2;
+    const int first_map = block.take(tensor_job.map_tiles) * WARPS * QUAD;
+    const int map = first_map + warp * QUAD + g / 2;
     const int copy = block.take(job.copies);
     const legendre_order order = job.orders[block.rest()];
     const int64_t row_stride = 2 * int64_t(job.maps);
@@ -147,9 +155,12 @@ __global__ __launch_bounds__(WARPS *WARP, 8 / WARPS) void tensor_adjoint(TensorJ
     bool fresh = true;
     for (int first = job.pair_count - (copy + 1) * GROUP; first + GROUP > order.first_pair;
          first -= job.copies * GROUP, fresh = false) {
+        for (int pair = first + int(threadIdx.x); pair < first + GROUP; pair += WARPS * WARP)
+            PairSpectrum<Real>(job, max(pair, order.first_pair), order)
+                .prefetch_maps(first_map, min(WARPS * QUAD, job.maps - first_map));
         double spectra[SLICES][4];
         load_group<Real>(job, order, first, map, spectra);
-        Recurrence<COUNT> recurrence(job, order, first + own_pairs, windows[warp]);
+        Recurrence<Real, COUNT> recurrence(job, order, first + own_pairs, windows[warp]);
         bool matters = false;
         for (int k = 0; k < order.rows; k += LEGENDRE_CHUNK, buffer ^= 1) {
             double2 *rows = mixed + k * row_stride;
@@ -188,7 +199,7 @@ __global__ __launch_bounds__(GROUP, 4) void narrow_adjoint(TensorJob tensor_job)
     constexpr int WARPS = GROUP / WARP;
     constexpr int PITCH = WARP / 2 + 4; // of double2, free of bank conflicts
     constexpr int ROW = 4 * QUAD;       // doubles
-    __shared__ double2 windows[WARPS][WARP];
+    __shared__ StepWindows windows[WARPS];
     __shared__ double2 chunks[WARPS][LEGENDRE_CHUNK][PITCH];
     __shared__ double2 parts[2][WARPS][LEGENDRE_CHUNK][ROW / 2 + 1];
     const legendre_job &job = tensor_job.legendre;
@@ -211,7 +222,7 @@ __global__ __launch_bounds__(GROUP, 4) void narrow_adjoint(TensorJob tensor_job)
         const int first = group + warp * WARP;
         double spectra[WARP / 8][4];
         load_group<Real>(job, order, first, g / 2, spectra);
-        Recurrence<1> recurrence(job, order, first, windows[warp]);
+        Recurrence<Real, 1> recurrence(job, order, first, windows[warp]);
         const int start =
             first + WARP > order.first_pair ? recurrence.skip_negligible(order.rows) : order.rows;
         int k = 0;

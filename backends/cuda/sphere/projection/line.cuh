@@ -29,12 +29,6 @@ struct Harmonic {
     Rings<Real> d;
 };
 
-DEVICE_INLINE void prefetch([[maybe_unused]] const void *address) {
-#ifdef __CUDA_ARCH__
-    asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
-#endif
-}
-
 // Past the first cache, which the matrices need.
 template <typename Real>
 DEVICE_INLINE Real read_once(const char *address) {
