@@ -8,7 +8,18 @@
 
 #include "cells.h"
 #include "latitudes.h"
+#include "level.h"
 #include "ring_tables.h"
+
+/* With a spin, the mirror image of Q + i U has the functions of Q - i U, up to signs. These give
+ * the places in a cell of the former, which is map 0, and the latter. */
+static inline int north_of(int map) {
+    return map ? 1 : 2;
+}
+
+static inline int south_of(int map) {
+    return map ? 3 : 0;
+}
 
 typedef struct transform_stages transform_stages;
 
@@ -18,6 +29,7 @@ typedef struct harmonic_plan {
     const transform_stages *single; /* for one field */
     const transform_stages *wide;   /* for a field in each lane of a vector; may be null */
     latitude_tables latitudes;
+    degree_level full;
     cell_layout cells;
     ring_tables rings;
 } harmonic_plan;
@@ -26,6 +38,7 @@ typedef struct harmonic_plan {
 typedef struct field_group {
     const harmonic_plan *plan;
     const spi_transform *job;
+    const degree_level *level; /* of the cells */
     int64_t first_map;
     int fields;
     void *legendre_cells;

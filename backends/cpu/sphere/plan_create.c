@@ -11,6 +11,7 @@ enum { DEGREES_PER_PAIR = 1024 };
 static geodet_status fill_plan(harmonic_plan *plan, spi_error *error) {
     SPI_TRY(path_choose(plan, error));
     SPI_TRY(latitudes_create(&plan->problem, &plan->latitudes, error));
+    SPI_TRY(level_create(&plan->problem, &plan->full, error));
     SPI_TRY(cells_create(&plan->problem, &plan->cells, error));
     return ring_tables_create(&plan->problem, &plan->rings, error);
 }
@@ -39,13 +40,14 @@ void sphere_destroy(void *plan) {
     harmonic_plan *harmonic = plan;
     ring_tables_destroy(&harmonic->rings);
     cells_destroy(&harmonic->cells);
+    level_destroy(&harmonic->full);
     latitudes_destroy(&harmonic->latitudes);
     free(harmonic);
 }
 
 int64_t sphere_plan_bytes(const void *plan) {
     const harmonic_plan *harmonic = plan;
-    return harmonic->latitudes.bytes + harmonic->rings.bytes +
+    return harmonic->latitudes.bytes + harmonic->full.bytes + harmonic->rings.bytes +
            harmonic->problem.pair_count * (int64_t)sizeof *harmonic->cells.of_pair;
 }
 

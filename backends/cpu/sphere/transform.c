@@ -76,6 +76,7 @@ static geodet_status run_batch(const harmonic_plan *plan, const spi_transform *j
         const transform_stages *stages = stages_for(plan, left);
         const field_group group = {.plan = plan,
                                    .job = job,
+                                   .level = &plan->full,
                                    .first_map = done,
                                    .fields = (int)least(left, stages->lanes),
                                    .legendre_cells = call->workspace,

@@ -1,11 +1,10 @@
-/* A column: the functions of one order, which come from one recurrence (Ishioka, 2018).
+/* A column: the scalar functions of one order, which come from one recurrence (Ishioka, 2018).
  *
- *     p[k + 1] = (a[k] v + b[k]) p[k] - p[k - 1]
+ *     p[k + 1] = (a[k] x^2 + b[k]) p[k] - p[k - 1]
  *
- * Row k has two functions, own[k] p[k] + next[k - 1] p[k - 1] and scale[k] f p[k], and a term for
- * each. Without a spin, v is x^2, f is x, and they are lambda(m + 2 k) and lambda(m + 2 k + 1).
- * With a spin s, v is x, f is 1, and both are Wigner's d(l, m, -s), normalised, or in the order's
- * second column d(l, m, s). */
+ * Row k has the even function lambda(m + 2 k) = own[k] p[k] + next[k - 1] p[k - 1] and the odd one
+ * lambda(m + 2 k + 1) = scale[k] x p[k]. Each has a term for each map. With a spin there are two:
+ * the mirror image of Q + i U, and Q - i U. */
 #pragma once
 
 #include "lanes.h"
@@ -16,17 +15,18 @@ enum { CHUNK = 8 }; /* rows between two looks at the size of p */
 typedef struct column {
     const harmonic_plan *plan;
     number *cells;
-    int64_t order;
-    int64_t m;
-    int side; /* 1 for the second column */
+    int64_t order; /* of the cells */
+    int64_t m;     /* of the functions */
+    double phase;  /* 1 or -1, on all of them */
+    int maps;
     int64_t first_pair;
     int64_t rows;
     double *a;
-    double *b[2]; /* for v, and for v - 1 */
+    double *b[2]; /* for x^2, and for x^2 - 1 */
     double *scale;
     double *own;
     double *next;  /* from row -1, which has 0 */
-    number *terms; /* [row][2], with one more row */
+    number *terms; /* [row][2][map], with one more row */
     void *scratch; /* for the sums */
 } column;
 
@@ -37,7 +37,6 @@ typedef struct column {
 #define pole_synthesis OF_VARIANT(pole_synthesis)
 #define pole_adjoint OF_VARIANT(pole_adjoint)
 
-/* For side 1, they must be those of side 0. */
 void column_find_constants(const column *recursion);
 
 int64_t column_scratch_bytes(const harmonic_plan *plan);
@@ -55,30 +54,28 @@ void pole_adjoint(const column *recursion);
 
 INLINE number *cell_of(const column *recursion, int64_t pair) {
     const cell_run run = recursion->plan->cells.of_pair[pair];
-    return recursion->cells +
-           2 * (run.first + recursion->order * run.step) * recursion->plan->lines;
+    return recursion->cells + 2 * (run.first + recursion->order * run.step) * recursion->maps;
 }
 
-/* With a spin, a column gives order m on one ring and -m on the other. */
-INLINE void deposit(const column *recursion, int64_t pair, number first, number second) {
+INLINE void deposit(const column *recursion, int64_t pair, int map, number even, number odd) {
     number *cell = cell_of(recursion, pair);
-    if (recursion->plan->lines == 2) {
-        cell[recursion->side ? 2 : 0] = first;
-        cell[recursion->side ? 1 : 3] = second;
+    const number north = plus(even, odd);
+    const number south = minus(even, odd);
+    if (recursion->maps == 2) {
+        cell[north_of(map)] = north;
+        cell[south_of(map)] = south;
         return;
     }
-    const number north = plus(first, second);
-    const number south = minus(first, second);
     cell[0] = plus_i(north, south);
     cell[1] = minus_i(north, south);
 }
 
 /* Its adjoint, which has each real ring twice. */
-INLINE void withdraw(const column *recursion, int64_t pair, number *two) {
+INLINE void withdraw(const column *recursion, int64_t pair, int map, number *two) {
     const number *cell = cell_of(recursion, pair);
-    if (recursion->plan->lines == 2) {
-        two[0] = cell[recursion->side ? 2 : 0];
-        two[1] = cell[recursion->side ? 1 : 3];
+    if (recursion->maps == 2) {
+        two[0] = plus(cell[north_of(map)], cell[south_of(map)]);
+        two[1] = minus(cell[north_of(map)], cell[south_of(map)]);
         return;
     }
     const number north = plus(cell[0], cell[1]);

@@ -194,7 +194,7 @@ static void for_each_line(const field_group *group, int64_t tile, void *scratch,
     const int64_t end = least((tile + 1) * TILE_PAIRS, plan->cells.own_pairs);
     for (int64_t own_pair = tile * TILE_PAIRS; own_pair < end; own_pair++) {
         work.ring = &plan->problem.pairs[band + own_pair];
-        work.last_order = plan->latitudes.last_order[band + own_pair];
+        work.last_order = group->level->last_order[band + own_pair];
         for (int32_t rank = 0; rank < plan->problem.spread.ranks; rank++)
             work.runs[rank] = cells_from_rank(&plan->problem, &plan->cells, rank, own_pair);
         if (!work.method || work.method->length != work.ring->length) {

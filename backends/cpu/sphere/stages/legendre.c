@@ -1,14 +1,16 @@
-/* The Legendre stage: between the coefficients of an order and the terms of its columns.
+/* The Legendre stage: between the coefficients of an order and the terms of its column.
  *
- * Without a spin, the terms are the coefficients. With one, they are -(E + i B) and -(E - i B), and
- * the one that goes to the southern ring has the sign that the mirror image gives it. */
+ * Without a spin, the terms are the coefficients. With one, spin.h makes them from -(E + i B), with
+ * the signs that the mirror image gives it, and from -(E - i B). */
 #include "column.h"
+#include "spin.h"
 
 #include <string.h>
 
 typedef struct order_work {
     const field_group *group;
     column column;
+    spin_sweeps sweeps;
     order_place place;
     int64_t lowest; /* degree */
     int64_t degrees;
@@ -17,7 +19,7 @@ typedef struct order_work {
 
 static order_work lay_out(const harmonic_plan *plan, carver *scratch) {
     const int64_t degrees = plan->problem.modes.lmax + 1;
-    const int64_t rows = (plan->lines == 2 ? degrees : degrees / 2 + 1) + CHUNK;
+    const int64_t rows = degrees / 2 + 1 + CHUNK;
     order_work work = {.column.plan = plan};
     column *recursion = &work.column;
     double **constants[] = {&recursion->a,     &recursion->b[0], &recursion->b[1],
@@ -26,9 +28,13 @@ static order_work lay_out(const harmonic_plan *plan, carver *scratch) {
         carve(scratch, 1, sizeof(double)); /* row -1 */
         *constants[i] = carve(scratch, rows, sizeof(double));
     }
-    recursion->terms = carve(scratch, 2 * rows, sizeof(number));
-    for (int set = 0; set < 2; set++)
-        work.sets[set] = carve(scratch, plan->lines == 2 ? degrees : 0, sizeof(number));
+    recursion->terms = carve(scratch, 2 * rows * plan->lines, sizeof(number));
+    if (plan->problem.spin) {
+        for (int set = 0; set < 2; set++)
+            work.sets[set] = carve(scratch, degrees, sizeof(number));
+        work.sweeps.sines = carve(scratch, degrees, sizeof(double));
+        work.sweeps.cosines = carve(scratch, degrees, sizeof(double));
+    }
     recursion->scratch = carve(scratch, column_scratch_bytes(plan), 1);
     return work;
 }
@@ -44,13 +50,19 @@ static order_work begin_order(const field_group *group, int64_t order, void *scr
     order_work work = lay_out(plan, &(carver){scratch, 0});
     work.group = group;
     work.place = place_of_order(&plan->problem.modes, order);
-    work.lowest = greatest(work.place.m, plan->problem.spin);
-    work.degrees = greatest(plan->problem.modes.lmax + 1 - work.lowest, 0);
+    const int64_t m = work.place.m;
+    work.lowest = greatest(m, plan->problem.spin);
+    work.degrees = greatest(group->level->lmax + 1 - work.lowest, 0);
+    work.sweeps.count = work.degrees ? least(m, plan->problem.spin) : 0;
+    work.sweeps.scalar_order = work.lowest - least(m, plan->problem.spin);
+    work.sweeps.degrees = work.degrees;
     work.column.cells = group->legendre_cells;
     work.column.order = order;
-    work.column.m = work.place.m;
-    work.column.first_pair = plan->latitudes.first_pair[work.place.m];
-    work.column.rows = plan->lines == 2 ? work.degrees : (work.degrees + 1) / 2;
+    work.column.m = work.sweeps.scalar_order;
+    work.column.phase = m % 2 && !plan->problem.plain_phase ? -1 : 1;
+    work.column.maps = plan->lines;
+    work.column.first_pair = group->level->first_pair[m];
+    work.column.rows = (work.degrees + work.sweeps.count + 1) / 2;
     return work;
 }
 
@@ -140,71 +152,64 @@ static void write_set(const order_work *work, int set, number *values, double fa
     move_degrees(work, set, values, true);
 }
 
-/* On the given term of row k. */
-static real mirror_sign(const order_work *work, int64_t k, int which) {
-    const int64_t parity = work->lowest + k + work->place.m + work->group->plan->problem.spin;
-    return which != work->column.side && parity % 2 ? -1 : 1;
+static real sign_of(int64_t power) {
+    return power % 2 ? -1 : 1;
 }
 
-static void sum_terms(const column *recursion, int64_t filled) {
-    memset(recursion->terms + filled, 0,
-           (size_t)(2 * padded(recursion->rows, CHUNK) + 2 - filled) * sizeof *recursion->terms);
+static void read_spin_terms(const order_work *work) {
+    number *e = work->sets[0];
+    number *b = work->sets[1];
+    number *terms = work->column.terms;
+    read_set(work, 0, e, 1);
+    read_set(work, 1, b, 1);
+    for (int64_t i = 0; i < work->degrees; i++) {
+        terms[2 * i] = scaled(plus_i(e[i], b[i]), -sign_of(i));
+        terms[2 * i + 1] = scaled(minus_i(e[i], b[i]), -sign_of(work->sweeps.count));
+    }
+    spin_to_scalar(&work->sweeps, terms);
+}
+
+static void write_spin_terms(const order_work *work) {
+    number *e = work->sets[0];
+    number *b = work->sets[1];
+    number *terms = work->column.terms;
+    spin_from_scalar(&work->sweeps, terms);
+    for (int64_t i = 0; i < work->degrees; i++) {
+        const number first = scaled(terms[2 * i], sign_of(i));
+        const number second = scaled(terms[2 * i + 1], sign_of(work->sweeps.count));
+        e[i] = plus(first, second);
+        b[i] = minus_i((number){0}, minus(first, second));
+    }
+    write_set(work, 0, e, -0.5);
+    write_set(work, 1, b, -0.5);
+}
+
+static void synthesis(const field_group *group, int64_t order, void *scratch) {
+    const order_work work = begin_order(group, order, scratch);
+    const column *recursion = &work.column;
+    if (recursion->maps == 1)
+        read_set(&work, 0, recursion->terms, 1);
+    else
+        read_spin_terms(&work);
+    const int64_t filled = (work.degrees + work.sweeps.count) * recursion->maps;
+    const int64_t needed = 2 * (padded(recursion->rows, CHUNK) + 1) * recursion->maps;
+    memset(recursion->terms + filled, 0, (size_t)(needed - filled) * sizeof *recursion->terms);
     column_find_constants(recursion);
     pole_synthesis(recursion);
     column_synthesis(recursion);
 }
 
-static void find_terms(const column *recursion) {
+static void adjoint(const field_group *group, int64_t order, void *scratch) {
+    const order_work work = begin_order(group, order, scratch);
+    const column *recursion = &work.column;
+    clear_absent_degrees(&work);
     column_find_constants(recursion);
     column_adjoint(recursion);
     pole_adjoint(recursion);
-}
-
-static void synthesis(const field_group *group, int64_t order, void *scratch) {
-    order_work work = begin_order(group, order, scratch);
-    column *recursion = &work.column;
-    if (group->plan->lines == 1) {
-        read_set(&work, 0, recursion->terms, 1);
-        sum_terms(recursion, work.degrees);
-        return;
-    }
-    number *e = work.sets[0];
-    number *b = work.sets[1];
-    read_set(&work, 0, e, -1);
-    read_set(&work, 1, b, -1);
-    for (; recursion->side < 2; recursion->side++) {
-        for (int64_t k = 0; k < recursion->rows; k++) {
-            recursion->terms[2 * k] = scaled(plus_i(e[k], b[k]), mirror_sign(&work, k, 0));
-            recursion->terms[2 * k + 1] = scaled(minus_i(e[k], b[k]), mirror_sign(&work, k, 1));
-        }
-        sum_terms(recursion, 2 * recursion->rows);
-    }
-}
-
-static void adjoint(const field_group *group, int64_t order, void *scratch) {
-    order_work work = begin_order(group, order, scratch);
-    column *recursion = &work.column;
-    clear_absent_degrees(&work);
-    if (group->plan->lines == 1) {
-        find_terms(recursion);
+    if (recursion->maps == 1)
         write_set(&work, 0, recursion->terms, 0.5);
-        return;
-    }
-    number *e = work.sets[0];
-    number *b = work.sets[1];
-    memset(e, 0, (size_t)work.degrees * sizeof *e);
-    memset(b, 0, (size_t)work.degrees * sizeof *b);
-    for (; recursion->side < 2; recursion->side++) {
-        find_terms(recursion);
-        for (int64_t k = 0; k < recursion->rows; k++) {
-            const number first = scaled(recursion->terms[2 * k], mirror_sign(&work, k, 0));
-            const number second = scaled(recursion->terms[2 * k + 1], mirror_sign(&work, k, 1));
-            e[k] = plus(e[k], plus(first, second));
-            b[k] = minus_i(b[k], minus(first, second));
-        }
-    }
-    write_set(&work, 0, e, -0.5);
-    write_set(&work, 1, b, -0.5);
+    else
+        write_spin_terms(&work);
 }
 
 const transform_stage OF_VARIANT(legendre) = {synthesis, adjoint, scratch_bytes};

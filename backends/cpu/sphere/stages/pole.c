@@ -1,42 +1,38 @@
 /* A ring on the pole, where the recurrence has a double root and loses digits. There, only the
- * functions with m equal to the spin are not 0, and their size is sqrt((2 l + 1) / (4 pi)). */
+ * functions of order 0 are not 0, and their size is sqrt((2 l + 1) / (4 pi)). */
 #include "column.h"
 
 #include <math.h>
 
-static real function_at_pole(const column *recursion, int64_t k, int which) {
-    const int64_t spin = recursion->plan->problem.spin;
-    const int64_t l = spin ? spin + k : 2 * k + which;
-    const double size = sqrt((double)(2 * l + 1) / (4 * M_PI));
-    return (real)(spin % 2 && recursion->plan->problem.plain_phase ? -size : size);
+static real function_at_pole(const column *recursion, int64_t l) {
+    return (real)(recursion->phase * sqrt((double)(2 * l + 1) / (4 * M_PI)));
 }
 
-static int64_t rows_at_pole(const column *recursion) {
-    return recursion->m == recursion->plan->problem.spin &&
-                   recursion->side == recursion->plan->lines - 1
-               ? recursion->rows
-               : 0;
+static int64_t degrees_at_pole(const column *recursion) {
+    return recursion->m == 0 ? 2 * recursion->rows : 0;
 }
 
 void pole_synthesis(const column *recursion) {
     if (!recursion->plan->latitudes.has_pole)
         return;
-    number sums[2] = {0};
-    for (int64_t k = 0; k < rows_at_pole(recursion); k++)
-        for (int which = 0; which < 2; which++)
-            sums[which] = plus(sums[which], scaled(recursion->terms[2 * k + which],
-                                                   function_at_pole(recursion, k, which)));
-    deposit(recursion, 0, sums[0], sums[1]);
+    for (int map = 0; map < recursion->maps; map++) {
+        number sums[2] = {0};
+        for (int64_t l = 0; l < degrees_at_pole(recursion); l++)
+            sums[l % 2] = plus(sums[l % 2], scaled(recursion->terms[l * recursion->maps + map],
+                                                   function_at_pole(recursion, l)));
+        deposit(recursion, 0, map, sums[0], sums[1]);
+    }
 }
 
 void pole_adjoint(const column *recursion) {
-    if (!recursion->plan->latitudes.has_pole || rows_at_pole(recursion) == 0)
+    if (!recursion->plan->latitudes.has_pole || degrees_at_pole(recursion) == 0)
         return;
-    number two[2];
-    withdraw(recursion, 0, two);
-    for (int64_t k = 0; k < recursion->rows; k++)
-        for (int which = 0; which < 2; which++)
-            recursion->terms[2 * k + which] =
-                plus(recursion->terms[2 * k + which],
-                     scaled(two[which], function_at_pole(recursion, k, which)));
+    for (int map = 0; map < recursion->maps; map++) {
+        number two[2];
+        withdraw(recursion, 0, map, two);
+        for (int64_t l = 0; l < degrees_at_pole(recursion); l++) {
+            number *term = &recursion->terms[l * recursion->maps + map];
+            *term = plus(*term, scaled(two[l % 2], function_at_pole(recursion, l)));
+        }
+    }
 }

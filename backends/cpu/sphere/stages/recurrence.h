@@ -44,7 +44,7 @@ INLINE int first_live(const column *recursion, int64_t start) {
 
 INLINE void prefetch_cells(const column *recursion, int64_t start) {
     for (int i = first_live(recursion, start); i < BLOCK; i++)
-        prefetch(cell_of(recursion, start + i), 2 * recursion->plan->lines);
+        prefetch(cell_of(recursion, start + i), 2 * recursion->maps);
 }
 
 INLINE doubles vector_at(const double *table, int64_t start, int64_t vector) {
@@ -118,10 +118,8 @@ INLINE void end_chunk(recurrence *r) {
 INLINE void seed(recurrence *r, const column *recursion, int64_t start) {
     const spi_sht_problem *problem = &recursion->plan->problem;
     const latitude_tables *tables = &recursion->plan->latitudes;
-    const int64_t side_power = least(recursion->m, problem->spin);
-    const double sine_power = (double)(greatest(recursion->m, problem->spin) - side_power);
-    const double norm = tables->norms[recursion->m] * (recursion->side && side_power % 2 ? -1 : 1);
-    /* Near the pole, v rounds theta away, and v - 1 does not. */
+    const double norm = recursion->phase * tables->norms[recursion->m];
+    /* Near the pole, x^2 rounds theta away, and x^2 - 1 does not. */
     const bool polar =
         problem->pairs[start + (first_live(recursion, start) + BLOCK) / 2].cosine > 0.7;
     r->b = recursion->b[polar];
@@ -129,10 +127,8 @@ INLINE void seed(recurrence *r, const column *recursion, int64_t start) {
     UNROLLED for (int v = 0; v < VECTORS; v++) {
         const words live =
             vector_at(counting, 0, 0) >= (double)(first_live(recursion, start) - v * WIDTH);
-        const doubles of_sine = where(live, vector_at(tables->log2_sine, start, v));
-        const doubles of_side =
-            where(live, vector_at(tables->log2_sides[recursion->side], start, v));
-        const doubles exponent = sine_power * of_sine + (double)side_power * of_side;
+        const doubles exponent =
+            (double)recursion->m * where(live, vector_at(tables->log2_sine, start, v));
         const doubles lifts = (-HELD_BELOW - exponent) * (1.0 / LIFT) - 0.5;
         const doubles depth = where(lifts > 0, lifts) + ROUNDER;
         r->depth[v] = (words)depth & UINT32_MAX;
