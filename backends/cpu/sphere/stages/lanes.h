@@ -12,6 +12,7 @@
 #define OF_VARIANT(name) JOINED(name, VARIANT)
 
 #define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
 #if LANE_BITS == 32

@@ -13,7 +13,7 @@ typedef int64_t words __attribute__((vector_size(VECTOR_BYTES)));
 
 enum {
     WIDTH = VECTOR_BYTES / 8,
-    VECTORS = VECTOR_BYTES == 64 ? 4 : 2, /* as many as the registers hold, with their sums */
+    VECTORS = VECTOR_BYTES == 64 || LANES == 1 ? 4 : 2,
     BLOCK = WIDTH * VECTORS,
     LIFT = 500,
     HELD_BELOW = 300

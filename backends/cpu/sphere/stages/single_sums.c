@@ -1,124 +1,202 @@
 /* A column's sums for one field. The terms take the constants that make functions of p, so a row
- * costs a pair six multiply-adds: two to recur and four to sum. A second map costs four more. The
- * registers cannot hold the sums of both, so it reads the p that the first leaves in a table. */
+ * costs a pair two multiply-adds to recur, and four to sum for each map.
+ *
+ * The inner loops need every register. Inlined, they have one of their sums spilled. */
 #include "recurrence.h"
 
-/* The rows whose p, and in the adjoint whose sums, stay in the first cache. */
-enum { SWEEP = 64 };
+enum {
+    SWEEP = 64, /* rows whose p, or in the adjoint whose sums, stay in the first cache */
+    SUMMED = VECTOR_BYTES == 64 ? 4 : 2 /* vectors whose sums the registers hold */
+};
 
 /* The real and imaginary parts of the even sum, and those of the odd one. */
-typedef doubles block_parts[4][VECTORS];
-typedef doubles row_of_p[VECTORS];
+enum { PARTS = 4 };
 
 typedef struct block_state {
     recurrence at;
     int64_t row;
-    block_parts of_map[2];
+    doubles parts[2 * PARTS][VECTORS]; /* of each map */
 } block_state;
 
 int64_t column_scratch_bytes(const harmonic_plan *plan) {
     return (plan->problem.pair_count / BLOCK + 1) * (int64_t)sizeof(block_state);
 }
 
-INLINE void add_row(block_parts sums, const number *terms, int maps, const doubles *p) {
-    const double parts[] = {terms[0].re, terms[0].im, terms[maps].re, terms[maps].im};
-    UNROLLED for (int part = 0; part < 4; part++) UNROLLED for (int v = 0; v < VECTORS; v++)
-        sums[part][v] += parts[part] * p[v];
+/* gcc makes an assignment a string instruction, which took a tenth of the adjoint's time. */
+INLINE void copy_vectors(doubles *to, const doubles *from, int count) {
+    UNROLLED for (int v = 0; v < count; v++) to[v] = from[v];
 }
 
-INLINE void copy_parts(block_parts to, block_parts from) {
-    UNROLLED for (int part = 0; part < 4; part++) UNROLLED for (int v = 0; v < VECTORS; v++)
-        to[part][v] = from[part][v];
+/* Puts the next p in place of the one before, so two rows restore the roles. */
+INLINE void step_over(doubles *before, const doubles *p, const doubles *variable, double a,
+                      double b, int vectors) {
+    UNROLLED for (int v = 0; v < vectors; v++) before[v] = (a * variable[v] + b) * p[v] - before[v];
 }
 
-/* Out of line, so that it has all the registers. */
-__attribute__((noinline)) static void add_second_map(block_parts sums, const number *terms,
-                                                     row_of_p *table, int64_t rows) {
-    block_parts held;
-    copy_parts(held, sums);
-    _Pragma("GCC unroll 2") for (int64_t k = 0; k < rows; k++)
-        add_row(held, terms + 4 * k, 2, table[k]);
-    copy_parts(sums, held);
-}
+typedef enum p_source { RECURRED, RECURRED_AND_KEPT, KEPT } p_source;
 
-INLINE void deposit_block(const column *recursion, int64_t start, int map, block_parts sums) {
-    double parts[4][BLOCK];
-    UNROLLED for (int64_t v = 0; v < VECTORS; v++) {
-        const doubles factor = vector_at(recursion->plan->latitudes.cosine, start, v);
-        UNROLLED for (int part = 0; part < 4; part++) {
-            const doubles sum = part < 2 ? sums[part][v] : factor * sums[part][v];
-            memcpy(&parts[part][v * WIDTH], &sum, sizeof sum);
+/* Adds the next rows to one map's sums, from the given vector on. The registers cannot hold the
+ * sums of two maps, so the second reads the p that the first has kept. */
+INLINE void add_rows(const column *recursion, block_state *restrict state, int first, int64_t count,
+                     p_source source, doubles (*restrict kept)[SUMMED]) {
+    const int64_t maps = source == RECURRED ? 1 : 2;
+    const int64_t map = source == KEPT;
+    const double *a = recursion->a + state->row;
+    const double *b = state->at.b + state->row;
+    const number *terms = recursion->terms + 2 * state->row * maps + map;
+    doubles p[2][SUMMED];
+    doubles sums[PARTS][SUMMED];
+    copy_vectors(p[0], state->at.p + first, SUMMED);
+    copy_vectors(p[1], state->at.previous + first, SUMMED);
+    UNROLLED for (int part = 0; part < PARTS; part++)
+        copy_vectors(sums[part], state->parts[map * PARTS + part] + first, SUMMED);
+    for (int64_t two = 0; two < count; two += 2) {
+        UNROLLED for (int turn = 0; turn < 2; turn++) {
+            const int64_t k = two + turn;
+            if (source == KEPT)
+                copy_vectors(p[turn], kept[k], SUMMED);
+            else
+                step_over(p[!turn], p[turn], state->at.variable + first, a[k], b[k], SUMMED);
+            if (source == RECURRED_AND_KEPT)
+                copy_vectors(kept[k], p[turn], SUMMED);
+            const number *even = terms + 2 * k * maps;
+            const double factors[] = {even->re, even->im, even[maps].re, even[maps].im};
+            UNROLLED for (int part = 0; part < PARTS; part++)
+                UNROLLED for (int v = 0; v < SUMMED; v++) sums[part][v] +=
+                factors[part] * p[turn][v];
         }
     }
+    UNROLLED for (int part = 0; part < PARTS; part++)
+        copy_vectors(state->parts[map * PARTS + part] + first, sums[part], SUMMED);
+    if (source != KEPT) {
+        copy_vectors(state->at.p + first, p[0], SUMMED);
+        copy_vectors(state->at.previous + first, p[1], SUMMED);
+    }
+}
+
+OUT_OF_LINE void synthesise_one_map(const column *recursion, block_state *state, int first,
+                                    int64_t count) {
+    add_rows(recursion, state, first, count, RECURRED, NULL);
+}
+
+OUT_OF_LINE void synthesise_two_maps(const column *recursion, block_state *state, int first,
+                                     int64_t count) {
+    doubles kept[SWEEP][SUMMED];
+    add_rows(recursion, state, first, count, RECURRED_AND_KEPT, kept);
+    add_rows(recursion, state, first, count, KEPT, kept);
+}
+
+/* Adds the block to the sums of its next rows, which are [row][part]. Two rows share each load of a
+ * part, and all the vectors share each store of a sum. */
+INLINE void add_block(const column *recursion, block_state *state, int64_t count, int parts,
+                      doubles *sums) {
+    const double *a = recursion->a + state->row;
+    const double *b = state->at.b + state->row;
+    doubles p[2][VECTORS];
+    copy_vectors(p[0], state->at.p, VECTORS);
+    copy_vectors(p[1], state->at.previous, VECTORS);
+    for (int64_t k = 0; k < count; k += 2, sums += 2 * (int64_t)parts) {
+        step_over(p[1], p[0], state->at.variable, a[k], b[k], VECTORS);
+        UNROLLED for (int part = 0; part < parts; part++) {
+            doubles two[] = {sums[part], sums[parts + part]};
+            UNROLLED for (int v = 0; v < VECTORS; v++) {
+                two[0] += p[0][v] * state->parts[part][v];
+                two[1] += p[1][v] * state->parts[part][v];
+            }
+            sums[part] = two[0];
+            sums[parts + part] = two[1];
+        }
+        step_over(p[0], p[1], state->at.variable, a[k + 1], b[k + 1], VECTORS);
+    }
+    copy_vectors(state->at.p, p[0], VECTORS);
+    copy_vectors(state->at.previous, p[1], VECTORS);
+}
+
+OUT_OF_LINE void analyse_one_map(const column *recursion, block_state *state, int64_t count,
+                                 doubles *sums) {
+    add_block(recursion, state, count, PARTS, sums);
+}
+
+OUT_OF_LINE void analyse_two_maps(const column *recursion, block_state *state, int64_t count,
+                                  doubles *sums) {
+    add_block(recursion, state, count, 2 * PARTS, sums);
+}
+
+/* An even number of rows towards `end`. While some p is lifted, it needs a look after each chunk.
+ */
+INLINE int64_t stretch(const block_state *state, int64_t end) {
+    return state->at.lifted ? CHUNK : padded(end - state->row, 2);
+}
+
+INLINE void end_stretch(block_state *state, int64_t count) {
+    state->row += count;
+    end_chunk(&state->at);
+}
+
+INLINE void deposit_block(const column *recursion, int64_t start, int map,
+                          doubles (*sums)[VECTORS]) {
+    UNROLLED for (int64_t v = 0; v < VECTORS; v++) {
+        const doubles factor = vector_at(recursion->plan->latitudes.cosine, start, v);
+        sums[2][v] *= factor;
+        sums[3][v] *= factor;
+    }
+    double(*parts)[BLOCK] = (double(*)[BLOCK])sums;
     for (int i = first_live(recursion, start); i < BLOCK; i++)
         deposit(recursion, start + i, map, (number){parts[0][i], parts[1][i]},
                 (number){parts[2][i], parts[3][i]});
 }
 
-INLINE void synthesise_block(const column *recursion, int64_t start, int maps) {
+static void synthesise_block(const column *recursion, int64_t start, block_state *state) {
     prefetch_cells(recursion, start);
-    recurrence r;
-    block_parts sums = {0};
-    block_parts second_sums = {0};
-    row_of_p table[SWEEP];
-    const number *terms = recursion->terms;
-    for (int64_t first = begin_block(&r, recursion, start); first < recursion->rows;) {
-        const int64_t end = maps == 1 ? recursion->rows : least(first + SWEEP, recursion->rows);
-        for (int64_t chunk = first; chunk < end; chunk += CHUNK) {
-            _Pragma("GCC unroll 2") for (int step = 0; step < CHUNK; step++) {
-                add_row(sums, terms + 2 * (chunk + step) * maps, maps, r.p);
-                UNROLLED for (int v = 0; maps == 2 && v < VECTORS; v++)
-                    table[chunk + step - first][v] = r.p[v];
-                advance(&r, recursion, chunk + step);
-            }
-            end_chunk(&r);
-        }
-        if (maps == 2)
-            add_second_map(second_sums, terms + 4 * first + 1, table, end - first);
-        first = end;
+    const int64_t maps = recursion->maps;
+    for (int64_t part = 0; part < maps * PARTS; part++)
+        copy_vectors(state->parts[part], (doubles[VECTORS]){0}, VECTORS);
+    const int live = first_live(recursion, start) / (SUMMED * WIDTH) * SUMMED;
+    while (state->row < recursion->rows) {
+        const int64_t count = stretch(
+            state, maps == 1 ? recursion->rows : least(state->row + SWEEP, recursion->rows));
+        for (int first = live; first < VECTORS; first += SUMMED)
+            (maps == 1 ? synthesise_one_map : synthesise_two_maps)(recursion, state, first, count);
+        end_stretch(state, count);
     }
-    deposit_block(recursion, start, 0, sums);
-    if (maps == 2)
-        deposit_block(recursion, start, 1, second_sums);
+    for (int map = 0; map < maps; map++)
+        deposit_block(recursion, start, map, state->parts + (int64_t)map * PARTS);
 }
 
-INLINE void synthesise(const column *recursion, int maps) {
-    for (int64_t k = 0; k < recursion->rows; k++) {
-        for (int map = 0; map < maps; map++) {
-            number *terms = recursion->terms + 2 * k * maps + map;
-            terms[0] = plus(scaled(terms[0], recursion->own[k]),
-                            scaled(terms[2 * (int64_t)maps], recursion->next[k]));
-            terms[maps] = scaled(terms[maps], recursion->scale[k]);
-        }
+OUT_OF_LINE void begin_state(const column *recursion, int64_t start, block_state *state) {
+    recurrence r;
+    state->row = begin_block(&r, recursion, start);
+    UNROLLED for (int v = 0; v < VECTORS; v++) {
+        state->at.p[v] = r.p[v];
+        state->at.previous[v] = r.previous[v];
+        state->at.variable[v] = r.variable[v];
+        state->at.depth[v] = r.depth[v];
     }
-    for (int64_t block = 0; block < block_count(recursion); block++)
-        synthesise_block(recursion, block_start(recursion, block), maps);
+    state->at.b = r.b;
+    state->at.lifted = r.lifted;
 }
 
 void column_synthesis(const column *recursion) {
-    if (recursion->maps == 1)
-        synthesise(recursion, 1);
-    else
-        synthesise(recursion, 2);
-}
-
-/* gcc makes an assignment a string instruction, which took a tenth of the adjoint's time. */
-INLINE void copy_recurrence(recurrence *to, const recurrence *from) {
-    UNROLLED for (int v = 0; v < VECTORS; v++) {
-        to->p[v] = from->p[v];
-        to->previous[v] = from->previous[v];
-        to->variable[v] = from->variable[v];
-        to->depth[v] = from->depth[v];
+    const int64_t maps = recursion->maps;
+    for (int64_t map = 0; map < maps; map++) {
+        for (int64_t k = 0; k < recursion->rows; k++) {
+            number *terms = recursion->terms + 2 * k * maps + map;
+            terms[0] = plus(scaled(terms[0], recursion->own[k]),
+                            scaled(terms[2 * maps], recursion->next[k]));
+            terms[maps] = scaled(terms[maps], recursion->scale[k]);
+        }
     }
-    to->b = from->b;
-    to->lifted = from->lifted;
+    for (int64_t block = 0; block < block_count(recursion); block++) {
+        begin_state(recursion, block_start(recursion, block), recursion->scratch);
+        synthesise_block(recursion, block_start(recursion, block), recursion->scratch);
+    }
 }
 
 static void load_block(const column *recursion, int64_t start, block_state *state) {
     for (int map = 0; map < recursion->maps; map++) {
-        double(*parts)[BLOCK] = (double(*)[BLOCK])state->of_map[map];
+        double(*parts)[BLOCK] = (double(*)[BLOCK])state->parts[(int64_t)map * PARTS];
         if (first_live(recursion, start))
-            memset(parts, 0, sizeof(block_parts));
+            memset(parts, 0, PARTS * sizeof *parts);
         for (int i = first_live(recursion, start); i < BLOCK; i++) {
             number two[2];
             withdraw(recursion, start + i, map, two);
@@ -129,40 +207,15 @@ static void load_block(const column *recursion, int64_t start, block_state *stat
             parts[3][i] = factor * two[1].im;
         }
     }
-    recurrence r;
-    state->row = begin_block(&r, recursion, start);
-    copy_recurrence(&state->at, &r);
 }
 
-typedef doubles row_sums[4];
-
-INLINE void add_block(row_sums sums, block_parts parts, const doubles *p) {
-    UNROLLED for (int part = 0; part < 4; part++) {
-        doubles sum = sums[part];
-        UNROLLED for (int v = 0; v < VECTORS; v++) sum += p[v] * parts[part][v];
-        sums[part] = sum;
+static void sweep_block(const column *recursion, block_state *state, int64_t end, doubles *sums) {
+    while (state->row < end) {
+        const int64_t count = stretch(state, end);
+        (recursion->maps == 1 ? analyse_one_map : analyse_two_maps)(
+            recursion, state, count, sums + state->row % SWEEP * recursion->maps * PARTS);
+        end_stretch(state, count);
     }
-}
-
-INLINE void sweep_block(const column *recursion, block_state *restrict state, int64_t end, int maps,
-                        row_sums (*restrict sums)[SWEEP]) {
-    recurrence r;
-    copy_recurrence(&r, &state->at);
-    row_of_p table[SWEEP];
-    for (int64_t chunk = state->row; chunk < end; chunk += CHUNK) {
-        const int64_t at = chunk % SWEEP;
-        _Pragma("GCC unroll 2") for (int step = 0; step < CHUNK; step++) {
-            add_block(sums[0][at + step], state->of_map[0], r.p);
-            UNROLLED for (int v = 0; maps == 2 && v < VECTORS; v++) table[at + step][v] = r.p[v];
-            advance(&r, recursion, chunk + step);
-        }
-        end_chunk(&r);
-    }
-    copy_recurrence(&state->at, &r);
-    const int64_t last = (end - 1) % SWEEP;
-    _Pragma("GCC unroll 2") for (int64_t at = state->row % SWEEP; maps == 2 && at <= last; at++)
-        add_block(sums[1][at], state->of_map[1], table[at]);
-    state->row = end;
 }
 
 INLINE double total(doubles values) {
@@ -177,24 +230,20 @@ void column_adjoint(const column *recursion) {
     for (int64_t block = 0; block < blocks; block++) {
         if (block + 1 < blocks)
             prefetch_cells(recursion, block_start(recursion, block + 1));
+        begin_state(recursion, block_start(recursion, block), &states[block]);
         load_block(recursion, block_start(recursion, block), &states[block]);
     }
-    const int maps = recursion->maps;
+    const int64_t maps = recursion->maps;
     number before[2] = {0};
     for (int64_t first = 0; first < recursion->rows; first += SWEEP) {
         const int64_t end = least(first + SWEEP, recursion->rows);
-        row_sums sums[2][SWEEP];
-        for (int map = 0; map < maps; map++)
-            memset(sums[map], 0, (size_t)padded(end - first, CHUNK) * sizeof(row_sums));
-        for (int64_t block = 0; block < blocks; block++) {
-            if (states[block].row < end && maps == 1)
-                sweep_block(recursion, &states[block], end, 1, sums);
-            else if (states[block].row < end)
-                sweep_block(recursion, &states[block], end, 2, sums);
-        }
-        for (int map = 0; map < maps; map++) {
+        doubles sums[SWEEP * 2 * PARTS];
+        memset(sums, 0, (size_t)(padded(end - first, CHUNK) * maps * PARTS) * sizeof *sums);
+        for (int64_t block = 0; block < blocks; block++)
+            sweep_block(recursion, &states[block], end, sums);
+        for (int64_t map = 0; map < maps; map++) {
             for (int64_t k = first; k < end; k++) {
-                const doubles *row = sums[map][k - first];
+                const doubles *row = sums + ((k - first) * maps + map) * PARTS;
                 const number here = {total(row[0]), total(row[1])};
                 number *terms = recursion->terms + 2 * k * maps + map;
                 terms[0] = plus(scaled(here, recursion->own[k]),
