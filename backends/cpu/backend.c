@@ -1,6 +1,9 @@
 #include "spi_backend.h"
 
 static const spi_sphere_table sphere = {.exchange_size = sphere_exchange_size,
+                                        .iterated_workspace_bytes = sphere_iterated_workspace_bytes,
+                                        .iterated_synthesis = sphere_iterated_synthesis,
+                                        .iterated_adjoint = sphere_iterated_adjoint,
                                         SPI_SPHERE_SLOTS(SPI_FILL)};
 static const spi_pixels_table pixels = {SPI_PIXELS_SLOTS(SPI_FILL)};
 static const spi_ranks_table ranks = {SPI_RANKS_SLOTS(SPI_FILL)};

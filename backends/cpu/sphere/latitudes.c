@@ -10,6 +10,7 @@ static int64_t greatest_order(const spi_sht_problem *problem) {
 
 static void lay_out(const spi_sht_problem *problem, carver *memory, latitude_tables *tables) {
     double **by_pair[] = {&tables->variable[0], &tables->variable[1], &tables->cosine,
+                          &tables->cotangent,   &tables->cosecant,    &tables->half_secant,
                           &tables->log2_sine};
     for (size_t i = 0; i < sizeof by_pair / sizeof *by_pair; i++) {
         carve(memory, PAIR_MARGIN, sizeof(double));
@@ -25,6 +26,9 @@ static void fill_pair(const spi_sht_problem *problem, int64_t pair, latitude_tab
     tables->variable[0][pair] = (double)(x * x);
     tables->variable[1][pair] = (double)(-below * above);
     tables->cosine[pair] = (double)x;
+    tables->cotangent[pair] = (double)(x / problem->pairs[pair].sine);
+    tables->cosecant[pair] = 1 / problem->pairs[pair].sine;
+    tables->half_secant[pair] = x > 0 ? (double)(0.5L / x) : 0;
     /* It is multiplied by m, so it needs all its digits near the equator too. */
     tables->log2_sine[pair] =
         (double)((x < 0.5L ? log1pl(-x * x) : logl(below * above)) * (M_LOG2El / 2));

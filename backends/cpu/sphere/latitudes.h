@@ -10,6 +10,9 @@ enum { PAIR_MARGIN = 32 };
 typedef struct latitude_tables {
     double *variable[2]; /* as it is, and less 1 */
     double *cosine;
+    double *cotangent;
+    double *cosecant;
+    double *half_secant; /* 0 on the equator */
     double *log2_sine;
     double *norms; /* for each order of a column, the first function's constant */
     bool has_pole;

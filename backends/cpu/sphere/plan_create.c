@@ -8,12 +8,27 @@
  * other rings keep that within the contract. */
 enum { DEGREES_PER_PAIR = 1024 };
 
+/* The tables of the top degrees get what the rings have left of the budget. */
+static geodet_status prepare_iterations(harmonic_plan *plan, spi_error *error) {
+    const spi_sht_problem *problem = &plan->problem;
+    SPI_TRY(cauchy_create(problem, &plan->cauchy, error));
+    const int64_t budget = problem->table_bytes - plan->rings.bytes;
+    SPI_TRY(
+        top_degree_create(problem, &plan->latitudes, &plan->full, budget, &plan->full_top, error));
+    if (!problem->coarse)
+        return GEODET_OK;
+    SPI_TRY(level_create(problem->coarse, &plan->coarse, error));
+    return top_degree_create(problem, &plan->latitudes, &plan->coarse,
+                             budget - plan->full_top.bytes, &plan->coarse_top, error);
+}
+
 static geodet_status fill_plan(harmonic_plan *plan, spi_error *error) {
     SPI_TRY(path_choose(plan, error));
     SPI_TRY(latitudes_create(&plan->problem, &plan->latitudes, error));
     SPI_TRY(level_create(&plan->problem, &plan->full, error));
     SPI_TRY(cells_create(&plan->problem, &plan->cells, error));
-    return ring_tables_create(&plan->problem, &plan->rings, error);
+    SPI_TRY(ring_tables_create(&plan->problem, &plan->rings, error));
+    return plan->problem.iterates ? prepare_iterations(plan, error) : GEODET_OK;
 }
 
 geodet_status sphere_create(const spi_sht_problem *problem, void **plan, const spi_call *call) {
@@ -38,6 +53,10 @@ geodet_status sphere_create(const spi_sht_problem *problem, void **plan, const s
 
 void sphere_destroy(void *plan) {
     harmonic_plan *harmonic = plan;
+    top_degree_destroy(&harmonic->coarse_top);
+    level_destroy(&harmonic->coarse);
+    top_degree_destroy(&harmonic->full_top);
+    cauchy_destroy(&harmonic->cauchy);
     ring_tables_destroy(&harmonic->rings);
     cells_destroy(&harmonic->cells);
     level_destroy(&harmonic->full);
@@ -48,6 +67,8 @@ void sphere_destroy(void *plan) {
 int64_t sphere_plan_bytes(const void *plan) {
     const harmonic_plan *harmonic = plan;
     return harmonic->latitudes.bytes + harmonic->full.bytes + harmonic->rings.bytes +
+           harmonic->cauchy.bytes + harmonic->full_top.bytes + harmonic->coarse.bytes +
+           harmonic->coarse_top.bytes +
            harmonic->problem.pair_count * (int64_t)sizeof *harmonic->cells.of_pair;
 }
 

@@ -19,6 +19,7 @@ typedef struct column {
     int64_t m;     /* of the functions */
     double phase;  /* 1 or -1, on all of them */
     int maps;
+    bool adds; /* to the cells */
     int64_t first_pair;
     int64_t rows;
     double *a;
@@ -61,13 +62,12 @@ INLINE void deposit(const column *recursion, int64_t pair, int map, number even,
     number *cell = cell_of(recursion, pair);
     const number north = plus(even, odd);
     const number south = minus(even, odd);
-    if (recursion->maps == 2) {
-        cell[north_of(map)] = north;
-        cell[south_of(map)] = south;
-        return;
-    }
-    cell[0] = plus_i(north, south);
-    cell[1] = minus_i(north, south);
+    const bool spins = recursion->maps == 2;
+    number *places[] = {cell + (spins ? north_of(map) : 0), cell + (spins ? south_of(map) : 1)};
+    const number values[] = {spins ? north : plus_i(north, south),
+                             spins ? south : minus_i(north, south)};
+    UNROLLED for (int i = 0; i < 2; i++) * places[i] =
+        recursion->adds ? plus(*places[i], values[i]) : values[i];
 }
 
 /* Its adjoint, which has each real ring twice. */

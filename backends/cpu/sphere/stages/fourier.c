@@ -1,4 +1,5 @@
-/* The Fourier stage: between the cells of a line and its pixels (see plan.h).
+/* The Fourier stage: between the cells of a line and its pixels (see plan.h), or while iterating
+ * from the cells to their bins and back.
  *
  * On a ring of n pixels, order m = k + n t falls in bin k. If the ring is shifted by half a pixel,
  * that order also has the phase exp(pi i m / n), which is (-1)^t times one that the bin fixes. Both
@@ -14,7 +15,7 @@ typedef struct ring_work {
     const spi_ring_pair *ring;
     const ring_method *method;
     cell_run *runs; /* of the orders of each rank, all with one step */
-    int64_t last_order;
+    int64_t pair;
     ring_constants constants;
     char *constant_room;
     phasor *roots; /* exp(-pi i k / n) */
@@ -107,16 +108,23 @@ static real wrap_sign(const ring_work *work) {
     return work->ring->shifted ? -1 : 1;
 }
 
-/* Adds the line's cells to their bins, or in the adjoint sets them from those. It goes by rising m,
- * so that the bits do not depend on the number of ranks. */
-INLINE void fold_from(const ring_work *work, int64_t line, number *restrict bins, bool adjoint,
+typedef enum fold_kind { FOLD, FOLD_REVERSED, UNFOLD } fold_kind;
+
+static real weight_of(const ring_work *work) {
+    return work->group->job->weighted ? (real)work->ring->weight : 1;
+}
+
+/* Adds the line's cells to their bins, or sets them from those. It goes by rising m, so that the
+ * bits do not depend on the number of ranks. Weights belong to the passes that have pixels. */
+INLINE void fold_from(const ring_work *work, int64_t line, number *restrict bins, fold_kind kind,
                       int32_t ranks) {
+    const fourier_step *ends = &work->group->fourier;
     const int64_t cell_size = 2 * (int64_t)work->group->plan->lines;
     const int64_t step = work->runs[0].step * cell_size;
     const int64_t n = work->ring->length;
-    const int64_t last = work->last_order;
+    const int64_t last = (kind == UNFOLD ? ends->to : ends->from)->last_order[work->pair];
     const real wrap = wrap_sign(work);
-    real factor = work->group->job->weighted ? (real)work->ring->weight : 1;
+    real factor = ends->from && ends->to ? 1 : weight_of(work);
     number *cells = (number *)work->group->fourier_cells + 2 * line;
     const int64_t nyquist = work->group->plan->problem.drops_orders && n % 2 == 0 ? n / 2 : -1;
     for (int64_t m = 0, k = 0; m <= last; m++, k++) {
@@ -129,24 +137,73 @@ INLINE void fold_from(const ring_work *work, int64_t line, number *restrict bins
         number *cell = cells + work->runs[m % ranks].first * cell_size + m / ranks * step;
         if (m + (int64_t)ORDERS_AHEAD * ranks <= last)
             prefetch(cell + ORDERS_AHEAD * step, 2);
-        if (adjoint) {
+        if (kind == UNFOLD) {
             cell[0] = scaled(bins[k], factor);
             cell[1] = scaled(conjugated(bins[n - k]), wrap * factor);
             continue;
         }
-        bins[n - k] = plus(bins[n - k], scaled(cell[0], wrap * factor));
+        number *own = &bins[kind == FOLD ? k : n - k];
+        number *opposite = &bins[kind == FOLD ? n - k : k];
+        *own = plus(*own, scaled(cell[0], kind == FOLD ? factor : wrap * factor));
         if (m > 0)
-            bins[k] = plus(bins[k], scaled(conjugated(cell[1]), factor));
+            *opposite =
+                plus(*opposite, scaled(conjugated(cell[1]), kind == FOLD ? wrap * factor : factor));
     }
 }
 
 /* One rank needs no division. */
-INLINE void fold(const ring_work *work, int64_t line, number *bins, bool adjoint) {
+INLINE void fold(const ring_work *work, int64_t line, number *bins, fold_kind kind) {
     const int32_t ranks = work->group->plan->problem.spread.ranks;
-    if (ranks == 1)
-        fold_from(work, line, bins, adjoint, 1);
+    const int64_t n = work->ring->length;
+    if (kind == UNFOLD)
+        bins[n] = scaled(bins[0], wrap_sign(work));
     else
-        fold_from(work, line, bins, adjoint, ranks);
+        memset(bins, 0, (size_t)(n + 1) * sizeof *bins);
+    if (ranks == 1)
+        fold_from(work, line, bins, kind, 1);
+    else
+        fold_from(work, line, bins, kind, ranks);
+    if (kind != UNFOLD)
+        bins[0] = plus(bins[0], scaled(bins[n], wrap_sign(work)));
+}
+
+/* From the order of analysis to that of synthesis. */
+static void reverse_bins(const ring_work *work, number *bins) {
+    const int64_t n = work->ring->length;
+    for (int64_t k = 1; 2 * k <= n; k++) {
+        const number low = bins[k];
+        bins[k] = scaled(bins[n - k], wrap_sign(work));
+        bins[n - k] = scaled(low, wrap_sign(work));
+    }
+}
+
+/* One field's lanes are wider than the spectra of a plan in float32. */
+INLINE void use_spectra_as(const ring_work *work, int line, real *restrict bins, bool narrow) {
+    const int64_t count = work->ring->length * 2 * LANES;
+    const int64_t first = work->ring->north * work->group->plan->lines * 2 * LANES + line * count;
+    float *restrict floats = (float *)work->group->spectra + (narrow ? first : 0);
+    real *restrict reals = (real *)work->group->spectra + (narrow ? 0 : first);
+    const spectra_use use = work->group->fourier.spectra;
+    const real weight = weight_of(work);
+    if (use == SPECTRA_RECALL) {
+        for (int64_t i = 0; i < count; i++)
+            bins[i] += weight * (narrow ? (real)floats[i] : reals[i]);
+    } else if (narrow) {
+        for (int64_t i = 0; i < count; i++)
+            floats[i] = (float)(use == SPECTRA_ADD ? (real)floats[i] + bins[i] : bins[i]);
+    } else {
+        for (int64_t i = 0; i < count; i++)
+            reals[i] = use == SPECTRA_ADD ? reals[i] + bins[i] : bins[i];
+    }
+}
+
+static void use_spectra(const ring_work *work, int line, number *bins) {
+    if (work->group->fourier.spectra == SPECTRA_UNUSED)
+        return;
+    if (LANES == 1 && work->group->plan->problem.precision == GEODET_FLOAT32)
+        use_spectra_as(work, line, (real *)bins, true);
+    else
+        use_spectra_as(work, line, (real *)bins, false);
 }
 
 /* The ring that is a line's real or imaginary part. It is empty for the equator's mirror. */
@@ -159,20 +216,15 @@ static strip ring_of(const ring_work *work, int line, int part) {
                    first < 0 ? 0 : work->ring->length, plan->lines * plan->problem.pixels};
 }
 
-static void synthesise_line(const ring_work *work, int line) {
-    const int64_t n = work->ring->length;
-    number *bins = work->bins;
-    memset(bins, 0, (size_t)(n + 1) * sizeof *bins);
-    fold(work, line, bins, false);
-    bins[0] = plus(bins[0], scaled(bins[n], wrap_sign(work)));
+static void write_pixels(const ring_work *work, int line) {
     if (work->ring->shifted)
-        rotate_all(bins, work->roots, n);
+        rotate_all(work->bins, work->roots, work->ring->length);
     const lane *pixels = (const lane *)transform_bins(work);
     for (int part = 0; part < 2; part++)
         lanes_write(work->group, ring_of(work, line, part), pixels + part, 2);
 }
 
-static void analyse_line(const ring_work *work, int line) {
+static number *read_pixels(const ring_work *work, int line) {
     const int64_t n = work->ring->length;
     if (work->ring->south < 0)
         memset(work->bins, 0, (size_t)n * sizeof *work->bins);
@@ -181,38 +233,50 @@ static void analyse_line(const ring_work *work, int line) {
     number *bins = transform_bins(work);
     if (work->ring->shifted)
         rotate_all(bins, work->roots, n);
-    bins[n] = scaled(bins[0], wrap_sign(work));
-    fold(work, line, bins, true);
+    return bins;
 }
 
-static void for_each_line(const field_group *group, int64_t tile, void *scratch,
-                          void (*visit)(const ring_work *, int)) {
+static void run_line(const ring_work *work, int line) {
+    const fourier_step *step = &work->group->fourier;
+    number *bins = work->bins;
+    if (!step->to && step->spectra == SPECTRA_UNUSED) {
+        fold(work, line, bins, FOLD_REVERSED);
+        write_pixels(work, line);
+        return;
+    }
+    if (step->from)
+        fold(work, line, bins, FOLD);
+    else
+        bins = read_pixels(work, line);
+    use_spectra(work, line, bins);
+    if (step->to) {
+        fold(work, line, bins, UNFOLD);
+    } else {
+        reverse_bins(work, bins);
+        write_pixels(work, line);
+    }
+}
+
+static void run_tile(const field_group *group, int64_t tile, void *scratch) {
     const harmonic_plan *plan = group->plan;
     const int64_t band = plan->problem.spread.first_pairs[plan->problem.spread.rank];
+    const bool has_pixels = !group->fourier.from || !group->fourier.to;
     ring_work work = lay_out(plan, &(carver){scratch, 0});
     work.group = group;
     const int64_t end = least((tile + 1) * TILE_PAIRS, plan->cells.own_pairs);
     for (int64_t own_pair = tile * TILE_PAIRS; own_pair < end; own_pair++) {
-        work.ring = &plan->problem.pairs[band + own_pair];
-        work.last_order = group->level->last_order[band + own_pair];
+        work.pair = band + own_pair;
+        work.ring = &plan->problem.pairs[work.pair];
         for (int32_t rank = 0; rank < plan->problem.spread.ranks; rank++)
             work.runs[rank] = cells_from_rank(&plan->problem, &plan->cells, rank, own_pair);
-        if (!work.method || work.method->length != work.ring->length) {
+        if (has_pixels && (!work.method || work.method->length != work.ring->length)) {
             work.method = &plan->rings.methods[own_pair];
             work.constants = ring_constants_of(work.method, work.constant_room, work.roots);
             expand_roots(work.constants, work.ring->length, work.roots);
         }
         for (int line = 0; line < plan->lines; line++)
-            visit(&work, line);
+            run_line(&work, line);
     }
 }
 
-static void synthesis(const field_group *group, int64_t tile, void *scratch) {
-    for_each_line(group, tile, scratch, synthesise_line);
-}
-
-static void adjoint(const field_group *group, int64_t tile, void *scratch) {
-    for_each_line(group, tile, scratch, analyse_line);
-}
-
-const transform_stage OF_VARIANT(fourier) = {synthesis, adjoint, scratch_bytes};
+const transform_stage OF_VARIANT(fourier) = {run_tile, scratch_bytes, TILE_PAIRS};

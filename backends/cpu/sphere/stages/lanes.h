@@ -99,4 +99,4 @@ void lanes_write(const field_group *group, strip to, const lane *from, int step)
 /* Overwrites both arrays, and returns the one that has the transform of `data`. */
 number *lanes_fft(const fft_plan *plan, number *data, number *spare);
 
-extern const transform_stage OF_VARIANT(legendre), OF_VARIANT(fourier);
+extern const transform_stage OF_VARIANT(projection), OF_VARIANT(fourier);

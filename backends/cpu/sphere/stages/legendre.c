@@ -15,6 +15,7 @@ typedef struct order_work {
     int64_t lowest; /* degree */
     int64_t degrees;
     number *sets[2]; /* E and B */
+    number *addend;
 } order_work;
 
 static order_work lay_out(const harmonic_plan *plan, carver *scratch) {
@@ -35,6 +36,7 @@ static order_work lay_out(const harmonic_plan *plan, carver *scratch) {
         work.sweeps.sines = carve(scratch, degrees, sizeof(double));
         work.sweeps.cosines = carve(scratch, degrees, sizeof(double));
     }
+    work.addend = carve(scratch, plan->coarse.lmax + 1, sizeof(number));
     recursion->scratch = carve(scratch, column_scratch_bytes(plan), 1);
     return work;
 }
@@ -52,7 +54,7 @@ static order_work begin_order(const field_group *group, int64_t order, void *scr
     work.place = place_of_order(&plan->problem.modes, order);
     const int64_t m = work.place.m;
     work.lowest = greatest(m, plan->problem.spin);
-    work.degrees = greatest(group->level->lmax + 1 - work.lowest, 0);
+    work.degrees = greatest(group->legendre.level->lmax + 1 - work.lowest, 0);
     work.sweeps.count = work.degrees ? least(m, plan->problem.spin) : 0;
     work.sweeps.scalar_order = work.lowest - least(m, plan->problem.spin);
     work.sweeps.degrees = work.degrees;
@@ -60,8 +62,9 @@ static order_work begin_order(const field_group *group, int64_t order, void *scr
     work.column.order = order;
     work.column.m = work.sweeps.scalar_order;
     work.column.phase = m % 2 && !plan->problem.plain_phase ? -1 : 1;
+    work.column.adds = group->legendre.addend != NULL;
     work.column.maps = plan->lines;
-    work.column.first_pair = group->level->first_pair[m];
+    work.column.first_pair = group->legendre.level->first_pair[m];
     work.column.rows = (work.degrees + work.sweeps.count + 1) / 2;
     return work;
 }
@@ -147,8 +150,24 @@ static void read_set(const order_work *work, int set, number *values, double fac
     apply_factor(work, values, factor);
 }
 
+/* Reads the output as if it were an input with fewer degrees. */
+static void add_earlier_output(const order_work *work, int set, number *values) {
+    spi_transform job = *work->group->job;
+    job.input = job.output;
+    field_group group = *work->group;
+    group.job = &job;
+    order_work earlier = *work;
+    earlier.group = &group;
+    earlier.degrees = greatest(group.legendre.addend->lmax + 1 - work->lowest, 0);
+    move_degrees(&earlier, set, work->addend, false);
+    for (int64_t i = 0; i < earlier.degrees; i++)
+        values[i] = plus(values[i], work->addend[i]);
+}
+
 static void write_set(const order_work *work, int set, number *values, double factor) {
     apply_factor(work, values, factor);
+    if (work->group->legendre.addend)
+        add_earlier_output(work, set, values);
     move_degrees(work, set, values, true);
 }
 
@@ -212,7 +231,10 @@ static void adjoint(const field_group *group, int64_t order, void *scratch) {
         write_spin_terms(&work);
 }
 
-const transform_stage OF_VARIANT(legendre) = {synthesis, adjoint, scratch_bytes};
-
-const transform_stages OF_VARIANT(stages) = {LANES, sizeof(number), &OF_VARIANT(legendre),
-                                             &OF_VARIANT(fourier)};
+const transform_stages OF_VARIANT(stages) = {
+    .lanes = LANES,
+    .number_bytes = sizeof(number),
+    .synthesis = &(const transform_stage){synthesis, scratch_bytes, 1},
+    .adjoint = &(const transform_stage){adjoint, scratch_bytes, 1},
+    .projection = &OF_VARIANT(projection),
+    .fourier = &OF_VARIANT(fourier)};
