@@ -188,13 +188,7 @@ static void enter_block(projection_work *work, int64_t start) {
     const double over_count = 1 / (double)(2 * step->top->level->lmax + 1);
     const int64_t live = greatest(start, work->orders.first_pair[0]);
     memset(work->values + start, 0, (size_t)(live - start) * sizeof *work->values);
-    for (int64_t pair = start + CAUCHY_BLOCK - 1; pair >= live; pair--) {
-        if (pair - CAUCHY_BLOCK >= work->orders.first_pair[0]) {
-            const cell_places ahead = places_of(work, pair - CAUCHY_BLOCK);
-            for (int i = 0; i < ORDERS_AT_ONCE; i++)
-                UNROLLED for (int which = 0; which < (LANES == 1 ? 1 : 2); which++)
-                    prefetch(ahead.of[which] + i * ahead.step, 1);
-        }
+    for (int64_t pair = live; pair < start + CAUCHY_BLOCK; pair++) {
         const spi_ring_pair *ring = &plan->problem.pairs[pair];
         const ring_values v = read_rings(work, pair);
         work->given[pair] = v;
@@ -274,6 +268,15 @@ static void leave_block(const projection_work *work, int64_t start) {
     }
 }
 
+INLINE void prefetch_block(const projection_work *work, int64_t start) {
+    for (int64_t pair = start; pair < start + CAUCHY_BLOCK; pair++) {
+        const cell_places places = places_of(work, pair);
+        for (int i = 0; i < places.orders; i++)
+            UNROLLED for (int which = 0; which < (LANES == 1 ? 1 : 2); which++)
+                prefetch(places.of[which] + i * places.step, 1);
+    }
+}
+
 static void project_map(projection_work *work) {
     const harmonic_plan *plan = work->group->plan;
     const int64_t pairs = plan->problem.pair_count;
@@ -281,6 +284,8 @@ static void project_map(projection_work *work) {
     work->total[RE] = work->total[IM] = (vector){0};
     for (int64_t step = last; step >= 0; step--) {
         enter_block(work, pairs - (step + 1) * CAUCHY_BLOCK);
+        if (step > 0)
+            prefetch_block(work, pairs - step * CAUCHY_BLOCK);
         cauchy_from_pole(&plan->cauchy, step, step == last, work->values, work->sums);
     }
     for (int64_t step = 0; step <= last; step++) {
