@@ -27,6 +27,20 @@ static void link_rows(double m, int rows, double *restrict links, double *restri
         own[k] = sqrt(own[k]);
 }
 
+/* rise[k] is p[k + 1] / p[k] where v is 0, and fall[k] is the inverse of the one before. */
+static void find_ratios(const column *recursion, int rows, bool polar) {
+    const double m = (double)recursion->m;
+    const double *restrict a = recursion->a;
+    double *restrict rise = recursion->rise[polar];
+    double *restrict fall = recursion->fall[polar];
+    for (int k = 0; k < rows; k++) {
+        const double l = m + 2 * k + 1;
+        const double common = a[k] / ((4 * l * l - 1) * (2 * l + 3));
+        rise[k] = common * (2 * l - 1) * (l + 2 + m) * (polar ? l + 1 + m : m - l - 2);
+        fall[k] = common * (2 * l + 3) * (l - 1 - m) * (polar ? l - m : 1 - l - m);
+    }
+}
+
 void column_find_constants(const column *recursion) {
     const int rows = (int)padded(recursion->rows, CHUNK);
     double *restrict a = recursion->a;
@@ -50,4 +64,9 @@ void column_find_constants(const column *recursion) {
     }
     for (int k = 0; k < rows; k++)
         recursion->b[1][k] = a[k] + b[k];
+    const int64_t last = recursion->plan->problem.pair_count - 1;
+    if (needs_differences(recursion, last, false))
+        find_ratios(recursion, rows, false);
+    if (needs_differences(recursion, least(recursion->first_pair, last), true))
+        find_ratios(recursion, rows, true);
 }

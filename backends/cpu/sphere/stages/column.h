@@ -4,7 +4,12 @@
  *
  * Row k has the even function lambda(m + 2 k) = own[k] p[k] + next[k - 1] p[k - 1] and the odd one
  * lambda(m + 2 k + 1) = scale[k] x p[k]. Each has a term for each map. With a spin there are two:
- * the mirror image of Q + i U, and Q - i U. */
+ * the mirror image of Q + i U, and Q - i U.
+ *
+ * The recurrence has a double root on the equator and on the pole, and near them its error grows
+ * like the rows^1.5. There a long column takes Reinsch's form, with v = x^2 or x^2 - 1:
+ *
+ *     d[k + 1] = a[k] v p[k] + fall[k] d[k],    p[k + 1] = rise[k] p[k] + d[k + 1] */
 #pragma once
 
 #include "lanes.h"
@@ -23,7 +28,9 @@ typedef struct column {
     int64_t first_pair;
     int64_t rows;
     double *a;
-    double *b[2]; /* for x^2, and for x^2 - 1 */
+    double *b[2];    /* for x^2, and for x^2 - 1 */
+    double *rise[2]; /* this and the next likewise, if that end takes them */
+    double *fall[2];
     double *scale;
     double *own;
     double *next;  /* from row -1, which has 0 */
@@ -52,6 +59,14 @@ void column_adjoint(const column *recursion);
 /* Those two leave out a ring on the pole. These keep the terms, and add to them. */
 void pole_synthesis(const column *recursion);
 void pole_adjoint(const column *recursion);
+
+/* Whether a pair is near enough to the equator, or to the pole, for Reinsch's form. On the others
+ * the error stays below about a sixth of the contract's bound. */
+INLINE bool needs_differences(const column *recursion, int64_t pair, bool polar) {
+    const spi_ring_pair *ring = &recursion->plan->problem.pairs[pair];
+    const double distance = polar ? ring->sine : ring->cosine;
+    return recursion->rows >= 96 && distance * distance * (double)recursion->rows < 0.02;
+}
 
 INLINE number *cell_of(const column *recursion, int64_t pair) {
     const cell_run run = recursion->plan->cells.of_pair[pair];

@@ -23,8 +23,10 @@ static order_work lay_out(const harmonic_plan *plan, carver *scratch) {
     const int64_t rows = degrees / 2 + 1 + CHUNK;
     order_work work = {.column.plan = plan};
     column *recursion = &work.column;
-    double **constants[] = {&recursion->a,     &recursion->b[0], &recursion->b[1],
-                            &recursion->scale, &recursion->own,  &recursion->next};
+    double **constants[] = {&recursion->a,       &recursion->b[0],    &recursion->b[1],
+                            &recursion->scale,   &recursion->own,     &recursion->next,
+                            &recursion->rise[0], &recursion->rise[1], &recursion->fall[0],
+                            &recursion->fall[1]};
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++) {
         carve(scratch, 1, sizeof(double)); /* row -1 */
         *constants[i] = carve(scratch, rows, sizeof(double));

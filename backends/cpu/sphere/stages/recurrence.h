@@ -22,10 +22,11 @@ _Static_assert((int)BLOCK <= (int)PAIR_MARGIN, "a block may start before the tab
 
 typedef struct recurrence {
     doubles p[VECTORS];
-    doubles previous[VECTORS];
+    doubles previous[VECTORS]; /* or in Reinsch's form, d */
     doubles variable[VECTORS];
     words depth[VECTORS];
-    const double *b;
+    bool polar;
+    bool by_differences;
     bool lifted;
 } recurrence;
 
@@ -92,11 +93,24 @@ INLINE void note_depths(recurrence *r) {
 
 INLINE void advance(recurrence *r, const column *recursion, int64_t k) {
     const double a = recursion->a[k];
-    const double b = r->b[k];
+    const double b = recursion->b[r->polar][k];
     UNROLLED for (int v = 0; v < VECTORS; v++) {
         const doubles next = (a * r->variable[v] + b) * r->p[v] - r->previous[v];
         r->previous[v] = r->p[v];
         r->p[v] = next;
+    }
+}
+
+/* A row in Reinsch's form. `next` may be `p`. */
+INLINE void advance_differences(const column *recursion, bool polar, int64_t k,
+                                const doubles *variable, const doubles *p, doubles *d,
+                                doubles *next, int vectors) {
+    const double a = recursion->a[k];
+    const double rise = recursion->rise[polar][k];
+    const double fall = recursion->fall[polar][k];
+    UNROLLED for (int v = 0; v < vectors; v++) {
+        d[v] = a * variable[v] * p[v] + fall * d[v];
+        next[v] = rise * p[v] + d[v];
     }
 }
 
@@ -122,7 +136,9 @@ INLINE void seed(recurrence *r, const column *recursion, int64_t start) {
     /* Near the pole, x^2 rounds theta away, and x^2 - 1 does not. */
     const bool polar =
         problem->pairs[start + (first_live(recursion, start) + BLOCK) / 2].cosine > 0.7;
-    r->b = recursion->b[polar];
+    r->polar = polar;
+    r->by_differences = needs_differences(
+        recursion, start + (polar ? first_live(recursion, start) : BLOCK - 1), polar);
     static const double counting[] = {0, 1, 2, 3, 4, 5, 6, 7};
     UNROLLED for (int v = 0; v < VECTORS; v++) {
         const words live =
@@ -146,7 +162,7 @@ INLINE int64_t begin_block(recurrence *r, const column *recursion, int64_t start
         recursion->plan->problem.precision == GEODET_FLOAT32 ? 0x1p-70 : 0x1p-100;
     seed(r, recursion, start);
     int64_t k = 0;
-    for (; k < recursion->rows; k += CHUNK) {
+    for (; k < recursion->rows && !r->by_differences; k += CHUNK) {
         words matters = {0};
         UNROLLED for (int v = 0; v < VECTORS; v++) matters |= exceeds(r->p[v], negligible);
         if (any_of(matters))

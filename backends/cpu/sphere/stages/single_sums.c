@@ -27,10 +27,44 @@ INLINE void copy_vectors(doubles *to, const doubles *from, int count) {
     UNROLLED for (int v = 0; v < count; v++) to[v] = from[v];
 }
 
-/* Puts the next p in place of the one before, so two rows restore the roles. */
-INLINE void step_over(doubles *before, const doubles *p, const doubles *variable, double a,
-                      double b, int vectors) {
-    UNROLLED for (int v = 0; v < vectors; v++) before[v] = (a * variable[v] + b) * p[v] - before[v];
+/* The two latest p of some of a block's vectors, which take turns at being the later. */
+typedef struct held_rows {
+    doubles p[2][VECTORS];
+    doubles d[VECTORS];
+    int first;
+    int vectors;
+    bool by_differences;
+} held_rows;
+
+INLINE void hold_rows(held_rows *held, const recurrence *at, int first, int vectors,
+                      bool by_differences) {
+    held->first = first;
+    held->vectors = vectors;
+    held->by_differences = by_differences;
+    copy_vectors(held->p[0], at->p + first, vectors);
+    copy_vectors(by_differences ? held->d : held->p[1], at->previous + first, vectors);
+}
+
+/* After an even number of turns. */
+INLINE void release_rows(const held_rows *held, recurrence *at) {
+    copy_vectors(at->p + held->first, held->p[0], held->vectors);
+    copy_vectors(at->previous + held->first, held->by_differences ? held->d : held->p[1],
+                 held->vectors);
+}
+
+/* From row k in p[turn] to the next in the other. */
+INLINE void take_turn(held_rows *held, const column *recursion, const recurrence *at, bool polar,
+                      int64_t k, int turn) {
+    const doubles *variable = at->variable + held->first;
+    if (held->by_differences) {
+        advance_differences(recursion, polar, k, variable, held->p[turn], held->d, held->p[!turn],
+                            held->vectors);
+        return;
+    }
+    const double a = recursion->a[k];
+    const double b = recursion->b[polar][k];
+    UNROLLED for (int v = 0; v < held->vectors; v++) held->p[!turn][v] =
+        (a * variable[v] + b) * held->p[turn][v] - held->p[!turn][v];
 }
 
 typedef enum p_source { RECURRED, RECURRED_AND_KEPT, KEPT } p_source;
@@ -38,88 +72,96 @@ typedef enum p_source { RECURRED, RECURRED_AND_KEPT, KEPT } p_source;
 /* Adds the next rows to one map's sums, from the given vector on. The registers cannot hold the
  * sums of two maps, so the second reads the p that the first has kept. */
 INLINE void add_rows(const column *recursion, block_state *restrict state, int first, int64_t count,
-                     p_source source, doubles (*restrict kept)[SUMMED]) {
+                     p_source source, bool by_differences, doubles (*restrict kept)[SUMMED]) {
     const int64_t maps = source == RECURRED ? 1 : 2;
     const int64_t map = source == KEPT;
-    const double *a = recursion->a + state->row;
-    const double *b = state->at.b + state->row;
-    const number *terms = recursion->terms + 2 * state->row * maps + map;
-    doubles p[2][SUMMED];
+    const int64_t row = state->row;
+    const bool polar = state->at.polar;
+    const number *terms = recursion->terms + 2 * row * maps + map;
+    held_rows held;
     doubles sums[PARTS][SUMMED];
-    copy_vectors(p[0], state->at.p + first, SUMMED);
-    copy_vectors(p[1], state->at.previous + first, SUMMED);
+    hold_rows(&held, &state->at, first, SUMMED, by_differences);
     UNROLLED for (int part = 0; part < PARTS; part++)
         copy_vectors(sums[part], state->parts[map * PARTS + part] + first, SUMMED);
     for (int64_t two = 0; two < count; two += 2) {
         UNROLLED for (int turn = 0; turn < 2; turn++) {
             const int64_t k = two + turn;
             if (source == KEPT)
-                copy_vectors(p[turn], kept[k], SUMMED);
+                copy_vectors(held.p[turn], kept[k], SUMMED);
             else
-                step_over(p[!turn], p[turn], state->at.variable + first, a[k], b[k], SUMMED);
+                take_turn(&held, recursion, &state->at, polar, row + k, turn);
             if (source == RECURRED_AND_KEPT)
-                copy_vectors(kept[k], p[turn], SUMMED);
+                copy_vectors(kept[k], held.p[turn], SUMMED);
             const number *even = terms + 2 * k * maps;
             const double factors[] = {even->re, even->im, even[maps].re, even[maps].im};
-            UNROLLED for (int part = 0; part < PARTS; part++)
+            UNROLLED for (int part = 0; part < PARTS; part++) {
                 UNROLLED for (int v = 0; v < SUMMED; v++) sums[part][v] +=
-                factors[part] * p[turn][v];
+                    factors[part] * held.p[turn][v];
+            }
         }
     }
     UNROLLED for (int part = 0; part < PARTS; part++)
         copy_vectors(state->parts[map * PARTS + part] + first, sums[part], SUMMED);
-    if (source != KEPT) {
-        copy_vectors(state->at.p + first, p[0], SUMMED);
-        copy_vectors(state->at.previous + first, p[1], SUMMED);
-    }
+    if (source != KEPT)
+        release_rows(&held, &state->at);
 }
 
 OUT_OF_LINE void synthesise_one_map(const column *recursion, block_state *state, int first,
                                     int64_t count) {
-    add_rows(recursion, state, first, count, RECURRED, NULL);
+    if (state->at.by_differences)
+        add_rows(recursion, state, first, count, RECURRED, true, NULL);
+    else
+        add_rows(recursion, state, first, count, RECURRED, false, NULL);
 }
 
 OUT_OF_LINE void synthesise_two_maps(const column *recursion, block_state *state, int first,
                                      int64_t count) {
     doubles kept[SWEEP][SUMMED];
-    add_rows(recursion, state, first, count, RECURRED_AND_KEPT, kept);
-    add_rows(recursion, state, first, count, KEPT, kept);
+    if (state->at.by_differences)
+        add_rows(recursion, state, first, count, RECURRED_AND_KEPT, true, kept);
+    else
+        add_rows(recursion, state, first, count, RECURRED_AND_KEPT, false, kept);
+    add_rows(recursion, state, first, count, KEPT, false, kept);
 }
 
 /* Adds the block to the sums of its next rows, which are [row][part]. Two rows share each load of a
  * part, and all the vectors share each store of a sum. */
 INLINE void add_block(const column *recursion, block_state *state, int64_t count, int parts,
-                      doubles *sums) {
-    const double *a = recursion->a + state->row;
-    const double *b = state->at.b + state->row;
-    doubles p[2][VECTORS];
-    copy_vectors(p[0], state->at.p, VECTORS);
-    copy_vectors(p[1], state->at.previous, VECTORS);
-    for (int64_t k = 0; k < count; k += 2, sums += 2 * (int64_t)parts) {
-        step_over(p[1], p[0], state->at.variable, a[k], b[k], VECTORS);
+                      bool by_differences, doubles *sums) {
+    const bool polar = state->at.polar;
+    const int64_t end = state->row + count;
+    held_rows held;
+    hold_rows(&held, &state->at, 0, VECTORS, by_differences);
+    for (int64_t k = state->row; k < end; k += 2, sums += 2 * (int64_t)parts) {
+        take_turn(&held, recursion, &state->at, polar, k, 0);
         UNROLLED for (int part = 0; part < parts; part++) {
             doubles two[] = {sums[part], sums[parts + part]};
             UNROLLED for (int v = 0; v < VECTORS; v++) {
-                two[0] += p[0][v] * state->parts[part][v];
-                two[1] += p[1][v] * state->parts[part][v];
+                two[0] += held.p[0][v] * state->parts[part][v];
+                two[1] += held.p[1][v] * state->parts[part][v];
             }
             sums[part] = two[0];
             sums[parts + part] = two[1];
         }
-        step_over(p[0], p[1], state->at.variable, a[k + 1], b[k + 1], VECTORS);
+        take_turn(&held, recursion, &state->at, polar, k + 1, 1);
     }
-    copy_vectors(state->at.p, p[0], VECTORS);
-    copy_vectors(state->at.previous, p[1], VECTORS);
+    release_rows(&held, &state->at);
 }
 
 OUT_OF_LINE void analyse_one_map(const column *recursion, block_state *state, int64_t count,
                                  doubles *sums) {
-    add_block(recursion, state, count, PARTS, sums);
+    if (state->at.by_differences)
+        add_block(recursion, state, count, PARTS, true, sums);
+    else
+        add_block(recursion, state, count, PARTS, false, sums);
 }
 
 OUT_OF_LINE void analyse_two_maps(const column *recursion, block_state *state, int64_t count,
                                   doubles *sums) {
-    add_block(recursion, state, count, 2 * PARTS, sums);
+    if (state->at.by_differences)
+        add_block(recursion, state, count, 2 * PARTS, true, sums);
+    else
+        add_block(recursion, state, count, 2 * PARTS, false, sums);
 }
 
 /* An even number of rows towards `end`. While some p is lifted, it needs a look after each chunk.
@@ -172,7 +214,8 @@ OUT_OF_LINE void begin_state(const column *recursion, int64_t start, block_state
         state->at.variable[v] = r.variable[v];
         state->at.depth[v] = r.depth[v];
     }
-    state->at.b = r.b;
+    state->at.polar = r.polar;
+    state->at.by_differences = r.by_differences;
     state->at.lifted = r.lifted;
 }
 
@@ -239,7 +282,8 @@ void column_adjoint(const column *recursion) {
         const int64_t end = least(first + SWEEP, recursion->rows);
         doubles sums[SWEEP * 2 * PARTS];
         memset(sums, 0, (size_t)(padded(end - first, CHUNK) * maps * PARTS) * sizeof *sums);
-        for (int64_t block = 0; block < blocks; block++)
+        /* The equator's p is far the largest. Were it first, each later block would round it. */
+        for (int64_t block = blocks - 1; block >= 0; block--)
             sweep_block(recursion, &states[block], end, sums);
         for (int64_t map = 0; map < maps; map++) {
             for (int64_t k = first; k < end; k++) {

@@ -41,15 +41,23 @@ INLINE int64_t tabulate(recurrence *r, const column *recursion, int64_t start, i
     for (int64_t chunk = 0; chunk < count; chunk += CHUNK) {
         _Pragma("GCC unroll 2") for (int step = 0; step < CHUNK; step++) {
             const int64_t k = first + chunk + step;
-            const double own = constants.own[k];
-            const double next = constants.next[k - 1];
+            double own = constants.own[k];
+            double next = constants.next[k - 1];
+            if (r->by_differences) { /* p[k - 1] is fall[k] (p[k] - d[k]) */
+                next *= -constants.fall[r->polar][k];
+                own -= next;
+            }
             const double scale = constants.scale[k];
             UNROLLED for (int64_t v = 0; v < VECTORS; v++) {
                 enter(own * r->p[v] + next * r->previous[v],
                       &work->table[chunk + step][0][v * WIDTH]);
                 enter(scale * factors[v] * r->p[v], &work->table[chunk + step][1][v * WIDTH]);
             }
-            advance(r, &constants, k);
+            if (r->by_differences)
+                advance_differences(&constants, r->polar, k, r->variable, r->p, r->previous, r->p,
+                                    VECTORS);
+            else
+                advance(r, &constants, k);
         }
         end_chunk(r);
     }
