@@ -8,6 +8,10 @@ static int64_t greatest_order(const spi_sht_problem *problem) {
     return greatest(problem->modes.mmax, problem->spin);
 }
 
+static int64_t root_count(const spi_sht_problem *problem) {
+    return problem->spin ? 2 * problem->modes.lmax + 4 : 0;
+}
+
 static void lay_out(const spi_sht_problem *problem, carver *memory, latitude_tables *tables) {
     double **by_pair[] = {&tables->variable[0], &tables->variable[1], &tables->cosine,
                           &tables->cotangent,   &tables->cosecant,    &tables->half_secant,
@@ -17,6 +21,8 @@ static void lay_out(const spi_sht_problem *problem, carver *memory, latitude_tab
         *by_pair[i] = carve(memory, problem->pair_count, sizeof(double));
     }
     tables->norms = carve(memory, greatest_order(problem) + 1, sizeof(double));
+    tables->roots = carve(memory, root_count(problem), sizeof(double));
+    tables->inverse_roots = carve(memory, root_count(problem), sizeof(double));
 }
 
 static void fill_pair(const spi_sht_problem *problem, int64_t pair, latitude_tables *tables) {
@@ -57,6 +63,10 @@ geodet_status latitudes_create(const spi_sht_problem *problem, latitude_tables *
     for (int64_t pair = tables->has_pole; pair < problem->pair_count; pair++)
         fill_pair(problem, pair, tables);
     find_norms(problem, tables->norms);
+    for (int64_t i = 1; i < root_count(problem); i++) {
+        tables->roots[i] = sqrt((double)i);
+        tables->inverse_roots[i] = 1 / tables->roots[i];
+    }
     return GEODET_OK;
 }
 

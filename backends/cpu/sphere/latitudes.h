@@ -15,6 +15,8 @@ typedef struct latitude_tables {
     double *half_secant; /* 0 on the equator */
     double *log2_sine;
     double *norms; /* for each order of a column, the first function's constant */
+    double *roots; /* with a spin, of the whole numbers that its sweeps need */
+    double *inverse_roots;
     bool has_pole;
     void *memory;
     int64_t bytes;

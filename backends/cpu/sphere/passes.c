@@ -2,10 +2,11 @@
 
 #include "team.h"
 
-/* Empty lanes cost as much as full ones. Those of float32 are the cheaper, but with the spectra
- * that iterating keeps, more than half of them empty would take too much workspace. */
+/* Empty lanes cost as much as full ones. Those of float32 are the cheaper. But the workspace is
+ * bounded from nside 32 up, and with the spectra that iterating keeps only half may be empty. */
 const transform_stages *passes_stages(const harmonic_plan *plan, int64_t batch, bool iterated) {
-    const int64_t eighths = plan->problem.precision == GEODET_FLOAT64 ? 5 : iterated ? 4 : 3;
+    const bool tight = iterated && plan->problem.pair_count >= 64;
+    const int64_t eighths = plan->problem.precision == GEODET_FLOAT64 ? 5 : tight ? 4 : 3;
     return plan->wide && 8 * (batch / plan->lines) >= eighths * plan->wide->lanes ? plan->wide
                                                                                   : plan->single;
 }

@@ -1,7 +1,5 @@
 #include "cauchy_sums.h"
 
-#include <string.h>
-
 enum {
     AT_ONCE = VECTOR_BYTES / 8
 }; /* columns: the registers hold CAUCHY_ROWS times as many sums */
@@ -63,8 +61,31 @@ static pair_list sources_of(const cauchy_step *step) {
     return (pair_list){step->sources, step->entered + CAUCHY_BLOCK};
 }
 
-static pair_list block_of(const cauchy_step *step) {
-    return (pair_list){step->sources + step->entered, CAUCHY_BLOCK};
+static bool is_nearest_pole(const cauchy_step *step, int64_t first_pair) {
+    return step->sources[step->entered] <= first_pair;
+}
+
+/* How many of the block's pairs can be left out. */
+static int32_t skipped_by(const cauchy_step *step, int64_t first_pair) {
+    return (int32_t)greatest(first_pair - step->sources[step->entered], 0) / CAUCHY_ROWS *
+           CAUCHY_ROWS;
+}
+
+static pair_list block_of(const cauchy_step *step, int32_t skipped) {
+    return (pair_list){step->sources + step->entered + skipped, CAUCHY_BLOCK - skipped};
+}
+
+static matrix cauchy_matrix(const real *entries, const cauchy_step *step, int32_t skipped) {
+    const int64_t sources = sources_of(step).count;
+    return (matrix){entries + step->first_entry + skipped * sources, sources, 1};
+}
+
+static matrix charge_matrix(const real *entries, const cauchy_step *step) {
+    return (matrix){entries + cauchy_first_charge(step), cauchy_dropped(step), 1};
+}
+
+static matrix transposed(matrix given) {
+    return (matrix){given.entries, given.j_step, given.i_step};
 }
 
 static pair_list kept_by(const cauchy_step *step) {
@@ -75,27 +96,28 @@ static pair_list dropped_by(const cauchy_step *step) {
     return (pair_list){step->regrouped + step->kept, cauchy_dropped(step)};
 }
 
-void cauchy_from_pole(const cauchy_sweep *sweep, int64_t step, bool begins,
+void cauchy_from_pole(const cauchy_sweep *sweep, int64_t step, int64_t first_pair,
                       const cauchy_row *values, cauchy_row *sums) {
     const cauchy_step *at = &sweep->steps[step];
-    const real *entries = entries_of(sweep);
-    if (begins)
+    const int32_t skipped = skipped_by(at, first_pair);
+    if (is_nearest_pole(at, first_pair))
         for (int i = 0; i < sources_of(at).count; i++)
-            memset(&sums[at->sources[i]], 0, sizeof *sums);
+            UNROLLED for (int c = 0; c < CAUCHY_COLUMNS; c++) sums[at->sources[i]].columns[c] =
+                (vector){0};
     else
-        multiply((matrix){entries + cauchy_first_charge(at), 1, cauchy_dropped(at)}, sums,
-                 kept_by(at), sums, dropped_by(at), SETS);
-    multiply((matrix){entries + at->first_entry, 1, sources_of(at).count}, values, block_of(at),
-             sums, (pair_list){at->sources, at->entered}, SUBTRACTS);
+        multiply(transposed(charge_matrix(entries_of(sweep), at)), sums, kept_by(at), sums,
+                 dropped_by(at), SETS);
+    multiply(transposed(cauchy_matrix(entries_of(sweep), at, skipped)), values,
+             block_of(at, skipped), sums, (pair_list){at->sources, at->entered}, SUBTRACTS);
 }
 
-void cauchy_from_equator(const cauchy_sweep *sweep, int64_t step, bool ends, cauchy_row *values,
-                         cauchy_row *sums) {
+void cauchy_from_equator(const cauchy_sweep *sweep, int64_t step, int64_t first_pair,
+                         cauchy_row *values, cauchy_row *sums) {
     const cauchy_step *at = &sweep->steps[step];
-    const real *entries = entries_of(sweep);
-    multiply((matrix){entries + at->first_entry, sources_of(at).count, 1}, values, sources_of(at),
-             sums, block_of(at), ADDS);
-    if (!ends && cauchy_dropped(at) > 0)
-        multiply((matrix){entries + cauchy_first_charge(at), cauchy_dropped(at), 1}, values,
-                 dropped_by(at), values, kept_by(at), ADDS);
+    const int32_t skipped = skipped_by(at, first_pair);
+    multiply(cauchy_matrix(entries_of(sweep), at, skipped), values, sources_of(at), sums,
+             block_of(at, skipped), ADDS);
+    if (!is_nearest_pole(at, first_pair) && cauchy_dropped(at) > 0)
+        multiply(charge_matrix(entries_of(sweep), at), values, dropped_by(at), values, kept_by(at),
+                 ADDS);
 }

@@ -21,7 +21,7 @@ typedef struct order_work {
 static order_work lay_out(const harmonic_plan *plan, carver *scratch) {
     const int64_t degrees = plan->problem.modes.lmax + 1;
     const int64_t rows = degrees / 2 + 1 + CHUNK;
-    order_work work = {.column.plan = plan};
+    order_work work = {.column.plan = plan, .sweeps.tables = &plan->latitudes};
     column *recursion = &work.column;
     double **constants[] = {&recursion->a,       &recursion->b[0],    &recursion->b[1],
                             &recursion->scale,   &recursion->own,     &recursion->next,

@@ -280,16 +280,17 @@ INLINE void prefetch_block(const projection_work *work, int64_t start) {
 static void project_map(projection_work *work) {
     const harmonic_plan *plan = work->group->plan;
     const int64_t pairs = plan->problem.pair_count;
-    const int64_t last = (pairs - 1 - work->orders.first_pair[0]) / CAUCHY_BLOCK;
+    const int64_t first_pair = work->orders.first_pair[0];
+    const int64_t last = (pairs - 1 - first_pair) / CAUCHY_BLOCK;
     work->total[RE] = work->total[IM] = (vector){0};
     for (int64_t step = last; step >= 0; step--) {
         enter_block(work, pairs - (step + 1) * CAUCHY_BLOCK);
         if (step > 0)
             prefetch_block(work, pairs - step * CAUCHY_BLOCK);
-        cauchy_from_pole(&plan->cauchy, step, step == last, work->values, work->sums);
+        cauchy_from_pole(&plan->cauchy, step, first_pair, work->values, work->sums);
     }
     for (int64_t step = 0; step <= last; step++) {
-        cauchy_from_equator(&plan->cauchy, step, step == last, work->values, work->sums);
+        cauchy_from_equator(&plan->cauchy, step, first_pair, work->values, work->sums);
         leave_block(work, pairs - (step + 1) * CAUCHY_BLOCK);
     }
 }

@@ -13,7 +13,7 @@ typedef int64_t words __attribute__((vector_size(VECTOR_BYTES)));
 
 enum {
     WIDTH = VECTOR_BYTES / 8,
-    VECTORS = VECTOR_BYTES == 64 || LANES == 1 ? 4 : 2,
+    VECTORS = 4, /* enough to hide the latency of a row */
     BLOCK = WIDTH * VECTORS,
     LIFT = 500,
     HELD_BELOW = 300
@@ -30,6 +30,19 @@ typedef struct recurrence {
     bool lifted;
 } recurrence;
 
+/* gcc makes an assignment a string instruction, which took a tenth of the adjoint's time. */
+INLINE void copy_recurrence(recurrence *to, const recurrence *from) {
+    UNROLLED for (int v = 0; v < VECTORS; v++) {
+        to->p[v] = from->p[v];
+        to->previous[v] = from->previous[v];
+        to->variable[v] = from->variable[v];
+        to->depth[v] = from->depth[v];
+    }
+    to->polar = from->polar;
+    to->by_differences = from->by_differences;
+    to->lifted = from->lifted;
+}
+
 /* Blocks are counted from the equator. The last may start before the column's first pair. */
 INLINE int64_t block_count(const column *recursion) {
     return padded(recursion->plan->problem.pair_count - recursion->first_pair, BLOCK) / BLOCK;
@@ -43,7 +56,10 @@ INLINE int first_live(const column *recursion, int64_t start) {
     return (int)greatest(recursion->first_pair - start, 0);
 }
 
+/* The cells of a small grid are in the cache already. */
 INLINE void prefetch_cells(const column *recursion, int64_t start) {
+    if (recursion->plan->problem.pair_count <= 256)
+        return;
     for (int i = first_live(recursion, start); i < BLOCK; i++)
         prefetch(cell_of(recursion, start + i), 2 * recursion->maps);
 }

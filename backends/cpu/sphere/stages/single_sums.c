@@ -22,7 +22,6 @@ int64_t column_scratch_bytes(const harmonic_plan *plan) {
     return (plan->problem.pair_count / BLOCK + 1) * (int64_t)sizeof(block_state);
 }
 
-/* gcc makes an assignment a string instruction, which took a tenth of the adjoint's time. */
 INLINE void copy_vectors(doubles *to, const doubles *from, int count) {
     UNROLLED for (int v = 0; v < count; v++) to[v] = from[v];
 }
@@ -208,15 +207,7 @@ static void synthesise_block(const column *recursion, int64_t start, block_state
 OUT_OF_LINE void begin_state(const column *recursion, int64_t start, block_state *state) {
     recurrence r;
     state->row = begin_block(&r, recursion, start);
-    UNROLLED for (int v = 0; v < VECTORS; v++) {
-        state->at.p[v] = r.p[v];
-        state->at.previous[v] = r.previous[v];
-        state->at.variable[v] = r.variable[v];
-        state->at.depth[v] = r.depth[v];
-    }
-    state->at.polar = r.polar;
-    state->at.by_differences = r.by_differences;
-    state->at.lifted = r.lifted;
+    copy_recurrence(&state->at, &r);
 }
 
 void column_synthesis(const column *recursion) {

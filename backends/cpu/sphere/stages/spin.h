@@ -6,6 +6,7 @@
 #include "lanes.h"
 
 typedef struct spin_sweeps {
+    const latitude_tables *tables;
     int64_t count;
     int64_t scalar_order;
     int64_t degrees; /* with the spin; the scalar functions have `count` more */
