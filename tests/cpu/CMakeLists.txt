@@ -4,6 +4,11 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 geodet_add_test(cpu.sphere-bits SOURCES sphere_bits.c LIBRARIES OpenMP::OpenMP_C
   ENVIRONMENT OMP_WAIT_POLICY=passive)
 
+geodet_add_test(cpu.sphere-rank-bits SOURCES sphere_rank_bits.c LIBRARIES geodet_test_team
+  ENVIRONMENT OMP_NUM_THREADS=1)
+geodet_add_test(cpu.sphere-point-sources SOURCES sphere_point_sources.c)
+geodet_add_test(cpu.sphere-resources SOURCES sphere_resources.c)
+
 function(add_sphere_test name)
   geodet_add_run(cpu.${name} ${ARGN} ENVIRONMENT OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive)
 endfunction()

@@ -20,4 +20,6 @@ check --size small sphere/{synthesis,adjoint,analysis}/
 check --size large sphere/{synthesis,adjoint}/{n127/l380/b1/f64,n20/l900{,/s2}/b1/f64,\
 n48/l143{,/s1}/b7/f{64,32},n3/l700/b7/f{64,32},equiangular3x7/l2048/m2/s1/b1/f64,\
 lobatto9x45/l20{,/s1,/s2}/b17/f{64,32}{,/dense/nophase},equiangular130x364/l127/b7/f32}
+# Iterations over many blocks, and a spin whose functions are listed for several spans of orders.
+check --size large sphere/analysis/n37/l110{,/s2,/s17}/b{1,7}/f{64,32}/idefault{,/gradient}
 OMP_NUM_THREADS=1 check --ranks 3 ranks/spread/{synthesis,adjoint}/n13/l26/{m20,s2}/b{1,17}/f{64,32}
