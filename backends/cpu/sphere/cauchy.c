@@ -115,7 +115,7 @@ static bool fill_sweep(const spi_sht_problem *problem, const spi_sweep *geometry
     const int64_t rounded = problem->precision == GEODET_FLOAT32 ? count : 0;
     const int64_t bytes = count * (int64_t)sizeof(double) + rounded * (int64_t)sizeof(float);
     sweep->bytes = bytes + steps * (int64_t)sizeof *sweep->steps;
-    sweep->entries = calloc(1, (size_t)bytes);
+    sweep->entries = calloc(1, (size_t)greatest(bytes, 1));
     if (!sweep->entries)
         return false;
     for (int64_t index = 0; index < steps; index++)

@@ -8,6 +8,7 @@ typedef struct row_window {
     double spin;
     int64_t first;
     int64_t end;
+    bool seeded;
     int64_t m;
     const double *above;
     const double *here;
@@ -43,7 +44,8 @@ static void move_window(row_window *window, int64_t m, const double *table, doub
         window->above = window->here + top->pitch;
         return;
     }
-    if (!window->here || window->m > top_degree_span_end(top, m)) {
+    if (!window->seeded || window->m > top_degree_span_end(top, m)) {
+        window->seeded = true;
         window->m = top_degree_span_end(top, m);
         window->above = table + top_degree_seed_row(top, m) * top->pitch;
         window->here = window->above + top->pitch;
