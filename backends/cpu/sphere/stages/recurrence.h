@@ -13,7 +13,7 @@ typedef int64_t words __attribute__((vector_size(VECTOR_BYTES)));
 
 enum {
     WIDTH = VECTOR_BYTES / 8,
-    VECTORS = VECTOR_BYTES == 64 ? 4 : 2, /* as many as the registers hold, with their sums */
+    VECTORS = 4, /* enough to hide the latency of a row */
     BLOCK = WIDTH * VECTORS,
     LIFT = 500,
     HELD_BELOW = 300
@@ -22,12 +22,26 @@ _Static_assert((int)BLOCK <= (int)PAIR_MARGIN, "a block may start before the tab
 
 typedef struct recurrence {
     doubles p[VECTORS];
-    doubles previous[VECTORS];
+    doubles previous[VECTORS]; /* or in Reinsch's form, d */
     doubles variable[VECTORS];
     words depth[VECTORS];
-    const double *b;
+    bool polar;
+    bool by_differences;
     bool lifted;
 } recurrence;
+
+/* gcc makes an assignment a string instruction, which took a tenth of the adjoint's time. */
+INLINE void copy_recurrence(recurrence *to, const recurrence *from) {
+    UNROLLED for (int v = 0; v < VECTORS; v++) {
+        to->p[v] = from->p[v];
+        to->previous[v] = from->previous[v];
+        to->variable[v] = from->variable[v];
+        to->depth[v] = from->depth[v];
+    }
+    to->polar = from->polar;
+    to->by_differences = from->by_differences;
+    to->lifted = from->lifted;
+}
 
 /* Blocks are counted from the equator. The last may start before the column's first pair. */
 INLINE int64_t block_count(const column *recursion) {
@@ -42,9 +56,12 @@ INLINE int first_live(const column *recursion, int64_t start) {
     return (int)greatest(recursion->first_pair - start, 0);
 }
 
+/* The cells of a small grid are in the cache already. */
 INLINE void prefetch_cells(const column *recursion, int64_t start) {
+    if (recursion->plan->problem.pair_count <= 256)
+        return;
     for (int i = first_live(recursion, start); i < BLOCK; i++)
-        prefetch(cell_of(recursion, start + i), 2 * recursion->plan->lines);
+        prefetch(cell_of(recursion, start + i), 2 * recursion->maps);
 }
 
 INLINE doubles vector_at(const double *table, int64_t start, int64_t vector) {
@@ -92,11 +109,24 @@ INLINE void note_depths(recurrence *r) {
 
 INLINE void advance(recurrence *r, const column *recursion, int64_t k) {
     const double a = recursion->a[k];
-    const double b = r->b[k];
+    const double b = recursion->b[r->polar][k];
     UNROLLED for (int v = 0; v < VECTORS; v++) {
         const doubles next = (a * r->variable[v] + b) * r->p[v] - r->previous[v];
         r->previous[v] = r->p[v];
         r->p[v] = next;
+    }
+}
+
+/* A row in Reinsch's form. `next` may be `p`. */
+INLINE void advance_differences(const column *recursion, bool polar, int64_t k,
+                                const doubles *variable, const doubles *p, doubles *d,
+                                doubles *next, int vectors) {
+    const double a = recursion->a[k];
+    const double rise = recursion->rise[polar][k];
+    const double fall = recursion->fall[polar][k];
+    UNROLLED for (int v = 0; v < vectors; v++) {
+        d[v] = a * variable[v] * p[v] + fall * d[v];
+        next[v] = rise * p[v] + d[v];
     }
 }
 
@@ -118,21 +148,19 @@ INLINE void end_chunk(recurrence *r) {
 INLINE void seed(recurrence *r, const column *recursion, int64_t start) {
     const spi_sht_problem *problem = &recursion->plan->problem;
     const latitude_tables *tables = &recursion->plan->latitudes;
-    const int64_t side_power = least(recursion->m, problem->spin);
-    const double sine_power = (double)(greatest(recursion->m, problem->spin) - side_power);
-    const double norm = tables->norms[recursion->m] * (recursion->side && side_power % 2 ? -1 : 1);
-    /* Near the pole, v rounds theta away, and v - 1 does not. */
+    const double norm = recursion->phase * tables->norms[recursion->m];
+    /* Near the pole, x^2 rounds theta away, and x^2 - 1 does not. */
     const bool polar =
         problem->pairs[start + (first_live(recursion, start) + BLOCK) / 2].cosine > 0.7;
-    r->b = recursion->b[polar];
+    r->polar = polar;
+    r->by_differences = needs_differences(
+        recursion, start + (polar ? first_live(recursion, start) : BLOCK - 1), polar);
     static const double counting[] = {0, 1, 2, 3, 4, 5, 6, 7};
     UNROLLED for (int v = 0; v < VECTORS; v++) {
         const words live =
             vector_at(counting, 0, 0) >= (double)(first_live(recursion, start) - v * WIDTH);
-        const doubles of_sine = where(live, vector_at(tables->log2_sine, start, v));
-        const doubles of_side =
-            where(live, vector_at(tables->log2_sides[recursion->side], start, v));
-        const doubles exponent = sine_power * of_sine + (double)side_power * of_side;
+        const doubles exponent =
+            (double)recursion->m * where(live, vector_at(tables->log2_sine, start, v));
         const doubles lifts = (-HELD_BELOW - exponent) * (1.0 / LIFT) - 0.5;
         const doubles depth = where(lifts > 0, lifts) + ROUNDER;
         r->depth[v] = (words)depth & UINT32_MAX;
@@ -150,7 +178,7 @@ INLINE int64_t begin_block(recurrence *r, const column *recursion, int64_t start
         recursion->plan->problem.precision == GEODET_FLOAT32 ? 0x1p-70 : 0x1p-100;
     seed(r, recursion, start);
     int64_t k = 0;
-    for (; k < recursion->rows; k += CHUNK) {
+    for (; k < recursion->rows && !r->by_differences; k += CHUNK) {
         words matters = {0};
         UNROLLED for (int v = 0; v < VECTORS; v++) matters |= exceeds(r->p[v], negligible);
         if (any_of(matters))
