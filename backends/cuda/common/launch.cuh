@@ -73,7 +73,7 @@ DEVICE_INLINE void prefetch([[maybe_unused]] const void *address) {
 // Splits a block's number into indices, fastest first.
 class BlockIndex {
   public:
-    DEVICE_INLINE BlockIndex() : rest_(blockIdx.x) {}
+    DEVICE_INLINE explicit BlockIndex(unsigned number = blockIdx.x) : rest_(number) {}
     DEVICE_INLINE int take(int extent) {
         const unsigned index = rest_ % unsigned(extent);
         rest_ /= unsigned(extent);

@@ -51,7 +51,7 @@ typedef struct iteration {
     char *back;
     char *rest;
     projection_job projection;
-    spi_settling settling;
+    projection_settling settling;
 } iteration;
 
 static iteration begin(const sht_round *round, const schedule *parts) {

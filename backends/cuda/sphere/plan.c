@@ -61,7 +61,7 @@ static void describe_projection(const spi_sht_problem *problem, sht_plan *plan,
     for (int level = 0; level < plan->level_count; level++) {
         const spi_sht_problem *own = problem_of(problem, level);
         for (int gradient = 0; gradient < 2; gradient++)
-            plan->levels[level].settling[gradient] = spi_settling_of(own, gradient);
+            plan->levels[level].settling[gradient] = projection_settle(own, gradient);
         plan->levels[level].projection =
             (projection_job){.sweep = sweep,
                              .blocks = (int32_t)spi_sweep_blocks(&sweep),

@@ -11,8 +11,8 @@ enum { SHT_FULL, SHT_COARSE, SHT_MOST_LEVELS };
  * it in its workspace. The coarse level's spectra are in the places of the full one's. */
 typedef struct sht_level {
     legendre_job legendre;
-    projection_job projection; /* if the problem iterates */
-    spi_settling settling[2];  /* in analysis, and in its gradient */
+    projection_job projection;       /* if the problem iterates */
+    projection_settling settling[2]; /* in analysis, and in its gradient */
 } sht_level;
 
 typedef struct sht_plan {

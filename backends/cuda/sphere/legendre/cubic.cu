@@ -6,6 +6,8 @@
 #include "modes.cuh"
 #include "recurrence.cuh"
 
+#include <type_traits>
+
 namespace {
 
 constexpr int WINDOW_CHUNKS = WARP / LEGENDRE_CHUNK;
@@ -24,10 +26,9 @@ using Functions = double2[2 * WINDOW_CHUNKS][COUNT / 2 * WARP + PAD];
 template <int COUNT, int PAD, typename Real, typename Place>
 DEVICE_INLINE void write_window(Recurrence<Real, COUNT> &recurrence, int k,
                                 Functions<COUNT, PAD> &functions, Place place) {
-#pragma unroll
-    for (int chunk = 0; chunk < WINDOW_CHUNKS; chunk++) {
+    const auto write_chunk = [&](auto form, int chunk) {
         double2 middle[2][COUNT / 2];
-        recurrence.run_chunk(k / WARP * WARP + chunk * LEGENDRE_CHUNK, [&](int step) {
+        recurrence.run_chunk(form, k / WARP * WARP + chunk * LEGENDRE_CHUNK, [&](int step) {
 #pragma unroll
             for (int i = 0; i < COUNT; i += 2)
                 if (step == cubic_function(0) || step == cubic_function(1))
@@ -39,7 +40,15 @@ DEVICE_INLINE void write_window(Recurrence<Real, COUNT> &recurrence, int k,
             functions[place(chunk, i % 2)][i / 2 * WARP + threadIdx.x % WARP] =
                 middle[i % 2][i / 2];
         recurrence.end_chunk();
-    }
+    };
+    recurrence.in_its_form([&](auto form) {
+        // Only the usual form is worth its room in the instruction cache.
+        [[maybe_unused]] constexpr int UNROLLED =
+            std::is_same_v<decltype(form), Form<COUNT>> ? WINDOW_CHUNKS : 1;
+#pragma unroll UNROLLED
+        for (int chunk = 0; chunk < WINDOW_CHUNKS; chunk++)
+            write_chunk(form, chunk);
+    });
 }
 
 // A lane has four numbers of a window of each map: of chunk t and part g / 2, two powers from

@@ -58,22 +58,38 @@ DEVICE_INLINE void scatter_half(double *rows, const legendre_step *steps, bool f
 template <typename Real>
 class Chunk {
   public:
-    DEVICE_INLINE Chunk(const legendre_job &job, int position, int first_k)
-        : job_(job), order_(job.orders[position]), parts_(4 * job.maps),
-          k_(first_k + int(threadIdx.x) / parts_ * LEGENDRE_CHUNK), is_odd_(threadIdx.x % 2),
-          is_imaginary_(threadIdx.x & 2) {}
+    legendre_step steps[LEGENDRE_CHUNK];
 
-    DEVICE_INLINE bool exists() const { return k_ >= 0 && k_ < order_.rows; }
-    DEVICE_INLINE const legendre_step *steps() const { return job_.steps + order_.row + k_; }
+    // Threads outside the order repeat a chunk, so that all take part in the shuffles.
+    DEVICE_INLINE Chunk(const legendre_job &job, int position, int first_k)
+        : job_(job), order_(job.orders[position]), parts_(4 * job.maps), is_odd_(threadIdx.x % 2) {
+        const int part = int(threadIdx.x) & (parts_ - 1);
+        const int own_k = first_k + int(threadIdx.x >> (job.maps + 1)) * LEGENDRE_CHUNK;
+        k_ = max(min(own_k, order_.rows - LEGENDRE_CHUNK), 0);
+        exists_ = k_ == own_k;
+        is_absent_ = part & 2 && order_.m == 0;
+        mixed_ = job.mixed + (order_.row + k_) * parts_ + part;
+        step_ = job.modes.layout == GEODET_LAYOUT_DENSE ? 2 * job.modes.orders : 2;
+        degree_zero_ = static_cast<Real *>(job.coefficients) + part / 2 % 2 +
+                       2 * (part / 4 * job.modes.count + mode_index(job.modes, 0, position));
+#pragma unroll
+        for (int i = 0; i < LEGENDRE_CHUNK; i++) {
+            steps[i] = job.steps[order_.row + k_ + i];
+            scales_[i] = job.scales[order_.row + k_ + i];
+        }
+    }
+
+    DEVICE_INLINE bool exists() const {
+        return exists_;
+    }
 
     DEVICE_INLINE double &mixed(int copy, int i) const {
-        return job_
-            .mixed[(copy * job_.rows + order_.row + k_ + i) * parts_ + int(threadIdx.x) % parts_];
+        return mixed_[(copy * job_.rows + i) * parts_];
     }
 
     // The shares of row i's p in its own function and, among the even ones, in the next.
     DEVICE_INLINE double2 shares(int i) const {
-        const double h = job_.scales[order_.row + k_ + i] * (order_.m > 0 ? job_.order_factor : 1);
+        const double h = scales_[i] * (order_.m > 0 ? job_.order_factor : 1);
         // Each of the two parities finds one, for both.
         const int mu = order_.sine_power;
         const double own = eps(mu + 2 * (k_ + i) + 1 + is_odd_, mu);
@@ -82,42 +98,42 @@ class Chunk {
     }
 
     DEVICE_INLINE double read(int i) const {
-        return is_stored(i) && !is_absent() ? *coefficient(degree(i)) : 0;
+        const int lmax = int(job_.modes.lmax);
+        const Real value = coefficient(min(degree(i), lmax)); // without a branch
+        return degree(i) <= lmax && !is_absent_ ? value : 0;
     }
 
     DEVICE_INLINE void write(int i, double value) const {
-        if (is_stored(i))
-            *coefficient(degree(i)) = is_absent() ? 0 : Real(value);
+        if (degree(i) <= int(job_.modes.lmax))
+            coefficient(degree(i)) = is_absent_ ? 0 : Real(value);
     }
 
     DEVICE_INLINE void clear_below_diagonal() const {
         if (job_.modes.layout == GEODET_LAYOUT_DENSE)
             for (int l = int(threadIdx.x) / parts_ * 2 + is_odd_; l < order_.m;
                  l += 2 * THREADS / parts_)
-                *coefficient(l) = 0;
+                coefficient(l) = 0;
     }
 
-    // Threads outside the order repeat a chunk, so that all take part in the shuffles.
-    DEVICE_INLINE void keep_inside() { k_ = max(min(k_, order_.rows - LEGENDRE_CHUNK), 0); }
-
   private:
-    DEVICE_INLINE int degree(int i) const { return order_.m + 2 * (k_ + i) + is_odd_; }
-    DEVICE_INLINE bool is_stored(int i) const { return degree(i) <= job_.modes.lmax; }
-    DEVICE_INLINE bool is_absent() const { return is_imaginary_ && order_.m == 0; }
-
-    DEVICE_INLINE Real *coefficient(int l) const {
-        const int map = int(threadIdx.x) % parts_ / 4;
-        return static_cast<Real *>(job_.coefficients) +
-               2 * (map * job_.modes.count + mode_index(job_.modes, l, order_.position)) +
-               is_imaginary_;
+    DEVICE_INLINE int degree(int i) const {
+        return order_.m + 2 * (k_ + i) + is_odd_;
+    }
+    DEVICE_INLINE Real &coefficient(int l) const {
+        return degree_zero_[int64_t(l) * step_];
     }
 
     const legendre_job &job_;
     legendre_order order_;
     int parts_;
-    int k_;
     bool is_odd_;
-    bool is_imaginary_;
+    bool is_absent_;
+    bool exists_;
+    int k_;
+    int step_;
+    double scales_[LEGENDRE_CHUNK];
+    double *mixed_;
+    Real *degree_zero_;
 };
 
 struct MixJob {
@@ -130,11 +146,14 @@ __global__ __launch_bounds__(THREADS) void mix_cubic(const __grid_constant__ Mix
     const legendre_job &job = mix_job.legendre;
     BlockIndex block;
     const int position = block.take(job.modes.orders);
-    Chunk<Real> chunk(job, position, block.rest() * mix_job.tile_rows);
+    const int first_k = block.rest() * mix_job.tile_rows;
+    if (first_k >
+        (job.modes.lmax - job.modes.first_order - int64_t(position) * job.modes.order_step) / 2)
+        return;
+    const Chunk<Real> chunk(job, position, first_k);
     const bool exists = chunk.exists();
     if (!__any_sync(ALL_LANES, exists))
         return;
-    chunk.keep_inside();
     double rows[LEGENDRE_CHUNK + 1];
 #pragma unroll
     for (int i = 0; i <= LEGENDRE_CHUNK; i++)
@@ -146,8 +165,8 @@ __global__ __launch_bounds__(THREADS) void mix_cubic(const __grid_constant__ Mix
     }
     Cubic near[2] = {};
     Cubic far[2] = {};
-    gather_half(rows, chunk.steps(), false, near[0], far[0]);
-    gather_half(rows, chunk.steps(), true, near[1], far[1]);
+    gather_half(rows, chunk.steps, false, near[0], far[0]);
+    gather_half(rows, chunk.steps, true, near[1], far[1]);
 #pragma unroll
     for (int i = 0; i < LEGENDRE_CHUNK; i++)
         if (exists)
@@ -165,11 +184,10 @@ __global__ __launch_bounds__(THREADS) void unmix_cubic(const __grid_constant__ M
     if (first_k >= job.orders[position].rows)
         return;
     const int copies = legendre_written_copies(job, job.orders[position]);
-    Chunk<Real> chunk(job, position, first_k - LEGENDRE_CHUNK);
+    const Chunk<Real> chunk(job, position, first_k - LEGENDRE_CHUNK);
     if (first_k == 0)
         chunk.clear_below_diagonal();
     const bool exists = chunk.exists();
-    chunk.keep_inside();
     double rows[LEGENDRE_CHUNK] = {};
     for (int copy = 0; exists && copy < copies; copy++) {
 #pragma unroll
@@ -183,8 +201,8 @@ __global__ __launch_bounds__(THREADS) void unmix_cubic(const __grid_constant__ M
         near[i % 2][i / 2] = rows[i];
         far[1 - i % 2][i / 2] = -rows[i];
     }
-    scatter_half(rows, chunk.steps(), false, near[0], far[0]);
-    scatter_half(rows, chunk.steps(), true, near[1], far[1]);
+    scatter_half(rows, chunk.steps, false, near[0], far[0]);
+    scatter_half(rows, chunk.steps, true, near[1], far[1]);
     double carried = 0;
 #pragma unroll
     for (int i = 0; i < LEGENDRE_CHUNK; i++) {

@@ -58,7 +58,7 @@ class DoubleFunctions {
 
     DEVICE_INLINE void find_chunk(int k, ChunkValues &values) {
         const Share *shares = shares_.chunk(k);
-        recurrence_.run_chunk(k, [&](int step) {
+        recurrence_.run_chunk(Form<1>(), k, [&](int step) {
             const Share share = shares[step];
             const double p = recurrence_.p[0];
             values[0][step] = float(fma(share.ratio, recurrence_.previous(0), p)) * share.scale;

@@ -14,6 +14,7 @@ struct HalfJob {
     legendre_job legendre;
     int groups; // that run side by side
     int map_tiles;
+    int knob;
 };
 
 // Each warp sums 32 pairs by OCTETS * 8 maps, on its own.
@@ -27,11 +28,14 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
     const legendre_job &job = half_job.legendre;
     const int warp = int(threadIdx.x) / WARP;
     const int lane = int(threadIdx.x) % WARP;
-    BlockIndex block;
-    const int first_map = block.take(half_job.map_tiles) * OCTETS * OCTET + lane / 4;
-    const int first =
-        job.pair_count - ((block.take(half_job.groups) + 1) * SYNTHESIS_WARPS - warp) * WARP;
-    const legendre_order order = job.orders[block.rest()];
+    BlockIndex task(blockIdx.x * SYNTHESIS_WARPS + warp);
+    const int early = half_job.knob ? task.take(half_job.map_tiles) : 0;
+    const int first = job.pair_count - (task.take(half_job.groups) + 1) * WARP;
+    const int first_map =
+        (half_job.knob ? early : task.take(half_job.map_tiles)) * OCTETS * OCTET + lane / 4;
+    if (task.rest() >= job.modes.orders)
+        return;
+    const legendre_order order = job.orders[task.rest()];
     if (first + WARP <= order.first_pair)
         return;
 
@@ -236,12 +240,14 @@ auto choose_kernel(int octets, bool adjoint) {
 } // namespace
 
 cudaError_t legendre_halves(const legendre_job *job, bool adjoint, cudaStream_t stream) {
-    const int threads = adjoint ? job->group_pairs : SYNTHESIS_WARPS * WARP;
-    const int groups = adjoint ? job->copies : int(divide_up(job->pair_count, threads));
-    const int map_tiles = int(divide_up(job->maps, job->tile_maps));
+    const int octets = adjoint ? job->group_pairs / WARP : job->tile_maps / OCTET;
+    const int warps = adjoint ? octets : SYNTHESIS_WARPS;
+    const int groups = adjoint ? job->copies : int(divide_up(job->pair_count, WARP));
+    const int map_tiles = int(divide_up(job->maps, int64_t(octets) * OCTET));
+    const int64_t tasks = int64_t(job->modes.orders) * groups * map_tiles;
     const auto choose =
         job->spares_float64 ? choose_kernel<PairedFunctions> : choose_kernel<DoubleFunctions>;
-    return launch(choose(job->tile_maps / OCTET, adjoint),
-                  int64_t(job->modes.orders) * groups * map_tiles, unsigned(threads), stream,
-                  HalfJob{*job, groups, map_tiles});
+    return launch(choose(octets, adjoint), adjoint ? tasks : divide_up(tasks, warps),
+                  unsigned(warps * WARP), stream,
+                  HalfJob{*job, groups, map_tiles, getenv("K_TILES") != nullptr});
 }

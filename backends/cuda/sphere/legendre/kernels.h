@@ -25,6 +25,7 @@
 #include "spi_sphere.h"
 
 #include <cuda_runtime_api.h>
+#include <stdalign.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -70,7 +71,7 @@ typedef struct legendre_order {
 } legendre_order;
 
 typedef struct legendre_step {
-    double a;
+    alignas(16) double a;
     double b;
 } legendre_step;
 

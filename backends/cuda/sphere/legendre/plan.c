@@ -131,15 +131,11 @@ legendre_job legendre_describe(const spi_sht_problem *problem, const cuda_hardwa
     return job;
 }
 
-static int knob(const char *name, int otherwise) {
-    return getenv(name) ? atoi(getenv(name)) : otherwise;
-}
-
 /* Below three maps, a tile wastes more than the tensor cores gain. Up to four, splitting the
  * functions into halves costs more than multiplying them whole. */
 legendre_method legendre_choose_method(const legendre_job *job, const cuda_hardware *hardware) {
     /* Below it, the cubics would save less than their launch costs, and use up the contract. */
-    const int LEAST_CUBIC_LMAX = knob("K_CUBIC", 400);
+    enum { LEAST_CUBIC_LMAX = 400 };
     if (job->spares_float64)
         return LEGENDRE_HALVES;
     if (job->maps < 3)
@@ -181,20 +177,28 @@ static int64_t shape_cubic(legendre_job *job, const cuda_hardware *hardware) {
                      (int64_t)LEGENDRE_CUBIC_WARPS * job->modes.orders);
 }
 
-/* Each tile makes the functions anew, which costs about as much as one more warp's maps. */
-static int64_t tiling_cost(int64_t octets, int32_t warps) {
-    return divide_up(octets, warps) * (warps + 1);
+/* How many octets of maps should share the functions, which cost about as much as one more. The
+ * adjoint's groups grow with its tiles, so on few rings a wide one would be mostly empty. */
+static int32_t choose_octets(const legendre_job *job, bool adjoint) {
+    const int64_t octets = divide_up(job->maps, LEGENDRE_HALF_MAPS);
+    int32_t best = 0;
+    int64_t least = INT64_MAX;
+    for (int32_t tile = 4; tile > 0; tile /= 2) {
+        const int64_t pairs = round_up(job->pair_count, adjoint ? 32 * tile : 32);
+        const int64_t cost = divide_up(octets, tile) * (tile + 1) * pairs;
+        best = cost < least ? tile : best;
+        least = smaller(cost, least);
+    }
+    return best;
 }
 
 /* Gives the copies that would fill the device. It holds fewer warps of the wider kernels. */
 static int64_t shape_halves(legendre_job *job, const cuda_hardware *hardware) {
-    const int64_t octets = divide_up(job->maps, LEGENDRE_HALF_MAPS);
-    int32_t warps = 4;
-    while (warps > 1 && tiling_cost(octets, warps / 2) < tiling_cost(octets, warps))
-        warps /= 2;
-    job->tile_maps = warps * LEGENDRE_HALF_MAPS;
+    const int32_t warps = choose_octets(job, true);
+    job->tile_maps = choose_octets(job, false) * LEGENDRE_HALF_MAPS;
     job->group_pairs = warps * 32;
-    return divide_up(2 * wanted_warps(job->method, hardware) / warps, octets * job->modes.orders);
+    return divide_up(2 * wanted_warps(job->method, hardware) / warps,
+                     divide_up(job->maps, LEGENDRE_HALF_MAPS) * job->modes.orders);
 }
 
 void legendre_choose_kernel(legendre_job *job, const cuda_hardware *hardware, int64_t room_maps) {

@@ -52,6 +52,9 @@ DEVICE_INLINE bool is_polar(const legendre_job &job, const legendre_order &order
 // Of a warp: each row's a and b, and for Reinsch's form its rise and fall in x^2 and in x^2 - 1.
 using StepWindows = double2[3][WARP];
 
+template <int PLAIN>
+struct Form {};
+
 // p[k] for COUNT pairs of each lane; the i-th is `first + i * WARP + lane`.
 //
 // sin(theta)^m underflows, so a tiny p is held times 2^(LIFT depth). While depth > 0 the held value
@@ -95,31 +98,42 @@ class Recurrence {
         return previous_[i];
     }
 
+    // Calls run(form), where the form says how many of a lane's pairs take the plain recurrence.
+    // The more of a loop that is inside, the less the usual form pays for the others.
+    template <typename Run>
+    DEVICE_INLINE void in_its_form(Run run) const {
+        if constexpr (sizeof(Real) == 4)
+            run(Form<COUNT>());
+        else if (plain_ == COUNT)
+            run(Form<COUNT>());
+        else if (COUNT == 1 || plain_ == 0)
+            run(Form<0>());
+        else
+            run(Form<COUNT - 1>());
+    }
+
     // Calls visit(step) at each of the LEGENDRE_CHUNK rows from k.
-    template <typename Visit>
-    DEVICE_INLINE void run_chunk(int k, Visit visit) {
+    template <int PLAIN, typename Visit>
+    DEVICE_INLINE void run_chunk(Form<PLAIN>, int k, Visit visit) {
         if (k % WARP == 0)
             steps_.turn(k, [=](double2 step, double2 *shown) {
                 shown[0] = {step.x, polar_ ? step.y + step.x : step.y};
-                if (sizeof(Real) == 8 && plain_ < COUNT)
+                if (PLAIN < COUNT)
                     find_ratios(k + int(threadIdx.x % WARP), step.x, shown + WARP);
             });
-        if (sizeof(Real) == 4 || plain_ == COUNT)
-            run_steps<COUNT>(steps_.at(k), visit);
-        else if (COUNT == 1 || plain_ == 0)
-            run_steps<0>(steps_.at(k), visit);
-        else
-            run_steps<COUNT - 1>(steps_.at(k), visit);
+        run_steps<PLAIN>(steps_.at(k), visit);
     }
 
     // A whole chunk, to `rows[step * pitch + i * WARP]` in shared memory. The stores come last:
     // among the steps, each would hold back the next read of the constants.
     DEVICE_INLINE void write_chunk(int k, double *rows, int pitch) {
         double values[LEGENDRE_CHUNK][COUNT];
-        run_chunk(k, [&](int step) {
+        in_its_form([&](auto form) {
+            run_chunk(form, k, [&](int step) {
 #pragma unroll
-            for (int i = 0; i < COUNT; i++)
-                values[step][i] = p[i];
+                for (int i = 0; i < COUNT; i++)
+                    values[step][i] = p[i];
+            });
         });
 #pragma unroll
         for (int step = 0; step < LEGENDRE_CHUNK; step++) {
@@ -155,7 +169,7 @@ class Recurrence {
     }
 
     DEVICE_INLINE void skip_chunk(int k) {
-        run_chunk(k, [](int) {});
+        in_its_form([&](auto form) { run_chunk(form, k, [](int) {}); });
         end_chunk();
     }
 

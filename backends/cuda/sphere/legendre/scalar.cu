@@ -32,22 +32,24 @@ __global__ __launch_bounds__(WARP, 12) void scalar_synthesis(ScalarJob scalar_jo
 
     Complex<double> even[COUNT] = {};
     Complex<double> odd[COUNT] = {};
-    for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
-        if (k % WARP == 0 || k == start) {
-            real.turn(k);
-            imaginary.turn(k);
-        }
-        recurrence.run_chunk(k, [&](int step) {
-            const double2 re = real.at(k)[step];
-            const double2 im = imaginary.at(k)[step];
-#pragma unroll
-            for (int i = 0; i < COUNT; i++) {
-                even[i] = even[i] + Complex<double>{re.x, im.x} * recurrence.p[i];
-                odd[i] = odd[i] + Complex<double>{re.y, im.y} * recurrence.p[i];
+    recurrence.in_its_form([&](auto form) {
+        for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
+            if (k % WARP == 0 || k == start) {
+                real.turn(k);
+                imaginary.turn(k);
             }
-        });
-        recurrence.end_chunk();
-    }
+            recurrence.run_chunk(form, k, [&](int step) {
+                const double2 re = real.at(k)[step];
+                const double2 im = imaginary.at(k)[step];
+#pragma unroll
+                for (int i = 0; i < COUNT; i++) {
+                    even[i] = even[i] + Complex<double>{re.x, im.x} * recurrence.p[i];
+                    odd[i] = odd[i] + Complex<double>{re.y, im.y} * recurrence.p[i];
+                }
+            });
+            recurrence.end_chunk();
+        }
+    });
 #pragma unroll
     for (int i = 0; i < COUNT; i++) {
         const int pair = first + i * WARP + int(threadIdx.x);
@@ -88,11 +90,11 @@ DEVICE_INLINE double sum_by_step(double (&sums)[LEGENDRE_CHUNK]) {
     return sums[0];
 }
 
-template <typename Real, int COUNT>
-DEVICE_INLINE double adjoint_chunk(int k, Recurrence<Real, COUNT> &recurrence,
+template <typename Real, int COUNT, int PLAIN>
+DEVICE_INLINE double adjoint_chunk(Form<PLAIN> form, int k, Recurrence<Real, COUNT> &recurrence,
                                    const double (&slots)[COUNT][4]) {
     double sums[LEGENDRE_CHUNK];
-    recurrence.run_chunk(k, [&](int step) {
+    recurrence.run_chunk(form, k, [&](int step) {
         double sum[4];
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {
@@ -134,11 +136,13 @@ __global__ __launch_bounds__(WARP, 12) void scalar_adjoint(ScalarJob scalar_job)
         const int start = recurrence.skip_negligible(order.rows);
         for (int k = 0; fresh && k < start; k += LEGENDRE_CHUNK)
             mixed[k * row_stride] = 0;
-        for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
-            const double before = fresh ? 0 : mixed[k * row_stride];
-            mixed[k * row_stride] = before + adjoint_chunk(k, recurrence, slots);
-            recurrence.end_chunk();
-        }
+        recurrence.in_its_form([&](auto form) {
+            for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
+                const double before = fresh ? 0 : mixed[k * row_stride];
+                mixed[k * row_stride] = before + adjoint_chunk(form, k, recurrence, slots);
+                recurrence.end_chunk();
+            }
+        });
     }
 }
 

@@ -12,6 +12,7 @@ struct TensorJob {
     legendre_job legendre;
     int groups; // that run side by side
     int map_tiles;
+    int knob;
 };
 
 // Each warp sums 32 pairs by QUADS * 4 maps. A is p, with pairs 2g and 2g + 1 in rows g and g + 8.
@@ -27,10 +28,14 @@ __global__ __launch_bounds__(GROUP,
     const int lane = int(threadIdx.x) % WARP;
     const int g = lane / 4;
     const int t = lane % 4;
-    BlockIndex block;
-    const int first_map = block.take(tensor_job.map_tiles) * QUADS * QUAD;
-    const int first = job.pair_count - (block.take(tensor_job.groups) + 1) * GROUP + warp * WARP;
-    const legendre_order order = job.orders[block.rest()];
+    BlockIndex task(blockIdx.x * (GROUP / WARP) + warp);
+    const int early = tensor_job.knob ? task.take(tensor_job.map_tiles) : 0;
+    const int first = job.pair_count - (task.take(tensor_job.groups) + 1) * WARP;
+    const int first_map =
+        (tensor_job.knob ? early : task.take(tensor_job.map_tiles)) * QUADS * QUAD;
+    if (task.rest() >= job.modes.orders)
+        return;
+    const legendre_order order = job.orders[task.rest()];
     if (first + WARP <= order.first_pair)
         return;
 
@@ -272,11 +277,12 @@ TensorKernel choose_kernel(int tile_maps, bool adjoint) {
 } // namespace
 
 cudaError_t legendre_tensor(const legendre_job *job, bool adjoint, cudaStream_t stream) {
-    const int groups = adjoint ? job->copies : int(divide_up(job->pair_count, GROUP));
+    const int groups = adjoint ? job->copies : int(divide_up(job->pair_count, WARP));
     const int map_tiles = int(divide_up(job->maps, job->tile_maps));
     const TensorKernel kernel = job->is_double ? choose_kernel<double>(job->tile_maps, adjoint)
                                                : choose_kernel<float>(job->tile_maps, adjoint);
     const int threads = adjoint && job->tile_maps > QUAD ? job->tile_maps / QUAD * WARP : GROUP;
-    return launch(kernel, int64_t(job->modes.orders) * groups * map_tiles, unsigned(threads),
-                  stream, TensorJob{*job, groups, map_tiles});
+    const int64_t tasks = int64_t(job->modes.orders) * groups * map_tiles;
+    return launch(kernel, adjoint ? tasks : divide_up(tasks, GROUP / WARP), unsigned(threads),
+                  stream, TensorJob{*job, groups, map_tiles, getenv("K_TILES") != nullptr});
 }

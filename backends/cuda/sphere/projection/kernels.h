@@ -54,7 +54,6 @@ typedef struct projection_job {
     int32_t orders; /* the first of the rank's, to which the job keeps */
     int32_t maps;
     bool keeps_sum; /* or else it is left out of the addends */
-    int32_t knob;
     /* Spectra, on the side of the orders. The output may be either of the others. */
     const void *source;
     const void *sum;

@@ -29,16 +29,6 @@ struct Harmonic {
     Rings<Real> d;
 };
 
-// Past the first cache, which the matrices need.
-template <typename Real>
-DEVICE_INLINE Real read_once(const char *address) {
-#ifdef K_CG
-    return __ldcg(reinterpret_cast<const Real *>(address));
-#else
-    return *reinterpret_cast<const Real *>(address);
-#endif
-}
-
 // Pairs are counted from the start of block 0. Where the line's order is negligible, its harmonic
 // is 0 and its values are read from the first pair that has it, so no read waits for a branch.
 template <typename Real, bool SPIN>
@@ -96,7 +86,8 @@ class Line {
 
     DEVICE_INLINE Rings<Real> read(const void *spectra, uint32_t centre) const {
         const char *at = place(static_cast<const char *>(spectra), max(centre, first_centre_));
-        return {read_once<Real>(at + north_), read_once<Real>(at + south_)};
+        return {*reinterpret_cast<const Real *>(at + north_),
+                *reinterpret_cast<const Real *>(at + south_)};
     }
 
     DEVICE_INLINE void write(uint32_t centre, Rings<Real> value) const {
@@ -107,23 +98,16 @@ class Line {
         }
     }
 
-    DEVICE_INLINE void prefetch_pair(const void *spectra, uint32_t centre) const {
-        const char *at = place(static_cast<const char *>(spectra), max(centre, first_centre_));
-        prefetch(at + north_);
-        prefetch(at + south_);
-    }
-
     // The eight lanes of a cell share its entries, and the warp shares the pairs' arrays.
     DEVICE_INLINE void prefetch_constants(int block) const {
         const int64_t row = min(job_.starts[block] + position_, job_.starts[block + 1]);
         prefetch(static_cast<const Complex<Real> *>(job_.table) +
                  (row * PROJECTION_BLOCK + threadIdx.x % 8 * 4) * (SPIN ? 2 : 1));
         const int first = block * PROJECTION_BLOCK + int(threadIdx.x % 2) * (PROJECTION_BLOCK / 2);
-        const unsigned which = threadIdx.x % WARP / 2;
-        prefetch(
-            which < PROJECTION_FACTORS
-                ? static_cast<const void *>(static_cast<const Real *>(job_.factors[which]) + first)
-                : job_.lengths + first);
+        const unsigned which = threadIdx.x / 2 % PROJECTION_FACTORS;
+        prefetch(static_cast<const Real *>(job_.factors[which]) + first);
+        prefetch(which % 2 ? static_cast<const void *>(job_.lengths + first)
+                           : job_.centres + first);
     }
 
     DEVICE_INLINE Rings<Real> mixed(Rings<Real> own) const {

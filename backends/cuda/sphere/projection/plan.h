@@ -24,3 +24,14 @@ int64_t projection_describe_level(const spi_sht_problem *level, const spi_sweep 
 
 int64_t projection_scratch_bytes(const projection_job *job, int64_t maps);
 int64_t projection_matrix_bytes(const spi_sweep *sweep);
+
+/* Up to degree 2 nside, HEALPix's quadrature is poor only near the poles, which the high orders do
+ * not reach. On those orders each iteration multiplies the error by at most 0.06 / nside, as
+ * measured for nside 64 to 512 with both weights. So after `iterations` they are within a tenth of
+ * the contract of their limit, and later iterations can keep to the orders up to `highest_m`. */
+typedef struct projection_settling {
+    int32_t iterations;
+    int32_t highest_m;
+} projection_settling;
+
+projection_settling projection_settle(const spi_sht_problem *level, bool gradient);

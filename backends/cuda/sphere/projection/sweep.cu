@@ -4,7 +4,6 @@
 // block.
 #include "fragments.cuh"
 #include "line.cuh"
-#include <cstdlib>
 
 namespace {
 
@@ -35,24 +34,13 @@ class Sweep {
     template <bool FINISHES>
     DEVICE_INLINE void step(int block, int next_block) {
         line_.enter_block(block);
-        const uint32_t next_centre = job_.centres[next_block * PROJECTION_BLOCK + lane()];
         const Real total_before = total_;
         Columns values[SLICES];
-        if (job_.knob & 1)
-            prefetch_matrix<FINISHES>(next_block);
         read_block<FINISHES>(values);
-        if (job_.knob & 2) {
-            line_.prefetch_pair(job_.sum, next_centre);
-            if (FINISHES)
-                line_.prefetch_pair(job_.source, next_centre);
-        }
-        if (job_.knob & 4) {
-            line_.prefetch_constants(next_block);
-            if (FINISHES)
-                prefetch(scratch(next_block)[0] + lane() * SLICES);
-        }
-        if (job_.knob & 8)
-            prefetch_matrix<FINISHES>(next_block);
+        line_.prefetch_constants(next_block);
+        if (FINISHES)
+            prefetch(scratch(next_block)[0] + lane() * SLICES);
+        prefetch_matrix<FINISHES>(next_block);
         const Real total = (FINISHES ? total_ : total_before) * Real(int(job_.modes.lmax) + 1);
 
         const typename Parts::Matrix *matrix = matrix_of(block, from_equator_);
@@ -97,7 +85,7 @@ class Sweep {
     // The warps of a direction share that.
     template <bool FINISHES>
     DEVICE_INLINE void prefetch_matrix(int block) const {
-        constexpr int LINE = 128 / sizeof(typename Parts::Matrix);
+        constexpr int LINE = CACHE_LINE / sizeof(typename Parts::Matrix);
         const int warps = int(blockDim.x) / WARP / 2;
         const int first = (int(threadIdx.x) - (from_equator_ ? warps * WARP : 0)) * LINE;
 #pragma unroll 1
@@ -246,12 +234,9 @@ __global__ __launch_bounds__(2 * MOST_WARPS<Real, RANK> * WARP,
 }
 
 template <typename Real, int RANK>
-cudaError_t launch_sweeps(projection_job job, cudaStream_t stream) {
+cudaError_t launch_sweeps(const projection_job &job, cudaStream_t stream) {
     const int64_t groups = divide_up(int64_t(job.orders) * job.maps, PROJECTION_CELLS);
-    int64_t warps = smaller(divide_up(groups, job.multiprocessors), MOST_WARPS<Real, RANK>);
-    if (getenv("K_SWEEP"))
-        warps = atoi(getenv("K_SWEEP"));
-    job.knob = getenv("K_PREF") ? atoi(getenv("K_PREF")) : 0;
+    const int64_t warps = smaller(larger(groups / job.multiprocessors, 1), MOST_WARPS<Real, RANK>);
     return launch(job.spin ? sweep_pairs<Real, true, RANK> : sweep_pairs<Real, false, RANK>,
                   divide_up(groups, warps), unsigned(2 * warps * WARP), stream, job);
 }

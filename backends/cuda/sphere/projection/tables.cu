@@ -7,6 +7,25 @@ namespace {
 
 constexpr int MOST_SIZE = 2 * PROJECTION_BLOCK;
 
+// Fills a zeroed row of a step's matrix[from][to], where both count the block's pairs and then the
+// state. A sum is over the other pairs y of value(y) / (x^2 - y^2). The block's own pairs are in
+// the sweep from the pole. `norms` has each node of the cut that is left as its own share.
+DEVICE_INLINE void fill_row(const spi_sweep *sweep, int64_t block, bool from_equator,
+                            const spi_cut *entered, const spi_cut *left, const double *norms,
+                            int from, double *row) {
+    const int64_t first = spi_sweep_first_pair(sweep, block);
+    const int node = from - sweep->block;
+    if (node >= entered->count)
+        return;
+    const int64_t source = node >= 0 ? entered->nodes[from_equator][node] : first + from;
+    if (source < 0)
+        return;
+    for (int to = 0; to < sweep->block && (node >= 0 || !from_equator); to++)
+        if (first + to >= 0 && first + to != source)
+            row[to] = 1 / spi_sweep_gap(sweep, first + to, source);
+    spi_cut_charges(sweep, left, from_equator, norms, source, row + sweep->block);
+}
+
 // A block has one step, and a thread one row of it.
 template <typename Real>
 __global__
@@ -25,7 +44,7 @@ __launch_bounds__(MOST_SIZE) void build_matrices(const __grid_constant__ project
     for (double &entry : rows[own])
         entry = 0;
     __syncthreads();
-    spi_sweep_row(sweep, block, from_equator, entered, left, norms, own, rows[own]);
+    fill_row(sweep, block, from_equator, entered, left, norms, own, rows[own]);
     __syncthreads();
 
     const int slices = (PROJECTION_BLOCK + sweep->rank) / PROJECTION_SLICE;

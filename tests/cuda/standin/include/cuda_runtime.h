@@ -89,10 +89,6 @@ template <typename Value>
 Value __ldg(const Value *from) {
     return *from;
 }
-template <typename Value>
-Value __ldcg(const Value *from) {
-    return *from;
-}
 
 template <typename Vector>
 void __stwb(Vector *to, Vector value) {
