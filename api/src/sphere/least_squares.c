@@ -1,6 +1,6 @@
-/* Conjugate gradients on the normal equations A S a = A map, where A is analysis with the mask and
- * no iteration. A S is symmetric in the product that counts each m above 0 twice, which a cross
- * spectrum gives. Each field has its own step lengths. */
+/* Conjugate gradients on the normal equations A S a = A map, where A is analysis with the mask and,
+ * but for inner_iterations, none. A S is symmetric in the product that counts each m above 0 twice,
+ * which a cross spectrum gives. Each field has its own step lengths. */
 #include "pipeline.h"
 #include "runtime/sized.h"
 
@@ -50,6 +50,16 @@ static geodet_status expect_report(const geodet_array *array, const char *name, 
     return array ? array_expect(array, name, dtype, fields, error) : GEODET_OK;
 }
 
+/* Iterating multiplies both sides by one polynomial in A S, which keeps the solution and needs a
+ * third of the steps. That pays where iterations are cheap and A S is near 1. A count of steps is
+ * defined on the plain equations. */
+static int64_t inner_iterations(const solver *state) {
+    const geodet_sht *plan = state->pipeline.plan;
+    const bool pays = backend_iterates(sphere_of(&plan->engine), &plan->problem) &&
+                      !state->options.mask && 2 * plan->problem.modes.lmax <= 5 * plan->grid.nside;
+    return pays && state->options.iterations == UNTIL_CONVERGED ? 2 : 0;
+}
+
 static geodet_status read_options(solver *state, const geodet_least_squares_options *given,
                                   const shape *fields) {
     spi_error *error = &state->pipeline.error;
@@ -68,7 +78,8 @@ static geodet_status read_options(solver *state, const geodet_least_squares_opti
     if (options->tolerance == 0 && options->iterations == UNTIL_CONVERGED)
         return FAIL_ARGUMENT(error,
                              "tolerance is 0, which no fit reaches; give the iterations too");
-    state->masked = (geodet_analysis_options){sizeof state->masked, 0, options->mask};
+    state->masked =
+        (geodet_analysis_options){sizeof state->masked, inner_iterations(state), options->mask};
     SPI_TRY(expect_report(options->residuals, "residuals", GEODET_FLOAT64, fields, error));
     return expect_report(options->iterations_used, "iterations_used", GEODET_INT64, fields, error);
 }

@@ -130,20 +130,18 @@ static geodet_status iterate(const iteration *run, int count, int unsettled, upd
     return GEODET_OK;
 }
 
-/* Cuts or pads sets to the other level. Those for the full level are added to what is there. */
-static geodet_status change_level(const iteration *run, int to, const void *input, void *output) {
-    const sht_level *levels = run->round->plan->levels;
-    const spi_filter job = {.from = levels[to == SHT_FULL ? SHT_COARSE : SHT_FULL].legendre.given,
-                            .to = levels[to].legendre.given,
-                            .batch = run->round->ring.maps,
-                            .spacing = 1,
-                            .precision = run->round->job->precision,
-                            .input = input,
-                            .scale = 1,
-                            .order_factor = 1,
-                            .addend = to == SHT_FULL ? output : NULL,
-                            .output = output};
-    return sphere_filter(&job, run->round->call);
+/* Between the caller's coefficients and the coarse ones in the scratch, in the round's direction.
+ */
+static geodet_status change_level(const iteration *run) {
+    const sht_round *round = run->round;
+    const level_job job = {.full_modes = round->plan->levels[SHT_FULL].legendre.given,
+                           .coarse_modes = round->plan->levels[SHT_COARSE].legendre.given,
+                           .full = round->coefficients,
+                           .coarse = run->scratch,
+                           .maps = round->ring.maps,
+                           .is_double = round->ring.is_double,
+                           .adds = round->adjoint};
+    return launched(run, projection_change_level(&job, round->call->stream));
 }
 
 /* The coarse level's sum ends at the back, and the full level's at the front. With two levels the
@@ -170,7 +168,7 @@ static geodet_status analyse_round(const sht_round *round, const void *opaque) {
     if (has_coarse)
         SPI_TRY(stages_legendre(round, &parts->legendre[SHT_COARSE], run.scratch, run.back));
     SPI_TRY(stages_legendre(round, &parts->legendre[SHT_FULL], round->coefficients, run.front));
-    return has_coarse ? change_level(&run, SHT_FULL, run.scratch, round->coefficients) : GEODET_OK;
+    return has_coarse ? change_level(&run) : GEODET_OK;
 }
 
 static geodet_status find_source(iteration *run, int level, void *coefficients, void *spectra) {
@@ -190,7 +188,7 @@ static geodet_status backpropagate_round(const sht_round *round, const void *opa
         &run, job->iterations, 0,
         (update){.source = run.front, .sum = run.front, .output = sum, .finishes = !has_coarse}));
     if (has_coarse) {
-        SPI_TRY(change_level(&run, SHT_COARSE, round->coefficients, run.scratch));
+        SPI_TRY(change_level(&run));
         SPI_TRY(find_source(&run, SHT_COARSE, run.scratch, run.back));
         SPI_TRY(iterate(&run, job->coarse_iterations + 1, 1,
                         (update){.source = run.back, .sum = sum, .output = sum, .finishes = true}));

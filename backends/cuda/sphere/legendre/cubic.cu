@@ -6,8 +6,6 @@
 #include "modes.cuh"
 #include "recurrence.cuh"
 
-#include <type_traits>
-
 namespace {
 
 constexpr int WINDOW_CHUNKS = WARP / LEGENDRE_CHUNK;
@@ -39,15 +37,20 @@ DEVICE_INLINE void write_window(Recurrence<Real, COUNT> &recurrence, int k,
         for (int i = 0; i < COUNT; i++)
             functions[place(chunk, i % 2)][i / 2 * WARP + threadIdx.x % WARP] =
                 middle[i % 2][i / 2];
-        recurrence.end_chunk();
     };
-    recurrence.in_its_form([&](auto form) {
-        // Only the usual form is worth its room in the instruction cache.
-        [[maybe_unused]] constexpr int UNROLLED =
-            std::is_same_v<decltype(form), Form<COUNT>> ? WINDOW_CHUNKS : 1;
-#pragma unroll UNROLLED
+    // Only the usual case is worth its room in the instruction cache, and it needs no branch.
+    if (recurrence.is_usual()) {
+#pragma unroll
         for (int chunk = 0; chunk < WINDOW_CHUNKS; chunk++)
+            write_chunk(Form<COUNT>(), chunk);
+        return;
+    }
+    recurrence.in_its_form([&](auto form) {
+#pragma unroll 1
+        for (int chunk = 0; chunk < WINDOW_CHUNKS; chunk++) {
             write_chunk(form, chunk);
+            recurrence.end_chunk();
+        }
     });
 }
 
@@ -167,7 +170,7 @@ __global__ __launch_bounds__(WARPS *WARP, MAPS == 1 ? 3 : 2) void cubic_adjoint(
     __shared__ Functions<COUNT, 4> functions[WARPS];
     __shared__ double parts[2][WARPS][4 * MAPS][WARP];
     const legendre_job &job = cubic_job.legendre;
-    const int warp = int(threadIdx.x) / WARP;
+    const int warp = int(__shfl_sync(ALL_LANES, int(threadIdx.x) / WARP, 0)); // as uniform
     const int lane = int(threadIdx.x) % WARP;
     BlockIndex block;
     const int copy = block.take(job.copies);
@@ -188,15 +191,17 @@ __global__ __launch_bounds__(WARPS *WARP, MAPS == 1 ? 3 : 2) void cubic_adjoint(
         bool matters = false;
         for (int k = 0; k < order.rows; k += WARP, buffer ^= 1) {
             const bool stored = k + own_row() < order.rows;
-            double totals[MAPS];
-#pragma unroll
-            for (int i = 0; i < MAPS; i++)
-                totals[i] = stored && !fresh ? mixed[4 * (k * MAPS + i)] : 0;
+            if (stored && !fresh)
+                prefetch(mixed + 4 * k * MAPS);
             if (live) {
                 write_window<COUNT, 4>(recurrence, k, functions[warp],
                                        [](int chunk, int which) { return 2 * chunk + which; });
                 matters = matters || __any_sync(ALL_LANES, recurrence.matters(0));
             }
+            double totals[MAPS];
+#pragma unroll
+            for (int i = 0; i < MAPS; i++)
+                totals[i] = stored && !fresh ? mixed[4 * (k * MAPS + i)] : 0;
             double sums[2][4] = {}; // a chain for each map, or two to keep the tensor core busy
             if (matters) {
                 __syncwarp();

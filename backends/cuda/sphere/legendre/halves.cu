@@ -14,10 +14,10 @@ struct HalfJob {
     legendre_job legendre;
     int groups; // that run side by side
     int map_tiles;
-    int knob;
 };
 
-// Each warp sums 32 pairs by OCTETS * 8 maps, on its own.
+// Each warp sums 32 pairs by OCTETS * 8 maps, on its own. Neighbours have the same pairs, so a
+// block's warps end together.
 template <typename Functions, int OCTETS>
 __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
                                                     : OCTETS == 2
@@ -29,10 +29,8 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
     const int warp = int(threadIdx.x) / WARP;
     const int lane = int(threadIdx.x) % WARP;
     BlockIndex task(blockIdx.x * SYNTHESIS_WARPS + warp);
-    const int early = half_job.knob ? task.take(half_job.map_tiles) : 0;
+    const int first_map = task.take(half_job.map_tiles) * OCTETS * OCTET + lane / 4;
     const int first = job.pair_count - (task.take(half_job.groups) + 1) * WARP;
-    const int first_map =
-        (half_job.knob ? early : task.take(half_job.map_tiles)) * OCTETS * OCTET + lane / 4;
     if (task.rest() >= job.modes.orders)
         return;
     const legendre_order order = job.orders[task.rest()];
@@ -248,6 +246,5 @@ cudaError_t legendre_halves(const legendre_job *job, bool adjoint, cudaStream_t 
     const auto choose =
         job->spares_float64 ? choose_kernel<PairedFunctions> : choose_kernel<DoubleFunctions>;
     return launch(choose(octets, adjoint), adjoint ? tasks : divide_up(tasks, warps),
-                  unsigned(warps * WARP), stream,
-                  HalfJob{*job, groups, map_tiles, getenv("K_TILES") != nullptr});
+                  unsigned(warps * WARP), stream, HalfJob{*job, groups, map_tiles});
 }

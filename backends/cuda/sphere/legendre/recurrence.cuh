@@ -76,7 +76,7 @@ class Recurrence {
           sine_power_(order.sine_power), polar_(is_polar(job, order, first, COUNT * WARP)) {
         steps_.start(0);
         if (sizeof(Real) == 8)
-            plain_ = count_plain(job, order, first);
+            plain_ = int(__shfl_sync(ALL_LANES, count_plain(job, order, first), 0)); // as uniform
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {
             const int index = first + i * WARP + int(threadIdx.x % WARP);
@@ -110,6 +110,11 @@ class Recurrence {
             run(Form<0>());
         else
             run(Form<COUNT - 1>());
+    }
+
+    // Then the form is Form<COUNT>, and end_chunk does nothing.
+    DEVICE_INLINE bool is_usual() const {
+        return !lifted_ && (sizeof(Real) == 4 || plain_ == COUNT);
     }
 
     // Calls visit(step) at each of the LEGENDRE_CHUNK rows from k.

@@ -12,7 +12,6 @@ struct TensorJob {
     legendre_job legendre;
     int groups; // that run side by side
     int map_tiles;
-    int knob;
 };
 
 // Each warp sums 32 pairs by QUADS * 4 maps. A is p, with pairs 2g and 2g + 1 in rows g and g + 8.
@@ -29,10 +28,8 @@ __global__ __launch_bounds__(GROUP,
     const int g = lane / 4;
     const int t = lane % 4;
     BlockIndex task(blockIdx.x * (GROUP / WARP) + warp);
-    const int early = tensor_job.knob ? task.take(tensor_job.map_tiles) : 0;
+    const int first_map = task.take(tensor_job.map_tiles) * QUADS * QUAD;
     const int first = job.pair_count - (task.take(tensor_job.groups) + 1) * WARP;
-    const int first_map =
-        (tensor_job.knob ? early : task.take(tensor_job.map_tiles)) * QUADS * QUAD;
     if (task.rest() >= job.modes.orders)
         return;
     const legendre_order order = job.orders[task.rest()];
@@ -284,5 +281,5 @@ cudaError_t legendre_tensor(const legendre_job *job, bool adjoint, cudaStream_t 
     const int threads = adjoint && job->tile_maps > QUAD ? job->tile_maps / QUAD * WARP : GROUP;
     const int64_t tasks = int64_t(job->modes.orders) * groups * map_tiles;
     return launch(kernel, adjoint ? tasks : divide_up(tasks, GROUP / WARP), unsigned(threads),
-                  stream, TensorJob{*job, groups, map_tiles, getenv("K_TILES") != nullptr});
+                  stream, TensorJob{*job, groups, map_tiles});
 }

@@ -93,6 +93,19 @@ typedef struct fold_job {
 
 cudaError_t projection_fold(const fold_job *job, cudaStream_t stream);
 
+/* Adds the coarse sets to the full ones, or else cuts them out of those. */
+typedef struct level_job {
+    spi_modes full_modes;
+    spi_modes coarse_modes;
+    void *full;
+    void *coarse;
+    int32_t maps;
+    bool is_double;
+    bool adds;
+} level_job;
+
+cudaError_t projection_change_level(const level_job *job, cudaStream_t stream);
+
 #ifdef __cplusplus
 }
 #endif

@@ -12,6 +12,7 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the names are CUDA's
 #define __global__
+#define __host__
 #define __device__
 #define __grid_constant__
 #define __launch_bounds__(...)
