@@ -15,6 +15,8 @@ target_compile_definitions(test_standin_large_copies PRIVATE ON_STANDIN)
 geodet_add_test(standin.memory SOURCES memory_bound.c workload.c ENVIRONMENT ${standin})
 target_compile_definitions(test_standin_memory PRIVATE LARGEST_NSIDE=64)
 
+geodet_add_test(standin.point-sources SOURCES point_sources.c ARGUMENTS 64 ENVIRONMENT ${standin})
+
 geodet_add_run(standin.spread test_core_spread
   ENVIRONMENT ${standin} GEODET_TEST_ON_CUDA=1 GEODET_CUDA_TENSOR_CORES=0)
 
@@ -44,6 +46,12 @@ add_standin_diff(fallbacks "${through_cufft};GEODET_CUDA_TENSOR_CORES=0" --size 
 # Several groups of ring pairs, values that underflow, and longer transforms in shared memory.
 add_standin_diff(groups ""
   sphere/synthesis/n160/l200/b1/f64 sphere/adjoint/n160/l200/b1/f64 sphere/adjoint/n70/l60/b3/f32)
+# Several tiles of the cubic kernels' degrees, sweeps over several blocks, and orders that settle.
+add_standin_diff(long "" sphere/synthesis/gauss16x64/l1200/m5/s2/b1/f64/dense
+  sphere/adjoint/gauss600x8/l700/m3/b1/f64 sphere/analysis/n90/l269/m80/b1/f32/idefault)
+# With the rows where pairs of floats are hardest pressed: many degrees on the equator.
+add_standin_diff(slow-float64 GEODET_CUDA_SLOW_FLOAT64=1 sphere/adjoint/n8/l16000/m1/b1/f32
+  sphere/synthesis/gauss16x64/l600/b1/f32 sphere/analysis/n8/l23/s2/b9/f32/idefault)
 
 if(NOT TARGET geodet_cuda)
   return()
@@ -51,6 +59,7 @@ endif()
 find_package(CUDAToolkit REQUIRED)
 geodet_add_run(gpu.early-starts "${CMAKE_CURRENT_SOURCE_DIR}/early_starts.sh"
   "${CUDAToolkit_BIN_DIR}/cuobjdump" $<TARGET_FILE:geodet_cuda> LABELS gpu)
+geodet_add_run(gpu.point-sources test_standin_point_sources 1024 LABELS gpu)
 geodet_add_run(gpu.threads test_standin_threads LABELS gpu)
 geodet_add_run(gpu.threads-cufft test_standin_threads LABELS gpu ENVIRONMENT ${through_cufft})
 geodet_add_test(gpu.large-copies SOURCES large_copies.c LABELS gpu)

@@ -33,8 +33,9 @@ static void an_old_driver_is_named(void) {
 }
 
 static void bad_variables_are_named(void) {
-    const char *names[] = {"GEODET_CUDA_SHARED_KB", "GEODET_CUDA_TENSOR_CORES"};
-    for (int i = 0; i < 2; i++) {
+    const char *names[] = {"GEODET_CUDA_SHARED_KB", "GEODET_CUDA_TENSOR_CORES",
+                           "GEODET_CUDA_SLOW_FLOAT64"};
+    for (int i = 0; i < 3; i++) {
         setenv(names[i], "some", 1);
         EXPECT_ERROR(try_plan("cuda", 2, NULL), GEODET_ERROR_ARGUMENT, names[i]);
         unsetenv(names[i]);

@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+import torch
 
 import geodet
 from geodet import sphere
@@ -173,6 +174,16 @@ def test_least_squares_recovers_a_band_limited_map_and_reports_on_noise(convert)
     assert ((iterations > 2) & (iterations < 30)).all()
     assert sphere.least_squares(maps[0], lmax=64, iterations=2).iterations == 2
     assert sphere.least_squares(maps[0], lmax=64, tolerance=1e-3).iterations < iterations[0]
+
+
+@pytest.mark.parametrize("spin", [0, 2])
+def test_iterating_inside_least_squares_saves_steps_and_keeps_the_fit(device, spin):
+    maps = torch.tensor(np.stack([random_maps(16), random_maps(16)[::-1]]), device=device)
+    options = {"lmax": 40, "spin": spin}
+    fit = sphere.least_squares(maps, **options)
+    plain = sphere.least_squares(maps, iterations=200, **options)
+    assert (2 * fit.iterations <= plain.iterations + 1).all()
+    assert (fit.coefficients - plain.coefficients).norm() < 1e-11 * plain.coefficients.norm()
 
 
 def test_least_squares_takes_fields_whose_squares_leave_float64(convert):

@@ -50,6 +50,8 @@ const case_row spread_rows[] = {
     {SPREAD "analysis/{gauss16x30,equiangular17x33}/l9/s1/b2/f32/dense/i1/masks", false},
     {SPREAD "analysis/n8/l3n-1/b2/f{64,32}{,/dense}/idefault/mask{,/gradient}", false},
     {SPREAD "{synthesis,adjoint}/n8/l4n-2/m2n/b2/f32/drop", false},
+    {SPREAD "analysis/{n40/l3n-1/s2,n90/l3n-1}/b1/f{64,32}/idefault{,/gradient}", false},
+    {SPREAD "{synthesis,adjoint}/n64/l400/s1/b1/f64", false},
     {SPREAD "synthesis/n128/l2n/b1/f64", false},
     {SPREAD "analysis/n128/l2n/b1/f32/i1/mask", false},
     {NULL, false},

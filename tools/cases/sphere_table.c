@@ -80,6 +80,7 @@ const case_row sphere_rows[] = {
     {BOTH_WAYS "n5/l14/m{0,1,6}/s2/b{2,9}/f64/dense/table0/unaligned/nophase", false},
     {ANALYSIS "n4/l2n/s{1,2}/b{1,5}/f{64,32}/i2/{mask,masks}{,/gradient}", false},
     {BOTH_WAYS "n{48,127}/l3n-1/s{1,2}/b{1,17}/f{64,32}", false},
+    {BOTH_WAYS "gauss16x64/l1200/m5{,/s2}/b1/f{64,32}{,/dense}", false},
     {BOTH_WAYS "n{256,512}/l3n-1/s{2,4}/b1/f{64,32}", false},
 
     /* Other grids: with and without poles and an equator, and every way to transform a ring. */

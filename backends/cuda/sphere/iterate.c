@@ -28,10 +28,10 @@ static schedule make_schedule(const sht_plan *plan, int64_t batch) {
     made.scratch = add_part(&made.rest, larger(larger(spectra_bytes, coarse_bytes), swept_bytes));
     made.back = add_part(&made.rest, spectra_bytes);
     made.bytes = made.rest + stages_ring_bytes(plan);
-    const int64_t starts[] = {made.scratch + round_up(coarse_bytes, SPI_WORKSPACE_ALIGNMENT),
-                              made.rest};
+    const int64_t full_start = made.scratch + round_up(coarse_bytes, SPI_WORKSPACE_ALIGNMENT);
     for (int level = 0; level < plan->level_count; level++) {
-        made.legendre[level] = stages_schedule_legendre(plan, level, maps, starts[level]);
+        made.legendre[level] =
+            stages_schedule_legendre(plan, level, maps, level == SHT_FULL ? full_start : made.rest);
         const int64_t swept_end =
             made.rest + tables_projection_bytes(&plan->levels[level].projection);
         made.bytes = larger(made.bytes, larger(made.legendre[level].end, swept_end));

@@ -9,6 +9,7 @@
 namespace {
 
 constexpr int WINDOW_CHUNKS = WARP / LEGENDRE_CHUNK;
+constexpr int64_t PARTS = 4; // of a map, in a row
 constexpr int WARPS = LEGENDRE_CUBIC_WARPS;
 
 struct CubicJob {
@@ -90,7 +91,7 @@ __global__ __launch_bounds__(WARP,
 #pragma unroll
         for (int i = 0; i < 4 * MAPS; i++)
             numbers[i % MAPS][i / MAPS] =
-                k + own_row() < order.rows ? mixed[4 * (k * MAPS + i)] : 0;
+                k + own_row() < order.rows ? mixed[PARTS * (k * MAPS + i)] : 0;
         write_window<COUNT, 2>(recurrence, k, functions,
                                [](int chunk, int which) { return which * WINDOW_CHUNKS + chunk; });
         matters = matters || __any_sync(ALL_LANES, recurrence.matters(0));
@@ -123,7 +124,7 @@ __global__ __launch_bounds__(WARP,
         }
         __syncwarp();
         for (int pair = lane; pair < COUNT * WARP; pair += WARP) {
-            const auto *both = reinterpret_cast<const double2 *>(parts) + 2 * pair;
+            const auto *both = reinterpret_cast<const double2 *>(parts + PARTS * pair);
             if (first + pair >= order.first_pair)
                 PairSpectrum<Real>(job, first + pair, order)
                     .store(map, {both[0].x, both[1].x}, {both[0].y, both[1].y});
@@ -192,7 +193,7 @@ __global__ __launch_bounds__(WARPS *WARP, MAPS == 1 ? 3 : 2) void cubic_adjoint(
         for (int k = 0; k < order.rows; k += WARP, buffer ^= 1) {
             const bool stored = k + own_row() < order.rows;
             if (stored && !fresh)
-                prefetch(mixed + 4 * k * MAPS);
+                prefetch(mixed + PARTS * k * MAPS);
             if (live) {
                 write_window<COUNT, 4>(recurrence, k, functions[warp],
                                        [](int chunk, int which) { return 2 * chunk + which; });
@@ -201,7 +202,7 @@ __global__ __launch_bounds__(WARPS *WARP, MAPS == 1 ? 3 : 2) void cubic_adjoint(
             double totals[MAPS];
 #pragma unroll
             for (int i = 0; i < MAPS; i++)
-                totals[i] = stored && !fresh ? mixed[4 * (k * MAPS + i)] : 0;
+                totals[i] = stored && !fresh ? mixed[PARTS * (k * MAPS + i)] : 0;
             double sums[2][4] = {}; // a chain for each map, or two to keep the tensor core busy
             if (matters) {
                 __syncwarp();
@@ -225,7 +226,7 @@ __global__ __launch_bounds__(WARPS *WARP, MAPS == 1 ? 3 : 2) void cubic_adjoint(
 #pragma unroll
             for (int i = 0; i < MAPS; i++)
                 if (stored)
-                    mixed[4 * (k * MAPS + i)] = totals[i];
+                    mixed[PARTS * (k * MAPS + i)] = totals[i];
         }
     }
 }

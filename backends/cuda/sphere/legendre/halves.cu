@@ -16,6 +16,28 @@ struct HalfJob {
     int map_tiles;
 };
 
+// `sums` is [octet][parity][8 pairs][C].
+template <int OCTETS>
+DEVICE_INLINE void store_sums(const legendre_job &job, const legendre_order &order, int first,
+                              int first_map, const float (&sums)[OCTETS][2][4][4]) {
+#pragma unroll
+    for (int i = 0; i < 8; i++) {
+        const int pair = first + i / 2 * 8 + int(threadIdx.x % 4) * 2 + i % 2;
+        if (pair < order.first_pair)
+            continue;
+        const PairSpectrum<float> spectrum(job, pair, order);
+#pragma unroll
+        for (int octet = 0; octet < OCTETS; octet++) {
+            const auto sum = [&](int parity) {
+                return Complex<float>{sums[octet][parity][i / 2][i % 2],
+                                      sums[octet][parity][i / 2][i % 2 + 2]};
+            };
+            if (first_map + octet * OCTET < job.maps)
+                spectrum.store_rings(first_map + octet * OCTET, sum(0) + sum(1), sum(0) - sum(1));
+        }
+    }
+}
+
 // Each warp sums 32 pairs by OCTETS * 8 maps, on its own. Neighbours have the same pairs, so a
 // block's warps end together.
 template <typename Functions, int OCTETS>
@@ -66,7 +88,7 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
     const bool looks_ahead = ahead_octet < OCTETS && first_map + ahead_octet * OCTET < job.maps;
     const int64_t ahead = half_cell(job, 1, lane / 4 % 2, ahead_octet * OCTET);
 
-    float sums[OCTETS][2][4][4] = {}; // [parity][8 pairs][C]
+    float sums[OCTETS][2][4][4] = {};
     for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
         write_chunk(functions, k, planes[warp], lane);
         __syncwarp();
@@ -97,23 +119,7 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
             fetch(octet, k + LEGENDRE_CHUNK);
         }
     }
-
-#pragma unroll
-    for (int i = 0; i < 8; i++) {
-        const int pair = first + i / 2 * 8 + lane % 4 * 2 + i % 2;
-        if (pair < order.first_pair)
-            continue;
-        const PairSpectrum<float> spectrum(job, pair, order);
-#pragma unroll
-        for (int octet = 0; octet < OCTETS; octet++) {
-            const auto sum = [&](int parity) {
-                return Complex<float>{sums[octet][parity][i / 2][i % 2],
-                                      sums[octet][parity][i / 2][i % 2 + 2]};
-            };
-            if (first_map + octet * OCTET < job.maps)
-                spectrum.store_rings(first_map + octet * OCTET, sum(0) + sum(1), sum(0) - sum(1));
-        }
-    }
+    store_sums(job, order, first, first_map, sums);
 }
 
 // A of the adjoint: north + south and north - south of 8 maps, in slices of 16 pairs.

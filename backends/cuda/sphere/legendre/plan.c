@@ -181,7 +181,7 @@ static int64_t shape_cubic(legendre_job *job, const cuda_hardware *hardware) {
  * adjoint's groups grow with its tiles, so on few rings a wide one would be mostly empty. */
 static int32_t choose_octets(const legendre_job *job, bool adjoint) {
     const int64_t octets = divide_up(job->maps, LEGENDRE_HALF_MAPS);
-    int32_t best = 0;
+    int32_t best = 1;
     int64_t least = INT64_MAX;
     for (int32_t tile = 4; tile > 0; tile /= 2) {
         const int64_t pairs = round_up(job->pair_count, adjoint ? 32 * tile : 32);

@@ -102,7 +102,7 @@ class Line {
     DEVICE_INLINE void prefetch_constants(int block) const {
         const int64_t row = min(job_.starts[block] + position_, job_.starts[block + 1]);
         prefetch(static_cast<const Complex<Real> *>(job_.table) +
-                 (row * PROJECTION_BLOCK + threadIdx.x % 8 * 4) * (SPIN ? 2 : 1));
+                 (row * PROJECTION_BLOCK + int(threadIdx.x % 8 * 4)) * (SPIN ? 2 : 1));
         const int first = block * PROJECTION_BLOCK + int(threadIdx.x % 2) * (PROJECTION_BLOCK / 2);
         const unsigned which = threadIdx.x / 2 % PROJECTION_FACTORS;
         prefetch(static_cast<const Real *>(job_.factors[which]) + first);
@@ -158,7 +158,8 @@ class Line {
 
     template <typename Byte>
     DEVICE_INLINE Byte *place(Byte *spectra, uint32_t centre) const {
-        return spectra + uint64_t(centre) * (uint32_t(job_.maps) * uint32_t(sizeof(Complex<Real>)));
+        const uint32_t stride = uint32_t(job_.maps) * uint32_t(sizeof(Complex<Real>));
+        return spectra + uint64_t(centre) * stride;
     }
 
     DEVICE_INLINE static Rings<Real> mixed(Rings<Real> own, Real sign) {

@@ -9,8 +9,8 @@ static spi_cut choose_cut(const spi_sweep *sweep, int64_t cut, double enough) {
     spi_cut made = {0};
     if (cut <= 0 || cut >= sweep->pair_count)
         return made;
-    int64_t pairs[2][SPI_MOST_CANDIDATES];
-    double sizes[2][SPI_MOST_CANDIDATES];
+    int64_t pairs[2][SPI_MOST_CANDIDATES] = {0};
+    double sizes[2][SPI_MOST_CANDIDATES] = {0};
     int counts[2] = {0, 0};
     for (int side = 0; side < 2; side++) {
         const int64_t room = side ? sweep->pair_count - cut : cut;

@@ -1,5 +1,4 @@
-#include "plan.h"
-
+/* Making and destroying a plan. */
 #include "runtime/device.h"
 #include "runtime/runtime.h"
 #include "spread_plan.h"
