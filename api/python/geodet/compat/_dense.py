@@ -46,11 +46,16 @@ class DenseTransform(torch.nn.Module):
         """From our coefficients to the peer's, or back if `power` is -1."""
         if self.norm == "ortho" and not self._spin:
             return sets
-        factors = torch.ones(self.lmax, dtype=torch.float64, device=sets.device)
+        # In few steps, since on a GPU their launches can take longer than the transform.
+        shape = (2, self.lmax) if self._spin else (self.lmax,)
+        narrow = sets.dtype == torch.complex64 and self.norm != "schmidt"
+        factors = torch.ones(
+            shape, dtype=torch.float32 if narrow else torch.float64, device=sets.device
+        )
         if self.norm == "schmidt":
-            factors = (2 * factors.cumsum(0) - 1) ** (-power / 2)
+            factors = (2 * factors.cumsum(-1) - 1) ** (-power / 2)
         if self._spin:
-            factors = torch.stack([factors, -factors])
+            factors[1].neg_()
         scale = 1.0 if self.norm == "ortho" else (4 * math.pi) ** (power / 2)
         converted: Tensor = sphere.filter(
             sets, factors, scale=scale, root_power=-power * self._spin, layout="dense"

@@ -82,12 +82,6 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
     for (int octet = 0; octet < OCTETS; octet++)
         fetch(octet, start);
 
-    // The next chunk's reads have too little time to miss the cache, so a lane fetches one line of
-    // the chunk after it: of a parity, an octet and two of its maps.
-    const int ahead_octet = lane % 4;
-    const bool looks_ahead = ahead_octet < OCTETS && first_map + ahead_octet * OCTET < job.maps;
-    const int64_t ahead = half_cell(job, 1, lane / 4 % 2, ahead_octet * OCTET);
-
     float sums[OCTETS][2][4][4] = {};
     for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
         write_chunk(functions, k, planes[warp], lane);
@@ -99,10 +93,6 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
         __syncwarp();
         cells += half_cell(job, 1, 0, 0);
         scales += job.maps;
-        if (looks_ahead && k + 2 * LEGENDRE_CHUNK < order.rows) {
-            prefetch(cells + ahead);
-            prefetch(scales + job.maps);
-        }
 #pragma unroll
         for (int octet = 0; octet < OCTETS; octet++) {
 #pragma unroll

@@ -53,9 +53,9 @@ __global__ __launch_bounds__(GROUP,
     for (int quad = 0; quad < QUADS; quad++)
         fetch(quad, start);
 
-    // The next chunk's reads have too little time to miss the cache, so a lane fetches one line of
-    // the chunk after it.
-    const int ahead_map = g / 2 < QUADS ? first_map + g / 2 * QUAD : INT_MAX;
+    // In a wide tile the next chunk's reads have too little time to miss the cache, so a lane
+    // fetches one line of the chunk after it.
+    const int ahead_map = first_map + g / 2 * QUAD;
     const int64_t ahead = (LEGENDRE_CHUNK + g % 2 * 4) * row_stride + (g / 2 * 2 * QUAD - g);
 
     double even[2][QUADS][4] = {};
@@ -75,7 +75,7 @@ __global__ __launch_bounds__(GROUP,
         }
         __syncwarp();
         mixed += LEGENDRE_CHUNK * row_stride;
-        if (k + 2 * LEGENDRE_CHUNK < order.rows && ahead_map < job.maps)
+        if (QUADS == 4 && k + 2 * LEGENDRE_CHUNK < order.rows && ahead_map < job.maps)
             prefetch(mixed + ahead);
 #pragma unroll
         for (int quad = 0; quad < QUADS; quad++) {
