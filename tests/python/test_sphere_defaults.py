@@ -147,6 +147,13 @@ def test_also_where_the_pixels_miss_some_coefficients_altogether(convert, grid, 
         sphere.least_squares(maps, grid, lmax=15, mask=None if keep is None else convert(keep))
 
 
+def test_the_lmax_that_it_advises_converges():
+    maps = random_maps(64).astype(np.float32)
+    with pytest.raises(geodet.ConvergenceError, match="lower lmax to 160 or less, or give"):
+        sphere.least_squares(maps)
+    assert sphere.least_squares(maps, lmax=160).iterations < 10
+
+
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 @pytest.mark.parametrize(
     "call",

@@ -8,8 +8,7 @@
 
 #include <float.h>
 #include <math.h>
-
-#define ADVICE "lower lmax, keep more pixels, or give the iterations to accept that"
+#include <stdio.h>
 
 enum { UNTIL_CONVERGED = -1, MOST_ITERATIONS = 2000 };
 
@@ -168,6 +167,24 @@ static bool has_converged(const solver *state, const field_state *field) {
            !is_too_weak(state, field, sqrt(field->square / field->first_square));
 }
 
+typedef struct advice {
+    char text[128];
+} advice;
+
+static advice advise(const solver *state) {
+    const geodet_sht *plan = state->pipeline.plan;
+    const int64_t resolved =
+        plan->grid.nside ? 5 * plan->grid.nside / 2 : geodet_grid_lmax(&plan->grid);
+    char target[40] = "";
+    if (plan->problem.modes.lmax > resolved)
+        (void)snprintf(target, sizeof target, " to %" PRId64 " or less", resolved);
+    advice made;
+    (void)snprintf(made.text, sizeof made.text,
+                   "lower lmax%s,%s or give the iterations to accept that", target,
+                   state->options.mask ? " keep more pixels," : "");
+    return made;
+}
+
 static geodet_status expect_progress(solver *state) {
     const geodet_dtype precision = state->pipeline.plan->problem.precision;
     const double rounding = precision == GEODET_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
@@ -175,13 +192,12 @@ static geodet_status expect_progress(solver *state) {
         const field_state *field = &state->states[i];
         const bool weak = is_too_weak(state, field, rounding);
         if (weak || (!field->done && field->iterations == MOST_ITERATIONS))
-            return SPI_FAIL(
-                &state->pipeline.error, GEODET_ERROR_CONVERGENCE,
-                "field %" PRId64 " did not converge: after %" PRId64
-                " iterations its residual is %.1e and the condition number at least "
-                "%.1e, so the kept pixels hardly determine the coefficients in %s; " ADVICE,
-                i, field->iterations, sqrt(field->square / field->first_square), 1 / field->weakest,
-                geodet_dtype_name(precision));
+            return SPI_FAIL(&state->pipeline.error, GEODET_ERROR_CONVERGENCE,
+                            "field %" PRId64 " did not converge: after %" PRId64
+                            " iterations its residual is %.1e and the condition number at least "
+                            "%.1e, so the kept pixels hardly determine the coefficients in %s; %s",
+                            i, field->iterations, sqrt(field->square / field->first_square),
+                            1 / field->weakest, geodet_dtype_name(precision), advise(state).text);
     }
     return GEODET_OK;
 }
@@ -311,9 +327,9 @@ static geodet_status expect_determined(solver *state) {
         if (field->product > state->options.tolerance * field->first_square)
             return SPI_FAIL(&state->pipeline.error, GEODET_ERROR_CONVERGENCE,
                             "field %" PRId64 " did not converge: a fit of known coefficients is "
-                            "off by %.1e, so the kept pixels do not determine them in %s; " ADVICE,
+                            "off by %.1e, so the kept pixels do not determine them in %s; %s",
                             i, sqrt(field->product / field->first_square),
-                            geodet_dtype_name(plan->problem.precision));
+                            geodet_dtype_name(plan->problem.precision), advise(state).text);
     }
     return GEODET_OK;
 }

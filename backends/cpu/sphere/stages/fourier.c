@@ -177,20 +177,22 @@ static void reverse_bins(const ring_work *work, number *bins) {
     }
 }
 
-/* One field's lanes are wider than the spectra of a plan in float32. */
+/* One field's lanes are wider than the spectra of a plan in float32. Those then hold the bins over
+ * the ring's length, so that what fits in a pixel fits there. */
 INLINE void use_spectra_as(const ring_work *work, int line, real *restrict bins, bool narrow) {
     const int64_t count = work->ring->length * 2 * LANES;
     const int64_t first = work->ring->north * work->group->plan->lines * 2 * LANES + line * count;
     float *restrict floats = (float *)work->group->spectra + (narrow ? first : 0);
     real *restrict reals = (real *)work->group->spectra + (narrow ? 0 : first);
     const spectra_use use = work->group->fourier.spectra;
-    const real weight = weight_of(work);
+    const real unit = narrow ? (real)work->ring->length : 1;
+    const real weight = weight_of(work) * unit;
     if (use == SPECTRA_RECALL) {
         for (int64_t i = 0; i < count; i++)
             bins[i] += weight * (narrow ? (real)floats[i] : reals[i]);
     } else if (narrow) {
         for (int64_t i = 0; i < count; i++)
-            floats[i] = (float)(use == SPECTRA_ADD ? (real)floats[i] + bins[i] : bins[i]);
+            floats[i] = (float)((use == SPECTRA_ADD ? (real)floats[i] : 0) + bins[i] * (1 / unit));
     } else {
         for (int64_t i = 0; i < count; i++)
             reals[i] = use == SPECTRA_ADD ? reals[i] + bins[i] : bins[i];

@@ -38,10 +38,13 @@ template <>
 struct Fragments<float> {
     using Matrix = float4;
 
+    // On the low parts, which would otherwise be subnormal in small data.
+    static constexpr float LOW_SCALE = 0x1p11F;
+
     DEVICE_INLINE static Matrix matrix(double first, double second) {
         const float high[] = {split_float(float(first)).high, split_float(float(second)).high};
-        return {high[0], high[1], split_float(float(first - high[0])).high,
-                split_float(float(second - high[1])).high};
+        return {high[0], high[1], split_float(float(first - high[0]) * LOW_SCALE).high,
+                split_float(float(second - high[1]) * LOW_SCALE).high};
     }
 
     struct Values {
@@ -52,7 +55,7 @@ struct Fragments<float> {
             for (int i = 0; i < 4; i++) {
                 const SplitFloat parts = split_float(c[i % 2 * 2 + i / 2]);
                 high[i] = parts.high;
-                low[i] = parts.low;
+                low[i] = parts.low * LOW_SCALE;
             }
         }
     };
@@ -69,7 +72,7 @@ struct Fragments<float> {
         DEVICE_INLINE void finish() {
 #pragma unroll
             for (int i = 0; i < 4; i++)
-                c[i] += small[i];
+                c[i] = fmaf(small[i], 1 / LOW_SCALE, c[i]);
         }
     };
 };

@@ -24,6 +24,8 @@ class Sweep {
     using Sums = typename Parts::Sums[2];
     static constexpr int STATE = RANK / PROJECTION_SLICE;
     static constexpr int SIZE = SLICES + STATE;
+    // On the values. It makes up for Q, which would take small float32 data below the normal range.
+    static constexpr Real LIFT = sizeof(Real) == 4 ? 64 : 1;
 
   public:
     DEVICE_INLINE Sweep(const projection_job &job, int group, bool from_equator,
@@ -135,7 +137,7 @@ class Sweep {
 #pragma unroll
             for (int i = 0; i < 2; i++) {
                 const Rings<Real> own = read[slice][i];
-                const Rings<Real> value = line_.mixed(own);
+                const Rings<Real> value = line_.mixed({own.north * LIFT, own.south * LIFT});
 #pragma unroll
                 for (int which = 0; which < 2; which++) {
                     const Rings<Real> &function = which ? harmonics[i].d : harmonics[i].q;
@@ -191,7 +193,7 @@ class Sweep {
 #pragma unroll
         for (int i = 0; i < 2; i++) {
             const Rings<Real> own = line_.unmixed(image.at[i]);
-            const Real factor = weights.at[i] * Real(SPIN ? -0.5 : -1);
+            const Real factor = weights.at[i] * (Real(SPIN ? -0.5 : -1) / LIFT);
             line_.write(centres.at[i], {fma(factor, own.north, addends.at[i].north),
                                         fma(factor, own.south, addends.at[i].south)});
         }
