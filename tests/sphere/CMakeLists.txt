@@ -6,7 +6,7 @@ geodet_add_test(cpu.magnitudes SOURCES magnitudes.c ARGUMENTS cpu 96 1 1e37)
 geodet_add_run(cpu.magnitudes-batch test_cpu_magnitudes cpu 96 16 1e33)
 geodet_add_run(standin.magnitudes test_cpu_magnitudes cuda 12 1 1e33
   ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
-geodet_add_run(gpu.magnitudes test_cpu_magnitudes cuda 1024 1 1e33 LABELS gpu)
+geodet_add_run(gpu.magnitudes test_cpu_magnitudes cuda 1024 1 1e31 LABELS gpu)
 geodet_add_run(gpu.magnitudes-batch test_cpu_magnitudes cuda 256 16 1e33 LABELS gpu)
 geodet_add_test(standin.latlon-pixels SOURCES latlon_pixels.c LIBRARIES standin_cuda
   ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")

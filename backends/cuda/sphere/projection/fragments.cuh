@@ -12,6 +12,7 @@ struct Fragments;
 template <>
 struct Fragments<double> {
     using Matrix = double2;
+    static constexpr double LIFT = 1;
 
     DEVICE_INLINE static Matrix matrix(double first, double second) { return {first, second}; }
 
@@ -38,7 +39,9 @@ template <>
 struct Fragments<float> {
     using Matrix = float4;
 
-    // On the low parts, which would otherwise be subnormal in small data.
+    // These keep small data from turning subnormal. One is on the values and the state, where it
+    // makes up for Q, and the matrices take it off again. The other is on the low parts.
+    static constexpr float LIFT = 64;
     static constexpr float LOW_SCALE = 0x1p11F;
 
     DEVICE_INLINE static Matrix matrix(double first, double second) {

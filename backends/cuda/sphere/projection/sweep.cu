@@ -24,8 +24,6 @@ class Sweep {
     using Sums = typename Parts::Sums[2];
     static constexpr int STATE = RANK / PROJECTION_SLICE;
     static constexpr int SIZE = SLICES + STATE;
-    // On the values. It makes up for Q, which would take small float32 data below the normal range.
-    static constexpr Real LIFT = sizeof(Real) == 4 ? 64 : 1;
 
   public:
     DEVICE_INLINE Sweep(const projection_job &job, int group, bool from_equator,
@@ -43,7 +41,8 @@ class Sweep {
         if (FINISHES)
             prefetch(scratch(next_block)[0] + lane() * SLICES);
         prefetch_matrix<FINISHES>(next_block);
-        const Real total = (FINISHES ? total_ : total_before) * Real(int(job_.modes.lmax) + 1);
+        const Real total =
+            (FINISHES ? total_ : total_before) * (Real(int(job_.modes.lmax) + 1) / Parts::LIFT);
 
         const typename Parts::Matrix *matrix = matrix_of(block, from_equator_);
 #pragma unroll
@@ -137,13 +136,14 @@ class Sweep {
 #pragma unroll
             for (int i = 0; i < 2; i++) {
                 const Rings<Real> own = read[slice][i];
-                const Rings<Real> value = line_.mixed({own.north * LIFT, own.south * LIFT});
+                const Rings<Real> value = line_.mixed(own);
+                const Rings<Real> lifted = {value.north * Parts::LIFT, value.south * Parts::LIFT};
 #pragma unroll
                 for (int which = 0; which < 2; which++) {
                     const Rings<Real> &function = which ? harmonics[i].d : harmonics[i].q;
-                    const Real north = function.north * value.north;
-                    columns[which][i] = fma(function.south, value.south, north);
-                    columns[which][i + 2] = x.at[i] * fma(-function.south, value.south, north);
+                    const Real north = function.north * lifted.north;
+                    columns[which][i] = fma(function.south, lifted.south, north);
+                    columns[which][i + 2] = x.at[i] * fma(-function.south, lifted.south, north);
                 }
                 sum += columns[0][i];
                 const Real kept = job_.keeps_sum ? 1 : 0;
@@ -193,7 +193,7 @@ class Sweep {
 #pragma unroll
         for (int i = 0; i < 2; i++) {
             const Rings<Real> own = line_.unmixed(image.at[i]);
-            const Real factor = weights.at[i] * (Real(SPIN ? -0.5 : -1) / LIFT);
+            const Real factor = weights.at[i] * Real(SPIN ? -0.5 : -1);
             line_.write(centres.at[i], {fma(factor, own.north, addends.at[i].north),
                                         fma(factor, own.south, addends.at[i].south)});
         }
@@ -213,7 +213,7 @@ __global__ __launch_bounds__(2 * MOST_WARPS<Real, RANK> * WARP,
                              1) void sweep_pairs(const __grid_constant__ projection_job job) {
     __shared__ BlockValues<Real> stashes[2 * MOST_WARPS<Real, RANK>];
     const int warps = int(blockDim.x) / WARP / 2;
-    const int warp = int(__shfl_sync(ALL_LANES, int(threadIdx.x) / WARP, 0));
+    const int warp = uniform_warp();
     const bool from_equator = warp >= warps;
     const int group = int(blockIdx.x) * warps + (from_equator ? warp - warps : warp);
     const int position = group * PROJECTION_CELLS / job.maps;
@@ -238,7 +238,8 @@ __global__ __launch_bounds__(2 * MOST_WARPS<Real, RANK> * WARP,
 template <typename Real, int RANK>
 cudaError_t launch_sweeps(const projection_job &job, cudaStream_t stream) {
     const int64_t groups = divide_up(int64_t(job.orders) * job.maps, PROJECTION_CELLS);
-    const int64_t warps = smaller(larger(groups / job.multiprocessors, 1), MOST_WARPS<Real, RANK>);
+    const int64_t warps =
+        smaller(larger(divide_up(groups, job.multiprocessors), 2), MOST_WARPS<Real, RANK>);
     return launch(job.spin ? sweep_pairs<Real, true, RANK> : sweep_pairs<Real, false, RANK>,
                   divide_up(groups, warps), unsigned(2 * warps * WARP), stream, job);
 }

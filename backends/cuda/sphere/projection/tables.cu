@@ -53,7 +53,8 @@ __launch_bounds__(MOST_SIZE) void build_matrices(const __grid_constant__ project
     for (int i = own; i < slices * slices * WARP; i += MOST_SIZE) {
         const int from = i / WARP % slices * PROJECTION_SLICE + i % 4 * 2;
         const int to = i / WARP / slices * PROJECTION_SLICE + i % WARP / 4;
-        matrix[i] = Fragments<Real>::matrix(rows[from][to], rows[from + 1][to]);
+        const double scale = to < PROJECTION_BLOCK ? 1.0 / Fragments<Real>::LIFT : 1;
+        matrix[i] = Fragments<Real>::matrix(scale * rows[from][to], scale * rows[from + 1][to]);
     }
 }
 
