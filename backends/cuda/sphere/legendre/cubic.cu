@@ -171,7 +171,7 @@ __global__ __launch_bounds__(WARPS *WARP, MAPS == 1 ? 3 : 2) void cubic_adjoint(
     __shared__ Functions<COUNT, 4> functions[WARPS];
     __shared__ double parts[2][WARPS][4 * MAPS][WARP];
     const legendre_job &job = cubic_job.legendre;
-    const int warp = int(__shfl_sync(ALL_LANES, int(threadIdx.x) / WARP, 0)); // as uniform
+    const int warp = uniform_warp();
     const int lane = int(threadIdx.x) % WARP;
     BlockIndex block;
     const int copy = block.take(job.copies);

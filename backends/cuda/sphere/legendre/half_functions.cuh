@@ -60,9 +60,9 @@ class DoubleFunctions {
         const Share *shares = shares_.chunk(k);
         recurrence_.run_chunk(Form<1>(), k, [&](int step) {
             const Share share = shares[step];
-            const double p = recurrence_.p[0];
-            values[0][step] = float(fma(share.ratio, recurrence_.previous(0), p)) * share.scale;
-            values[1][step] = float(p) * share.scale * cosine_;
+            const double own = share.own * recurrence_.p[0];
+            values[0][step] = float(fma(share.previous, recurrence_.previous(0), own));
+            values[1][step] = float(own) * cosine_;
         });
     }
 
@@ -70,9 +70,9 @@ class DoubleFunctions {
 
   private:
     struct alignas(16) Share {
-        double ratio;
-        float scale;
-        DEVICE_INLINE static Share of(double scale, double ratio) { return {ratio, float(scale)}; }
+        double own;
+        double previous;
+        DEVICE_INLINE static Share of(double scale, double ratio) { return {scale, scale * ratio}; }
     };
 
     Recurrence<float, 1> recurrence_;

@@ -48,7 +48,7 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
     __shared__ StepWindows windows[SYNTHESIS_WARPS];
     __shared__ Planes<WARP> planes[SYNTHESIS_WARPS];
     const legendre_job &job = half_job.legendre;
-    const int warp = int(threadIdx.x) / WARP;
+    const int warp = uniform_warp();
     const int lane = int(threadIdx.x) % WARP;
     BlockIndex task(blockIdx.x * SYNTHESIS_WARPS + warp);
     const int first_map = task.take(half_job.map_tiles) * OCTETS * OCTET + lane / 4;
@@ -82,26 +82,40 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
     for (int octet = 0; octet < OCTETS; octet++)
         fetch(octet, start);
 
+    // In the widest tile the next chunk's reads have too little time to miss the cache, so a lane
+    // fetches one line of the chunk after it: of a parity, an octet and two of its maps.
+    const bool looks_ahead = OCTETS == 4 && first_map + lane % 4 * OCTET < job.maps;
+    const int64_t ahead = half_cell(job, 1, lane / 4 % 2, lane % 4 * OCTET);
+
     float sums[OCTETS][2][4][4] = {};
     for (int k = start; k < order.rows; k += LEGENDRE_CHUNK) {
         write_chunk(functions, k, planes[warp], lane);
         __syncwarp();
-        uint32_t words[2][2][4];
+        // Each high half is read twice, since its product wants it in two neighbouring registers.
+        uint32_t highs[4][4];
+        uint32_t lows[2][4];
 #pragma unroll
-        for (int i = 0; i < 4; i++)
-            load_matrices<false>(&planes[warp][i / 2][i % 2][lane], words[i / 2][i % 2]);
+        for (int i = 0; i < 4; i++) {
+            load_matrices<false>(&planes[warp][i / 2][0][i % 2 * 16 + lane / 16 * 8 + lane % 8],
+                                 highs[i]);
+            if (i % 2 == 0)
+                load_matrices<false>(&planes[warp][i / 2][1][lane], lows[i / 2]);
+        }
         __syncwarp();
         cells += half_cell(job, 1, 0, 0);
         scales += job.maps;
+        if (looks_ahead && k + 2 * LEGENDRE_CHUNK < order.rows) {
+            prefetch(cells + ahead);
+            prefetch(scales + job.maps);
+        }
 #pragma unroll
         for (int octet = 0; octet < OCTETS; octet++) {
 #pragma unroll
             for (int i = 0; i < 8; i++) {
                 const uint4 &a = numbers[octet][i / 4];
-                const uint32_t high = words[i / 4][0][i % 4];
                 float c[4] = {};
-                multiply_halves(c, a.x, a.y, words[i / 4][1][i % 4]);
-                multiply_halves(c, a, high, high);
+                multiply_halves(c, a.x, a.y, lows[i / 4][i % 4]);
+                multiply_halves(c, a, highs[i / 2][i % 2 * 2], highs[i / 2][i % 2 * 2 + 1]);
 #pragma unroll
                 for (int part = 0; part < 4; part++)
                     sums[octet][i / 4][i % 4][part] += c[part] * scale[octet];

@@ -23,7 +23,7 @@ __global__ __launch_bounds__(GROUP,
     __shared__ StepWindows windows[GROUP / WARP];
     __shared__ double2 chunks[GROUP / WARP][LEGENDRE_CHUNK][PITCH];
     const legendre_job &job = tensor_job.legendre;
-    const int warp = int(threadIdx.x) / WARP;
+    const int warp = uniform_warp();
     const int lane = int(threadIdx.x) % WARP;
     const int g = lane / 4;
     const int t = lane % 4;
@@ -205,7 +205,7 @@ __global__ __launch_bounds__(GROUP, 4) void narrow_adjoint(TensorJob tensor_job)
     __shared__ double2 chunks[WARPS][LEGENDRE_CHUNK][PITCH];
     __shared__ double2 parts[2][WARPS][LEGENDRE_CHUNK][ROW / 2 + 1];
     const legendre_job &job = tensor_job.legendre;
-    const int warp = int(threadIdx.x) / WARP;
+    const int warp = uniform_warp();
     const int lane = int(threadIdx.x) % WARP;
     const int g = lane / 4;
     const int t = lane % 4;
