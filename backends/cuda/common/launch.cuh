@@ -73,7 +73,8 @@ DEVICE_INLINE void prefetch([[maybe_unused]] const void *address) {
 // A thread's warp within its block. The shuffle shows the compiler that all lanes agree, so that
 // it adds no code for divergence to what depends on it.
 DEVICE_INLINE int uniform_warp() {
-    return int(__shfl_sync(ALL_LANES, int(threadIdx.x) / WARP, 0));
+    const int warp = int(threadIdx.x) / WARP;
+    return int(__shfl_sync(ALL_LANES, warp, 0));
 }
 
 // Splits a block's number into indices, fastest first.

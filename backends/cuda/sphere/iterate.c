@@ -29,7 +29,7 @@ static schedule make_schedule(const sht_plan *plan, int64_t batch) {
     made.back = add_part(&made.rest, spectra_bytes);
     made.bytes = made.rest + stages_ring_bytes(plan);
     const int64_t full_start = made.scratch + round_up(coarse_bytes, SPI_WORKSPACE_ALIGNMENT);
-    for (int level = 0; level < plan->level_count; level++) {
+    for (int level = 0; level < SHT_MOST_LEVELS && level < plan->level_count; level++) {
         made.legendre[level] =
             stages_schedule_legendre(plan, level, maps, level == SHT_FULL ? full_start : made.rest);
         const int64_t swept_end =

@@ -115,7 +115,8 @@ __global__ __launch_bounds__(SYNTHESIS_WARPS *WARP, OCTETS == 4 ? 2
                 const uint4 &a = numbers[octet][i / 4];
                 float c[4] = {};
                 multiply_halves(c, a.x, a.y, lows[i / 4][i % 4]);
-                multiply_halves(c, a, highs[i / 2][i % 2 * 2], highs[i / 2][i % 2 * 2 + 1]);
+                const int word = i % 2 * 2;
+                multiply_halves(c, a, highs[i / 2][word], highs[i / 2][word + 1]);
 #pragma unroll
                 for (int part = 0; part < 4; part++)
                     sums[octet][i / 4][i % 4][part] += c[part] * scale[octet];
