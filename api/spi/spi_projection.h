@@ -62,6 +62,36 @@ typedef struct spi_cut {
     double error;
 } spi_cut;
 
+/* The pairs on one side of a cut that may become nodes, and the error's factor at each. */
+typedef struct spi_candidates {
+    int count;
+    int worst;
+    int64_t pairs[SPI_MOST_CANDIDATES];
+    double sizes[SPI_MOST_CANDIDATES];
+} spi_candidates;
+
+static inline void spi_candidates_add(spi_candidates *side, int64_t pair) {
+    side->pairs[side->count] = pair;
+    side->sizes[side->count++] = 1;
+}
+
+/* Takes a node on each side where the error is largest. */
+static inline void spi_cut_add_node(const spi_sweep *sweep, spi_candidates sides[2], spi_cut *cut) {
+    const int64_t taken[2] = {sides[0].pairs[sides[0].worst], sides[1].pairs[sides[1].worst]};
+    cut->error = 1;
+    for (int side = 0; side < 2; side++) {
+        spi_candidates *own = &sides[side];
+        cut->nodes[side][cut->count] = taken[side];
+        for (int i = 0; i < own->count; i++)
+            own->sizes[i] *= fabs(spi_sweep_gap(sweep, own->pairs[i], taken[side]) /
+                                  spi_sweep_gap(sweep, own->pairs[i], taken[!side]));
+        for (int i = 0; i < own->count; i++)
+            own->worst = own->sizes[i] > own->sizes[own->worst] ? i : own->worst;
+        cut->error *= own->sizes[own->worst];
+    }
+    cut->count++;
+}
+
 /* Of node k in a charge at `pair`, up to a factor that is the same for every pair. */
 SPI_ANYWHERE double spi_cut_share(const spi_sweep *sweep, const spi_cut *cut, int behind, int k,
                                   int64_t pair) {

@@ -2,50 +2,25 @@
 
 #include <stdlib.h>
 
-/* The pairs that may become nodes on one side of a cut, and the size of the error at each. */
-typedef struct candidates {
-    int count;
-    int worst;
-    int32_t pairs[SPI_MOST_CANDIDATES];
-    double sizes[SPI_MOST_CANDIDATES];
-} candidates;
-
 /* Far from the cut the error varies slowly, so few pairs there are tried. */
-static void sample_ahead(int32_t cut, candidates *ahead) {
+static void sample_ahead(int32_t cut, spi_candidates *ahead) {
     for (int32_t pair = cut - 1; pair >= 0 && ahead->count < SPI_MOST_CANDIDATES;) {
-        ahead->pairs[ahead->count++] = pair;
+        spi_candidates_add(ahead, pair);
         const int32_t next = pair - 1 - (int32_t)least(cut - 1 - pair, cut / 6) / 12;
         pair = next < 0 && pair > 0 ? 0 : next;
     }
 }
 
-/* Takes each node where the error is largest. Side 1 is behind the cut. */
+/* Side 1 is behind the cut. */
 static spi_cut choose_nodes(const spi_sweep *geometry, const cauchy_step *step, double enough) {
-    candidates sides[2] = {0};
+    spi_candidates sides[2] = {0};
     sample_ahead(step->sources[step->entered], &sides[0]);
-    sides[1].count = step->entered + CAUCHY_BLOCK;
+    for (int i = 0; i < step->entered + CAUCHY_BLOCK; i++)
+        spi_candidates_add(&sides[1], step->sources[i]);
     sides[1].worst = step->entered;
-    memcpy(sides[1].pairs, step->sources, sizeof step->sources);
-    for (int side = 0; side < 2; side++)
-        for (int i = 0; i < sides[side].count; i++)
-            sides[side].sizes[i] = 1;
     spi_cut cut = {.error = sides[0].count ? 1 : 0};
-    for (; cut.count < SPI_MOST_RANK && cut.error > (cut.count % CAUCHY_ROWS ? 0 : enough);
-         cut.count++) {
-        for (int side = 0; side < 2; side++)
-            cut.nodes[side][cut.count] = sides[side].pairs[sides[side].worst];
-        cut.error = 1;
-        for (int side = 0; side < 2; side++) {
-            candidates *own = &sides[side];
-            for (int i = 0; i < own->count; i++)
-                own->sizes[i] *=
-                    fabs(spi_sweep_gap(geometry, own->pairs[i], cut.nodes[side][cut.count]) /
-                         spi_sweep_gap(geometry, own->pairs[i], cut.nodes[!side][cut.count]));
-            for (int i = 0; i < own->count; i++)
-                own->worst = own->sizes[i] > own->sizes[own->worst] ? i : own->worst;
-            cut.error *= own->sizes[own->worst];
-        }
-    }
+    while (cut.count < SPI_MOST_RANK && cut.error > (cut.count % CAUCHY_ROWS ? 0 : enough))
+        spi_cut_add_node(geometry, sides, &cut);
     return cut;
 }
 

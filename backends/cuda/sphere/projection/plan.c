@@ -3,38 +3,24 @@
 #include "runtime/sizes.h"
 #include "sphere/legendre/plan.h"
 
-/* Takes each node where the error is largest, until there are `rank` or the error is `enough`. Far
- * from the cut the error varies slowly, so few pairs there are tried. */
+/* Adds nodes until there are `rank` or the error is `enough`. Far from the cut the error varies
+ * slowly, so few pairs there are tried. */
 static spi_cut choose_cut(const spi_sweep *sweep, int64_t cut, double enough) {
     spi_cut made = {0};
     if (cut <= 0 || cut >= sweep->pair_count)
         return made;
-    int64_t pairs[2][SPI_MOST_CANDIDATES] = {0};
-    double sizes[2][SPI_MOST_CANDIDATES] = {0};
-    int counts[2] = {0, 0};
+    spi_candidates sides[2] = {0};
     for (int side = 0; side < 2; side++) {
         const int64_t room = side ? sweep->pair_count - cut : cut;
-        for (int64_t away = 0; away < room && counts[side] < SPI_MOST_CANDIDATES;) {
-            pairs[side][counts[side]] = side ? cut + away : cut - 1 - away;
-            sizes[side][counts[side]++] = 1;
+        for (int64_t away = 0; away < room && sides[side].count < SPI_MOST_CANDIDATES;) {
+            spi_candidates_add(&sides[side], side ? cut + away : cut - 1 - away);
             const int64_t next = away + 1 + (away < room / 6 ? away : room / 6) / 12;
             away = next >= room && away < room - 1 ? room - 1 : next;
         }
     }
-    int worst[2] = {0, 0};
-    for (made.error = 1; made.count < sweep->rank && made.error > enough; made.count++) {
-        const int64_t taken[2] = {pairs[0][worst[0]], pairs[1][worst[1]]};
-        made.error = 1;
-        for (int side = 0; side < 2; side++) {
-            made.nodes[side][made.count] = taken[side];
-            for (int i = 0; i < counts[side]; i++)
-                sizes[side][i] *= fabs(spi_sweep_gap(sweep, pairs[side][i], taken[side]) /
-                                       spi_sweep_gap(sweep, pairs[side][i], taken[!side]));
-            for (int i = 0; i < counts[side]; i++)
-                worst[side] = sizes[side][i] > sizes[side][worst[side]] ? i : worst[side];
-            made.error *= sizes[side][worst[side]];
-        }
-    }
+    made.error = 1;
+    while (made.count < sweep->rank && made.error > enough)
+        spi_cut_add_node(sweep, sides, &made);
     return made;
 }
 
