@@ -33,10 +33,41 @@ typedef struct spi_search {
      * It is that number or more, or else negative. */
     double squared_limit;
     bool include_self;
+    bool by_row; /* the first k in reach, and not the nearest */
     geodet_dtype index_dtype;
     void *index;
     void *distance;
 } spi_search;
+
+/* The search is by row. Its `k` is the limit, at most INT32_MAX, and may be 0. Its outputs have
+ * `total` elements, and are null for a count. The offsets are treated as in spi_pairs. There is a
+ * query, but there may be no points. */
+typedef struct spi_within {
+    spi_search search;
+    int64_t *offsets;
+    int64_t total;
+} spi_within;
+
+/* For the cosine distance. `unit_rows` writes each row over its length. `halve_squares` has one
+ * array, with one column. */
+typedef struct spi_real_rows {
+    const void *input;
+    void *output;
+    int64_t rows;
+    int32_t dims;
+    geodet_dtype precision;
+} spi_real_rows;
+
+/* There is a cloud, but there may be no rows. */
+typedef struct spi_voxels {
+    spi_clouds clouds;
+    const double *size;   /* on the host, like the offsets; not yet rounded to the precision */
+    const double *origin; /* likewise, or null */
+    geodet_dtype label_dtype;
+    void *labels;
+    void *counts;
+    int64_t *voxel_offsets;
+} spi_voxels;
 
 typedef struct spi_sampling {
     spi_clouds clouds;
@@ -60,18 +91,25 @@ typedef struct spi_graph {
     spi_pairs edges;
 } spi_graph;
 
-/* Sizes read only the clouds' count, rows and precision, and never fall as the first two grow. */
+/* Sizes read only the clouds' count, rows, dims and precision, and never fall as the first three
+ * grow. */
 #define SPI_POINTS_SLOTS(X)                                                                        \
     /* A search structure is one aligned block of the back end's memory, which may be empty. */    \
     X(REQUIRED, int64_t, points, structure_bytes, const spi_clouds *clouds)                        \
-    /* Enough for each of the three below. */                                                      \
+    /* Enough for each of the five below.  */                                                      \
     X(REQUIRED, int64_t, points, workspace_bytes, const spi_clouds *clouds, int64_t query_rows)    \
     X(REQUIRED, geodet_status, points, build, const spi_clouds *clouds, void *structure,           \
       const spi_call *call)                                                                        \
     SPI_RUNS(X, points, search, spi_search)                                                        \
+    SPI_RUNS(X, points, within_count, spi_within)                                                  \
+    SPI_RUNS(X, points, within_list, spi_within)                                                   \
     /* `structure` is unwritten room of structure_bytes. */                                        \
     X(REQUIRED, geodet_status, points, farthest, const spi_sampling *job, void *structure,         \
       const spi_call *call)                                                                        \
+    SPI_RUNS(X, points, unit_rows, spi_real_rows)                                                  \
+    SPI_RUNS(X, points, halve_squares, spi_real_rows)                                              \
+    X(REQUIRED, int64_t, points, voxels_workspace_bytes, const spi_clouds *clouds)                 \
+    SPI_RUNS(X, points, voxels, spi_voxels)                                                        \
     X(REQUIRED, int64_t, points, graph_workspace_bytes, int64_t queries)                           \
     SPI_RUNS(X, points, graph_count, spi_graph)                                                    \
     SPI_RUNS(X, points, graph_list, spi_graph)

@@ -44,10 +44,14 @@ geodet_cpu_for_dtypes(ranks ranks ${reals} int32 int64)
 geodet_cpu_for_dtypes(folds segments/numbers ${reals} int32 int64)
 geodet_cpu_for_dtypes(rows segments/reals ${reals})
 
-# Once for each precision: see points/trees/real.h.
+# Once for each precision: see points/rows/real.h. The trees also for each number of axes.
 foreach(bits 32 64)
-  geodet_cpu_variant(trees_float${bits} points/trees
-    DEFINITIONS REAL_BITS=${bits} OPTIONS -fno-math-errno LIBRARIES OpenMP::OpenMP_C)
+  set(common OPTIONS -fno-math-errno -fno-trapping-math LIBRARIES OpenMP::OpenMP_C DEFINITIONS REAL_BITS=${bits})
+  geodet_cpu_variant(point_rows_float${bits} points/rows ${common})
+  geodet_cpu_variant(scan_float${bits} points/scan ${common})
+  foreach(axes 3)
+    geodet_cpu_variant(trees_${axes}_float${bits} points/trees ${common} AXES=${axes})
+  endforeach()
 endforeach()
 
 # For one path, once for each kind of lane: see sphere/stages/lanes.h.

@@ -19,10 +19,8 @@ static void sample_cloud(const void *shared, int64_t cloud, void *scratch) {
     const spi_clouds *clouds = &job->clouds;
     const int64_t first = clouds->offsets[cloud];
     const int64_t end = clouds->offsets[cloud + 1];
-    for (int64_t row = first; row < end; row++) {
-        const bool finite = points_separation(clouds, row, clouds, row).squared == 0;
-        nearest[row] = finite ? UNREACHED : NOT_FINITE;
-    }
+    for (int64_t row = first; row < end; row++)
+        nearest[row] = point_is_finite(clouds, row) ? UNREACHED : NOT_FINITE;
     int64_t taken = job->starts[cloud];
     for (int64_t at = job->sample_offsets[cloud]; at < job->sample_offsets[cloud + 1]; at++) {
         element_set_integer(job->index, job->index_dtype, at, taken);
@@ -47,8 +45,8 @@ geodet_status points_farthest(const spi_sampling *job, void *structure, const sp
     const task_loop loop = {.task = sample_cloud,
                             .shared = &shared,
                             .count = clouds->count,
-                            .operations =
-                                10 * samples * (double)clouds->rows / (double)clouds->count,
+                            .operations = 3.0 * clouds->dims * samples * (double)clouds->rows /
+                                          (double)clouds->count,
                             .progress_to = 1};
     return run_tasks(&loop, call);
 }

@@ -20,6 +20,13 @@ static inline double sum_of_squares(const spi_clouds *a, int64_t a_row, const sp
     return sum;
 }
 
+bool point_is_finite(const spi_clouds *clouds, int64_t row) {
+    for (int axis = 0; axis < clouds->dims; axis++)
+        if (!isfinite(load_real(clouds->points, clouds->precision, row * clouds->dims + axis)))
+            return false;
+    return true;
+}
+
 separation points_separation(const spi_clouds *a, int64_t a_row, const spi_clouds *b,
                              int64_t b_row) {
     const bool narrow = a->precision == GEODET_FLOAT32;
@@ -31,7 +38,8 @@ separation points_separation(const spi_clouds *a, int64_t a_row, const spi_cloud
     if (isinf(plain)) {
         const int exponent = narrow ? 66 : 514;
         const double reduced = sum_of_squares(a, a_row, b, b_row, ldexp(1, -exponent), 1);
-        return (separation){exponent, isinf(reduced) ? NAN : reduced};
+        const bool finite = point_is_finite(a, a_row) && point_is_finite(b, b_row);
+        return (separation){exponent, finite ? reduced : NAN};
     }
     return (separation){0, plain};
 }

@@ -12,6 +12,8 @@ typedef struct separation {
     double squared; /* NaN unless both points are finite */
 } separation;
 
+bool point_is_finite(const spi_clouds *clouds, int64_t row);
+
 separation points_separation(const spi_clouds *a, int64_t a_row, const spi_clouds *b,
                              int64_t b_row);
 

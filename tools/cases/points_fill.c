@@ -5,10 +5,11 @@
 #include "support/random.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { ROOM, LATTICE, TWINS, OUTLIERS, LINE, SPOT, CLUSTERS, SPECIAL, SCALES };
-const char *const point_shapes[] = {"room", "lattice",  "twins",   "outliers", "line",
-                                    "spot", "clusters", "special", "scales",   NULL};
+enum { ROOM, LATTICE, TWINS, OUTLIERS, LINE, SPOT, CLUSTERS, SPECIAL, SCALES, OFFSET, CORNERS };
+const char *const point_shapes[] = {"room",     "lattice", "twins",  "outliers", "line",    "spot",
+                                    "clusters", "special", "scales", "offset",   "corners", NULL};
 
 static int pick(uint64_t *state, int choices) {
     return (int)((random_uniform(state) + 1) / 2 * choices);
@@ -29,25 +30,54 @@ static void in_room(uint64_t *state, double *at) {
     at[2] = -0.75 + 0.01 * random_uniform(state);
 }
 
-static void make_point(int shape, int64_t rows, uint64_t seed, uint64_t *state, double *at) {
+/* What a point's axes have in common. They are made three at a time. */
+typedef struct point_plan {
+    int shape;
+    int dims;
+    uint64_t shared; /* a random state that a twin or a cluster's points have too */
+    bool rare;
+    double along; /* its place on a line, from -4 to 4 */
+} point_plan;
+
+static double shape_axis(point_plan *plan, int axis, double in_the_room, uint64_t *state) {
     static const double special[] = {NAN, INFINITY, -INFINITY, 3e38, -3e38, 1e-42, -0.0, 1e19};
-    uint64_t shared = seed + (uint64_t)pick(state, shape == TWINS ? (int)(rows / 3 + 1) : 5);
-    in_room(shape == TWINS ? &shared : state, at);
-    const bool rare = pick(state, 50) == 0;
-    const double along = at[0];
-    for (int axis = 0; axis < 3; axis++) {
-        if (shape == LATTICE)
-            at[axis] = pick(state, 12);
-        else if (shape == OUTLIERS && rare)
-            at[axis] *= 1e7;
-        else if (shape == LINE)
-            at[axis] = along * axis;
-        else if (shape == SPOT)
-            at[axis] = 0.1;
-        else if (shape == CLUSTERS)
-            at[axis] = 100 * random_uniform(&shared) + 1e-3 * at[axis];
-        else if (shape == SPECIAL && pick(state, 20) == 0)
-            at[axis] = special[pick(state, 8)];
+    switch (plan->shape) {
+    case LATTICE:
+        return pick(state, plan->dims > 3 ? 3 : 12);
+    case OUTLIERS:
+        return plan->rare ? in_the_room * 1e7 : in_the_room;
+    case LINE:
+        return plan->along * axis;
+    case SPOT:
+        return 0.1;
+    case CLUSTERS:
+        return 100 * random_uniform(&plan->shared) + 1e-3 * in_the_room;
+    case SPECIAL:
+        return pick(state, 20 * ((plan->dims + 2) / 3)) == 0 ? special[pick(state, 8)]
+                                                             : in_the_room;
+    case OFFSET:
+        return 1e5 + in_the_room;
+    case CORNERS: /* of a simplex, so that nearly all distances nearly tie */
+        return (axis == (int)((plan->along + 4) / 8 * plan->dims)) + 1e-6 * in_the_room;
+    default:
+        return in_the_room;
+    }
+}
+
+/* `at` has room for a multiple of three axes. */
+static void make_point(const geodet_array *points, int shape, uint64_t seed, uint64_t *state,
+                       double *at) {
+    const int groups = shape == TWINS ? (int)(points->shape[0] / 3 + 1) : 5;
+    point_plan plan = {shape, (int)points->shape[1],
+                       .shared = seed + (uint64_t)pick(state, groups)};
+    for (int first = 0; first < plan.dims; first += 3) {
+        in_room(shape == TWINS ? &plan.shared : state, at + first);
+        if (first == 0) {
+            plan.rare = pick(state, 50) == 0;
+            plan.along = at[0];
+        }
+        for (int axis = first; axis < first + 3; axis++)
+            at[axis] = shape_axis(&plan, axis, at[axis], state);
     }
 }
 
@@ -55,13 +85,15 @@ void points_fill(const geodet_array *points, int shape, uint64_t seed) {
     /* Squares that underflow to 0 or nearly, are ordinary, or overflow; and distances that do. */
     static const double scales[2][6] = {{1e-42, 1e-25, 1e-19, 1, 1e19, 8e37},
                                         {1e-320, 1e-170, 1e-154, 1, 1e154, 4e307}};
+    const int64_t dims = points->shape[1];
+    double *at = allocate_zeroed((size_t)dims + 2, sizeof *at);
     uint64_t state = seed;
     for (int64_t row = 0; row < points->shape[0]; row++) {
-        double at[3];
-        make_point(shape, points->shape[0], seed, &state, at);
+        make_point(points, shape, seed, &state, at);
         const double scale =
             shape == SCALES ? scales[points->dtype == GEODET_FLOAT64][pick(&state, 6)] : 1;
-        for (int64_t axis = 0; axis < points->shape[1] && axis < 3; axis++)
-            array_set(points, row * points->shape[1] + axis, scale * at[axis]);
+        for (int64_t axis = 0; axis < dims; axis++)
+            array_set(points, row * dims + axis, scale * at[axis]);
     }
+    free(at);
 }

@@ -3,15 +3,31 @@
 
 #include "support/random.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { POINTS, QUERIES, INDEX, DISTANCE, WORKSPACE, OFFSETS, OUTPUT_OFFSETS, STARTS, BUFFERS };
+/* PARTS is the offsets that a call writes: of the pairs, or of the voxels. */
+enum {
+    POINTS,
+    QUERIES,
+    PARTS,
+    INDEX,
+    DISTANCE,
+    WORKSPACE,
+    OFFSETS,
+    OUTPUT_OFFSETS,
+    STARTS,
+    GRID,
+    BUFFERS
+};
+enum { LABELS = INDEX, COUNTS = DISTANCE };
 
 typedef struct points_state {
     points_problem problem;
     const target *where;
     case_buffer buffers[BUFFERS];
     geodet_clouds clouds;
+    geodet_clouds queries;
     geodet_point_index *index;
 } points_state;
 
@@ -41,7 +57,7 @@ static geodet_status make_offsets(points_state *state, geodet_dtype dtype, int64
         const int64_t rows = rows_of(p, cloud);
         array_set_integer(array_of(state, STARTS), cloud, totals[0] + rows / 2);
         totals[0] += rows;
-        totals[1] += p->samples ? rows / p->k : p->queries;
+        totals[1] += p->task == POINTS_FARTHEST ? rows / p->k : p->queries;
     }
 }
 
@@ -49,8 +65,7 @@ static geodet_status make_points(points_state *state, int buffer, int64_t rows, 
     const points_problem *p = &state->problem;
     case_buffer *points = &state->buffers[buffer];
     TRY(buffer_allocate(
-        points,
-        (geodet_array){NULL, p->precision, state->where->device, 2, {rows, p->flat ? 2 : 3}},
+        points, (geodet_array){NULL, p->precision, state->where->device, 2, {rows, p->dims}},
         false));
     geodet_array staged;
     TRY(buffer_stage(points, &staged));
@@ -59,6 +74,107 @@ static geodet_status make_points(points_state *state, int buffer, int64_t rows, 
     else
         points_fill(&staged, p->shape, seed);
     return buffer_upload(points, &staged, state->where->stream);
+}
+
+/* Two rows on the host: the sizes, which differ among the axes, and an origin. */
+static geodet_status make_grid(points_state *state) {
+    const points_problem *p = &state->problem;
+    TRY(buffer_allocate(&state->buffers[GRID],
+                        (geodet_array){NULL, GEODET_FLOAT64, GEODET_HOST, 2, {2, p->dims}}, false));
+    for (int64_t axis = 0; axis < p->dims; axis++) {
+        array_set(array_of(state, GRID), axis, (double)(p->radius * (1 + axis % 2)) / 1000);
+        array_set(array_of(state, GRID), p->dims + axis, 0.1 * (double)(axis % 4));
+    }
+    return GEODET_OK;
+}
+
+static geodet_metric metric_of(const points_problem *p) {
+    return p->cosine ? GEODET_METRIC_COSINE : GEODET_METRIC_EUCLIDEAN;
+}
+
+static double radius_of(const points_problem *p) {
+    return p->radius > 0 ? (double)p->radius / 1000 : INFINITY;
+}
+
+static const geodet_clouds *queries_of(const points_state *state) {
+    return state->problem.queries ? &state->queries : NULL;
+}
+
+static geodet_within_options within_options(const points_problem *p) {
+    geodet_within_options options;
+    geodet_within_options_init(&options, sizeof options);
+    options.include_self = !p->others;
+    options.metric = metric_of(p);
+    if (p->k >= 0)
+        options.limit = p->k;
+    return options;
+}
+
+static geodet_status count_pairs(const points_state *state, int64_t *total,
+                                 const geodet_call *call) {
+    const geodet_within_options options = within_options(&state->problem);
+    return geodet_within_count(state->where->context, &state->clouds, queries_of(state),
+                               radius_of(&state->problem), array_of(state, PARTS), total, &options,
+                               call);
+}
+
+static geodet_status make_workspace(points_state *state, case_instance *instance) {
+    const points_problem *p = &state->problem;
+    const target *where = state->where;
+    const int64_t rows = array_of(state, POINTS)->shape[0];
+    int64_t *bytes = &instance->workspace_bytes;
+    TRY(p->task == POINTS_VOXELS
+            ? geodet_voxels_workspace_bytes(where->context, where->device, p->precision, p->clouds,
+                                            rows, p->dims, bytes)
+            : geodet_search_workspace_bytes(where->context, where->device, p->precision, p->clouds,
+                                            rows, array_of(state, QUERIES)->shape[0], p->dims,
+                                            metric_of(p), bytes));
+    TRY(buffer_allocate(&state->buffers[WORKSPACE],
+                        (geodet_array){NULL, GEODET_BOOL, where->device, 1, {*bytes}}, false));
+    instance->call.workspace = array_of(state, WORKSPACE)->data;
+    instance->call.workspace_bytes = *bytes;
+    return GEODET_OK;
+}
+
+/* A list, or a table if `columns` is above 0. */
+static geodet_status add_output(case_instance *instance, int buffer, geodet_dtype dtype,
+                                int64_t rows, int64_t columns) {
+    points_state *state = instance->state;
+    int count = 0;
+    while (instance->outputs[count])
+        count++;
+    instance->outputs[count] = array_of(state, buffer);
+    return buffer_allocate(
+        &state->buffers[buffer],
+        (geodet_array){NULL, dtype, state->where->device, columns > 0 ? 2 : 1, {rows, columns}},
+        false);
+}
+
+/* `rows` is the number of queries, of samples, or of points to label. */
+static geodet_status make_outputs(case_instance *instance, geodet_dtype numbers, int64_t rows) {
+    points_state *state = instance->state;
+    const points_problem *p = &state->problem;
+    int64_t total = 0;
+    switch (p->task) {
+    case POINTS_FARTHEST:
+        return add_output(instance, INDEX, numbers, rows, 0);
+    case POINTS_VOXELS:
+        TRY(make_grid(state));
+        TRY(add_output(instance, PARTS, GEODET_INT64, p->clouds + 1, 0));
+        TRY(add_output(instance, LABELS, numbers, rows, 0));
+        return add_output(instance, COUNTS, numbers, rows, 0);
+    case POINTS_WITHIN_COUNT:
+        return add_output(instance, PARTS, GEODET_INT64, rows + 1, 0);
+    case POINTS_WITHIN:
+        TRY(add_output(instance, PARTS, GEODET_INT64, rows + 1, 0));
+        instance->prepared_outputs = 1;
+        TRY(count_pairs(state, &total, &instance->call));
+        TRY(add_output(instance, INDEX, numbers, total, 0));
+        return add_output(instance, DISTANCE, p->precision, total, 0);
+    default:
+        TRY(add_output(instance, INDEX, numbers, rows, p->k));
+        return add_output(instance, DISTANCE, p->precision, rows, p->k);
+    }
 }
 
 static geodet_status prepare(const char *name, const target *where, case_instance *instance) {
@@ -74,28 +190,14 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     int64_t totals[2] = {0};
     TRY(make_offsets(state, numbers, totals));
     TRY(make_points(state, POINTS, totals[0], random_seed(name)));
-    TRY(make_points(state, QUERIES, p->samples ? 0 : totals[1], ~random_seed(name)));
+    TRY(make_points(state, QUERIES, p->queries ? totals[1] : 0, ~random_seed(name)));
     state->clouds = (geodet_clouds){array_of(state, POINTS), array_of(state, OFFSETS)};
-
-    geodet_array results = {
-        NULL, numbers, where->device, p->samples ? 1 : 2, {totals[p->samples || p->queries], p->k}};
-    TRY(buffer_allocate(&state->buffers[INDEX], results, false));
-    results.dtype = p->precision;
-    if (!p->samples)
-        TRY(buffer_allocate(&state->buffers[DISTANCE], results, false));
-    instance->outputs[0] = array_of(state, INDEX);
-    instance->outputs[1] = p->samples ? NULL : array_of(state, DISTANCE);
+    state->queries = (geodet_clouds){array_of(state, QUERIES), array_of(state, OUTPUT_OFFSETS)};
+    TRY(make_workspace(state, instance));
+    TRY(make_outputs(instance, numbers, totals[p->task == POINTS_FARTHEST || p->queries]));
     for (int buffer = POINTS; buffer <= DISTANCE; buffer++)
         instance->data_bytes += array_bytes(array_of(state, buffer));
 
-    TRY(geodet_point_workspace_bytes(where->context, where->device, p->precision, p->clouds,
-                                     totals[0], p->samples ? 0 : totals[1],
-                                     &instance->workspace_bytes));
-    TRY(buffer_allocate(
-        &state->buffers[WORKSPACE],
-        (geodet_array){NULL, GEODET_BOOL, where->device, 1, {instance->workspace_bytes}}, false));
-    instance->call.workspace = array_of(state, WORKSPACE)->data;
-    instance->call.workspace_bytes = instance->workspace_bytes;
     const double start = seconds_now();
     if (p->indexed)
         TRY(geodet_point_index_create(where->context, &state->clouds, &instance->call,
@@ -104,26 +206,55 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     return GEODET_OK;
 }
 
-static geodet_status run(const case_instance *instance) {
-    const points_state *state = instance->state;
+static geodet_status find_neighbours(const points_state *state, const geodet_call *call) {
     const points_problem *p = &state->problem;
-    geodet_context *context = state->where->context;
-    const geodet_array *index = array_of(state, INDEX);
-    if (p->samples)
-        return geodet_farthest(context, &state->clouds, array_of(state, OUTPUT_OFFSETS),
-                               p->others ? array_of(state, STARTS) : NULL, index, &instance->call);
     geodet_knn_options options;
     geodet_knn_options_init(&options, sizeof options);
     options.include_self = !p->others;
-    if (p->radius > 0)
-        options.max_distance = (double)p->radius / 1000;
-    const geodet_clouds separate = {array_of(state, QUERIES), array_of(state, OUTPUT_OFFSETS)};
-    const geodet_clouds *queries = p->queries ? &separate : NULL;
+    options.max_distance = radius_of(p);
+    options.metric = metric_of(p);
+    options.by_row = p->task == POINTS_BALL;
+    const geodet_array *index = array_of(state, INDEX);
     const geodet_array *distance = array_of(state, DISTANCE);
     if (state->index)
-        return geodet_point_index_knn(state->index, queries, index, distance, &options,
-                                      &instance->call);
-    return geodet_knn(context, &state->clouds, queries, index, distance, &options, &instance->call);
+        return geodet_point_index_knn(state->index, queries_of(state), index, distance, &options,
+                                      call);
+    return geodet_knn(state->where->context, &state->clouds, queries_of(state), index, distance,
+                      &options, call);
+}
+
+static geodet_status list_pairs(const points_state *state, const geodet_call *call) {
+    const geodet_within_options options = within_options(&state->problem);
+    return geodet_within_list(state->where->context, &state->clouds, queries_of(state),
+                              radius_of(&state->problem), array_of(state, PARTS),
+                              array_of(state, INDEX), array_of(state, DISTANCE), &options, call);
+}
+
+static geodet_status label_voxels(const points_state *state, const geodet_call *call) {
+    const double *size = array_of(state, GRID)->data;
+    const double *origin = state->problem.others ? size + state->problem.dims : NULL;
+    return geodet_voxels(state->where->context, &state->clouds, size, origin,
+                         array_of(state, LABELS), array_of(state, COUNTS), array_of(state, PARTS),
+                         call);
+}
+
+static geodet_status run(const case_instance *instance) {
+    const points_state *state = instance->state;
+    const geodet_call *call = &instance->call;
+    switch (state->problem.task) {
+    case POINTS_FARTHEST:
+        return geodet_farthest(
+            state->where->context, &state->clouds, array_of(state, OUTPUT_OFFSETS),
+            state->problem.others ? array_of(state, STARTS) : NULL, array_of(state, INDEX), call);
+    case POINTS_VOXELS:
+        return label_voxels(state, call);
+    case POINTS_WITHIN_COUNT:
+        return count_pairs(state, NULL, call);
+    case POINTS_WITHIN:
+        return list_pairs(state, call);
+    default:
+        return find_neighbours(state, call);
+    }
 }
 
 static void release(case_instance *instance) {

@@ -24,9 +24,9 @@ typedef enum geodet_operation {
     /* Its bounds are over each element's sum(|x|) for a sum, and over that divided by the ranks for
      * a mean. Its min and max are exact. Two runs may differ. */
     GEODET_OPERATION_FAST_TILE_REDUCTION = 6,
-    GEODET_OPERATION_KNN = 7,
+    GEODET_OPERATION_KNN = 7, /* and the pairs within a radius */
     GEODET_OPERATION_FARTHEST = 8,
-    GEODET_OPERATION_GROUPING = 9, /* all of grouping.h */
+    GEODET_OPERATION_GROUPING = 9, /* all of grouping.h, and the voxels */
     GEODET_OPERATION_SEGMENTS = 10,
     GEODET_OPERATION_POLYGONS = 11,
     GEODET_OPERATION_QUADTREE = 12,

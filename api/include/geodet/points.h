@@ -1,13 +1,15 @@
-/* Nearest neighbours and farthest point sampling, over batches of point clouds.
+/* Neighbours, farthest point sampling and voxels, over batches of clouds in any dimensions.
  *
- * Both are exact: every back end gives the reference's bits. The squared distance is
- * (dx * dx + dy * dy) + dz * dz in the points' precision, with nothing fused. Rows are global, so
- * they count from the start of the batch.
+ * All are exact: every back end gives the reference's bits. The squared distance adds the squares
+ * of the differences from the first axis to the last, (dx * dx + dy * dy) + dz * dz + ..., in the
+ * points' precision, with nothing fused. Rows are global, so they count from the start of the
+ * batch.
  *
  * Finite points keep their order where that formula leaves the precision's range. If it is below
  * the least normal number, it is taken again with the differences times 2^100, or 2^600 in float64.
  * If it overflows, it is taken again with the coordinates times 2^-66, or 2^-514. Such pairs rank
- * before and after all others, and their distance is that root over the factor. */
+ * before and after all others, and their distance is that root over the factor. In many dimensions
+ * the second sum can overflow too: those pairs come last, and tie at an infinite distance. */
 #ifndef GEODET_POINTS_H
 #define GEODET_POINTS_H
 
@@ -19,7 +21,8 @@ extern "C" {
 
 /* Clouds packed end to end. Any may be empty. */
 typedef struct geodet_clouds {
-    /* float32 or float64, [rows, 2] or [rows, 3], with fewer than 2^31 rows. */
+    /* float32 or float64, [rows, dimensions], with fewer than 2^31 rows and 1 to 65,536 dimensions.
+     */
     const geodet_array *points;
     /* int32 or int64, [clouds + 1], rising from 0 to `rows`; null for one cloud. They are checked
      * before any work starts. Offsets on a GPU are first copied to the host, which synchronises.
@@ -28,8 +31,21 @@ typedef struct geodet_clouds {
     const geodet_array *offsets;
 } geodet_clouds;
 
-/* Bytes of workspace that serve any call of this header on so many clouds, with `rows` points and
+/* The cosine distance, 1 - cos(angle), is found from rows of unit length. Each row is divided by
+ * its greatest magnitude, and then by the rounded root of its sum of squares, which is added up as
+ * above. Those rows are searched, and a distance d between them is returned as (d * d) / 2. A row
+ * of zeros has no direction, and counts as a point that is not finite. */
+typedef enum geodet_metric { GEODET_METRIC_EUCLIDEAN = 0, GEODET_METRIC_COSINE = 1 } geodet_metric;
+
+/* Bytes of workspace that serve any search or sampling on so many clouds, with `rows` points and
  * `query_rows` separate queries in all, on `device`. It is 0 when the back end runs elsewhere. */
+GEODET_API geodet_status geodet_search_workspace_bytes(geodet_context *context, int32_t device,
+                                                       geodet_dtype precision, int64_t clouds,
+                                                       int64_t rows, int64_t query_rows,
+                                                       int64_t dimensions, geodet_metric metric,
+                                                       int64_t *bytes);
+
+/* The same for Euclidean distances in up to three dimensions. */
 GEODET_API geodet_status geodet_point_workspace_bytes(geodet_context *context, int32_t device,
                                                       geodet_dtype precision, int64_t clouds,
                                                       int64_t rows, int64_t query_rows,
@@ -40,6 +56,8 @@ typedef struct geodet_knn_options {
     double max_distance;  /* a neighbour's returned distance is below it; default infinity: none */
     int32_t include_self; /* default 1; 0 leaves out a point's own row, and needs null queries */
     int32_t reserved;     /* 0 */
+    geodet_metric metric; /* default Euclidean */
+    int32_t by_row; /* default 0; 1 is a ball query: the first k below max_distance, in row order */
 } geodet_knn_options;
 
 GEODET_API void geodet_knn_options_init(geodet_knn_options *options, size_t size);
@@ -68,10 +86,40 @@ GEODET_API geodet_status geodet_point_index_create(geodet_context *context,
 /* Waits for the searches that are queued. Null is allowed. */
 GEODET_API void geodet_point_index_destroy(geodet_point_index *point_index);
 
-/* geodet_knn, without building anything for the points. */
+/* geodet_knn, without building anything for the points unless the metric is the cosine. */
 GEODET_API geodet_status geodet_point_index_knn(
     const geodet_point_index *point_index, const geodet_clouds *queries, const geodet_array *index,
     const geodet_array *distance, const geodet_knn_options *options, const geodet_call *call);
+
+typedef struct geodet_within_options {
+    size_t size;
+    int64_t limit;        /* a query keeps only its first so many pairs; default INT64_MAX */
+    int32_t include_self; /* as in geodet_knn_options */
+    geodet_metric metric;
+} geodet_within_options;
+
+GEODET_API void geodet_within_options_init(geodet_within_options *options, size_t size);
+
+/* Counts, for each query, the points of its cloud whose distance, as geodet_knn returns it, is
+ * below `radius`. An infinite radius takes every finite point. `queries` is as for geodet_knn.
+ *
+ * `offsets` is int64, [queries + 1], and receives where each query's pairs start. `total` may be
+ * null. Otherwise it receives the last offset, which synchronises. */
+GEODET_API geodet_status geodet_within_count(geodet_context *context, const geodet_clouds *clouds,
+                                             const geodet_clouds *queries, double radius,
+                                             const geodet_array *offsets, int64_t *total,
+                                             const geodet_within_options *options,
+                                             const geodet_call *call);
+
+/* Lists them by query, and for each query in row order. `index` is int32 or int64, and `distance`
+ * has the points' dtype; both have shape [total]. Offsets other than geodet_within_count's for the
+ * same arguments are an error that leaves the outputs undefined. */
+GEODET_API geodet_status geodet_within_list(geodet_context *context, const geodet_clouds *clouds,
+                                            const geodet_clouds *queries, double radius,
+                                            const geodet_array *offsets, const geodet_array *index,
+                                            const geodet_array *distance,
+                                            const geodet_within_options *options,
+                                            const geodet_call *call);
 
 /* Takes from each cloud its first row, then again and again the row whose least squared distance to
  * those taken is greatest. Ties go to the lowest row, and no row is taken twice. Points that are
@@ -85,6 +133,27 @@ GEODET_API geodet_status geodet_farthest(geodet_context *context, const geodet_c
                                          const geodet_array *sample_offsets,
                                          const geodet_array *starts, const geodet_array *index,
                                          const geodet_call *call);
+
+GEODET_API geodet_status geodet_voxels_workspace_bytes(geodet_context *context, int32_t device,
+                                                       geodet_dtype precision, int64_t clouds,
+                                                       int64_t rows, int64_t dimensions,
+                                                       int64_t *bytes);
+
+/* Numbers the voxels that hold a point. Along each axis, a point is in cell
+ * floor((x - origin) / size), with every term and step rounded to the points' precision.
+ *
+ * `size` and `origin` are on the host, with a number for each dimension. In that precision, sizes
+ * are finite and above 0, and the origin is finite. A null origin is, for each cloud, the least
+ * coordinates of its finite points.
+ *
+ * Labels run from 0 without gaps: by cloud, then by the cell of the last axis, and so on to the
+ * first. A point with a cell that is not finite has label -1. `labels` is int32 or int64, [rows].
+ * `counts` is like it, and receives each voxel's number of points, followed by zeros.
+ * `voxel_offsets` is int64, [clouds + 1], and divides the voxels among the clouds. */
+GEODET_API geodet_status geodet_voxels(geodet_context *context, const geodet_clouds *clouds,
+                                       const double *size, const double *origin,
+                                       const geodet_array *labels, const geodet_array *counts,
+                                       const geodet_array *voxel_offsets, const geodet_call *call);
 
 /* Counts the edges of the neighbour graph, which are the elements of `index` that are not negative.
  * `index` is int32 or int64, [queries, k], with fewer than 2^31 elements. `offsets` is int64,

@@ -23,6 +23,14 @@ geodet_status pairs_run_count(const operation *op, const geodet_call *options, i
                               spi_error *error) {
     geodet_call call;
     SPI_TRY(call_read_without_workspace(options, &call, error));
+    return pairs_run_count_in_workspace(op, &call, total, error);
+}
+
+geodet_status pairs_run_count_in_workspace(const operation *op, const geodet_call *options,
+                                           int64_t *total, spi_error *error) {
+    geodet_call call;
+    SPI_TRY(call_read(options, &call, error));
+    call.size = sizeof call;
     if (!total)
         return operation_run(op, &call, error);
     const geodet_array *offsets = op->operands[OUTPUT].array;
@@ -35,16 +43,20 @@ geodet_status pairs_run_count(const operation *op, const geodet_call *options, i
     return place_copy(&host, total, &home, last, sizeof *total);
 }
 
-geodet_status pairs_add_lists(operation *op, const operand outputs[2], const geodet_array *offsets,
-                              int64_t items, spi_error *error) {
+/* `values` is the second list's dtype, or null if that is the first's. */
+static geodet_status add_lists(operation *op, const operand outputs[2], const geodet_dtype *values,
+                               const geodet_array *offsets, int64_t items, spi_error *error) {
     op->more_outputs = 1;
     op->records_faults = true;
     const geodet_array *first = outputs[0].array;
     for (int i = 0; i < 2; i++) {
         const operand *each = &outputs[i];
         SPI_TRY(operation_add(op, each->name, each->array, error));
-        SPI_TRY(index_expect_dtype(each->array, each->name, error));
-        SPI_TRY(array_expect_dtype(each->array, each->name, first->dtype, error));
+        const bool holds_values = values && i == PAIRS_SECOND;
+        if (!holds_values)
+            SPI_TRY(index_expect_dtype(each->array, each->name, error));
+        SPI_TRY(array_expect_dtype(each->array, each->name, holds_values ? *values : first->dtype,
+                                   error));
         const shape total = {1, {first->ndim > 0 ? first->shape[0] : 1}};
         SPI_TRY(array_expect_shape(each->array, each->name, &total, error));
     }
@@ -57,6 +69,17 @@ geodet_status pairs_add_lists(operation *op, const operand outputs[2], const geo
         return offsets_check(offsets->data, items, "offsets", 0, outputs[0].name, "elements",
                              error);
     return GEODET_OK;
+}
+
+geodet_status pairs_add_lists(operation *op, const operand outputs[2], const geodet_array *offsets,
+                              int64_t items, spi_error *error) {
+    return add_lists(op, outputs, NULL, offsets, items, error);
+}
+
+geodet_status pairs_add_rows_and_values(operation *op, const operand outputs[2],
+                                        geodet_dtype values, const geodet_array *offsets,
+                                        int64_t items, spi_error *error) {
+    return add_lists(op, outputs, &values, offsets, items, error);
 }
 
 spi_pairs pairs_of(const operation *op, void *const *data) {

@@ -1,5 +1,7 @@
 #include "clouds.h"
 
+enum { MOST_DIMENSIONS = 65536 };
+
 geodet_status numbers_read(number_lists *lists, const geodet_array *array, const char *name,
                            int64_t count, int32_t device, int64_t **list, spi_unread *unread,
                            spi_error *error) {
@@ -43,6 +45,13 @@ geodet_status offsets_read(number_lists *lists, const geodet_array *offsets, con
     return at ? offsets_check(at, own, name, parts->rows, what, "rows", error) : GEODET_OK;
 }
 
+static geodet_status check_dimensions(int64_t dims, spi_error *error) {
+    if (dims < 1 || dims > MOST_DIMENSIONS)
+        return FAIL_ARGUMENT(error, "the points have %" PRId64 " dimensions, expected 1 to %d",
+                             dims, MOST_DIMENSIONS);
+    return GEODET_OK;
+}
+
 geodet_status clouds_read(number_lists *lists, const geodet_clouds *given, const spi_clouds *like,
                           spi_clouds *clouds, spi_error *error) {
     const char *name = like ? "queries" : "points";
@@ -53,16 +62,20 @@ geodet_status clouds_read(number_lists *lists, const geodet_clouds *given, const
     SPI_TRY(array_check(points, name, &bytes, error));
     SPI_TRY(like ? array_expect_dtype(points, name, like->precision, error)
                  : dtype_expect_precision(points->dtype, name, error));
-    const int64_t rows = points->ndim > 0 ? points->shape[0] : 0;
-    const int32_t dims = like ? like->dims : points->ndim == 2 && points->shape[1] == 2 ? 2 : 3;
+    if (points->ndim != 2)
+        return FAIL_ARGUMENT(error, "%s has %" PRId64 " axes, expected 2: [rows, dimensions]", name,
+                             points->ndim);
+    const int64_t rows = points->shape[0];
+    const int64_t dims = like ? like->dims : points->shape[1];
     SPI_TRY(array_expect_shape(points, name, &(shape){2, {rows, dims}}, error));
+    SPI_TRY(check_dimensions(dims, error));
     if (rows > INT32_MAX - 1024)
         return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
                         "%s has %" PRId64 " rows, expected at most %d", name, rows,
                         INT32_MAX - 1024);
     *clouds = (spi_clouds){.points = points->data,
                            .count = like ? like->count : -1,
-                           .dims = dims,
+                           .dims = (int32_t)dims,
                            .precision = points->dtype};
     return offsets_read(lists, given->offsets, like ? "query_offsets" : "offsets", points, name,
                         clouds, error);
@@ -79,29 +92,28 @@ spi_call points_after_structure(const engine *on, const spi_clouds *clouds, cons
     return rest;
 }
 
-static geodet_status size_workspace(geodet_context *context, int32_t device,
-                                    const spi_clouds *clouds, int64_t query_rows, int64_t *bytes,
-                                    spi_error *error) {
-    REQUIRE(context);
-    REQUIRE(bytes);
-    SPI_TRY(dtype_expect_precision(clouds->precision, "precision", error));
-    if ((clouds->count | clouds->rows | query_rows) & ~(int64_t)INT32_MAX)
+geodet_status clouds_of_sizes(const cloud_sizes *sizes, spi_clouds *clouds, spi_error *error) {
+    SPI_TRY(dtype_expect_precision(sizes->precision, "precision", error));
+    if ((sizes->clouds | sizes->rows | sizes->query_rows) & ~(int64_t)INT32_MAX)
         return FAIL_ARGUMENT(error,
                              "clouds, rows and query_rows are %" PRId64 ", %" PRId64 " and %" PRId64
                              ", expected 0 to 2^31 - 1",
-                             clouds->count, clouds->rows, query_rows);
-    engine on;
-    SPI_TRY(points_choose(context, device, &on, error));
-    *bytes = on.device != device
-                 ? 0
-                 : workspace_with_slack(points_structure_part(&on, clouds) +
-                                        points_of(&on)->workspace_bytes(clouds, query_rows));
+                             sizes->clouds, sizes->rows, sizes->query_rows);
+    SPI_TRY(check_dimensions(sizes->dims, error));
+    *clouds = (spi_clouds){.count = sizes->clouds,
+                           .rows = sizes->rows,
+                           .dims = (int32_t)sizes->dims,
+                           .precision = sizes->precision};
     return GEODET_OK;
 }
 
-geodet_status geodet_point_workspace_bytes(geodet_context *context, int32_t device,
-                                           geodet_dtype precision, int64_t clouds, int64_t rows,
-                                           int64_t query_rows, int64_t *bytes) {
-    const spi_clouds sizes = {.count = clouds, .rows = rows, .dims = 3, .precision = precision};
-    RETURN_PUBLISHED(size_workspace, context, device, &sizes, query_rows, bytes);
+/* A graph with no queries has just that offset, and unlike a copy its count can be captured. */
+int64_t zero_offset_workspace_bytes(const engine *on) {
+    return points_of(on)->graph_workspace_bytes(0);
+}
+
+geodet_status zero_offset_write(const engine *on, int64_t *offset, const spi_call *call) {
+    spi_graph empty = {.index_dtype = GEODET_INT64};
+    empty.edges.offsets = offset;
+    return points_of(on)->graph_count(&empty, call);
 }

@@ -24,3 +24,19 @@ geodet_status clouds_read(number_lists *lists, const geodet_clouds *given, const
 /* A call that builds its own structure has it first in its workspace. */
 int64_t points_structure_part(const engine *on, const spi_clouds *clouds);
 spi_call points_after_structure(const engine *on, const spi_clouds *clouds, const spi_call *call);
+
+/* What a caller says of its clouds when it asks for the size of a workspace. */
+typedef struct cloud_sizes {
+    geodet_dtype precision;
+    int64_t clouds;
+    int64_t rows;
+    int64_t query_rows;
+    int64_t dims;
+} cloud_sizes;
+
+/* Checks them, and gives clouds that serve only for sizes. */
+geodet_status clouds_of_sizes(const cloud_sizes *sizes, spi_clouds *clouds, spi_error *error);
+
+/* Writes the one offset of a result with no parts, which a back end's own slot is spared. */
+geodet_status zero_offset_write(const engine *on, int64_t *offset, const spi_call *call);
+int64_t zero_offset_workspace_bytes(const engine *on);

@@ -2,6 +2,16 @@
 
 #include <stdlib.h>
 
+geodet_status index_describe_unbuilt(geodet_context *context, number_lists *lists,
+                                     const geodet_clouds *clouds, geodet_point_index *unbuilt,
+                                     spi_error *error) {
+    REQUIRE(context);
+    SPI_TRY(clouds_read(lists, clouds, NULL, &unbuilt->clouds, error));
+    unbuilt->context = context;
+    unbuilt->points = *clouds->points;
+    return points_choose(context, unbuilt->points.device, &unbuilt->engine, error);
+}
+
 static geodet_status build_with(geodet_point_index *index, const place *home, place *work,
                                 void **copy) {
     const spi_points_table *points = points_of(&index->engine);

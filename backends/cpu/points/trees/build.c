@@ -4,6 +4,13 @@
 
 enum { LEAVES_WORTH_A_TASK = 64, BLOCK = 128, FEW = 36 };
 
+static point nowhere(int32_t row) {
+    point location = {.row = row};
+    for (int axis = 0; axis < AXES; axis++)
+        location.at[axis] = NAN;
+    return location;
+}
+
 /* Returns how many are finite. */
 static int32_t gather(const spi_clouds *clouds, int64_t cloud, point *points) {
     const int64_t first = clouds->offsets[cloud];
@@ -15,15 +22,19 @@ static int32_t gather(const spi_clouds *clouds, int64_t cloud, point *points) {
         if (is_finite(&location))
             points[finite++] = location;
         else
-            points[--others] = (point){{NAN, NAN, NAN}, location.row};
+            points[--others] = nowhere(location.row);
     }
     for (int64_t i = rows; i % LEAF_POINTS != 0; i++)
-        points[i] = (point){{NAN, NAN, NAN}, NO_ROW};
+        points[i] = nowhere(NO_ROW);
     return finite;
 }
 
 static box box_around(const point *points, int64_t count) {
-    box extent = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, INT32_MAX};
+    box extent = {.least_row = INT32_MAX};
+    for (int axis = 0; axis < AXES; axis++) {
+        extent.low[axis] = INFINITY;
+        extent.high[axis] = -INFINITY;
+    }
     for (int64_t i = 0; i < count; i++) {
         for (int axis = 0; axis < AXES; axis++) {
             extent.low[axis] = lesser(extent.low[axis], points[i].at[axis]);
@@ -45,12 +56,7 @@ static int longest_axis(const box *extent) {
 /* An integer in the order of (coordinate, row). Rows make all places distinct, and put the lowest
  * of coincident points in the same few leaves, where a search finds them at once. */
 static ranking place_along(const point *location, int axis) {
-    const real unsigned_zero = location->at[axis] + 0;
-    real_bits bits = 0;
-    memcpy(&bits, &unsigned_zero, sizeof bits);
-    const real_bits sign = (real_bits)1 << (REAL_BITS - 1);
-    bits ^= -(bits >> (REAL_BITS - 1)) | sign;
-    return (ranking)bits << REAL_BITS | (uint32_t)location->row;
+    return (ranking)ordered_bits(location->at[axis]) << REAL_BITS | (uint32_t)location->row;
 }
 
 static inline void swap(point *a, point *b) {
@@ -169,9 +175,7 @@ static void transpose(leaf *bucket) {
 /* NOLINTNEXTLINE(misc-no-recursion): a balanced tree is under 32 deep */
 static void split(tree kd_tree, branch at) {
     point *points = (point *)(kd_tree.leaves + at.first);
-    const int64_t room = (int64_t)at.leaves * LEAF_POINTS;
-    const int64_t rest = *kd_tree.finite_points - (int64_t)at.first * LEAF_POINTS;
-    const int64_t count = rest < room ? rest : room;
+    const int64_t count = points_under(&kd_tree, at);
     kd_tree.boxes[at.node] = box_around(points, count);
     if (at.leaves == 1) {
         transpose(kd_tree.leaves + at.first);
@@ -190,12 +194,7 @@ static void split(tree kd_tree, branch at) {
     split(kd_tree, right_of(at));
 }
 
-DECLARE_TYPED(points_structure_bytes);
-int64_t TYPED(points_structure_bytes)(const spi_clouds *clouds) {
-    return trees_bytes(clouds);
-}
-
-geodet_status TYPED(points_build)(const spi_clouds *clouds, void *structure, const spi_call *call) {
+geodet_status OF_TREES(build)(const spi_clouds *clouds, void *structure, const spi_call *call) {
     (void)call;
 #pragma omp parallel for schedule(dynamic) num_threads(team_size(clouds->rows))
     for (int64_t cloud = 0; cloud < clouds->count; cloud++) {
@@ -210,13 +209,3 @@ geodet_status TYPED(points_build)(const spi_clouds *clouds, void *structure, con
     }
     return GEODET_OK;
 }
-
-#if DEFINES_SLOTS
-int64_t points_structure_bytes(const spi_clouds *clouds) {
-    return FOR_PRECISION(clouds, points_structure_bytes)(clouds);
-}
-
-geodet_status points_build(const spi_clouds *clouds, void *structure, const spi_call *call) {
-    return FOR_PRECISION(clouds, points_build)(clouds, structure, call);
-}
-#endif

@@ -1,7 +1,9 @@
 /* Farthest point sampling. Each node knows its farthest point, so the root knows the next sample,
  * and a sample visits only the boxes that are nearer to it than that. */
-#include "rescaled.h"
+#include "integers.h"
+#include "points/rows/resample.h"
 #include "team.h"
+#include "tree.h"
 
 /* The gap of a point that is taken or not finite: below every distance. */
 enum { OUT = -1, NO_LEAF = -1 };
@@ -24,7 +26,7 @@ typedef struct sampler {
     bool fresh; /* nothing is written yet, so no box can be skipped */
 } sampler;
 
-static int64_t sampling_bytes(const spi_clouds *clouds) {
+int64_t OF_TREES(sampling_bytes)(const spi_clouds *clouds) {
     return all_leaves(clouds) * (int64_t)(sizeof(leaf_gaps) + 2 * sizeof(candidate));
 }
 
@@ -38,8 +40,7 @@ static candidate update_leaf(const sampler *state, int32_t number) {
     real widest = OUT;
 #pragma omp simd reduction(max : widest)
     for (int slot = 0; slot < LEAF_POINTS; slot++) {
-        const real squared = squared_distance(&sample, points->at[0][slot], points->at[1][slot],
-                                              points->at[2][slot]);
+        const real squared = squared_distance_to_slot(&sample, points, slot);
         gaps[slot] = lesser(squared, gaps[slot]);
         widest = greater(gaps[slot], widest);
     }
@@ -115,27 +116,12 @@ static void sample_cloud(const spi_sampling *job, const void *structure, int64_t
         team_report(call, at, job->sample_offsets[clouds->count], reported);
         store_integer(job->index, job->index_dtype, at++, state.sample.row);
     } while (at < end && take_next(&state));
-
-    for (int64_t row = clouds->offsets[cloud]; at < end; row++) {
-        const point other = point_of_row(clouds, row);
-        if (!is_finite(&other) && row != job->starts[cloud])
-            store_integer(job->index, job->index_dtype, at++, other.row);
-    }
-    TYPED(mend_sampling)(job, cloud, state.gaps);
+    TYPED(finish_sampling)(job, cloud, at, state.gaps);
 }
 
-/* A search keeps trees of its queries there. */
-DECLARE_TYPED(points_workspace_bytes);
-int64_t TYPED(points_workspace_bytes)(const spi_clouds *clouds, int64_t query_rows) {
-    const int64_t search = trees_bytes(&(spi_clouds){.count = clouds->count, .rows = query_rows});
-    return search > sampling_bytes(clouds) ? search : sampling_bytes(clouds);
-}
-
-DECLARE_TYPED(points_farthest);
-geodet_status TYPED(points_farthest)(const spi_sampling *job, void *structure,
-                                     const spi_call *call) {
+geodet_status OF_TREES(farthest)(const spi_sampling *job, void *structure, const spi_call *call) {
     const spi_clouds *clouds = &job->clouds;
-    SPI_TRY(TYPED(points_build)(clouds, structure, call));
+    SPI_TRY(OF_TREES(build)(clouds, structure, call));
     double reported = 0;
 #pragma omp parallel for schedule(monotonic                                                        \
                                   : dynamic) if (clouds->count > 1)                                \
@@ -144,13 +130,3 @@ geodet_status TYPED(points_farthest)(const spi_sampling *job, void *structure,
         sample_cloud(job, structure, cloud, call, &reported);
     return GEODET_OK;
 }
-
-#if DEFINES_SLOTS
-int64_t points_workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
-    return FOR_PRECISION(clouds, points_workspace_bytes)(clouds, query_rows);
-}
-
-geodet_status points_farthest(const spi_sampling *job, void *structure, const spi_call *call) {
-    return FOR_PRECISION(&job->clouds, points_farthest)(job, structure, call);
-}
-#endif

@@ -1,12 +1,19 @@
 /* A balanced k-d tree for each cloud, all in one block. A tree's shape follows from its number of
- * leaves, so nothing in the block is a pointer. 2-D points get a z of 0, which changes no bit. */
+ * leaves, so nothing in the block is a pointer. The build gives AXES, and points with fewer get
+ * zeros, which change no bit. */
 #pragma once
 
-#include "integers.h"
-#include "real.h"
-#include "spi_points.h"
+#include "points/rows/results.h"
 
-enum { LEAF_POINTS = 32, AXES = 3, NO_ROW = -1 };
+#define NAME_WITH_AXES(name, axes) TYPED(tree_##name##_##axes)
+#define EXPANDED_NAME(name, axes) NAME_WITH_AXES(name, axes)
+#define OF_TREES(name) EXPANDED_NAME(name, AXES)
+
+/* Unrolled, so that the loop around it can be of vectors. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `axis` */
+#define EACH_AXIS(axis) _Pragma("GCC unroll 16") for (int axis = 0; axis < AXES; axis++)
+
+enum { LEAF_POINTS = 32, MOST_DEPTH = 32 };
 
 typedef struct point {
     real at[AXES];
@@ -47,13 +54,12 @@ static inline int32_t leaves_for(int64_t points) {
     return (int32_t)((points + LEAF_POINTS - 1) / LEAF_POINTS);
 }
 
-/* One spare leaf for each cloud lets its place follow from its offset alone. */
 static inline int64_t first_leaf(const spi_clouds *clouds, int64_t cloud) {
-    return clouds->offsets[cloud] / LEAF_POINTS + cloud;
+    return first_group(clouds, cloud, LEAF_POINTS);
 }
 
 static inline int64_t all_leaves(const spi_clouds *clouds) {
-    return clouds->rows / LEAF_POINTS + clouds->count;
+    return all_groups(clouds, LEAF_POINTS);
 }
 
 static inline int64_t trees_bytes(const spi_clouds *clouds) {
@@ -83,34 +89,78 @@ static inline branch right_of(branch parent) {
     return (branch){parent.node + 2 * half, parent.first + half, parent.leaves - half};
 }
 
+/* The finite ones. */
+static inline int64_t points_under(const tree *kd_tree, branch at) {
+    const int64_t room = (int64_t)at.leaves * LEAF_POINTS;
+    const int64_t rest = *kd_tree->finite_points - (int64_t)at.first * LEAF_POINTS;
+    return rest < room ? rest : room;
+}
+
 static inline point point_of_row(const spi_clouds *clouds, int64_t row) {
-    const real *at = (const real *)clouds->points + row * clouds->dims;
-    return (point){{at[0], at[1], clouds->dims == AXES ? at[2] : 0}, (int32_t)row};
+    point location = {.row = (int32_t)row};
+    EACH_AXIS(axis)
+    location.at[axis] = axis < clouds->dims ? row_at(clouds, row)[axis] : 0;
+    return location;
 }
 
 static inline point point_of_leaf(const leaf *bucket, int slot) {
-    return (point){{bucket->at[0][slot], bucket->at[1][slot], bucket->at[2][slot]},
-                   bucket->rows[slot]};
+    point location = {.row = bucket->rows[slot]};
+    EACH_AXIS(axis)
+    location.at[axis] = bucket->at[axis][slot];
+    return location;
 }
 
 static inline bool is_finite(const point *location) {
-    return isfinite(location->at[0]) && isfinite(location->at[1]) && isfinite(location->at[2]);
+    bool finite = true;
+    EACH_AXIS(axis)
+    finite &= isfinite(location->at[axis]) != 0;
+    return finite;
 }
 
-static inline real squared_distance(const point *from, real x, real y, real z) {
-    const real dx = from->at[0] - x;
-    const real dy = from->at[1] - y;
-    const real dz = from->at[2] - z;
-    return (dx * dx + dy * dy) + dz * dz;
+static inline real add_square(real sum, int axis, real step) {
+    return axis == 0 ? step * step : sum + step * step;
+}
+
+static inline real squared_distance_to_slot(const point *from, const leaf *bucket, int slot) {
+    real sum = 0;
+    EACH_AXIS(axis)
+    sum = add_square(sum, axis, from->at[axis] - bucket->at[axis][slot]);
+    return sum;
 }
 
 /* The same formula, to the box's nearest place. Rounding keeps order at each of its steps, so no
  * point in the box gives less, and pruning needs no margin. */
 static inline real squared_distance_to_box(const point *from, const box *to) {
-    real at[AXES];
-    for (int axis = 0; axis < AXES; axis++)
-        at[axis] = lesser(greater(from->at[axis], to->low[axis]), to->high[axis]);
-    return squared_distance(from, at[0], at[1], at[2]);
+    real sum = 0;
+    EACH_AXIS(axis) {
+        const real at = from->at[axis];
+        sum = add_square(sum, axis, at - lesser(greater(at, to->low[axis]), to->high[axis]));
+    }
+    return sum;
 }
 
-DECLARE_TYPED(points_build);
+/* A table, since the first vector instructions cannot shift each lane by its own count. */
+#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+static const uint32_t SLOT_BITS[LEAF_POINTS] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
+                                                FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
+                                                FOUR_BITS(24), FOUR_BITS(28)};
+
+/* Writes each slot's squared distance, and returns a bit for each that is up to `limit`. */
+static inline uint32_t measure_leaf(const leaf *bucket, const point *from, real limit,
+                                    real *restrict squared) {
+    uint32_t near = 0;
+#pragma omp simd reduction(| : near)
+    for (int slot = 0; slot < LEAF_POINTS; slot++) {
+        squared[slot] = squared_distance_to_slot(from, bucket, slot);
+        near |= SLOT_BITS[slot] & -(uint32_t)(squared[slot] <= limit);
+    }
+    return near;
+}
+
+/* The parts of a point_method. */
+geodet_status OF_TREES(build)(const spi_clouds *clouds, void *structure, const spi_call *call);
+geodet_status OF_TREES(find_nearest)(const spi_search *job, const spi_call *call);
+geodet_status OF_TREES(count)(const spi_search *job, int64_t *counts, const spi_call *call);
+geodet_status OF_TREES(list)(const row_listing *job, const spi_call *call);
+geodet_status OF_TREES(farthest)(const spi_sampling *job, void *structure, const spi_call *call);
+int64_t OF_TREES(sampling_bytes)(const spi_clouds *clouds);

@@ -9,6 +9,7 @@
 #if REAL_BITS == 32
 #define TYPED(name) name##_float32
 #define real_root sqrtf
+#define real_magnitude fabsf
 #define REAL_MIN FLT_MIN
 #define REAL_MAX FLT_MAX
 #define REAL_EPSILON FLT_EPSILON
@@ -18,6 +19,7 @@ typedef uint64_t ranking;
 #else
 #define TYPED(name) name##_float64
 #define real_root sqrt
+#define real_magnitude fabs
 #define REAL_MIN DBL_MIN
 #define REAL_MAX DBL_MAX
 #define REAL_EPSILON DBL_EPSILON
@@ -41,6 +43,20 @@ static inline real greater(real a, real b) {
     return a > b ? a : b;
 }
 
+/* The binary digits that the number needs. */
+static inline int bit_width(uint64_t number) {
+    return number ? 64 - __builtin_clzll(number) : 0;
+}
+
+/* An integer in the order of the numbers, with one value for both zeros. */
+static inline real_bits ordered_bits(real number) {
+    const real unsigned_zero = number + 0;
+    real_bits bits = 0;
+    memcpy(&bits, &unsigned_zero, sizeof bits);
+    const real_bits sign = (real_bits)1 << (REAL_BITS - 1);
+    return bits ^ (-(bits >> (REAL_BITS - 1)) | sign);
+}
+
 /* One integer in the order of (squared distance, row): numbers with no sign rise as their bits do.
  */
 static inline ranking ranking_of(real squared, int32_t row) {
@@ -58,4 +74,13 @@ static inline real ranking_squared(ranking rank) {
 
 static inline int32_t ranking_row(ranking rank) {
     return (int32_t)(uint32_t)rank;
+}
+
+/* From a ranking by distance to one by row, or back. */
+static inline ranking ranking_swapped(ranking rank) {
+    return rank << REAL_BITS | rank >> REAL_BITS;
+}
+
+static inline ranking row_ranking_of(int32_t row, real squared) {
+    return ranking_swapped(ranking_of(squared, row));
 }
