@@ -11,7 +11,7 @@ import pytest
 
 from geodet import sphere
 from geodet.compat import cuhpx, pointops, torch_harmonics
-from tools.benchmark import healpix_rows, shtns, table
+from tools.benchmark import healpix_rows, point_rows, shtns, table
 from tools.benchmark.__main__ import main
 
 ONE = "sphere/analysis/n4/b2/f64"
@@ -30,6 +30,12 @@ TINY = [
     ),
     *("reorder/ring/nest/n4/b2", "points/knn/2x64/k4", "points/farthest/2x64"),
     *("points/gather/9x4/c3", "points/gradient/9x4/c3", "slide/knn/500", "slide/join/500"),
+    *(
+        "points/knn/2x64/k4/d20",
+        "points/farthest/1x64/cube",
+        "sums/unsorted/50x3/g7",
+        "sums/csr/9x3/g7",
+    ),
 ]
 
 
@@ -46,9 +52,9 @@ def test_every_kind_of_row(capsys, monkeypatch, device):
     # The compatibility layers stand in for the peers that need compiling.
     for module in cuhpx, pointops, torch_harmonics:
         monkeypatch.setitem(sys.modules, module.__name__.rpartition(".")[2], module)
-    for name in "almond", "fpsample":
+    for name in "almond", "fpsample", "jztree":
         monkeypatch.setitem(sys.modules, name, None)
-    installed = ("ducc0", "healpy", "scipy", "shapely") if device == "cpu" else ()
+    installed = ("ducc0", "healpy", "scipy", "shapely", "sklearn") if device == "cpu" else ()
     for name in installed:
         pytest.importorskip(name)
     status, report = run(capsys, "--device", device, *TINY)
@@ -129,6 +135,27 @@ def test_almond_is_given_its_shapes_and_precision(capsys, monkeypatch):
     rows = [f"sphere/{it}" for it in ("synthesis/n4/b3/f32", "analysis/n4/l11/iqu/b2/f64/i3")]
     status, report = run(capsys, "--peer", "almond", *rows)
     assert (status, outcomes(report)) == (0, {("almond", "timed")})
+
+
+def test_jztree_returns_distances_first_and_takes_one_cloud(capsys, monkeypatch):
+    def search(cloud, k):
+        squared = ((cloud[:, None] - cloud) ** 2).sum(-1)
+        return np.sqrt(np.sort(squared)[:, :k]), np.argsort(squared)[:, :k]
+
+    peer, jax = types.ModuleType("jztree"), types.ModuleType("jax")
+    peer.knn = types.SimpleNamespace(knn=types.SimpleNamespace(jit=search))
+    jax.device_put = jax.block_until_ready = lambda arrays: arrays
+    monkeypatch.setitem(sys.modules, "jztree", peer)
+    monkeypatch.setitem(sys.modules, "jax", jax)
+    monkeypatch.setattr(point_rows, "expect_device", lambda *_: None)
+    report = run(capsys, "--peer", "jztree", "points/knn/1x64/k4", "points/knn/2x64/k4")[1]
+    assert [row["peers"][0]["status"] for row in report["rows"]] == ["timed", "skipped"]
+
+
+def test_chunks_of_cdist_are_joined_in_the_order_of_rows(capsys, monkeypatch):
+    monkeypatch.setattr(point_rows, "CDIST_ELEMENTS", 2000)
+    status, report = run(capsys, "--peer", "torch", "points/knn/2x64/k4/d20")
+    assert (status, outcomes(report)) == (0, {("torch", "timed")})
 
 
 def test_shtns_agrees(capsys):

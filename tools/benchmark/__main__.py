@@ -67,6 +67,8 @@ def _run(names: Sequence[str], options: argparse.Namespace) -> int:
             raise ValueError(f"{variable} is set, which would change what is timed")
     if options.device == "cuda":
         _expect_gpu()
+        # Or a peer's JAX would take most of the GPU's memory from the later rows.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     log = sys.stderr if options.json else sys.stdout
     clock, hardware = Clock(options.device, options.seconds), _hardware(options.device)
     print(f"# geodet {geodet.__version__} on {hardware}", file=log)

@@ -1,5 +1,6 @@
 """Point clouds and slides, and their peers."""
 
+import importlib
 from types import ModuleType
 
 import numpy as np
@@ -10,9 +11,11 @@ from .contest import (
     Array,
     Check,
     Rival,
+    Unsuited,
     Work,
     expect_device,
     identical,
+    noise,
     on_device,
     on_host,
     relative_l2,
@@ -21,6 +24,7 @@ from .contest import (
 )
 
 CORNERS = 13
+CDIST_ELEMENTS = 1 << 29  # in one chunk of distances
 
 
 def _room(count: int) -> Array:
@@ -33,6 +37,10 @@ def _room(count: int) -> Array:
         xyz[side == wall, wall // 2] = (-1) ** wall * half[wall // 2]
     xyz[side == 6] = xyz[side == 6] * [0.25, 0.25, 0] - [0, 0, 0.75]
     return (xyz + random.uniform(-0.01, 0.01, xyz.shape)).astype(np.float32)
+
+
+def _cube(count: int) -> Array:
+    return np.random.default_rng(0).random((count, 3), np.float32)
 
 
 def _slide_side(count: int) -> float:
@@ -73,15 +81,63 @@ def knn(device: str, clouds: int, size: int, k: int) -> Work:
         expect_device(device, "cpu")
         return _kd_tree(np.split(xyz, clouds), k, np.inf)
 
+    def jztree(peer: ModuleType) -> Rival:
+        expect_device(device, "cuda")
+        if clouds > 1:
+            raise Unsuited("it searches one cloud")
+        jax = importlib.import_module("jax")
+        theirs = jax.device_put(on_host(xyz))
+        return Rival(
+            lambda: jax.block_until_ready(peer.knn.knn.jit(theirs, k=k)),
+            lambda a, b: _same_distances(a, b[::-1]),
+        )
+
     return Work(
         lambda: points.knn(xyz, k, offsets=offsets, index_dtype="int32"),
-        {"pointops": pointops, "scipy": scipy},
+        {"jztree": jztree, "pointops": pointops, "scipy": scipy},
     )
 
 
-def farthest(device: str, clouds: int, size: int) -> Work:
+def _same_squares(ours: Array, theirs: list[Array]) -> list[Check]:
+    """A peer that takes products is accurate in the square, and not in a short distance."""
+    a = on_host(ours[1]) ** 2
+    b = np.concatenate([on_host(part) for part in theirs], -2).reshape(a.shape) ** 2
+    worst = float(np.abs(a - b).max() / a.max())
+    return [Check("largest error in a squared distance, over the largest", worst, 1e-4)]
+
+
+def knn_of_features(device: str, clouds: int, size: int, k: int, dimensions: int) -> Work:
+    """Rows of normal noise, in which no tree can prune."""
+    rows = noise((clouds * size, dimensions), 32, device)
+    offsets = list(range(0, clouds * size + 1, size))
+
+    def cdist(peer: ModuleType) -> Rival:
+        batch = peer.as_tensor(rows).view(clouds, size, dimensions)
+        chunks = batch.split(max(1, CDIST_ELEMENTS // (clouds * size)), 1)
+        return Rival(
+            lambda: [peer.cdist(chunk, batch).topk(k, largest=False)[0] for chunk in chunks],
+            _same_squares,
+        )
+
+    def sklearn(_: ModuleType) -> Rival:
+        expect_device(device, "cpu")
+        search = importlib.import_module("sklearn.neighbors").NearestNeighbors(
+            n_neighbors=k, n_jobs=threads()
+        )
+        return Rival(
+            lambda: [search.fit(cloud).kneighbors(cloud)[0] for cloud in np.split(rows, clouds)],
+            _same_squares,
+        )
+
+    return Work(
+        lambda: points.knn(rows, k, offsets=offsets, index_dtype="int32"),
+        {"torch": cdist, "sklearn": sklearn},
+    )
+
+
+def farthest(device: str, clouds: int, size: int, cube: str | None) -> Work:
     """A quarter of each cloud."""
-    xyz = on_device(_room(clouds * size), device)
+    xyz = on_device((_cube if cube else _room)(clouds * size), device)
     offsets, count = list(range(0, clouds * size + 1, size)), size // 4
 
     def compare(theirs: Array) -> list[Check]:

@@ -14,8 +14,8 @@ from .contest import Array, Rival, Unsuited, Work, torch
 Record = dict[str, Any]
 
 PEERS = (
-    *("almond", "cuhpx", "ducc0", "fpsample", "healpy", "pointops"),
-    *("scipy", "shapely", "shtns", "torch", "torch_harmonics"),
+    *("almond", "cuhpx", "ducc0", "fpsample", "healpy", "jztree", "pointops"),
+    *("scipy", "shapely", "shtns", "sklearn", "torch", "torch_harmonics"),
 )
 
 

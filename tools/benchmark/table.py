@@ -5,7 +5,7 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 
-from . import healpix_rows, latlon_rows, point_rows
+from . import healpix_rows, latlon_rows, point_rows, sum_rows
 from .contest import Work
 
 _WAYS = "synthesis", "analysis"
@@ -18,10 +18,12 @@ _FORMS: dict[str, Callable[..., Work]] = {
     f"weather/{_WAY}/(equiangular|gauss){_N}x{_N}(?:/s(1))?/b{_N}": latlon_rows.weather,
     f"reorder/(?!ring/ring|nest/nest)(ring|nest)/(ring|nest)/n{_N}/b{_N}": healpix_rows.reorder,
     f"points/knn/{_N}x{_N}/k{_N}": point_rows.knn,
-    f"points/farthest/{_N}x{_N}": point_rows.farthest,
+    f"points/knn/{_N}x{_N}/k{_N}/d{_N}": point_rows.knn_of_features,
+    f"points/farthest/{_N}x{_N}(/cube)?": point_rows.farthest,
     f"points/(gather|gradient)/{_N}x{_N}/c{_N}": point_rows.gather,
     f"slide/knn/{_N}": point_rows.slide_knn,
     f"slide/join/{_N}": point_rows.slide_join,
+    f"sums/(unsorted|csr)/{_N}x{_N}/g{_N}": sum_rows.sums,
 }
 
 
@@ -75,12 +77,23 @@ def _healpix(device: str) -> list[str]:
 
 
 def _points(device: str) -> list[str]:
-    slide = 10**8 if device == "cuda" else 10**7
+    slide, sweep, features = (10**8, 10**6, 300_000) if device == "cuda" else (10**7, 10**5, 30_000)
     return [
         *(f"points/knn/{it}/k16" for it in ("32x1024", "4x80000", "1x1000000")),
-        *(f"points/farthest/{it}" for it in ("32x1024", "4x80000")),
+        *(["points/knn/1x10000000/k16"] if device == "cuda" else []),
+        *(f"points/knn/1x{sweep}/k{k}" for k in (8, 32, 33, 64, 128, 256)),
+        *(f"points/knn/{it}" for it in (f"1x{features}/k16/d128", "32x1024/k20/d64")),
+        *(f"points/farthest/{it}" for it in ("32x1024", "32x8192", "4x80000", "1x1000000/cube")),
         *(f"points/{it}/320000x16/c64" for it in ("gather", "gradient")),
         *(f"slide/{it}/{slide}" for it in ("join", "knn")),
+    ]
+
+
+def _sums(_: str) -> list[str]:
+    unsorted = "5000000x64/g500000", "20000x64/g2000", "10000000x1/g1000000"
+    return [
+        *(f"sums/unsorted/{size}" for size in unsorted),
+        *(f"sums/csr/{size}" for size in ("5000000x64/g500000", "300000x128/g75000")),
     ]
 
 
@@ -91,6 +104,7 @@ _TABLES = {
     "weather": _weather,
     "healpix": _healpix,
     "points": _points,
+    "sums": _sums,
 }
 NAMES = tuple(_TABLES)
 
