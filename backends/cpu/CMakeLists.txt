@@ -6,6 +6,11 @@ target_include_directories(geodet_cpu PRIVATE .)
 target_include_directories(geodet_cpu SYSTEM PRIVATE "${GEODET_FFTW_INCLUDE_DIR}")
 target_link_libraries(geodet_cpu PRIVATE "${GEODET_FFTW_LIBRARY}" OpenMP::OpenMP_C Threads::Threads)
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(paths CPU_X86_PATHS)
+  target_compile_definitions(geodet_cpu PRIVATE ${paths})
+endif()
+
 # Compiles the files of a folder, but those that match EXCEPT, with these definitions and options.
 function(geodet_cpu_variant name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "EXCEPT" "DEFINITIONS;OPTIONS;LIBRARIES")
@@ -17,7 +22,7 @@ function(geodet_cpu_variant name folder)
   endif()
   set(target geodet_cpu_${name})
   add_library(${target} OBJECT ${sources})
-  target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
+  target_compile_definitions(${target} PRIVATE ${paths} ${arg_DEFINITIONS})
   target_compile_options(${target} PRIVATE ${arg_OPTIONS})
   # Instrumented, these take minutes to optimise, and the sanitizers' cases are small.
   if(GEODET_SANITIZE MATCHES "address|thread")
@@ -49,15 +54,22 @@ foreach(bits 32 64)
   set(common OPTIONS -fno-math-errno -fno-trapping-math LIBRARIES OpenMP::OpenMP_C DEFINITIONS REAL_BITS=${bits})
   geodet_cpu_variant(point_rows_float${bits} points/rows ${common})
   geodet_cpu_variant(scan_float${bits} points/scan ${common})
-  foreach(axes 3)
+  foreach(axes 3 7 11)
     geodet_cpu_variant(trees_${axes}_float${bits} points/trees ${common} AXES=${axes})
   endforeach()
 endforeach()
 
-# For one path, once for each kind of lane: see sphere/stages/lanes.h.
-macro(geodet_cpu_sphere_path path vector_bytes wide_bits)
-  # The transforms' contract is a bound, so they may fuse multiplications and additions.
+# For one path: see path.h.
+macro(geodet_cpu_path path vector_bytes wide_bits)
+  foreach(bits 32 64)
+    geodet_cpu_variant(panels_${path}_float${bits} points/panels OPTIONS -fopenmp-simd ${ARGN}
+      DEFINITIONS PATH=${path} VECTOR_BYTES=${vector_bytes} REAL_BITS=${bits})
+  endforeach()
+  # These answer to a bound, so they may fuse multiplications and additions.
   set(options -ffp-contract=fast -fno-math-errno -fopenmp-simd ${ARGN})
+  geodet_cpu_variant(products_${path} points/products OPTIONS ${options}
+    DEFINITIONS PATH=${path} VECTOR_BYTES=${vector_bytes})
+  # Once for each kind of lane: see sphere/stages/lanes.h.
   geodet_cpu_variant(${path}_single sphere/stages EXCEPT wide_ OPTIONS ${options}
     DEFINITIONS VARIANT=${path}_single VECTOR_BYTES=${vector_bytes} LANE_BITS=0)
   foreach(bits ${wide_bits})
@@ -66,11 +78,10 @@ macro(geodet_cpu_sphere_path path vector_bytes wide_bits)
   endforeach()
 endmacro()
 
-geodet_cpu_sphere_path(portable 16 32)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  target_compile_definitions(geodet_cpu PRIVATE CPU_X86_PATHS)
-  geodet_cpu_sphere_path(avx2 32 "32;64" -mavx2 -mfma)
-  geodet_cpu_sphere_path(avx512 64 "32;64" -mavx512f -mavx512dq -mfma)
+geodet_cpu_path(portable 16 32)
+if(paths)
+  geodet_cpu_path(avx2 32 "32;64" -mavx2 -mfma)
+  geodet_cpu_path(avx512 64 "32;64" -mavx512f -mavx512dq -mfma)
 endif()
 
 target_sources(geodet_cpu PRIVATE ${once})

@@ -44,13 +44,14 @@ const case_row points_rows[] = {
     {"points/knn/room/2x140/k33/f32/q20/d128{,/indexed}", false},
     {"points/knn/room/{0x5,1x0,1x1}/k4/f32/q3/d9", false},
     {"points/knn/room/1x5/k2/f32/d65536", false},
-    {"points/knn/{" ALL_SHAPES "}/1x3200/k16/f32/d{1,6}", false},
+    {"points/knn/{" ALL_SHAPES "}/1x3200/k16/f32/d{1,5}", false},
     {"points/knn/{" ALL_SHAPES "}/1x1300/k16/f{32,64}/d33", false},
     {"points/knn/{" ALL_SHAPES "}/1x3000/k20/f32/q100/d128", false},
     {"points/knn/{room,lattice,special}/3x1800/k{1,65}/f32/d{4,8,9}/ragged/others/i32", false},
     {"points/knn/{room,clusters}/2x1000/k{128,257,600}/f32/q60/d128/indexed", false},
     {"points/knn/{room,twins,corners}/1x600/k17/f{32,64}/q40/d1024", false},
     {"points/knn/{room,special}/4x1500/k33/f32/q200/r9000/d33/ragged", false},
+    {"points/knn/{lattice,special}/1x{8000/k33/f64/q300/d6,61000/k9/f32/q100/d8}", false},
     {"points/knn/{" ALL_SHAPES "}/1x8000/k16/f32/d128", false},
     {"points/knn/{room,clusters,lattice}/1x40000/k16/f32/q3000/d{4,8,9,64}", false},
 
@@ -81,6 +82,7 @@ const case_row points_rows[] = {
     {"points/within{-count,}/{" ALL_SHAPES "}/1x1000/f32/r15000/d33", false},
     {"points/within{-count,}/{room,special}/3x2000{,/k70}/f64/q90/r900/d128/cosine/ragged", false},
     {"points/within{-count,}/{room,lattice,twins,outliers}/1x40000/f32/r200", false},
+    {"points/within{-count,}/special/1x{3000/f32/r2000/d5,61000/k50/f64/q100/r4000/d8}", false},
     {"points/within-count/{room,spot,clusters}/1x70000/f32/r9000", false},
 
     {"points/farthest/special/4x70/k1/f32/d{1,5,64}/ragged", false},
@@ -88,6 +90,7 @@ const case_row points_rows[] = {
     {"points/farthest/{" ALL_SHAPES "}/{1x4000/k4,3x9000/k16}/f32", false},
     {"points/farthest/{" ALL_SHAPES "}/{1x3000/k4/f32/d5,1x3000/k20/f32/d64}", false},
     {"points/farthest/{room,lattice,special}/4x5000/k30/f64/d{1,5,64}/ragged/others", false},
+    {"points/farthest/special/1x61000/k600/f32/d{8,12}", false},
     {"points/farthest/{room,clusters}/1x20000/k20/f32/d{5,64}", false},
 
     {"points/voxels/{special,scales}/4x300/f{32,64}/r500/ragged", false},

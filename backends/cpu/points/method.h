@@ -7,7 +7,7 @@
 typedef struct row_listing {
     const spi_search *search;
     const int64_t *offsets; /* which rise from 0 to the total; null to give each query k places */
-    int64_t most_wanted;    /* by any query; above 0 */
+    int64_t most_wanted;    /* neighbours of one query; above 0 */
     int64_t *wrong;         /* the first query whose pairs do not fill its place */
 } row_listing;
 
@@ -30,6 +30,17 @@ static inline const spi_clouds *queries_of(const spi_search *job) {
 
 static inline int64_t rows_of(const spi_clouds *clouds, int64_t cloud) {
     return clouds->offsets[cloud + 1] - clouds->offsets[cloud];
+}
+
+/* `likely` is any cloud, which is tried first. */
+static inline int64_t cloud_of_row(const spi_clouds *clouds, int64_t row, int64_t likely) {
+    if (row >= clouds->offsets[likely] && row < clouds->offsets[likely + 1])
+        return likely;
+    int64_t cloud = 0;
+    for (int64_t span = clouds->count; span > 1; span -= span / 2)
+        if (clouds->offsets[cloud + span / 2] <= row)
+            cloud += span / 2;
+    return cloud;
 }
 
 /* The length of a list that holds any query's neighbours; above 0. */

@@ -2,22 +2,60 @@
 #include "method.h"
 #include "pairs.h"
 
-extern const point_method tree_method_3_float32, tree_method_3_float64;
-extern const point_method scan_method_float32, scan_method_float64;
+typedef const point_method *by_precision[2];
 
-static const point_method *method_for(const spi_clouds *clouds) {
-    const bool narrow = clouds->precision == GEODET_FLOAT32;
-    if (clouds->dims <= 3)
-        return narrow ? &tree_method_3_float32 : &tree_method_3_float64;
-    return narrow ? &scan_method_float32 : &scan_method_float64;
+#define DECLARE_METHOD(name)                                                                       \
+    extern const point_method name##_float32, name##_float64;                                      \
+    static const by_precision name = {&name##_float32, &name##_float64}
+
+DECLARE_METHOD(tree_method_3);
+DECLARE_METHOD(tree_method_7);
+DECLARE_METHOD(tree_method_11);
+DECLARE_METHOD(scan_method);
+
+enum { MOST_TREE_AXES = 11 };
+
+/* The first with enough axes, or else the last. */
+static const point_method *tree_for(const spi_clouds *clouds) {
+    const int dims = clouds->dims;
+    return (dims <= 3   ? tree_method_3
+            : dims <= 7 ? tree_method_7
+                        : tree_method_11)[clouds->precision == GEODET_FLOAT64];
 }
 
+static const point_method *scan_for(const spi_clouds *clouds) {
+    return scan_method[clouds->precision == GEODET_FLOAT64];
+}
+
+/* From 4 dimensions on, about the rows of a cloud at which a tree overtakes the scan. It does so
+ * sooner among points on surfaces, and later in normal noise. */
+static const double TREE_ROWS[MOST_TREE_AXES - 3] = {8e2, 24e2, 7e3, 2e4, 6e4, 15e4, 3e5, 5e5};
+
+static const point_method *method_for(const spi_clouds *clouds) {
+    if (clouds->dims <= 3)
+        return tree_for(clouds);
+    if (clouds->dims > MOST_TREE_AXES)
+        return scan_for(clouds);
+    double pairs = 0;
+    for (int64_t cloud = 0; cloud < clouds->count; cloud++)
+        pairs += (double)rows_of(clouds, cloud) * (double)rows_of(clouds, cloud);
+    return pairs > (double)clouds->rows * TREE_ROWS[clouds->dims - 4] ? tree_for(clouds)
+                                                                      : scan_for(clouds);
+}
+
+static int64_t larger(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+/* Sizes cannot depend on the offsets, so they serve either method. */
 int64_t points_structure_bytes(const spi_clouds *clouds) {
-    return method_for(clouds)->structure_bytes(clouds);
+    return larger(tree_for(clouds)->structure_bytes(clouds),
+                  clouds->dims > 3 ? scan_for(clouds)->structure_bytes(clouds) : 0);
 }
 
 int64_t points_workspace_bytes(const spi_clouds *clouds, int64_t query_rows) {
-    return method_for(clouds)->workspace_bytes(clouds, query_rows);
+    return larger(tree_for(clouds)->workspace_bytes(clouds, query_rows),
+                  clouds->dims > 3 ? scan_for(clouds)->workspace_bytes(clouds, query_rows) : 0);
 }
 
 geodet_status points_build(const spi_clouds *clouds, void *structure, const spi_call *call) {
@@ -55,7 +93,7 @@ geodet_status points_within_list(const spi_within *job, const spi_call *call) {
         longest = places > longest ? places : longest;
     }
     int64_t wrong = queries;
-    const row_listing listing = {search, job->offsets, longest < most ? longest + 1 : most, &wrong};
+    const row_listing listing = {search, job->offsets, longest, &wrong};
     SPI_TRY(method_for(&search->clouds)->list(&listing, call));
     return offsets_report(&pairs, queries, wrong, call);
 }

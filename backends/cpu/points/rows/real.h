@@ -75,12 +75,3 @@ static inline real ranking_squared(ranking rank) {
 static inline int32_t ranking_row(ranking rank) {
     return (int32_t)(uint32_t)rank;
 }
-
-/* From a ranking by distance to one by row, or back. */
-static inline ranking ranking_swapped(ranking rank) {
-    return rank << REAL_BITS | rank >> REAL_BITS;
-}
-
-static inline ranking row_ranking_of(int32_t row, real squared) {
-    return ranking_swapped(ranking_of(squared, row));
-}

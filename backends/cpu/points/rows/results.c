@@ -1,15 +1,8 @@
 #include "results.h"
 
-#include "integers.h"
-
-static inline void store(const spi_search *job, int64_t at, int32_t row, real distance) {
-    store_integer(job->index, job->index_dtype, at, row);
-    ((real *)job->distance)[at] = distance;
-}
-
 static void store_missing(const spi_search *job, int64_t query, int64_t found) {
     for (int64_t at = query * job->k + found; at < (query + 1) * job->k; at++)
-        store(job, at, NO_ROW, INFINITY);
+        store_neighbour(job, at, NO_ROW, INFINITY);
 }
 
 /* Whether a neighbour is too near to square and is not at the query's own place, or is missing with
@@ -44,7 +37,8 @@ static void search_by_brute_force(const spi_search *job, int64_t cloud, int64_t 
     nearest_sort(found);
     for (int64_t i = 0; i < found->count; i++) {
         const int32_t row = (int32_t)(found->ranks[i] & INT32_MAX);
-        store(job, query * job->k + i, row, TYPED(distance_of)(separation_from(job, query, row)));
+        store_neighbour(job, query * job->k + i, row,
+                        TYPED(distance_of)(separation_from(job, query, row)));
     }
 }
 
@@ -54,28 +48,17 @@ void TYPED(store_nearest)(const spi_search *job, int64_t cloud, int64_t query, n
     } else {
         const spi_search own = *job; /* which no store can change */
         for (int64_t i = 0, count = found->count; i < count; i++)
-            store(&own, query * own.k + i, ranking_row(found->ranks[i]),
-                  real_root(ranking_squared(found->ranks[i])));
+            store_neighbour(&own, query * own.k + i, ranking_row(found->ranks[i]),
+                            real_root(ranking_squared(found->ranks[i])));
     }
     store_missing(job, query, found->count);
 }
 
-void TYPED(store_listing)(const row_listing *job, int64_t query, const nearest *found) {
-    const spi_search *search = job->search;
-    const int64_t first = job->offsets ? job->offsets[query] : query * search->k;
+void TYPED(cursor_finish)(const row_listing *job, const row_cursor *cursor) {
     if (!job->offsets) {
-        store_missing(search, query, found->count);
-    } else if (found->count != job->offsets[query + 1] - first) {
+        store_missing(job->search, cursor->query, cursor->found);
+    } else if (cursor->found != cursor->room) {
 #pragma omp critical(points_wrong_offsets)
-        *job->wrong = query < *job->wrong ? query : *job->wrong;
-        return;
-    }
-    for (int64_t i = 0; i < found->count; i++) {
-        const ranking rank = ranking_swapped(found->ranks[i]);
-        const real squared = ranking_squared(rank);
-        store(search, first + i, ranking_row(rank),
-              is_ordinary(squared)
-                  ? real_root(squared)
-                  : TYPED(distance_of)(separation_from(search, query, ranking_row(rank))));
+        *job->wrong = cursor->query < *job->wrong ? cursor->query : *job->wrong;
     }
 }

@@ -1,7 +1,8 @@
-/* From one query's sorted list to the outputs. Lists hold plain squared distances, so the rare ones
- * that left the precision's range are put right here. */
+/* Writing a query's neighbours. The methods go by plain squared distances, so the rare ones that
+ * left the precision's range are put right here. */
 #pragma once
 
+#include "integers.h"
 #include "nearest.h"
 #include "points/method.h"
 #include "separation.h"
@@ -11,16 +12,10 @@ enum { NO_ROW = -1 };
 /* The list may be overwritten. */
 void TYPED(store_nearest)(const spi_search *job, int64_t cloud, int64_t query, nearest *found);
 
-/* An empty list for the query, of rankings by row. It holds one more than the query's place, if the
- * limit allows, so that wrong offsets show. */
-static inline nearest listing_begin(const row_listing *job, int64_t query, ranking *ranks) {
-    const int64_t enough =
-        job->offsets ? job->offsets[query + 1] - job->offsets[query] + 1 : job->most_wanted;
-    return nearest_begin(ranks, enough < job->most_wanted ? enough : job->most_wanted,
-                         row_ranking_of(INT32_MAX, 0), false);
+static inline void store_neighbour(const spi_search *job, int64_t at, int32_t row, real distance) {
+    store_integer(job->index, job->index_dtype, at, row);
+    ((real *)job->distance)[at] = distance;
 }
-
-void TYPED(store_listing)(const row_listing *job, int64_t query, const nearest *found);
 
 static inline separation separation_from(const spi_search *job, int64_t query, int64_t row) {
     return TYPED(separation_of)(row_at(queries_of(job), query), row_at(&job->clouds, row),
@@ -33,3 +28,35 @@ static inline bool is_neighbour(const spi_search *job, reach within, int64_t que
     return (job->include_self || row != query) &&
            (squared <= within.surely || is_in_reach(job, separation_from(job, query, row)));
 }
+
+/* One query's places in a row_listing. */
+typedef struct row_cursor {
+    int64_t query;
+    int64_t first;
+    int64_t room;
+    int64_t found; /* above the room only if the offsets are wrong */
+} row_cursor;
+
+static inline row_cursor cursor_begin(const row_listing *job, int64_t query) {
+    if (!job->offsets)
+        return (row_cursor){query, query * job->search->k, job->search->k, 0};
+    return (row_cursor){query, job->offsets[query], job->offsets[query + 1] - job->offsets[query],
+                        0};
+}
+
+/* Rows that are possibly in reach come in order. Returns whether the query wants more. */
+static inline bool cursor_offer(const spi_search *job, reach within, row_cursor *cursor,
+                                int32_t row, real squared) {
+    if (!is_neighbour(job, within, cursor->query, row, squared))
+        return true;
+    const int64_t place = cursor->found++;
+    if (place == cursor->room)
+        return false;
+    store_neighbour(job, cursor->first + place, row,
+                    is_ordinary(squared)
+                        ? real_root(squared)
+                        : TYPED(distance_of)(separation_from(job, cursor->query, row)));
+    return place + 1 < job->k;
+}
+
+void TYPED(cursor_finish)(const row_listing *job, const row_cursor *cursor);

@@ -26,17 +26,6 @@ typedef struct piece {
     int shift; /* of the cell's own bits; -1 for a difference */
 } piece;
 
-/* In the order of rows, an earlier call's cloud is a good place to start. */
-static inline int64_t cloud_from(const spi_clouds *clouds, int64_t cloud, int64_t row) {
-    if (row >= clouds->offsets[cloud] && row < clouds->offsets[cloud + 1])
-        return cloud;
-    cloud = 0;
-    for (int64_t span = clouds->count; span > 1; span -= span / 2)
-        if (clouds->offsets[cloud + span / 2] <= row)
-            cloud += span / 2;
-    return cloud;
-}
-
 /* Without a call to the library, which x86-64's first instructions need. A large number is whole.
  */
 static inline real round_down(real number) {
@@ -81,17 +70,17 @@ static void find_origins(const grid *cells) {
     for (int part = 0; part < sorter->parts; part++) {
         const int64_t first = sorter_part_start(sorter, part);
         const int64_t end = sorter_part_start(sorter, part + 1);
-        const int64_t shared = cloud_from(clouds, 0, first);
+        const int64_t shared = cloud_of_row(clouds, first, 0);
         fill(extent_of(cells, part), dims, INFINITY);
         for (int64_t row = first, cloud = shared; row < end; row++) {
-            cloud = cloud_from(clouds, cloud, row);
+            cloud = cloud_of_row(clouds, row, cloud);
             if (row_is_finite(row_at(clouds, row), dims))
                 lower(cloud == shared ? extent_of(cells, part) : cells->origins + cloud * dims,
                       row_at(clouds, row), dims);
         }
     }
     for (int part = 0; part < sorter->parts; part++)
-        lower(cells->origins + cloud_from(clouds, 0, sorter_part_start(sorter, part)) * dims,
+        lower(cells->origins + cloud_of_row(clouds, sorter_part_start(sorter, part), 0) * dims,
               extent_of(cells, part), dims);
 }
 
@@ -107,7 +96,7 @@ static bool survey_part(const grid *cells, int part) {
     bool has_outside = false;
     const int64_t end = sorter_part_start(&cells->sorter, part + 1);
     for (int64_t row = sorter_part_start(&cells->sorter, part), cloud = 0; row < end; row++) {
-        cloud = cloud_from(clouds, cloud, row);
+        cloud = cloud_of_row(clouds, row, cloud);
         bool inside = true;
         for (int axis = 0; axis < dims; axis++) {
             quotients[axis] = quotient_of(cells, cloud, row, axis);
@@ -169,7 +158,7 @@ static void append(const grid *cells, const piece *pieces, int count, uint64_t o
         const int64_t end = sorter_part_start(sorter, part + 1);
         for (int64_t i = sorter_part_start(sorter, part), cloud = 0; i < end; i++) {
             const int64_t row = sorter->held.rows[i];
-            cloud = cloud_from(cells->clouds, cloud, row);
+            cloud = cloud_of_row(cells->clouds, row, cloud);
             uint64_t key = sorter->held.keys[i];
             const bool inside = key != outside;
             for (const piece *next = pieces; next < pieces + count; next++)

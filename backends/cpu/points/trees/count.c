@@ -15,8 +15,6 @@ typedef struct tally {
     int32_t counts[LEAF_POINTS]; /* with the query itself, if it is one of the points */
 } tally;
 
-/* The box's place that is farthest from `from`. As rounding keeps order, no point in it gives more.
- */
 static inline real farthest_place(real from, real low, real high) {
     return from - low > high - from ? low : high;
 }
@@ -31,21 +29,12 @@ static inline uint32_t settle(tally *state, uint32_t open, const box *extent, in
     uint32_t cut = 0;
 #pragma omp simd reduction(| : cut)
     for (int slot = 0; slot < LEAF_POINTS; slot++) {
-        real least = 0;
-        real most = 0;
-        EACH_AXIS(axis) {
-            const real above = queries->at[axis][slot] - around.high[axis];
-            const real below = around.low[axis] - queries->at[axis][slot];
-            const real gap = greater(greater(above, below), 0);
-            const real span = lesser(above, below);
-            least += gap * gap;
-            most += span * span;
-        }
+        const span squared = span_to_box(queries, slot, &around);
         const uint32_t own = SLOT_BITS[slot] & open;
-        const int32_t whole = -(int32_t)((own != 0) & (most <= within.surely));
+        const int32_t whole = -(int32_t)((own != 0) & (squared.most <= within.surely));
         state->counts[slot] += points & whole;
         cut |= own & ~(uint32_t)whole &
-               -(uint32_t)((least <= within.possibly) & (state->counts[slot] < enough));
+               -(uint32_t)((squared.least <= within.possibly) & (state->counts[slot] < enough));
     }
     return cut;
 }
@@ -111,11 +100,8 @@ static void count_leaf(const void *shared, const query_leaf *queries, void *scra
     const int self = !job->search->include_self;
     tally state = {job->search, queries, TYPED(reach_of)(job->search),
                    .enough = limit < INT32_MAX ? (int32_t)limit + self : INT32_MAX};
-    uint32_t finite = 0;
-    for (int slot = 0; slot < LEAF_POINTS; slot++)
-        finite |= isnan(queries->points->at[0][slot]) ? 0 : SLOT_BITS[slot];
     if (*queries->searched.finite_points > 0)
-        descend(&state, root_of(&queries->searched), finite);
+        descend(&state, root_of(&queries->searched), finite_slots(queries->points));
     for (int slot = 0; slot < LEAF_POINTS && queries->points->rows[slot] != NO_ROW; slot++) {
         /* A point with any neighbour is one of its own. */
         const int64_t count = state.counts[slot] > 0 ? state.counts[slot] - self : 0;
@@ -126,5 +112,5 @@ static void count_leaf(const void *shared, const query_leaf *queries, void *scra
 geodet_status OF_TREES(count)(const spi_search *job, int64_t *counts, const spi_call *call) {
     counting shared = {.search = job};
     shared.counts = counts;
-    return OF_TREES(for_each_leaf)(&(leaf_loop){job, count_leaf, &shared, 0}, call);
+    return OF_TREES(for_each_leaf)(&(leaf_loop){job, count_leaf, &shared, 0, 0}, call);
 }

@@ -35,7 +35,7 @@ geodet_status OF_TREES(for_each_leaf)(const leaf_loop *loop, const spi_call *cal
     const team_loop team = {.task = run_leaves,
                             .shared = &tasks,
                             .count = (total + tasks.each - 1) / tasks.each,
-                            .points = queries->rows * (AXES / 3 + loop->list_length / 8),
+                            .points = queries->rows * (AXES / 3 + loop->results / 8),
                             .scratch_bytes = nearest_bytes(loop->list_length),
                             .done_after = 1};
     return team_run(&team, call);

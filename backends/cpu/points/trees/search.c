@@ -1,6 +1,8 @@
 /* Nearest neighbours. */
 #include "queries.h"
 
+enum { MOST_GUESSES = 3 };
+
 /* A branch, and a rank that none of its points is below. */
 typedef struct lead {
     ranking least;
@@ -115,34 +117,67 @@ static void find_reaches(const leaf *home, int64_t wanted, real limit, real *rea
     memcpy(reaches, least[kept - 1], sizeof least[0]);
 }
 
-static void search_leaf(const void *shared, const query_leaf *asking, void *ranks) {
-    const spi_search *job = shared;
-    const leaf *queries = asking->points;
-    const tree kd_tree = asking->searched;
-    const bool can_find = *kd_tree.finite_points > 0 && job->squared_limit >= 0;
+/* The nearest within the squared distance `limit`. */
+static inline nearest gather(const spi_search *job, const query_leaf *queries, const approach *plan,
+                             int slot, real limit, ranking *ranks) {
+    const point query = point_of_leaf(queries->points, slot);
+    const int32_t left_out = job->include_self ? NO_ROW : query.row;
+    nearest found = nearest_begin(ranks, most_neighbours(job), ranking_of(limit, INT32_MAX), true);
+    if (plan->is_home)
+        scan(queries->points, &query, left_out, lesser(plan->reaches[slot], limit), &found);
+    for (int i = 0; i < plan->count && plan->branches[i].least < found.bound; i++)
+        walk(&queries->searched, plan->branches[i].at, &query, left_out, &found);
+    nearest_sort(&found);
+    return found;
+}
+
+/* A running mean, which starts afresh where the points become much denser. */
+static real usual_after(real usual, real needed) {
+    return usual < 4 * needed ? (usual + needed) / 2 : needed;
+}
+
+/* A long list is cheapest to fill if little more than it needs is offered. So a query first looks
+ * only a little farther than the last ones had to, and again if that was not enough. The count
+ * within a squared distance grows about as that does, and varies by about its own root. */
+static nearest gather_by_guess(const spi_search *job, const query_leaf *queries,
+                               const approach *plan, int slot, real *usual, ranking *ranks) {
+    const int64_t k = most_neighbours(job);
     const real limit = (real)job->squared_limit;
-    approach plan = {.is_home = !job->queries, .count = 1, .branches = {{0, root_of(&kd_tree)}}};
-    if (can_find && plan.is_home && !isnan(queries->at[0][0])) {
-        list_branches(&kd_tree, (int32_t)(queries - kd_tree.leaves), &plan);
-        find_reaches(queries, job->k + !job->include_self, limit, plan.reaches);
+    real guess = k > LONGEST_TINY_LIST ? *usual * (1 + 2 / real_root((real)k)) : limit;
+    for (int tries = 1;; tries++) {
+        const nearest found = gather(job, queries, plan, slot, lesser(guess, limit), ranks);
+        if (found.count == k)
+            *usual = usual_after(*usual, ranking_squared(found.bound));
+        if (found.count == k || !(guess < limit))
+            return found;
+        guess = tries < MOST_GUESSES && guess > 0
+                    ? guess * (real)(4 * k) / (real)(3 * found.count + 1)
+                    : limit;
     }
-    for (int slot = 0; slot < LEAF_POINTS && queries->rows[slot] != NO_ROW; slot++) {
-        const point query = point_of_leaf(queries, slot);
-        const int32_t left_out = job->include_self ? NO_ROW : query.row;
-        prefetch_results(job, query.row * job->k, (query.row + 1) * job->k);
-        nearest found =
-            nearest_begin(ranks, most_neighbours(job), ranking_of(limit, INT32_MAX), true);
-        if (can_find && is_finite(&query)) {
-            if (plan.is_home)
-                scan(queries, &query, left_out, plan.reaches[slot], &found);
-            for (int i = 0; i < plan.count && plan.branches[i].least < found.bound; i++)
-                walk(&kd_tree, plan.branches[i].at, &query, left_out, &found);
-        }
-        nearest_sort(&found);
-        TYPED(store_nearest)(job, asking->cloud, query.row, &found);
+}
+
+static void search_leaf(const void *shared, const query_leaf *queries, void *ranks) {
+    const spi_search *job = shared;
+    const tree *kd_tree = &queries->searched;
+    const leaf *points = queries->points;
+    const bool can_find = *kd_tree->finite_points > 0 && job->squared_limit >= 0;
+    approach plan = {.is_home = !job->queries, .count = 1, .branches = {{0, root_of(kd_tree)}}};
+    if (can_find && plan.is_home && !isnan(points->at[0][0])) {
+        list_branches(kd_tree, (int32_t)(points - kd_tree->leaves), &plan);
+        find_reaches(points, job->k + !job->include_self, (real)job->squared_limit, plan.reaches);
+    }
+    real usual = INFINITY; /* squared distance to the last neighbour */
+    for (int slot = 0; slot < LEAF_POINTS && points->rows[slot] != NO_ROW; slot++) {
+        const int64_t row = points->rows[slot];
+        prefetch_results(job, row * job->k, (row + 1) * job->k);
+        nearest found = can_find && !isnan(points->at[0][slot])
+                            ? gather_by_guess(job, queries, &plan, slot, &usual, ranks)
+                            : nearest_begin(ranks, most_neighbours(job), 0, true);
+        TYPED(store_nearest)(job, queries->cloud, row, &found);
     }
 }
 
 geodet_status OF_TREES(find_nearest)(const spi_search *job, const spi_call *call) {
-    return OF_TREES(for_each_leaf)(&(leaf_loop){job, search_leaf, job, most_neighbours(job)}, call);
+    return OF_TREES(for_each_leaf)(
+        &(leaf_loop){job, search_leaf, job, most_neighbours(job), most_neighbours(job)}, call);
 }

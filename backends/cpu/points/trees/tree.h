@@ -4,6 +4,7 @@
 #pragma once
 
 #include "points/rows/results.h"
+#include "points/slot_bits.h"
 
 #define NAME_WITH_AXES(name, axes) TYPED(tree_##name##_##axes)
 #define EXPANDED_NAME(name, axes) NAME_WITH_AXES(name, axes)
@@ -138,12 +139,6 @@ static inline real squared_distance_to_box(const point *from, const box *to) {
     }
     return sum;
 }
-
-/* A table, since the first vector instructions cannot shift each lane by its own count. */
-#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
-static const uint32_t SLOT_BITS[LEAF_POINTS] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
-                                                FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
-                                                FOUR_BITS(24), FOUR_BITS(28)};
 
 /* Writes each slot's squared distance, and returns a bit for each that is up to `limit`. */
 static inline uint32_t measure_leaf(const leaf *bucket, const point *from, real limit,
