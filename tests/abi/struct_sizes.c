@@ -61,6 +61,12 @@ static geodet_status use_knn_options(void *it) {
                       NULL);
 }
 
+static geodet_status use_within_options(void *it) {
+    const geodet_array offsets = {(int64_t[2]){0}, GEODET_INT64, GEODET_HOST, 1, {2}};
+    return geodet_within_count(context, &(geodet_clouds){&matrix, NULL}, NULL, 1, &offsets, NULL,
+                               it, NULL);
+}
+
 static geodet_status use_segment_options(void *it) {
     const geodet_array groups = {&(int64_t){0}, GEODET_INT64, GEODET_HOST, 1, {1}};
     return geodet_segment_reduce(context, &matrix, &groups, &new_matrix, NULL, it, NULL);
@@ -146,6 +152,7 @@ typedef struct sized_struct {
     X(sht_options, size, true)            X(analysis_options, size, true)                          \
     X(least_squares_options, size, true)  X(spectrum_options, size, true)                          \
     X(filter_options, size, true)         X(knn_options, size, true)                               \
+    X(within_options, size, true)                                                                  \
     X(segment_options, size, true)        X(tile_options, size, true)                              \
     X(comm_options, size, true)           X(transport, exchange, true)                             \
     X(comparison, first_run, true)        X(report, size, false)                                   \

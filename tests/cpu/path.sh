@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The transforms on one path. Arguments: the program, the path, and the processor's flags for it.
+# The transforms, and points in many dimensions, on one path.
+# Arguments: the program, the path, and the processor's flags for it.
 set -euo pipefail
 geodet=$1
 export GEODET_CPU_PATH=$2
@@ -15,6 +16,9 @@ done
 check() { "$geodet" diff --backend cpu --require "$@" | grep -v '^pass '; }
 
 check --size small sphere/{synthesis,adjoint,analysis}/
+# The products that bound a distance, and the sums that rank what they leave.
+check --size medium points/{knn/{room,clusters,corners}/2x300/k9,\
+within/special/1x300,farthest/twins/1x300/k3}/f{32,64}/d33
 # Several blocks of rings, functions that start too small for float64, poles at a high degree, and
 # full vectors of fields in either layout.
 check --size large sphere/{synthesis,adjoint}/{n127/l380/b1/f64,n20/l900{,/s2}/b1/f64,\

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BLOCKS = 128, MOST_ARRAYS = 24, MOST_BYTES = 1 << 20 };
+enum { MOST_BLOCKS = 128, MOST_ARRAYS = 24, MOST_BYTES = 1 << 20, MOST_AXES = 65536 };
 
 static const uint8_t *next;
 static const uint8_t *end_of_input;
@@ -178,6 +178,15 @@ static void spoil(const call_argument *given, size_t tiles) {
     }
 }
 
+/* Nothing can tell that a list is shorter than the points' dimensions, so it serves any number. */
+static void spoil_per_axis(const call_argument *given) {
+    void **pointer = given->value;
+    if (!*pointer)
+        return;
+    *pointer = copy_of(*pointer, sizeof(double), MOST_AXES * sizeof(double));
+    spoil(&(call_argument){"double", given->name, *pointer}, 0);
+}
+
 void spoil_arguments(const library_call *call) {
     swap.extent = pick(2) ? -1 : pick(17);
     swap.new_extent = number(swap.extent);
@@ -185,8 +194,13 @@ void spoil_arguments(const library_call *call) {
     swap.new_dtype = (geodet_dtype)pick(11);
     const int64_t *count = argument_named(call, "count");
     const size_t tiles = count ? (size_t)*count : 1;
-    for (int i = 0; i < call->count; i++)
-        spoil(&call->arguments[i], tiles);
+    const bool has_axes = argument_named(call, "voxel_offsets");
+    for (int i = 0; i < call->count; i++) {
+        if (has_axes && strcmp(call->arguments[i].type, "const double *") == 0)
+            spoil_per_axis(&call->arguments[i]);
+        else
+            spoil(&call->arguments[i], tiles);
+    }
 }
 
 bool spoiled_arrays_are_untouched(void) {

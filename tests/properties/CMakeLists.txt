@@ -1,4 +1,5 @@
-geodet_add_test(properties.reference SOURCES draw.c points.c polygons.c reductions.c sphere.c
+geodet_add_test(properties.reference
+  SOURCES draw.c neighbourhoods.c points.c polygons.c reductions.c sphere.c
   ARGUMENTS reference 60 LIBRARIES geodet_test_team)
 geodet_add_run(properties.cpu test_properties_reference cpu 60)
 geodet_add_run(standin.properties test_properties_reference cuda 8

@@ -59,11 +59,19 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         law *check;
-    } laws[] = {LAW(transforms_are_adjoint),    LAW(gauss_analysis_inverts_synthesis),
-                LAW(pixels_come_back),          LAW(neighbours_are_nearest),
-                LAW(samples_close_in),          LAW(grouping_transposes_to_a_sum),
-                LAW(segments_ignore_row_order), LAW(labels_ignore_how_rings_run),
-                LAW(leaves_hold_their_points),  LAW(tiles_reduce_as_on_one_rank)};
+    } laws[] = {LAW(transforms_are_adjoint),
+                LAW(gauss_analysis_inverts_synthesis),
+                LAW(pixels_come_back),
+                LAW(neighbours_are_nearest),
+                LAW(samples_close_in),
+                LAW(grouping_transposes_to_a_sum),
+                LAW(segments_ignore_row_order),
+                LAW(labels_ignore_how_rings_run),
+                LAW(leaves_hold_their_points),
+                LAW(tiles_reduce_as_on_one_rank),
+                LAW(pairs_are_the_neighbours_in_reach),
+                LAW(cosines_are_of_angles),
+                LAW(labels_follow_cells)};
     EXPECT(argc == 3 && atexit(name_the_failure) == 0);
     const long seeds = strtol(argv[2], NULL, 10);
     EXPECT(seeds > 0);

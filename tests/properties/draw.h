@@ -25,6 +25,7 @@ geodet_array drawn(geodet_dtype dtype, int64_t least, int64_t most, int64_t ndim
 double dot(const geodet_array *a, const geodet_array *b);
 
 typedef void law(geodet_context *context);
+law pairs_are_the_neighbours_in_reach, cosines_are_of_angles, labels_follow_cells;
 law transforms_are_adjoint, gauss_analysis_inverts_synthesis, pixels_come_back,
     neighbours_are_nearest, samples_close_in, grouping_transposes_to_a_sum,
     segments_ignore_row_order, labels_ignore_how_rings_run, leaves_hold_their_points,

@@ -5,7 +5,7 @@
 /* Now and then past the size at which the back ends build trees and use threads. */
 static geodet_array any_cloud(void) {
     const int64_t rows = draw(0, 15) ? draw(1, 150) : draw(1025, 2300);
-    const int64_t dims = draw(2, 3);
+    const int64_t dims = draw(0, 1) ? draw(1, 3) : draw(4, 14);
     return drawn(GEODET_FLOAT64, 0, draw(0, 30), SHAPE(rows, dims));
 }
 
