@@ -4,6 +4,7 @@
  * branch, so that loops over them become vector instructions. */
 #pragma once
 
+#include "clones.h"
 #include <geodet/core.h>
 
 #include <math.h>
@@ -19,15 +20,6 @@
 #define DEFINES_SLOTS 1
 #else
 #define DEFINES_SLOTS 0
-#endif
-
-/* Compiled once more for AVX2. No sum is reordered, so the bits agree. Clang before 15 exports a
- * static function's resolver, which then clashes with that of another element type. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(GEODET_NO_CLONES) &&                     \
-    !(defined(__clang__) && __clang_major__ < 15)
-#define KERNEL __attribute__((target_clones("avx2", "default"))) static
-#else
-#define KERNEL static
 #endif
 
 /* A part of a kernel, which takes on its instructions and its constant arguments. */

@@ -39,7 +39,7 @@ int pick(int limit) {
 
 /* Mostly small, and often beside the right value or far from it. */
 static int64_t number(int64_t right) {
-    const int64_t odd[] = {-1,        -2,        right - 1, right + 1,
+    const int64_t odd[] = {-1,        -2,        right - 1, right + (right < INT64_MAX),
                            INT32_MAX, INT32_MIN, 1LL << 31, (1LL << 32) + 1,
                            1LL << 40, 1LL << 61, INT64_MAX, INT64_MIN};
     return pick(2) ? pick(12) : odd[pick(12)];

@@ -1,5 +1,6 @@
 /* Counting neighbours. A leaf of queries goes down the tree together. A query takes the count of a
  * branch that is wholly in its reach, so it visits only the leaves that its ball's surface cuts. */
+#include "clones.h"
 #include "queries.h"
 
 typedef struct counting {
@@ -60,9 +61,8 @@ static inline int32_t count_in_leaf(const tally *state, const point *query, cons
     const reach within = state->within;
     int32_t count = 0;
     if (within.surely == within.possibly) {
-#pragma omp simd reduction(+ : count)
         for (int slot = 0; slot < LEAF_POINTS; slot++)
-            count += squared_distance_to_slot(query, bucket, slot) <= within.surely;
+            count += squared_distance_to_slot(query, bucket, slot) <= within.surely ? 1 : 0;
         return count;
     }
     real squared[LEAF_POINTS];
@@ -75,7 +75,7 @@ static inline int32_t count_in_leaf(const tally *state, const point *query, cons
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a balanced tree is under 32 deep */
-static void descend(tally *state, branch at, uint32_t open) {
+KERNEL void descend(tally *state, branch at, uint32_t open) {
     const tree *searched = &state->queries->searched;
     const int32_t points = (int32_t)points_under(searched, at);
     open = settle(state, open, &searched->boxes[at.node], points);

@@ -2,6 +2,7 @@
  * those by row once, and deals them out. Under a limit it does so for one window of rows after
  * another, and skips the branches that start later, so a ball with far more than k points is not
  * searched through. */
+#include "clones.h"
 #include "queries.h"
 
 enum { AMPLE_WINDOW = 1 << 16 };
@@ -50,7 +51,7 @@ static inline uint32_t slots_between(const leaf *bucket, int32_t first_row, int3
     return between;
 }
 
-static void gather_leaf(dealing *state, int32_t number, uint32_t open) {
+static inline void gather_leaf(dealing *state, int32_t number, uint32_t open) {
     const leaf *bucket = &state->queries->searched.leaves[number];
     const leaf *queries = state->queries->points;
     const real limit = state->within.possibly;
@@ -76,7 +77,7 @@ static void gather_leaf(dealing *state, int32_t number, uint32_t open) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a balanced tree is under 32 deep */
-static void gather(dealing *state, branch at, uint32_t open) {
+KERNEL void gather(dealing *state, branch at, uint32_t open) {
     const box *extent = &state->queries->searched.boxes[at.node];
     if (extent->least_row >= row_of(state->window.bound))
         return;
@@ -89,7 +90,7 @@ static void gather(dealing *state, branch at, uint32_t open) {
     }
 }
 
-static void deal(dealing *state) {
+KERNEL void deal(dealing *state) {
     const spi_search job = *state->job->search; /* which no store can change */
     const reach within = state->within;
     const leaf *queries = state->queries->points;
