@@ -5,7 +5,7 @@
 
 #include "sort.h"
 
-enum { LONGEST_TINY_LIST = REAL_BITS == 32 ? 16 : 8, LIST_SLACK = 32 };
+enum { LONGEST_TINY_LIST = REAL_BITS == 32 ? 16 : 11, LIST_SLACK = 32 };
 
 typedef struct nearest {
     ranking *ranks;

@@ -5,13 +5,22 @@ static void store_missing(const spi_search *job, int64_t query, int64_t found) {
         store_neighbour(job, at, NO_ROW, INFINITY);
 }
 
+static inline bool coincide(const spi_search *job, int64_t query, int64_t row) {
+    const real *a = row_at(queries_of(job), query);
+    const real *b = row_at(&job->clouds, row);
+    bool same = true;
+    for (int axis = 0; axis < job->clouds.dims; axis++)
+        same &= a[axis] == b[axis];
+    return same;
+}
+
 /* Whether a neighbour is too near to square and is not at the query's own place, or is missing with
  * no limit to explain it. */
 static inline bool is_out_of_range(const spi_search *job, int64_t cloud, int64_t query,
                                    const nearest *found) {
     for (int64_t i = 0; i < found->count && ranking_squared(found->ranks[i]) <= REAL_MIN; i++) {
         const int32_t row = ranking_row(found->ranks[i]);
-        if ((job->queries || row != query) && separation_from(job, query, row).squared > 0)
+        if ((job->queries || row != query) && !coincide(job, query, row))
             return true;
     }
     return found->count < job->k && job->squared_limit == REAL_MAX &&
@@ -42,16 +51,10 @@ static void search_by_brute_force(const spi_search *job, int64_t cloud, int64_t 
     }
 }
 
-void TYPED(store_nearest)(const spi_search *job, int64_t cloud, int64_t query, nearest *found) {
-    if (is_out_of_range(job, cloud, query, found)) {
-        search_by_brute_force(job, cloud, query, found);
-    } else {
-        const spi_search own = *job; /* which no store can change */
-        for (int64_t i = 0, count = found->count; i < count; i++)
-            store_neighbour(&own, query * own.k + i, ranking_row(found->ranks[i]),
-                            real_root(ranking_squared(found->ranks[i])));
-    }
-    store_missing(job, query, found->count);
+void TYPED(mend_nearest)(const spi_search *job, int64_t cloud, int64_t query, nearest found) {
+    if (is_out_of_range(job, cloud, query, &found))
+        search_by_brute_force(job, cloud, query, &found);
+    store_missing(job, query, found.count);
 }
 
 void TYPED(cursor_finish)(const row_listing *job, const row_cursor *cursor) {

@@ -165,8 +165,7 @@ static void take(sweep *pass, asker *query, uint32_t passed, const float *scores
 static void end(const sweep *pass, asker *query) {
     shorten(query);
     measure_shortlist(pass, query);
-    TYPED(store_nearest)
-    (pass->client->search, pass->cloud, query->row, &((shortlist *)query->state)->found);
+    store_nearest(pass->client->search, pass->cloud, query->row, ((shortlist *)query->state)->found);
 }
 
 geodet_status TYPED(scan_find_nearest)(const spi_search *job, const spi_call *call) {

@@ -146,7 +146,7 @@ static nearest gather_by_guess(const spi_search *job, const query_leaf *queries,
     real guess = k > LONGEST_TINY_LIST ? *usual * (1 + 2 / real_root((real)k)) : limit;
     for (int tries = 1;; tries++) {
         const nearest found = gather(job, queries, plan, slot, lesser(guess, limit), ranks);
-        if (found.count == k)
+        if (found.count == k && k > LONGEST_TINY_LIST)
             *usual = usual_after(*usual, ranking_squared(found.bound));
         if (found.count == k || !(guess < limit))
             return found;
@@ -170,10 +170,10 @@ static void search_leaf(const void *shared, const query_leaf *queries, void *ran
     for (int slot = 0; slot < LEAF_POINTS && points->rows[slot] != NO_ROW; slot++) {
         const int64_t row = points->rows[slot];
         prefetch_results(job, row * job->k, (row + 1) * job->k);
-        nearest found = can_find && !isnan(points->at[0][slot])
+        const nearest found = can_find && !isnan(points->at[0][slot])
                             ? gather_by_guess(job, queries, &plan, slot, &usual, ranks)
                             : nearest_begin(ranks, most_neighbours(job), 0, true);
-        TYPED(store_nearest)(job, queries->cloud, row, &found);
+        store_nearest(job, queries->cloud, row, found);
     }
 }
 
