@@ -77,4 +77,4 @@ endif()
 target_compile_definitions(geodet_cuda PRIVATE
   GEODET_TOOLKIT_VERSION="${toolkit}" GEODET_CUFFT_DIRECTORY="${cufft_directory}")
 geodet_search_pip_folders(geodet_cuda ../../../.. cufft cu${CUDAToolkit_VERSION_MAJOR})
-target_link_libraries(geodet_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(geodet_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const names[] = {"GEODET_BACKEND", "GEODET_CHECK", "GEODET_CPU_PATH",
-                                    "GEODET_CUDA_SHARED_KB", "GEODET_CUDA_TENSOR_CORES"};
+static const char *const names[] = {"GEODET_BACKEND",           "GEODET_CHECK",
+                                    "GEODET_CPU_PATH",          "GEODET_CUDA_SHARED_KB",
+                                    "GEODET_CUDA_TENSOR_CORES", "GEODET_CUDA_SLOW_FLOAT64"};
 
 static bool is_count(const char *text) {
     return text[strspn(text, "0123456789")] == '\0';
@@ -50,6 +51,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         INSIST(!*rest || (chosen[length] && *rest == ':' && rest[1] && is_count(rest + 1)));
     }
     INSIST(is_count(values[1]));
-    INSIST(!chosen[length] || (is_count(values[3]) && is_count(values[4])));
+    INSIST(!chosen[length] || (is_count(values[3]) && is_count(values[4]) && is_count(values[5])));
     return 0;
 }

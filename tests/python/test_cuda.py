@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import geodet
-from geodet import sphere
+from geodet import points, sphere
 from sphere_cases import assert_within_contract, random_maps
 
 pytestmark = pytest.mark.gpu
@@ -49,6 +49,22 @@ def test_a_graph_of_both_passes_replays_on_new_data_after_the_cache_is_cleared()
         static.detach().copy_(fresh.detach())
         graph.replay()
         torch.testing.assert_close(outputs, step(fresh), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("dimensions", [3, 40])
+def test_a_graph_replays_the_searches_and_samplings_that_take_the_whole_gpu(dimensions):
+    def step(cloud):
+        return points.farthest(cloud, 2000), *points.knn(cloud, 40), *points.ball(cloud, 6.0, 20)
+
+    static = torch.randn(9000, dimensions, device="cuda")
+    step(static)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        outputs = step(static)
+    for _ in range(2):
+        static.normal_()
+        graph.replay()
+        torch.testing.assert_close(outputs, step(static.cpu()), rtol=0, atol=0, check_device=False)
 
 
 def test_a_new_plan_is_refused_during_a_capture():

@@ -4,32 +4,46 @@
 #include "numbers.cuh"
 #include "spi_pairs.h"
 
-class PairSlots {
-  public:
+// Where the offsets put an item's pairs.
+struct PairRange {
+    int64_t start;
+    int64_t promised;
+    bool sound;
+
     // The item after the last has no slots, and checks where the offsets end.
-    DEVICE_INLINE PairSlots(const spi_pairs &pairs, int64_t item, int64_t items)
-        : pairs_(pairs), item_(int(item)), start_(pairs.offsets[item]) {
-        const int64_t end = item < items ? pairs.offsets[item + 1] : pairs.total;
-        promised_ = int64_t(uint64_t(end) - uint64_t(start_));
-        sound_ = (item == 0 ? start_ == 0 : start_ >= 0) && start_ <= end && end <= pairs.total;
+    DEVICE_INLINE PairRange(const int64_t *offsets, int64_t total, int64_t item, int64_t items)
+        : start(offsets[item]) {
+        const int64_t end = item < items ? offsets[item + 1] : total;
+        promised = int64_t(uint64_t(end) - uint64_t(start));
+        sound = (item == 0 ? start == 0 : start >= 0) && start <= end && end <= total;
     }
 
-    DEVICE_INLINE bool has_room() const { return sound_ && promised_ > 0; }
+    // Says whether the pairs were as promised.
+    DEVICE_INLINE bool expect(int64_t found, int64_t item, spi_fault *faults) const {
+        const bool right = sound && found == promised;
+        if (!right)
+            record_fault(faults, SPI_FAULT_PAIRS, item, promised, 0);
+        return right;
+    }
+};
+
+class PairSlots {
+  public:
+    DEVICE_INLINE PairSlots(const spi_pairs &pairs, int64_t item, int64_t items)
+        : pairs_(pairs), item_(int(item)), range_(pairs.offsets, pairs.total, item, items) {}
+
+    DEVICE_INLINE bool has_room() const { return range_.sound && range_.promised > 0; }
 
     DEVICE_INLINE void add(int64_t other) {
-        if (sound_ && found_ < promised_) {
-            write_number(pairs_.first, pairs_.dtype, start_ + found_, item_);
+        if (range_.sound && found_ < range_.promised) {
+            write_number(pairs_.first, pairs_.dtype, range_.start + found_, item_);
             set(found_, other);
         }
         found_++;
     }
 
-    // Says whether the pairs were as promised.
     DEVICE_INLINE bool finish(spi_fault *faults) const {
-        const bool right = sound_ && found_ == promised_;
-        if (!right)
-            record_fault(faults, SPI_FAULT_PAIRS, item_, promised_, 0);
-        return right;
+        return range_.expect(found_, item_, faults);
     }
 
     // By the second of each pair. A heap needs no more memory.
@@ -45,10 +59,10 @@ class PairSlots {
 
   private:
     DEVICE_INLINE int64_t get(int64_t i) const {
-        return read_number(pairs_.second, pairs_.dtype, start_ + i);
+        return read_number(pairs_.second, pairs_.dtype, range_.start + i);
     }
     DEVICE_INLINE void set(int64_t i, int64_t other) const {
-        write_number(pairs_.second, pairs_.dtype, start_ + i, other);
+        write_number(pairs_.second, pairs_.dtype, range_.start + i, other);
     }
 
     DEVICE_INLINE void sink(int64_t hole, int64_t other, int64_t size) const {
@@ -63,8 +77,6 @@ class PairSlots {
 
     const spi_pairs &pairs_;
     int item_;
-    int64_t start_;
-    int64_t promised_;
+    PairRange range_;
     int64_t found_ = 0;
-    bool sound_;
 };

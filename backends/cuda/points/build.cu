@@ -1,46 +1,44 @@
-// The boxes around sorted points.
-#include "tree.cuh"
+// The nodes around sorted points, with a warp for each.
+#include "curve.cuh"
 
 namespace {
 
-struct BoxJob {
+struct LevelJob {
     point_tree tree;
-    const void *children;
-    void *boxes;
     int level;
 };
 
-template <typename Real>
-__global__ void make_boxes(BoxJob job) {
+template <typename Real, bool OF_POINTS>
+__global__ void make_nodes(const __grid_constant__ LevelJob job) {
     const int64_t slot = item_number() / WARP;
     const Cloud cloud = cloud_at(job.tree.points, slot, job.level);
     const int64_t own = slot - cloud.first_box(job.level);
     if (own >= cloud.count(job.level))
         return;
-    const int64_t child = own * WARP + threadIdx.x % WARP;
-    Box<Real> box = empty_box<Real>();
-    if (child < cloud.count(job.level - 1))
-        box = job.level == 0
-                  ? box_of(static_cast<const Entry<Real> *>(job.children)[cloud.first + child])
-                  : static_cast<const Box<Real> *>(
-                        job.children)[cloud.first_box(job.level - 1) + child];
-    box = warp_box(box);
-    if (threadIdx.x % WARP == 0)
-        static_cast<Box<Real> *>(job.boxes)[slot] = box;
+    const auto child = unsigned(own * WARP + own_lane());
+    Node<Real> node = {{empty_box<Real>(), empty_box<Real>()}};
+    if (child < unsigned(cloud.count(job.level - 1)))
+        node = OF_POINTS ? node_of(static_cast<const Entry<Real> *>(
+                               job.tree.points.entries)[cloud.first + child])
+                         : Node<Real>::load(job.tree, job.level - 1,
+                                            cloud.first_box(job.level - 1) + child);
+    node = warp_node(node);
+    if (own_lane() == 0)
+        node.store(job.tree, job.level, unsigned(slot));
 }
 
-int64_t threads_for_boxes(const sorted_points &points, int level) {
-    return points_box_count(points.rows, points.clouds, level) * WARP;
+template <typename Real>
+cudaError_t build(const point_tree &tree, cudaStream_t stream) {
+    for (int level = 0; level < tree.levels; level++)
+        RETURN_IF_FAILED(
+            launch_items(level == 0 ? make_nodes<Real, true> : make_nodes<Real, false>,
+                         points_box_count(tree.points.rows, tree.points.clouds, level) * WARP,
+                         stream, LevelJob{tree, level}));
+    return cudaSuccess;
 }
 
 } // namespace
 
-cudaError_t points_build_boxes(const point_tree *tree, cudaStream_t stream) {
-    for (int level = 0; level < tree->levels; level++) {
-        const void *children = level == 0 ? tree->points.entries : tree->boxes[level - 1];
-        RETURN_IF_FAILED(launch_items(tree->is_double ? make_boxes<double> : make_boxes<float>,
-                                      threads_for_boxes(tree->points, level), stream,
-                                      BoxJob{*tree, children, tree->boxes[level], level}));
-    }
-    return cudaSuccess;
+cudaError_t points_build_nodes(const point_tree *tree, cudaStream_t stream) {
+    return (tree->is_double ? build<double> : build<float>)(*tree, stream);
 }

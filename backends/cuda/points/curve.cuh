@@ -5,14 +5,6 @@
 
 #include "tree.cuh"
 
-DEVICE_INLINE int32_t bits_of(float value) {
-    return __float_as_int(value);
-}
-
-DEVICE_INLINE int64_t bits_of(double value) {
-    return __double_as_longlong(value);
-}
-
 // Rises with the place value of the first digit in which two numbers differ.
 template <typename Bits>
 DEVICE_INLINE int first_difference(Bits a, Bits b) {
@@ -38,4 +30,35 @@ DEVICE_INLINE bool comes_before(const Entry<Real> &a, const Entry<Real> &b) {
         highest = max(highest, place);
     }
     return before;
+}
+
+// Around a warp's nodes, cut where the smallest cell of the curve that holds them all is.
+template <typename Real>
+DEVICE_INLINE Node<Real> warp_node(const Node<Real> &own) {
+    const Box<Real> all = warp_box(own.whole());
+    int highest = 0;
+    bool beyond[2] = {};
+#pragma unroll
+    for (int axis = 0; axis < 3; axis++) {
+        const auto from_low = [&](Real other) {
+            return first_difference(bits_of(all.low[axis]), bits_of(other));
+        };
+        const int place = from_low(all.high[axis]);
+#pragma unroll
+        for (int i = 0; i < 2; i++)
+            beyond[i] = place > highest ? from_low(own.parts[i].low[axis]) == place : beyond[i];
+        highest = max(highest, place);
+    }
+    const auto side = [&](bool far) {
+        const auto part = [&](int i) {
+            return beyond[i] == far ? own.parts[i] : empty_box<Real>();
+        };
+        return warp_box(box_around(part(0), part(1)));
+    };
+    return {{side(false), side(true)}};
+}
+
+template <typename Real>
+DEVICE_INLINE Node<Real> node_of(const Entry<Real> &point) {
+    return {{box_of(point), empty_box<Real>()}};
 }

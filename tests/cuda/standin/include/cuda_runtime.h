@@ -19,6 +19,8 @@
 #define __forceinline__ inline
 #define __shared__ thread_local
 
+using std::fabs;
+using std::floor;
 using std::fma;
 using std::fmax;
 using std::fmin;
@@ -120,6 +122,10 @@ inline int __clzll(long long value) {
     return value ? __builtin_clzll(uint64_t(value)) : 64;
 }
 
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+    return unsigned((uint64_t(high) << 32 | low) << shift >> 32);
+}
+
 inline unsigned __brev(unsigned value) {
     unsigned reversed = 0;
     for (int bit = 0; bit < 32; bit++)
@@ -219,6 +225,10 @@ inline void atomicMax(unsigned long long *to, unsigned long long value) {
 }
 
 inline void atomicAdd(unsigned long long *to, unsigned long long value) {
+    *to += value;
+}
+
+inline void atomicAdd(int *to, int value) {
     *to += value;
 }
 

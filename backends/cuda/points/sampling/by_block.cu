@@ -10,20 +10,6 @@ namespace {
 
 constexpr int THREADS = WARP * WARP;
 
-// What decides which point is taken first.
-template <typename Real>
-struct Standing {
-    Real nearest; // its least squared distance to those taken
-    int row;
-
-    static DEVICE_INLINE Standing absent() { return {ABSENT, INT_MAX}; }
-
-    DEVICE_INLINE bool beats(Standing other) const {
-        return int(nearest > other.nearest) |
-               (int(nearest == other.nearest) & int(row < other.row));
-    }
-};
-
 template <typename Real>
 struct Candidate {
     Real at[3];
@@ -46,24 +32,12 @@ struct Round {
     int count;
 };
 
-DEVICE_INLINE int lane() {
-    return int(threadIdx.x) % WARP;
-}
-
-// The first lane with the best of all lanes' standings.
-template <typename Real>
-DEVICE_INLINE int winning_lane(Standing<Real> standing) {
-    return __ffs(int(__ballot_sync(ALL_LANES,
-                                   standing.row == winning_row(standing.nearest, standing.row)))) -
-           1;
-}
-
 // Stores the best of all lanes' candidates, with the best of all that is left as its runner-up.
 template <typename Real>
 DEVICE_INLINE void elect(Candidate<Real> candidate, Candidate<Real> *elected) {
-    const bool won = lane() == winning_lane(candidate.own);
+    const bool won = own_lane() == winning_lane(candidate.own);
     const Standing<Real> left = won ? candidate.runner_up : candidate.own;
-    const bool second = lane() == winning_lane(left);
+    const bool second = own_lane() == winning_lane(left);
     if (won) {
         elected->own = candidate.own;
 #pragma unroll
@@ -88,10 +62,9 @@ class Sampler {
         leaves_ = IN_SHARED ? reinterpret_cast<Leaf<Real> *>(dynamic_shared)
                             : static_cast<Leaf<Real> *>(job.leaves) + cloud_.first_box(0);
         leaves_ += warp_ * each + min(warp_, extra);
-        const Box<Real> *boxes =
-            static_cast<const Box<Real> *>(job.tree.boxes[0]) + cloud_.first_box(0);
-        for (int i = lane(); i < count_; i += WARP) {
-            const Box<Real> &box = boxes[warp_ + i * WARP];
+        for (int i = own_lane(); i < count_; i += WARP) {
+            const Box<Real> box =
+                Node<Real>::load(job.tree, 0, cloud_.first_box(0) + warp_ + i * WARP).whole();
             leaves_[i] = {
                 {box.low[0], box.low[1], box.low[2]}, {box.high[0], box.high[1], box.high[2]}, {}};
         }
@@ -103,7 +76,7 @@ class Sampler {
         bool changed = false;
         const int count = round.count;
         for (int base = 0; base < count_; base += WARP) {
-            const Leaf<Real> leaf = leaves_[min(base + lane(), count_ - 1)];
+            const Leaf<Real> leaf = leaves_[min(base + own_lane(), count_ - 1)];
             unsigned touching = unsigned(first);
             for (int i = 0; i < count; i++) {
                 const Entry<Real> sample = round.samples[i];
@@ -112,7 +85,7 @@ class Sampler {
                              unsigned(gap < leaf.farthest.own.nearest))
                             << i;
             }
-            unsigned left = __ballot_sync(ALL_LANES, base + lane() < count_ && touching);
+            unsigned left = __ballot_sync(ALL_LANES, base + own_lane() < count_ && touching);
             changed |= left != 0;
             __syncwarp();
             for (; left; left &= left - 1) {
@@ -127,7 +100,7 @@ class Sampler {
 
     DEVICE_INLINE void nominate(Candidate<Real> *nominee) const {
         Candidate<Real> best = {{0, 0, 0}, Standing<Real>::absent(), Standing<Real>::absent()};
-        for (int i = lane(); i < count_; i += WARP) {
+        for (int i = own_lane(); i < count_; i += WARP) {
             const Candidate<Real> candidate = leaves_[i].farthest;
             const bool better = candidate.own.beats(best.own);
             const Standing<Real> beaten = better ? best.own : candidate.own;
@@ -142,7 +115,7 @@ class Sampler {
   private:
     DEVICE_INLINE void update(int leaf, const Round<Real> &round, unsigned touching,
                               bool first) const {
-        const int i = (warp_ + leaf * WARP) * WARP + lane();
+        const int i = (warp_ + leaf * WARP) * WARP + own_lane();
         Standing<Real> own = Standing<Real>::absent();
         Entry<Real> point = {};
         if (i < cloud_.rows) {
@@ -171,7 +144,7 @@ class Sampler {
 // By one warp. Samples only bring points nearer, so no other can overtake the best runner-up.
 template <typename Real>
 DEVICE_INLINE void choose(const Candidate<Real> *nominees, int wanted, Round<Real> *round) {
-    const Candidate<Real> candidate = nominees[lane()];
+    const Candidate<Real> candidate = nominees[own_lane()];
     const Entry<Real> point = {{candidate.at[0], candidate.at[1], candidate.at[2]},
                                candidate.own.row};
     const Standing<Real> bar = nominees[winning_lane(candidate.runner_up)].runner_up;
@@ -184,7 +157,7 @@ DEVICE_INLINE void choose(const Candidate<Real> *nominees, int wanted, Round<Rea
         if (own.row == taken.own.row)
             round->samples[count] = point;
     }
-    if (lane() == 0)
+    if (own_lane() == 0)
         round->count = count;
 }
 
@@ -205,8 +178,9 @@ __global__ __launch_bounds__(THREADS) void farthest(const __grid_constant__ samp
     for (int at = first;;) {
         __syncthreads();
         const bool is_first = at == first;
-        if (warp == WARP - 1 && lane() < round.count)
-            write_number(job.index, job.index_dtype, at + lane(), round.samples[lane()].row);
+        if (warp == WARP - 1 && own_lane() < round.count)
+            write_number(job.index, job.index_dtype, at + own_lane(),
+                         round.samples[own_lane()].row);
         at += round.count;
         if (at == end)
             return;
@@ -233,7 +207,7 @@ cudaError_t launch_farthest(const sampling_job &job, cudaStream_t stream) {
 
 } // namespace
 
-cudaError_t points_farthest_large(const sampling_job *job, cudaStream_t stream) {
+cudaError_t points_sample_by_block(const sampling_job *job, cudaStream_t stream) {
     return job->tree.is_double ? launch_farthest<double>(*job, stream)
                                : launch_farthest<float>(*job, stream);
 }

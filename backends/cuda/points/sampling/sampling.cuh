@@ -1,7 +1,7 @@
-// What the two sampling kernels share.
+// What the sampling kernels share.
 #pragma once
 
-#include "tree.cuh"
+#include "points/tree.cuh"
 
 // In place of a point's least squared distance to those taken, and below every one.
 constexpr int NOT_FINITE = -1;
@@ -32,4 +32,26 @@ DEVICE_INLINE int winning_row(Real nearest, int row) {
         best &= low == warp_max(low);
     }
     return -warp_max(best ? -row : INT_MIN);
+}
+
+// What decides which point is taken first.
+template <typename Real>
+struct Standing {
+    Real nearest; // its least squared distance to those taken
+    int row;
+
+    static DEVICE_INLINE Standing absent() { return {ABSENT, INT_MAX}; }
+
+    DEVICE_INLINE bool beats(Standing other) const {
+        return int(nearest > other.nearest) |
+               (int(nearest == other.nearest) & int(row < other.row));
+    }
+};
+
+// The first lane with the best of all lanes' standings.
+template <typename Real>
+DEVICE_INLINE int winning_lane(Standing<Real> standing) {
+    return __ffs(int(__ballot_sync(ALL_LANES,
+                                   standing.row == winning_row(standing.nearest, standing.row)))) -
+           1;
 }

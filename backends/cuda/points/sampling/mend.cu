@@ -1,5 +1,5 @@
 // A block looks over one cloud's samples, and redoes them if a squared distance left its range.
-#include "rescaled.cuh"
+#include "points/rows.cuh"
 
 namespace {
 
@@ -15,8 +15,8 @@ class StoredSamples {
         bool far = false;
         bool close = false;
         for (int at = first_ + thread(); at < last_; at += THREADS) {
-            far |= at < first_ + 2 && Gap::of(sample(at), sample(at + 1)).range == Range::FAR;
-            close |= Gap::of(sample(at), sample(last_)).range < Range::ORDINARY;
+            far |= at < first_ + 2 && gap_between(sample(at), sample(at + 1)).range == Range::FAR;
+            close |= gap_between(sample(at), sample(last_)).range < Range::ORDINARY;
         }
         return __syncthreads_or(far) || (__syncthreads_or(close) && has_tiny_coordinate());
     }
@@ -25,7 +25,7 @@ class StoredSamples {
         __shared__ Candidate candidates[THREADS];
         for (int row = cloud_.first + thread(); row < cloud_.first + cloud_.rows; row += THREADS)
             nearest(row) = NO_SAMPLE;
-        Entry<Real> taken = sample(first_);
+        int taken = sample(first_);
         for (int at = first_ + 1; at <= last_; at++) {
             candidates[thread()] = take(taken);
             __syncthreads();
@@ -34,9 +34,9 @@ class StoredSamples {
                     candidates[thread()] = candidates[thread() + half];
                 __syncthreads();
             }
-            taken = point(candidates[0].row);
+            taken = candidates[0].row;
             if (thread() == 0)
-                write_number(job_.index, job_.index_dtype, at, taken.row);
+                write_number(job_.index, job_.index_dtype, at, taken);
             __syncthreads();
         }
     }
@@ -57,41 +57,42 @@ class StoredSamples {
     };
 
     static DEVICE_INLINE int thread() { return int(threadIdx.x); }
-    DEVICE_INLINE Entry<Real> point(int row) const {
-        return read_point<Real>(job_.points, job_.dims, row);
+    DEVICE_INLINE const Real *point(int row) const {
+        return row_of<Real>(job_.points, job_.dims, row);
     }
-    DEVICE_INLINE Entry<Real> sample(int at) const {
-        return point(int(read_number(job_.index, job_.index_dtype, at)));
+    DEVICE_INLINE Gap gap_between(int row, int other) const {
+        return Gap::of(point(row), point(other), job_.dims);
+    }
+    DEVICE_INLINE int sample(int at) const {
+        return int(read_number(job_.index, job_.index_dtype, at));
     }
     // The row of a point's nearest sample.
     DEVICE_INLINE int &nearest(int row) const { return static_cast<int *>(job_.nearest)[row]; }
 
     DEVICE_INLINE bool has_tiny_coordinate() const {
         bool tiny = false;
-        for (int row = cloud_.first + thread(); row < cloud_.first + cloud_.rows; row += THREADS) {
-            const Entry<Real> own = point(row);
-            for (const Real number : own.at)
-                tiny |= number != 0 && number < Scales<Real>::TINY && number > -Scales<Real>::TINY;
-        }
+        const Real *numbers = point(cloud_.first);
+        for (int64_t i = thread(); i < int64_t(cloud_.rows) * job_.dims; i += THREADS)
+            tiny |= numbers[i] != 0 && numbers[i] < Scales<Real>::TINY &&
+                    numbers[i] > -Scales<Real>::TINY;
         return __syncthreads_or(tiny);
     }
 
     // Gives the farthest of this thread's points afterwards.
-    DEVICE_INLINE Candidate take(const Entry<Real> &taken) const {
+    DEVICE_INLINE Candidate take(int taken) const {
         Candidate best = {{Range::NOT_FINITE, -1}, INT_MAX};
         for (int row = cloud_.first + thread(); row < cloud_.first + cloud_.rows; row += THREADS) {
-            if (row == taken.row)
+            if (row == taken)
                 nearest(row) = TAKEN;
             if (nearest(row) == TAKEN)
                 continue;
-            const Entry<Real> own = point(row);
-            Gap gap = nearest(row) != NO_SAMPLE ? Gap::of(own, point(nearest(row)))
-                      : is_finite(own)          ? Gap{Range::FAR, Real(INFINITY)}
-                                                : Gap{Range::NOT_FINITE, 0};
-            const Gap apart = Gap::of(own, taken);
+            Gap gap = nearest(row) != NO_SAMPLE          ? gap_between(row, nearest(row))
+                      : is_finite(point(row), job_.dims) ? Gap{Range::FAR, Real(INFINITY)}
+                                                         : Gap{Range::NOT_FINITE, 0};
+            const Gap apart = gap_between(row, taken);
             if (apart.range != Range::NOT_FINITE && apart < gap) {
                 gap = apart;
-                nearest(row) = int(taken.row);
+                nearest(row) = taken;
             }
             if (best.gap < gap)
                 best = {gap, row};

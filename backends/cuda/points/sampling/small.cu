@@ -8,16 +8,10 @@ constexpr int WARPS = THREADS / WARP;
 constexpr int EACH = POINTS_SMALL_CLOUD / THREADS;
 
 template <typename Real>
-struct Nominee {
-    Real nearest;
-    int row;
-};
-
-template <typename Real>
 __global__
 __launch_bounds__(THREADS) void farthest_small(const __grid_constant__ sampling_job job) {
     __shared__ Entry<Real> points[POINTS_SMALL_CLOUD];
-    __shared__ Nominee<Real> nominees[2][WARPS]; // two sets, so that a round needs one barrier
+    __shared__ Standing<Real> nominees[2][WARPS]; // two sets, so that a round needs one barrier
     const Cloud cloud(job.tree.points, int(blockIdx.x));
     Entry<Real> own[EACH];
     Real nearest[EACH];
@@ -36,7 +30,7 @@ __launch_bounds__(THREADS) void farthest_small(const __grid_constant__ sampling_
         if (threadIdx.x == 0)
             write_number(job.index, job.index_dtype, at, row);
         const Entry<Real> sample = points[row - cloud.first];
-        Nominee<Real> best = {ABSENT, INT_MAX};
+        Standing<Real> best = {ABSENT, INT_MAX};
 #pragma unroll
         for (int turn = 0; turn < EACH; turn++) {
             nearest[turn] = next_nearest(nearest[turn], own[turn], sample.at, row);
@@ -48,14 +42,14 @@ __launch_bounds__(THREADS) void farthest_small(const __grid_constant__ sampling_
         if (won && (best.row != INT_MAX || threadIdx.x % WARP == 0))
             nominees[at % 2][threadIdx.x / WARP] = best;
         __syncthreads();
-        const Nominee<Real> nominee = nominees[at % 2][threadIdx.x % WARPS];
+        const Standing<Real> nominee = nominees[at % 2][threadIdx.x % WARPS];
         row = winning_row(nominee.nearest, nominee.row);
     }
 }
 
 } // namespace
 
-cudaError_t points_farthest_small(const sampling_job *job, cudaStream_t stream) {
+cudaError_t points_sample_small(const sampling_job *job, cudaStream_t stream) {
     return launch(job->tree.is_double ? farthest_small<double> : farthest_small<float>,
                   job->tree.points.clouds, THREADS, stream, *job);
 }
