@@ -6,7 +6,7 @@
 
 /* An earlier one can cause a later. Each says what `value` and `limit` are. */
 typedef enum spi_fault_kind {
-    SPI_FAULT_OFFSET,  /* an offset of clouds; the rows that they divide */
+    SPI_FAULT_OFFSET,  /* an offset of clouds or segments; the rows that they divide */
     SPI_FAULT_SAMPLES, /* the samples asked of a cloud; its points */
     SPI_FAULT_START,   /* a cloud's start; its points */
     SPI_FAULT_ROW,     /* an element of a neighbour index; the rows of the features */

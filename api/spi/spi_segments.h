@@ -1,7 +1,8 @@
 /* The segments family. geodet/segments.h has the rules.
  *
  * Outputs are not empty, but inputs may be. A back end on the host gets checked groups. One on a
- * GPU gives a row with a bad group no segment, and records SPI_FAULT_GROUP. */
+ * GPU gives a row with a bad group no segment, and records SPI_FAULT_GROUP. For a bad offset it
+ * records SPI_FAULT_OFFSET, and stays inside the arrays. */
 #pragma once
 
 #include "spi_slots.h"
@@ -23,6 +24,7 @@ typedef struct spi_segments {
     geodet_dtype dtype;
     geodet_reduction reduction;
     bool allow_missing;
+    bool by_offsets; /* `groups` has segments + 1 offsets */
 
     const void *input;    /* the values, or for the gradient of softmax its result */
     const void *gradient; /* of the result */
@@ -40,7 +42,7 @@ typedef enum spi_segment_step {
 } spi_segment_step;
 
 #define SPI_SEGMENTS_SLOTS(X)                                                                      \
-    /* Reads only the sizes, the dtype and the reduction. Softmax needs the most. */               \
+    /* Reads no pointer. Softmax needs the most, and offsets need no more than groups. */          \
     X(REQUIRED, int64_t, segments, workspace_bytes, const spi_segments *job,                       \
       spi_segment_step step)                                                                       \
     SPI_RUNS(X, segments, reduce, spi_segments)                                                    \

@@ -178,6 +178,22 @@ int64_t segments_workspace_bytes(const spi_segments *job, spi_segment_step step)
            (2 * job->rows + job->segments) * (int64_t)sizeof(int32_t);
 }
 
+/* -1 for none. */
+static int64_t segment_of(const spi_segments *job, int64_t row) {
+    if (!job->by_offsets)
+        return element_integer(job->groups, job->group_dtype, row);
+    for (int64_t low = 0, high = job->segments; low < high;) {
+        const int64_t middle = (low + high) / 2;
+        if (row < element_integer(job->groups, job->group_dtype, middle))
+            high = middle;
+        else if (row >= element_integer(job->groups, job->group_dtype, middle + 1))
+            low = middle + 1;
+        else
+            return middle;
+    }
+    return -1;
+}
+
 static geodet_status each_column(const spi_segments *job, const spi_call *call,
                                  void (*visit)(const column *)) {
     if (job->segments == 0)
@@ -189,7 +205,7 @@ static geodet_status each_column(const spi_segments *job, const spi_call *call,
     for (int64_t segment = 0; segment < job->segments; segment++)
         first[segment] = -1;
     for (int64_t row = job->rows - 1; row >= 0; row--) {
-        const int64_t segment = element_integer(job->groups, job->group_dtype, row);
+        const int64_t segment = segment_of(job, row);
         if (segment >= 0) {
             next[row] = first[segment];
             first[segment] = (int32_t)row;

@@ -12,7 +12,7 @@ static void a_missing_neighbour_has_no_value_and_no_gradient(geodet_context *con
                            NULL));
     EXPECT_FLOATS(out, 5, 0);
     float ones[] = {1, 1};
-    const geodet_segment_options options = {sizeof options, GEODET_REDUCTION_SUM, 1};
+    const geodet_segment_options options = {sizeof options, GEODET_REDUCTION_SUM, 1, 0, 0};
     EXPECT_OK(geodet_segment_reduce(context, FLOATS(ones, 1, 2, 1), index, FLOATS(out, 2, 1), NULL,
                                     &options, NULL));
     EXPECT_FLOATS(out, 1, 0);

@@ -44,7 +44,7 @@ static geodet_status run(step which, geodet_context *context, const geodet_array
                                             which == SUM   ? GEODET_REDUCTION_SUM
                                             : which == MAX ? GEODET_REDUCTION_MAX
                                                            : GEODET_REDUCTION_MEAN,
-                                            1};
+                                            1, 0, 0};
     switch (which) {
     case GROUP:
         return geodet_group(context, index, &by_row, &points, &queries, &out, NULL);

@@ -82,7 +82,7 @@ void grouping_transposes_to_a_sum(geodet_context *context) {
     const geodet_array gradient = drawn(GEODET_FLOAT64, -99, 99, SHAPE(queries, k, channels));
     const geodet_array grouped = blank_like(&gradient);
     const geodet_array sums = blank_like(&features);
-    const geodet_segment_options options = {sizeof options, GEODET_REDUCTION_SUM, 1};
+    const geodet_segment_options options = {sizeof options, GEODET_REDUCTION_SUM, 1, 0, 0};
     EXPECT_OK(geodet_group(context, &index, &features, NULL, NULL, &grouped, NULL));
     EXPECT_OK(geodet_segment_reduce(context, &gradient, &index, &sums, NULL, &options, NULL));
     EXPECT(dot(&grouped, &gradient) == dot(&features, &sums));

@@ -22,7 +22,7 @@ void segments_ignore_row_order(geodet_context *context) {
     const geodet_array groups = drawn(GEODET_INT64, 0, segments - 1, SHAPE(rows));
     const geodet_array first = blank(GEODET_FLOAT64, SHAPE(segments, columns));
     const geodet_array second = blank_like(&first);
-    const geodet_segment_options options = {sizeof options, (geodet_reduction)draw(0, 3), 0};
+    const geodet_segment_options options = {sizeof options, (geodet_reduction)draw(0, 3), 0, 0, 0};
     EXPECT_OK(geodet_segment_reduce(context, &values, &groups, &first, NULL, &options, NULL));
     for (int64_t row = 1; row < rows; row++) {
         const int64_t other = draw(0, row);

@@ -1,4 +1,5 @@
 /* segments/OPERATION/DTYPE/ROWSxCOLUMNS/sSEGMENTS/LAYOUT, and then in this order
+ *     [/offsets], for the layout's lengths as offsets;
  *     [/bare|/a32], for min and max with no argument or one of int32;
  *     [/ties|/steep], for few different values, or for ones that lie hundreds apart;
  *     [/i32][/missing][/special][/unaligned]. */
@@ -34,7 +35,23 @@ static const case_row rows[] = {
     {"segments/product/{bf16,f32,f64,i64}/{4200x1,300x8}/s{1,3}/dealt", false},
     {"segments/product/f32/{0x3/s4,5x0/s4,1x1/s1}/sorted", false},
     {"segments/mean/i{32,64}/{4200x1,300x8}/s{1,3}/dealt/special", false},
+    {"segments/{sum,mean,product,max,softmax,mean-gradient,max-gradient,softmax-gradient}/"
+     "{f16,f64}/{60x1,300x8}/s17/{gaps,skewed}/offsets/missing",
+     false},
+    {"segments/{sum,min}/{f32,i64}/{128x4/s2,130x4/s2,8194x1/s2,12x1100/s5,0x3/s4}/sorted/offsets/"
+     "i32",
+     false},
+    {"segments/{sum-gradient,softmax}/f32/{2100x1/s3000,5x3/s0,0x3/s4}/random/offsets/missing",
+     false},
+    {"segments/{sum,max}/f32/{32768x1/s3,33000x1/s900,33000x1/s3000}/skewed/missing", false},
+    {"segments/mean/f32/{300x2,0x1}/s140000/random/i32", false},
 
+    {"segments/{sum,max,softmax,sum-gradient,mean-gradient}/f32/"
+     "{330000x3/s3000,40000x64/s9000,600000x1/s2}/{random,skewed}/offsets/missing",
+     false},
+    {"segments/{sum,min}/{f32,i32}/{20000x64/s2000,32768x2/s131072,32769x1/s1025}/{sorted,random}",
+     false},
+    {"segments/sum/f32/2200000x1/s{1,1024,1048576,1048577}/{dealt,skewed}", false},
     {"segments/{mean,product}/{f32,i32,i64}/330000x{1,3}/s3000/skewed", false},
     {"segments/{sum,max,softmax}/{f16,f32}/{8192,8194}x{3,35}/s2/{sorted,dealt}", false},
     {"segments/{sum,mean,softmax,softmax-gradient}/f32/{262144,262145}x1/s1/sorted", false},
@@ -50,6 +67,8 @@ static const case_row rows[] = {
     {"segments/sum/f32/5120000x64/s320000/random", true},
     {"segments/max/f32/10000000x1/s{100000,4000000}/{sorted,random}", true},
     {"segments/{sum,softmax}/f32/10000000x1/s100000/{sorted,skewed}", true},
+    {"segments/sum/f32/10000000x1/s1000000/random", true},
+    {"segments/sum/f32/5000000x64/s500000/{random,skewed}/offsets", true},
     {NULL, false},
 };
 
@@ -63,6 +82,7 @@ typedef struct segments_problem {
     geodet_dtype dtype;
     int64_t rows, columns, segments;
     int layout;
+    bool by_offsets;
     bool has_argument;
     geodet_dtype argument_dtype;
     bool ties;
@@ -100,6 +120,7 @@ static bool read_problem(const char *text, segments_problem *p) {
     p->columns = name_number(&name, "x");
     p->segments = name_number(&name, "/s");
     p->layout = name_choice(&name, layouts);
+    p->by_offsets = take_word(&name.rest, "/offsets");
     p->has_argument =
         (p->operation == GEODET_REDUCTION_MIN || p->operation == GEODET_REDUCTION_MAX) &&
         (p->gradient || !take_word(&name.rest, "/bare"));
@@ -139,23 +160,50 @@ static int64_t group_of(const segments_problem *p, case_arrays *arrays, int64_t 
     }
 }
 
-/* A gradient's argument is some row of each segment. */
-static geodet_status make_groups(const segments_problem *p, case_instance *instance) {
-    case_arrays *arrays = instance->state;
-    TRY(arrays_add_input(instance, GROUPS,
-                         (geodet_array){NULL, p->options.index_dtype, 0, 1, {p->rows}}));
-    const geodet_array like = {NULL, p->argument_dtype, 0, 2, {p->segments, p->columns}};
-    if (p->has_argument)
-        TRY((p->gradient ? arrays_add_input : arrays_add_output)(instance, ARGUMENT, like));
+/* Missing rows lie in equal parts before the first offset and after the last. */
+static void make_offsets(const segments_problem *p, case_arrays *arrays) {
+    int64_t *lengths = allocate_zeroed((size_t)p->segments + 1, sizeof *lengths);
+    int64_t missing = 0;
+    for (int64_t row = 0; row < p->rows; row++) {
+        if (p->segments == 0 || (p->options.missing && arrays_pick(arrays, 5) == 0))
+            missing++;
+        else
+            lengths[group_of(p, arrays, row)]++;
+    }
     const geodet_array *argument = &arrays->staged[ARGUMENT];
-    if (argument->data)
-        memset(argument->data, -1, (size_t)array_bytes(argument));
+    for (int64_t segment = 0, start = missing / 2; segment <= p->segments; segment++) {
+        array_set_integer(&arrays->staged[GROUPS], segment, start);
+        for (int64_t c = 0; argument->data && lengths[segment] > 0 && c < p->columns; c++)
+            array_set_integer(argument, segment * p->columns + c,
+                              start + arrays_pick(arrays, lengths[segment]));
+        start += lengths[segment];
+    }
+    free(lengths);
+}
+
+static void make_groups(const segments_problem *p, case_arrays *arrays) {
+    const geodet_array *argument = &arrays->staged[ARGUMENT];
     for (int64_t row = 0; row < p->rows; row++) {
         const int64_t group = arrays_set_index(arrays, GROUPS, row, group_of(p, arrays, row));
         for (int64_t c = 0; argument->data && group >= 0 && c < p->columns; c++)
             if (arrays_pick(arrays, 2))
                 array_set_integer(argument, group * p->columns + c, row);
     }
+}
+
+/* A gradient's argument is some row of each segment. */
+static geodet_status make_segments(const segments_problem *p, case_instance *instance) {
+    case_arrays *arrays = instance->state;
+    const int64_t numbers = p->by_offsets ? p->segments + 1 : p->rows;
+    TRY(arrays_add_input(instance, GROUPS,
+                         (geodet_array){NULL, p->options.index_dtype, 0, 1, {numbers}}));
+    const geodet_array like = {NULL, p->argument_dtype, 0, 2, {p->segments, p->columns}};
+    if (p->has_argument)
+        TRY((p->gradient ? arrays_add_input : arrays_add_output)(instance, ARGUMENT, like));
+    const geodet_array *argument = &arrays->staged[ARGUMENT];
+    if (argument->data)
+        memset(argument->data, -1, (size_t)array_bytes(argument));
+    (p->by_offsets ? make_offsets : make_groups)(p, arrays);
     return GEODET_OK;
 }
 
@@ -189,7 +237,7 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     if (!read_problem(name, p))
         die("malformed case name: %s", name);
     state->arrays.options = p->options;
-    TRY(make_groups(p, instance));
+    TRY(make_segments(p, instance));
     const geodet_array values = {NULL, p->dtype, 0, 2, {p->rows, p->columns}};
     geodet_array result = values;
     if (p->operation != SOFTMAX)
@@ -225,6 +273,7 @@ static geodet_status run(const case_instance *instance) {
     geodet_segment_options options;
     geodet_segment_options_init(&options, sizeof options);
     options.allow_missing = p->options.missing;
+    options.by_offsets = p->by_offsets;
     const geodet_call *call = &instance->call;
     if (p->operation == SOFTMAX && p->gradient)
         return geodet_segment_softmax_gradient(context, input, gradient, groups, p->segments,

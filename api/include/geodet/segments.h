@@ -5,6 +5,12 @@
  * segments, which is below 2^31. Any other is an error, which a GPU defers (see
  * geodet_context_synchronize).
  *
+ * With the option `by_offsets`, `groups` holds offsets instead, of shape [segments + 1], and the
+ * rows are the first axis of `values`. Segment s has the rows from offset s to below offset s + 1.
+ * Offsets do not fall, and run from 0 to the number of rows. With `allow_missing` they may start
+ * later and end earlier, and the rows outside belong to no segment. Wrong offsets are an error,
+ * which a GPU defers; its results are then undefined.
+ *
  * All are exact. Arithmetic is in the working precision, which is float32 for float16 and bfloat16
  * and else the values' own, with nothing fused. A result is rounded once, and every NaN that is
  * computed is the quiet one with no sign and no payload.
@@ -25,6 +31,8 @@ typedef struct geodet_segment_options {
     size_t size;
     geodet_reduction reduction; /* default GEODET_REDUCTION_SUM; softmax does not read it */
     int32_t allow_missing;      /* default 0; with 1, a row of group -1 belongs to no segment */
+    int32_t by_offsets;         /* default 0; with 1, `groups` holds offsets */
+    int32_t reserved;           /* 0 */
 } geodet_segment_options;
 
 GEODET_API void geodet_segment_options_init(geodet_segment_options *options, size_t size);

@@ -27,10 +27,26 @@ static bool all_within(const void *data, bool wide, int64_t from, int64_t to, in
     return !(signs >> 63);
 }
 
+static geodet_status check_offsets(const index_rule *rule, const void *data, bool wide,
+                                   int64_t count, spi_error *error) {
+    int64_t previous = 0;
+    for (int64_t at = 0; at < count; at++) {
+        const int64_t offset = wide ? ((const int64_t *)data)[at] : ((const int32_t *)data)[at];
+        const bool leaves_rows =
+            (at == 0 && offset != 0) || (at == count - 1 && offset != rule->limit);
+        if (offset < previous || offset > rule->limit || (leaves_rows && !rule->allows_missing))
+            return fault_explain(rule->fault, at, offset, rule->limit, error);
+        previous = offset;
+    }
+    return GEODET_OK;
+}
+
 static geodet_status check(const operand *indices, const index_rule *rule, const void *data,
                            spi_error *error) {
     const bool wide = indices->array->dtype == GEODET_INT64;
     const int64_t count = indices->bytes / (wide ? 8 : 4);
+    if (rule->fault == SPI_FAULT_OFFSET)
+        return check_offsets(rule, data, wide, count, error);
     const int64_t least = rule->allows_missing ? -1 : 0;
     for (int64_t at = 0; at < count; at += STRETCH) {
         const int64_t end = at + STRETCH < count ? at + STRETCH : count;

@@ -3,7 +3,9 @@
 
 #include "run.h"
 
-/* Operand `which` holds numbers below `limit` that are at least 0, or -1 if that is allowed. */
+/* Operand `which` holds numbers below `limit` that are at least 0, or -1 if that is allowed.
+ * With SPI_FAULT_OFFSET it holds offsets that rise from 0 to `limit`, or between those if rows may
+ * be missing. */
 typedef struct index_rule {
     int which;
     int64_t limit;

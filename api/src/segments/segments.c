@@ -13,7 +13,8 @@ typedef struct segmenting {
     int input;
     int gradient;
     int argument;
-    shape by_row; /* of the values */
+    shape by_row;     /* of the values */
+    int64_t row_axes; /* how many of those axes come before the columns' */
 } segmenting;
 
 enum { LAST_REDUCTION = GEODET_REDUCTION_PRODUCT };
@@ -72,6 +73,10 @@ static geodet_status start(segmenting *request, spi_segment_step step,
                              (int)options.reduction);
     if ((unsigned)options.allow_missing > 1)
         return FAIL_ARGUMENT(error, "allow_missing is %d, expected 0 or 1", options.allow_missing);
+    if ((unsigned)options.by_offsets > 1)
+        return FAIL_ARGUMENT(error, "by_offsets is %d, expected 0 or 1", options.by_offsets);
+    if (options.reserved != 0)
+        return FAIL_ARGUMENT(error, "reserved is %d, expected 0", options.reserved);
     *request = (segmenting){.op = {.methods = &methods,
                                    .arguments = request,
                                    .records_faults = true,
@@ -79,8 +84,22 @@ static geodet_status start(segmenting *request, spi_segment_step step,
                                    .kind = GEODET_OPERATION_SEGMENTS},
                             .job = {.reduction = options.reduction,
                                     .allow_missing = options.allow_missing,
+                                    .by_offsets = options.by_offsets,
                                     .argument_dtype = GEODET_INT32},
                             .step = step};
+    return GEODET_OK;
+}
+
+/* Offsets divide the first axis of the values. */
+static geodet_status read_divided_rows(segmenting *request, const operand *values,
+                                       spi_error *error) {
+    if (values->array->ndim == 0 || values->array->shape[0] > INT32_MAX)
+        return FAIL_ARGUMENT(error,
+                             "%s has the wrong shape, expected a first axis of fewer than 2^31 "
+                             "rows for the offsets to divide",
+                             values->name);
+    request->job.rows = values->array->shape[0];
+    request->by_row = (shape){1, {request->job.rows}};
     return GEODET_OK;
 }
 
@@ -90,7 +109,8 @@ static geodet_status add_groups(segmenting *request, const geodet_array *groups,
                                 spi_error *error) {
     spi_segments *job = &request->job;
     request->groups.which = request->op.count;
-    SPI_TRY(indices_add(&request->op, "groups", groups, &job->rows, error));
+    SPI_TRY(indices_add(&request->op, job->by_offsets ? "offsets" : "groups", groups, &job->rows,
+                        error));
     const geodet_array *values = request->op.operands[which].array;
     const char *name = request->op.operands[which].name;
     if (request->step != SPI_SEGMENT_REDUCE)
@@ -99,8 +119,11 @@ static geodet_status add_groups(segmenting *request, const geodet_array *groups,
         return FAIL_ARGUMENT(error, "%s has dtype %s, expected a real or integer dtype", name,
                              geodet_dtype_name(values->dtype));
     request->by_row = array_leading(groups, 0);
+    if (job->by_offsets)
+        SPI_TRY(read_divided_rows(request, &request->op.operands[which], error));
+    request->row_axes = request->by_row.ndim;
     job->columns = 1;
-    for (int64_t axis = groups->ndim; axis < values->ndim; axis++) {
+    for (int64_t axis = request->row_axes; axis < values->ndim; axis++) {
         request->by_row = shape_with(request->by_row, values->shape[axis]);
         job->columns *= values->shape[axis];
     }
@@ -118,8 +141,7 @@ static geodet_status read_segments(segmenting *request, int which, spi_error *er
     const operand *result = &request->op.operands[which];
     request->job.segments = result->array->ndim > 0 ? result->array->shape[0] : 1;
     shape expected = {1, {request->job.segments}};
-    const int64_t first_column = request->op.operands[request->groups.which].array->ndim;
-    for (int64_t axis = first_column; axis < request->by_row.ndim; axis++)
+    for (int64_t axis = request->row_axes; axis < request->by_row.ndim; axis++)
         expected = shape_with(expected, request->by_row.length[axis]);
     SPI_TRY(array_expect_dtype(result->array, result->name, request->job.dtype, error));
     SPI_TRY(array_expect_shape(result->array, result->name, &expected, error));
@@ -141,9 +163,15 @@ static geodet_status add(segmenting *request, const char *name, const geodet_arr
 
 static geodet_status finish(segmenting *request, geodet_context *context, const geodet_call *call,
                             spi_error *error) {
-    SPI_TRY(check_sizes(&request->job, error));
-    request->groups = (index_rule){request->groups.which, request->job.segments,
-                                   request->job.allow_missing, SPI_FAULT_GROUP};
+    const spi_segments *job = &request->job;
+    const int which = request->groups.which;
+    SPI_TRY(check_sizes(job, error));
+    request->groups = (index_rule){which, job->segments, job->allow_missing, SPI_FAULT_GROUP};
+    if (job->by_offsets) {
+        SPI_TRY(array_expect_shape(request->op.operands[which].array, "offsets",
+                                   &(shape){1, {job->segments + 1}}, error));
+        request->groups = (index_rule){which, job->rows, job->allow_missing, SPI_FAULT_OFFSET};
+    }
     request->op.context = context;
     SPI_TRY(segments_choose(context, request->op.device, &request->op.runner.engine, error));
     SPI_TRY(size_workspace(&request->op, &request->op.runner, error));

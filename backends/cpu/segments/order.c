@@ -43,6 +43,25 @@ static void find_starts(const void *shared, int64_t from, int64_t to) {
     }
 }
 
+static void copy_starts(const void *shared, int64_t from, int64_t to) {
+    const sorting sort = *(const sorting *)shared;
+    for (int64_t segment = from; segment < to; segment++)
+        sort.starts[segment] = (int32_t)integer_at(sort.job.groups, sort.job.group_dtype, segment);
+}
+
+/* Stretch 0 is the rows before the first offset, and the last is those from the last offset on. */
+static void label_stretches(const void *shared, int64_t from, int64_t to) {
+    const sorting sort = *(const sorting *)shared;
+    const spi_segments *job = &sort.job;
+    int64_t row = from > 0 ? integer_at(job->groups, job->group_dtype, from - 1) : 0;
+    for (int64_t stretch = from; stretch < to; stretch++) {
+        const bool last = stretch > job->segments;
+        const int64_t end = last ? job->rows : integer_at(job->groups, job->group_dtype, stretch);
+        for (; row < end; row++)
+            sort.rows[row] = last ? -1 : (int32_t)(stretch - 1);
+    }
+}
+
 static int32_t *counters_of(const sorting *sort, int64_t part) {
     return sort->counters + part * (sort->job.segments + 1);
 }
@@ -115,8 +134,23 @@ int64_t order_bytes(const spi_segments *job) {
 row_order order_if_sorted(const spi_segments *job, void *memory) {
     atomic_bool unsorted = false;
     const sorting sort = {.job = *job, .starts = memory, .unsorted = &unsorted};
-    ranges_run(find_starts, &sort, job->rows + 1, 1, NULL);
+    if (job->by_offsets)
+        ranges_run(copy_starts, &sort, job->segments + 1, 1, NULL);
+    else
+        ranges_run(find_starts, &sort, job->rows + 1, 1, NULL);
     return (row_order){NULL, unsorted ? NULL : sort.starts};
+}
+
+spi_segments order_with_groups(const spi_segments *job, void *memory) {
+    spi_segments grouped = *job;
+    if (!job->by_offsets)
+        return grouped;
+    const sorting sort = {.job = *job, .rows = (int32_t *)memory + job->segments + 1};
+    ranges_run(label_stretches, &sort, job->segments + 2, job->rows / (job->segments + 2), NULL);
+    grouped.by_offsets = false;
+    grouped.groups = sort.rows;
+    grouped.group_dtype = GEODET_INT32;
+    return grouped;
 }
 
 row_order order_rows(const spi_segments *job, void *memory) {

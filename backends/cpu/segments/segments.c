@@ -40,7 +40,7 @@ static layout layout_of(const spi_segments *job, spi_segment_step step) {
 
 int64_t segments_workspace_bytes(const spi_segments *job, spi_segment_step step) {
     if (step == SPI_SEGMENT_REDUCE_GRADIENT)
-        return job->reduction == GEODET_REDUCTION_MEAN ? order_bytes(job) : 0;
+        return job->by_offsets || job->reduction == GEODET_REDUCTION_MEAN ? order_bytes(job) : 0;
     return layout_of(job, step).bytes;
 }
 
@@ -65,7 +65,7 @@ static void each_row(range_task *task, const spreading *spread, const spi_call *
 }
 
 geodet_status segments_reduce_gradient(const spi_segments *job, const spi_call *call) {
-    spreading spread = {.job = *job};
+    spreading spread = {.job = order_with_groups(job, call->workspace)};
     if (job->reduction == GEODET_REDUCTION_MEAN)
         spread.starts = order_rows(job, call->workspace).starts;
     each_row(row_loops[job->dtype]->reduce_gradient, &spread, call);
@@ -79,7 +79,7 @@ static geodet_status through_sums(const spi_segments *job, spi_segment_step step
     const row_kernels *loops = row_loops[job->dtype];
     const layout parts = layout_of(job, step);
     char *workspace = call->workspace;
-    const spreading rows = {.job = *job,
+    const spreading rows = {.job = order_with_groups(job, workspace),
                             .terms =
                                 parts.bytes > parts.terms ? workspace + parts.terms : job->output,
                             .by_segment = workspace + parts.by_segment};

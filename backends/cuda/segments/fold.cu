@@ -3,10 +3,17 @@
 
 namespace {
 
-using Job = SegmentJob;
+// One launch fills the slots of a level, and finishes the segments that need no higher one.
+struct Job : SegmentJob {
+    RowTiling tiling; // over the slots, and then over those segments
+    int64_t slots;
+    int level;
+    int turns;
+};
 
 constexpr int IN_FLIGHT = 4; // rows that a thread loads before it adds any
-constexpr int LAST_LEVEL = -1;
+constexpr int MOST_TURNS = 4;
+constexpr int AMPLE_THREADS = 1 << 19; // enough to fill any GPU
 
 template <typename Format>
 struct Adding {
@@ -116,103 +123,173 @@ DEVICE_INLINE int64_t run_length(int level) {
 
 // Positions in the sorted order, which one thread folds from the level below or from the rows.
 struct Run {
-    int segment;
-    int level;
-    int64_t first;
-    int64_t end;
+    int segment; // -1 if there is nothing to do
+    int first;
+    int end;
 };
 
-DEVICE_INLINE Run whole_segment(const Job &job, int segment) {
-    Run run = {segment, 0, job.starts[segment], job.starts[segment + 1]};
-    while (run.end - run.first > run_length(run.level))
-        run.level++;
-    return run;
+DEVICE_INLINE Run no_run() {
+    return {-1, 0, 0};
 }
 
-// The run of a slot; an empty one if it has none. Odd slots are for a segment's first.
-DEVICE_INLINE Run run_in_slot(const Job &job, int64_t slot) {
-    const int64_t length = run_length(job.level);
+DEVICE_INLINE Run whole_segment(const Job &job, int segment) {
+    const int first = job.division().start(segment);
+    return {segment, first, max(first, job.division().start(segment + 1))};
+}
+
+// The run of a slot at `level`. Odd slots are for a segment's first.
+DEVICE_INLINE Run run_in_slot(const Job &job, int level, int64_t slot) {
+    const int64_t length = run_length(level);
     const int64_t base = slot / 2 * length;
     const bool leads = slot % 2 == 1;
-    const int64_t probe = !leads ? base : min(base + length, job.given.rows) - 1;
-    const auto segment = int(job.order.sorted_keys[probe]);
-    if (segment == job.given.segments)
-        return {};
-    const Run whole = whole_segment(job, segment);
-    if (whole.level <= job.level || leads != (whole.first >= base))
-        return {};
+    const auto probe = int(!leads ? base : min(base + length, job.given.rows) - 1);
+    int32_t &owner = job.owners[2 * (probe >> SEGMENT_RUN_BITS) + int(leads)];
+    if (job.level == 0)
+        owner = job.division().part_at(probe, 0, int(job.given.segments) - 1);
+    const Run whole = whole_segment(job, owner);
     const int64_t first = leads ? whole.first : base + (whole.first & (length - 1));
-    return {segment, job.level, first, min(first + length, whole.end)};
+    if (whole.end - whole.first <= length || leads != (whole.first >= base) ||
+        whole.first > probe || first >= whole.end)
+        return no_run();
+    return {whole.segment, int(first), int(min(first + length, int64_t(whole.end)))};
+}
+
+// Above level 0, a segment is found by its first run in the level below.
+DEVICE_INLINE Run segment_to_finish(const Job &job, int64_t number) {
+    const int segment =
+        job.level == 0 ? int(number) : run_in_slot(job, job.level - 1, 2 * number + 1).segment;
+    if (segment < 0)
+        return no_run();
+    if (job.level == 0 && job.given.by_offsets) {
+        job.check_offset(number + 1);
+        if (number == 0)
+            job.check_offset(0);
+    }
+    const Run whole = whole_segment(job, segment);
+    return job.slots > 0 && whole.end - whole.first > run_length(job.level) ? no_run() : whole;
+}
+
+// Lists the runs of the block's items, and says whether it has any.
+DEVICE_INLINE bool find_runs(const Job &job, Run *runs) {
+    const RowTiling &tiling = job.tiling;
+    const int64_t item =
+        int64_t(blockIdx.x / unsigned(tiling.blocks_across)) * tiling.height + threadIdx.x;
+    Run run = no_run();
+    if (threadIdx.x < tiling.height && item < tiling.rows)
+        run = item < job.slots ? run_in_slot(job, job.level, item)
+                               : segment_to_finish(job, item - job.slots);
+    runs[threadIdx.x] = run;
+    return __syncthreads_or(run.segment >= 0);
 }
 
 template <typename Rule>
-DEVICE_INLINE void fold_rows(const Job &job, Run run, int64_t column,
-                             typename Rule::State (&states)[Rule::N]) {
-    for (int64_t at = run.first; at < run.end; at += IN_FLIGHT) {
-        int rows[IN_FLIGHT];
-        typename Rule::Loaded loaded[IN_FLIGHT];
+struct Folding {
+    using State = typename Rule::State;
+    State states[Rule::N];
+
+    DEVICE_INLINE Folding() {
 #pragma unroll
-        for (int turn = 0; turn < IN_FLIGHT; turn++) {
-            rows[turn] = job.order.sorted_values[min(at + turn, run.end - 1)];
-            loaded[turn] = Rule::load(job, rows[turn], run.segment, column);
-        }
+        for (auto &state : states)
+            state = Rule::start();
+    }
+
+    DEVICE_INLINE void join(const Job &job, const State *terms) {
 #pragma unroll
-        for (int turn = 0; turn < IN_FLIGHT; turn++) {
+        for (int i = 0; i < Rule::N; i++)
+            states[i] = Rule::join(job, states[i], terms[i]);
+    }
+
+    DEVICE_INLINE void join_rows(const Job &job, Run run, int64_t column) {
+        const int count = run.end - run.first;
+        for (int done = 0; done < count; done += IN_FLIGHT) {
+            int rows[IN_FLIGHT];
+            typename Rule::Loaded loaded[IN_FLIGHT];
 #pragma unroll
-            for (int i = 0; i < Rule::N; i++) {
-                if (at + turn < run.end)
-                    states[i] = Rule::join(job, states[i], Rule::term(loaded[turn], i, rows[turn]));
+            for (int turn = 0; turn < IN_FLIGHT; turn++) {
+                const int position = run.first + min(done + turn, count - 1);
+                rows[turn] = job.order ? job.order[position] : position;
+            }
+#pragma unroll
+            for (int turn = 0; turn < IN_FLIGHT; turn++)
+                loaded[turn] = Rule::load(job, rows[turn], run.segment, column);
+#pragma unroll
+            for (int turn = 0; turn < IN_FLIGHT; turn++) {
+#pragma unroll
+                for (int i = 0; i < Rule::N; i++) {
+                    if (done + turn < count)
+                        states[i] =
+                            Rule::join(job, states[i], Rule::term(loaded[turn], i, rows[turn]));
+                }
             }
         }
     }
-}
 
-template <typename Rule>
-DEVICE_INLINE void fold_partials(const Job &job, Run run, int64_t column,
-                                 typename Rule::State (&states)[Rule::N]) {
-    const auto *partials = static_cast<const typename Rule::State *>(job.partials[run.level - 1]);
-    const int start = job.starts[run.segment];
-    for (int64_t at = run.first; at < run.end; at += run_length(run.level - 1)) {
-        const int64_t slot = 2 * (at >> SEGMENT_RUN_BITS * run.level) + int(at == start);
+    // The last launch can meet several runs of them.
+    DEVICE_INLINE void join_partials(const Job &job, Run run, int64_t column) {
+        const int bits = SEGMENT_RUN_BITS * job.level;
+        const int count = ((run.end - run.first - 1) >> bits) + 1;
+        const int64_t columns = job.given.columns;
+        const State *partials = static_cast<const State *>(job.partials[job.level - 1]) +
+                                2 * columns * (run.first >> bits) + column;
+        const bool leads = run.first == job.division().start(run.segment);
+        for (int done = 0; done < count; done += SPI_SEGMENT_RUN) {
+            Folding part;
+            const int end = min(done + SPI_SEGMENT_RUN, count);
+#pragma unroll 4
+            for (int at = done; at < end; at++)
+                part.join(job, partials + (2 * at + int(leads && at == 0)) * columns);
+            join(job, part.states);
+        }
+    }
+};
+
+template <typename Rule, bool OF_ROWS>
+__global__ __launch_bounds__(ITEM_THREADS) void fold(const __grid_constant__ Job job) {
+    __shared__ Run runs[ITEM_THREADS];
+    if (!find_runs(job, runs))
+        return;
+    const int64_t columns = job.given.columns;
+    for (unsigned turn = 0; turn < unsigned(job.turns); turn++) {
+        Position position;
+        if (!job.tiling.find(&position, turn))
+            continue;
+        const Run run = runs[(turn * ITEM_THREADS + threadIdx.x) / job.tiling.width];
+        if (run.segment < 0)
+            continue;
+        Folding<Rule> folding;
+        if constexpr (OF_ROWS)
+            folding.join_rows(job, run, position.column);
+        else
+            folding.join_partials(job, run, position.column);
+        if (position.row >= job.slots) {
+            Rule::finish(job, run.segment * columns + position.column, folding.states,
+                         run.end - run.first);
+            continue;
+        }
+        auto *slot = static_cast<typename Rule::State *>(job.partials[job.level]) +
+                     position.row * columns + position.column;
 #pragma unroll
         for (int i = 0; i < Rule::N; i++)
-            states[i] = Rule::join(job, states[i], partials[slot * job.given.columns + column + i]);
+            slot[i] = folding.states[i];
     }
 }
 
-template <typename Rule>
-__global__ __launch_bounds__(ITEM_THREADS) void fold(const __grid_constant__ Job job) {
-    Position position;
-    if (!job.tiling.find(&position))
-        return;
-    const bool last = job.level == LAST_LEVEL;
-    const Run run = last ? whole_segment(job, int(position.row)) : run_in_slot(job, position.row);
-    if (!last && run.first >= run.end)
-        return;
-    typename Rule::State states[Rule::N];
-#pragma unroll
-    for (auto &state : states)
-        state = Rule::start();
-    if (run.level == 0)
-        fold_rows<Rule>(job, run, position.column, states);
-    else
-        fold_partials<Rule>(job, run, position.column, states);
-    const int64_t at = position.row * job.given.columns + position.column;
-    if (last)
-        return Rule::finish(job, at, states, int(run.end - run.first));
-#pragma unroll
-    for (int i = 0; i < Rule::N; i++)
-        static_cast<typename Rule::State *>(job.partials[job.level])[at + i] = states[i];
-}
-
+// Several turns share the wait for the block's runs. It has at most one item for each thread.
 template <typename Rule>
 cudaError_t launch_folds(const segment_job &job, cudaStream_t stream) {
     const spi_segments &given = job.given;
-    for (int level = 0; level < SEGMENT_LEVELS && segment_slots(given.rows, level) > 0; level++)
-        RETURN_IF_FAILED(launch_rows(fold<Rule>, segment_slots(given.rows, level), given.columns,
-                                     Rule::N, stream, Job{job, {}, level}));
-    return launch_rows(fold<Rule>, given.segments, given.columns, Rule::N, stream,
-                       Job{job, {}, LAST_LEVEL});
+    const int64_t packs = given.columns / Rule::N;
+    for (int64_t level = 0, to_finish = given.segments; to_finish > 0; level++) {
+        const int64_t slots = segment_slots(given.rows, int(level));
+        const int64_t items = slots + to_finish;
+        const auto turns =
+            int(smaller(divide_up(items * packs, AMPLE_THREADS), smaller(packs, MOST_TURNS)));
+        RETURN_IF_FAILED(launch_rows(level == 0 ? fold<Rule, true> : fold<Rule, false>, items,
+                                     given.columns, Rule::N, stream,
+                                     Job{{job}, {}, slots, int(level), turns}, turns));
+        to_finish = slots / 2;
+    }
+    return cudaSuccess;
 }
 
 template <template <typename, int> typename Rule>
@@ -234,22 +311,7 @@ cudaError_t sum_inner(const segment_job &job, cudaStream_t stream) {
     });
 }
 
-__global__ void make_keys(const __grid_constant__ Job job) {
-    const int64_t row = item_number();
-    if (row >= job.given.rows)
-        return;
-    const int segment = job.segment_of(row, true);
-    job.order.keys[row] = uint32_t(segment < 0 ? job.given.segments : segment);
-    job.order.values[row] = int(row);
-}
-
 } // namespace
-
-cudaError_t segments_sort(const segment_job *job, cudaStream_t stream) {
-    RETURN_IF_FAILED(launch_items(make_keys, job->given.rows, stream, Job{*job, {}, 0}));
-    RETURN_IF_FAILED(sort_pairs(&job->order, stream));
-    return find_starts(&job->order, job->given.segments, job->starts, stream);
-}
 
 cudaError_t segments_fold(const segment_job *job, cudaStream_t stream) {
     switch (job->given.reduction) {

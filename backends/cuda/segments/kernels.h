@@ -1,7 +1,8 @@
-/* Rows are sorted by group, and a thread then adds up one run of one segment. */
+/* Rows are sorted by group, unless offsets divide them. A thread then adds up one run of one
+ * segment. */
 #pragma once
 
-#include "common/sorting.h"
+#include "runtime/sizes.h"
 #include "spi_segments.h"
 
 #include <cuda_runtime_api.h>
@@ -13,27 +14,47 @@ extern "C" {
 /* Level L has sums of runs of 64^(L + 1) rows, for the segments that are longer. */
 enum { SEGMENT_LEVELS = 5, SEGMENT_RUN_BITS = 6 };
 
+/* A pass of the sort reads one of each pair, and writes the other. The last writes the first. */
+typedef struct segment_sort {
+    int32_t *keys[2];
+    int32_t *payloads[2];
+    int32_t *starts[2];
+    int32_t *counts; /* of each digit in each tile */
+} segment_sort;
+
 typedef struct segment_job {
     spi_segments given;
     spi_fault *faults;
-    sorting order;   /* rows by group; one with no segment counts as the group after the last */
-    int32_t *starts; /* of each group in that order, and the end */
+    const int32_t *order; /* the rows by segment; null if they lie in that order */
+    const void *starts;   /* of each segment in that order, and the end */
+    geodet_dtype start_dtype;
+    segment_sort sort;
+    int32_t *labels; /* each row's segment, where offsets give none */
+    int32_t *owners; /* the segment that each slot of level 0 looks at */
     void *partials[SEGMENT_LEVELS];
     void *maxima; /* for softmax, of the values' dtype */
     void *sums;   /* for softmax and its gradient, in the working precision */
 } segment_job;
 
 /* A level has two slots for each stretch of one run's length. At most two runs start in it: the
- * first of a segment, and a later one of the segment before. */
+ * first of a segment, and a later one of the segment before. Above level 0, a few runs are not
+ * worth a launch, and one thread folds them in turn. */
 static inline int64_t segment_slots(int64_t rows, int level) {
     const int bits = SEGMENT_RUN_BITS * (level + 1);
-    return rows > (int64_t)1 << bits ? 2 * (((rows - 1) >> bits) + 1) : 0;
+    const int64_t few = level == 0 ? 1 : 8;
+    return rows > few << bits ? 2 * (((rows - 1) >> bits) + 1) : 0;
 }
 
-/* Fills `order` and `starts`. */
-cudaError_t segments_sort(const segment_job *job, cudaStream_t stream);
+segment_sort segments_carve_sort(carver *from, const spi_segments *given);
 
-/* These need them. Each gives a value for every segment and column. */
+/* Sets `order` and `starts`, and leaves out the rows with no segment. Where a reduction needs only
+ * one word of each row, it sorts those words instead, and makes them the input. */
+cudaError_t segments_sort(segment_job *job, spi_segment_step step, cudaStream_t stream);
+
+/* Checks the offsets, and makes `labels` the job's groups. */
+cudaError_t segments_label(segment_job *job, cudaStream_t stream);
+
+/* These need the starts. Each gives a value for every segment and column. */
 cudaError_t segments_fold(const segment_job *job, cudaStream_t stream);
 cudaError_t segments_sum_exponentials(const segment_job *job, cudaStream_t stream);
 cudaError_t segments_sum_products(const segment_job *job, cudaStream_t stream);

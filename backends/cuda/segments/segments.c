@@ -4,19 +4,21 @@
 
 _Static_assert(SPI_SEGMENT_RUN == 1 << SEGMENT_RUN_BITS, "the kernels shift by it");
 
-static bool needs_order(const spi_segments *given, spi_segment_step step) {
-    return step != SPI_SEGMENT_REDUCE_GRADIENT || given->reduction == GEODET_REDUCTION_MEAN;
+static bool needs_sort(const spi_segments *given, spi_segment_step step) {
+    return !given->by_offsets &&
+           (step != SPI_SEGMENT_REDUCE_GRADIENT || given->reduction == GEODET_REDUCTION_MEAN);
 }
 
 static segment_job carve_job(carver *from, const spi_segments *given, spi_segment_step step) {
-    segment_job job = {.given = *given};
-    if (!needs_order(given, step))
-        return job;
+    segment_job job = {.given = *given, .starts = given->groups, .start_dtype = given->group_dtype};
     const int64_t rows = given->rows;
-    job.order = carve_sorting(from, rows, log2_up(given->segments + 1));
-    job.starts = carve(from, 4 * (given->segments + 1));
+    if (needs_sort(given, step))
+        job.sort = segments_carve_sort(from, given);
+    if (given->by_offsets && step != SPI_SEGMENT_REDUCE)
+        job.labels = carve(from, 4 * rows);
     if (step == SPI_SEGMENT_REDUCE_GRADIENT)
         return job;
+    job.owners = carve(from, 4 * segment_slots(rows, 0));
     const bool wide = given->dtype == GEODET_FLOAT64 || given->dtype == GEODET_INT64;
     const int64_t row_bytes = (wide ? 8 : 4) * given->columns;
     /* Twice, since an extreme has its row beside it, and an integer mean a wider sum. */
@@ -47,10 +49,12 @@ static cudaError_t queue_softmax_sums(const segment_job *job, cudaStream_t strea
 static cudaError_t queue(const spi_segments *given, spi_segment_step step, const spi_call *call) {
     segment_job job = carve_job(&(carver){call->workspace, 0}, given, step);
     job.faults = call->faults;
-    if (needs_order(given, step))
-        RETURN_IF_FAILED(segments_sort(&job, call->stream));
+    if (needs_sort(given, step))
+        RETURN_IF_FAILED(segments_sort(&job, step, call->stream));
     if (step == SPI_SEGMENT_REDUCE)
         return segments_fold(&job, call->stream);
+    if (given->by_offsets)
+        RETURN_IF_FAILED(segments_label(&job, call->stream));
     if (step == SPI_SEGMENT_SOFTMAX && given->segments > 0)
         RETURN_IF_FAILED(queue_softmax_sums(&job, call->stream));
     if (step == SPI_SEGMENT_SOFTMAX_GRADIENT && given->segments > 0)

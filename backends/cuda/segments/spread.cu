@@ -3,7 +3,9 @@
 
 namespace {
 
-using Job = SegmentJob;
+struct Job : SegmentJob {
+    RowTiling tiling;
+};
 
 template <typename Format, int N>
 __global__ __launch_bounds__(ITEM_THREADS) void reduce_gradient(const __grid_constant__ Job job) {
@@ -17,7 +19,7 @@ __global__ __launch_bounds__(ITEM_THREADS) void reduce_gradient(const __grid_con
     Pack<Format, N> result = {};
     if (segment >= 0) {
         const int64_t at = segment * given.columns + position.column;
-        const int count = mean ? job.starts[segment + 1] - job.starts[segment] : 1;
+        const int count = mean ? job.division().start(segment + 1) - job.division().start(segment) : 1;
         result = Pack<Format, N>::load(given.gradient, at);
 #pragma unroll
         for (int i = 0; i < N; i++) {
@@ -60,7 +62,7 @@ cudaError_t segments_spread(const segment_job *job, spi_segment_step step, cudaS
     return with_real_format(given.dtype, [&](auto format) {
         using Format = decltype(format);
         const auto over_rows = [&](void (*kernel)(Job), int pack) {
-            return launch_rows(kernel, given.rows, given.columns, pack, stream, Job{*job, {}, 0});
+            return launch_rows(kernel, given.rows, given.columns, pack, stream, Job{{*job}, {}});
         };
         if (step != SPI_SEGMENT_REDUCE_GRADIENT)
             return over_rows(

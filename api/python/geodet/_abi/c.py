@@ -151,7 +151,7 @@ quadtree_create_from_leaves = checked('geodet_quadtree_create_from_leaves', c_vo
 quadtree_destroy = declare('geodet_quadtree_destroy', None, c_void_p)
 quadtree_leaves = checked('geodet_quadtree_leaves', c_void_p, POINTER(Array))
 quadtree_label = checked('geodet_quadtree_label', c_void_p, POINTER(Array), c_double, POINTER(Array), POINTER(Array), POINTER(Call))
-class SegmentOptions(Sized, init='geodet_segment_options_init'): _fields_ = (('size', c_size_t), ('reduction', c_int32), ('allow_missing', c_int32),)
+class SegmentOptions(Sized, init='geodet_segment_options_init'): _fields_ = (('size', c_size_t), ('reduction', c_int32), ('allow_missing', c_int32), ('by_offsets', c_int32), ('reserved', c_int32),)
 segment_workspace_bytes = checked('geodet_segment_workspace_bytes', c_void_p, c_int32, c_int32, c_int64, c_int64, c_int64, POINTER(c_int64))
 segment_reduce = checked('geodet_segment_reduce', c_void_p, POINTER(Array), POINTER(Array), POINTER(Array), POINTER(Array), POINTER(SegmentOptions), POINTER(Call))
 segment_reduce_gradient = checked('geodet_segment_reduce_gradient', c_void_p, POINTER(Array), POINTER(Array), POINTER(Array), POINTER(Array), POINTER(SegmentOptions), POINTER(Call))

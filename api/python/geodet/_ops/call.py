@@ -94,7 +94,7 @@ class Call:
         framework = self.framework
         dtype = framework.dtype(array)
         if dtype not in c.DTYPE:
-            counts = name in ("index", "groups")
+            counts = name in ("index", "groups", "offsets")
             expected = "whole numbers" if counts else "a real dtype, or int32 or int64"
             raise ArgumentError(f"{name} has dtype {dtype}, expected {expected}")
         shape = array.shape if shape is None else shape

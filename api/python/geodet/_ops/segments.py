@@ -1,10 +1,13 @@
 """Reductions of rows by group. Every sum in a derivative is one of them again."""
 
+import ctypes
+import functools
 import math
 from typing import Any, NamedTuple
 
 from geodet._abi import c
 from geodet._abi.contexts import context_for
+from geodet._abi.loader import HOST, Handle
 from geodet._checks import choose
 from geodet._errors import ArgumentError
 from geodet._ops.call import Call
@@ -20,19 +23,26 @@ class Settings(NamedTuple):
     operation: str
     allow_missing: bool
     backend: str | None
+    rows: Size | None = None
+    """If it is given, `groups` holds offsets that divide so many rows."""
 
     @property
     def summing(self) -> "Settings":
         return self._replace(operation="sum")
 
 
-def _columns(values: Array, groups: Array) -> Shape:
-    if values.shape[: groups.ndim] != groups.shape:
+def _row_shape(groups: Array, settings: Settings) -> Shape:
+    return groups.shape if settings.rows is None else (settings.rows,)
+
+
+def _columns(values: Array, groups: Array, settings: Settings) -> Shape:
+    # Slices of a plain tuple are several times as fast as those of PyTorch's shapes.
+    shape, rows = tuple(values.shape), _row_shape(groups, settings)
+    if shape[: len(rows)] != rows:
         raise ArgumentError(
-            f"values has shape {tuple(values.shape)}, expected one that starts with that of "
-            f"groups, {tuple(groups.shape)}"
+            f"values has shape {shape}, expected one that starts with that of groups, {tuple(rows)}"
         )
-    return tuple(values.shape[groups.ndim :])
+    return shape[len(rows) :]
 
 
 def _expect_shape(name: str, array: Array, shape: Shape) -> None:
@@ -46,23 +56,44 @@ def check_count(count: int) -> None:
         raise ArgumentError(f"the count of segments is {count}, expected 0 to 2^31 - 1")
 
 
+@functools.lru_cache(256)
+def _options(operation: str, allow_missing: bool, by_offsets: bool) -> c.SegmentOptions:
+    reduction = choose("operation", operation, _REDUCTIONS)
+    return c.SegmentOptions.new(
+        reduction=reduction, allow_missing=allow_missing, by_offsets=by_offsets
+    )
+
+
+@functools.lru_cache(256)
+def _workspace_bytes(context: Handle, device: int, *problem: int) -> int:
+    size = ctypes.c_int64()
+    if device != HOST:
+        c.segment_workspace_bytes(context, device, *problem, size)
+    return size.value
+
+
 class _Flat:
     """A call's arguments, with the rows as one axis and the columns as another."""
 
+    __slots__ = ("by_row", "by_segment", "call", "context", "groups", "options")
+
     def __init__(self, call: Call, groups: Array, columns: Shape, settings: Settings) -> None:
-        check_count(settings.segments)
-        self.call, self.context = call, context_for(settings.backend)
-        self.by_row = math.prod(groups.shape), math.prod(columns)
-        self.by_segment = settings.segments, self.by_row[1]
-        self.groups = call.array("groups", groups, self.by_row[:1])
-        reduction = choose("operation", settings.operation, _REDUCTIONS)
-        self.options = c.SegmentOptions.new(
-            reduction=reduction, allow_missing=settings.allow_missing
-        )
+        segments, operation, allow_missing, backend, rows = settings
+        check_count(segments)
+        self.call, self.context = call, context_for(backend)
+        self.options = _options(operation, allow_missing, rows is not None)
+        if rows is None:
+            rows = math.prod(groups.shape)
+            self.groups = call.array("groups", groups, (rows,))
+        else:
+            self.groups = call.array("offsets", groups)
+        width = math.prod(columns)
+        self.by_row, self.by_segment = (rows, width), (segments, width)
 
     def ending(self, values: c.Array) -> tuple[c.SegmentOptions, c.Call]:
-        problem = values.dtype, *self.by_row, self.by_segment[0]
-        return self.options, self.call.sized_by(c.segment_workspace_bytes, self.context, *problem)
+        call, segments = self.call, self.by_segment[0]
+        size = _workspace_bytes(self.context, call.device, values.dtype, *self.by_row, segments)
+        return self.options, call.options(size)
 
 
 class Reduce(Operation):
@@ -72,12 +103,12 @@ class Reduce(Operation):
     keeps: tuple[str, ...] = ("groups",)
 
     def results(self, framework: Framework, values: Array, groups: Array, settings: Any) -> Results:
-        shape = (settings.segments, *_columns(values, groups))
+        shape = (settings.segments, *_columns(values, groups, settings))
         return [(shape, framework.exact_dtype(values)), (shape, "int64")][: len(self.outputs)]
 
     def launch(self, call: Call, result: Array, *arguments: Any) -> None:
         *argument, values, groups, settings = arguments
-        flat = _Flat(call, groups, result.shape[1:], settings)
+        flat = _Flat(call, groups, tuple(result.shape)[1:], settings)
         read = call.array("values", values, flat.by_row)
         c.segment_reduce(
             flat.context,
@@ -109,6 +140,15 @@ def _chosen(framework: Framework, values: Array, saved: Saved) -> Array:
     ones = xp.ones_like(saved.argument, dtype=values.dtype)
     marks = SPREAD(framework, ones, groups, saved.argument, settings)
     return REDUCE(framework, xp.where(marks > 0, values, 0), groups, settings.summing)
+
+
+def _labels(framework: Framework, groups: Array, settings: Settings) -> Array:
+    """Each row's segment, or -1, even where `groups` holds offsets."""
+    if settings.rows is None:
+        return groups
+    numbers = framework.arange(settings.segments, "float64", groups) + 1
+    spread = SPREAD(framework, numbers, groups, None, settings.summing)
+    return framework.converted(spread, "int64") - 1
 
 
 class Extreme(Reduce):
@@ -151,15 +191,16 @@ class Others(Operation):
     def results(self, framework: Framework, values: Array, *_: Any) -> Results:
         return [(values.shape, max(framework.dtype(values), "float32"))]
 
-    def compute(self, framework: Framework, values: Array, groups: Array, *_: Any) -> Array:
-        return product_of_others(framework, groups, values)
+    def compute(self, framework: Framework, values: Array, groups: Array, settings: Any) -> Array:
+        return product_of_others(framework, _labels(framework, groups, settings), values)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         change = self.jvp(framework, saved, gradient, None)  # the Jacobian is symmetric
         return {"values": framework.converted(change, framework.dtype(saved.values))}
 
     def jvp(self, framework: Framework, saved: Saved, tangent: Array, _: Array) -> Array:
-        return product_of_others(framework, saved.groups, saved.values, tangent)
+        labels = _labels(framework, saved.groups, saved.settings)
+        return product_of_others(framework, labels, saved.values, tangent)
 
 
 class Spread(Operation):
@@ -170,8 +211,9 @@ class Spread(Operation):
     settings = Settings
     keeps = ("groups", "argument")
 
-    def results(self, framework: Framework, gradient: Array, groups: Array, *_: Any) -> Results:
-        return [((*groups.shape, *gradient.shape[1:]), framework.exact_dtype(gradient))]
+    def results(self, framework: Framework, gradient: Array, groups: Array, *rest: Any) -> Results:
+        shape = (*_row_shape(groups, rest[-1]), *gradient.shape[1:])
+        return [(shape, framework.exact_dtype(gradient))]
 
     def launch(
         self,
@@ -213,7 +255,7 @@ class Softmax(Operation):
     def launch(
         self, call: Call, result: Array, values: Array, groups: Array, settings: Any
     ) -> None:
-        flat = _Flat(call, groups, _columns(values, groups), settings)
+        flat = _Flat(call, groups, _columns(values, groups, settings), settings)
         read, written = (
             call.array("values", values, flat.by_row),
             call.array("result", result, flat.by_row),
@@ -243,7 +285,7 @@ class SoftmaxGradient(Operation):
         self, call: Call, out: Array, y: Array, groups: Array, g: Array, settings: Any
     ) -> None:
         _expect_shape("gradient", g, y.shape)
-        flat = _Flat(call, groups, _columns(y, groups), settings)
+        flat = _Flat(call, groups, _columns(y, groups, settings), settings)
         read = call.array("values", y, flat.by_row), call.array("gradient", g, flat.by_row)
         rest = flat.groups, settings.segments, call.array("result", out, flat.by_row)
         c.segment_softmax_gradient(flat.context, *read, *rest, *flat.ending(read[0]))
@@ -271,7 +313,8 @@ class SoftmaxGradient(Operation):
             SPREAD(framework, REDUCE(framework, rows, groups, settings), groups, None, settings)
             for rows in (g * y, terms)
         )
-        present = (groups >= 0).reshape(groups.shape + (1,) * (y.ndim - groups.ndim))
+        labels = _labels(framework, groups, settings)
+        present = (labels >= 0).reshape(labels.shape + (1,) * (y.ndim - labels.ndim))
         return framework.xp.where(present, h * (g - first) - factor * second, 0)
 
 

@@ -222,6 +222,11 @@ inline void atomicAdd(unsigned long long *to, unsigned long long value) {
     *to += value;
 }
 
+inline unsigned atomicAdd(unsigned *to, unsigned value) {
+    *to += value;
+    return *to - value;
+}
+
 inline cudaError_t cudaGetLastError() {
     return cudaSuccess;
 }

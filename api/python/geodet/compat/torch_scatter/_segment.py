@@ -11,6 +11,7 @@ from torch import Tensor
 
 from geodet._errors import ArgumentError
 from geodet.compat.torch_scatter import _layout, _scatter
+from geodet.compat.torch_scatter._pointers import Pointers, pointer_axis
 
 
 def segment_sum_coo(
@@ -59,8 +60,8 @@ def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
 def _between_pointers(
     name: str, src: Tensor, indptr: Tensor, out: Tensor | None
 ) -> tuple[Tensor, Any]:
-    _layout.pointer_axis(src, indptr)
-    layout = _layout.of_pointers(indptr, src.shape)
+    pointer_axis(src, indptr)
+    layout = Pointers(indptr, src.shape)
     if out is not None:
         layout.expect_out(out, src)
     result, argument = (
@@ -107,13 +108,13 @@ def segment_csr(
 
 def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor:
     """Positions that no two pointers enclose are 0, or keep what `out` holds."""
-    axis = _layout.pointer_axis(src, indptr)
+    axis = pointer_axis(src, indptr)
     if out is not None and out.ndim == src.ndim:
         length = out.shape[axis]
     else:
         length = max(int(indptr.long().max()), 0) if indptr.numel() else 0
     shape = _layout.with_length(src.shape, axis, length)
-    layout = _layout.of_pointers(indptr, shape)
+    layout = Pointers(indptr, shape)
     if src.shape[axis] != layout.size:
         raise ArgumentError(
             f"src has {src.shape[axis]} elements along axis {axis}, "

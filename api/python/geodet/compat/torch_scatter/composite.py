@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from geodet._errors import ArgumentError
-from geodet.compat.torch_scatter._layout import Layout, of_index
+from geodet.compat.torch_scatter._layout import Indexed, of_index
 
 __all__ = ["scatter_log_softmax", "scatter_logsumexp", "scatter_softmax", "scatter_std"]
 
@@ -17,7 +17,7 @@ def _widened(src: Tensor) -> Tensor:
     return src.to(torch.promote_types(src.dtype, torch.float32))
 
 
-def _shifted(layout: Layout, src: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _shifted(layout: Indexed, src: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Each group's finite peak, the values less that, and the sums of their exponentials."""
     wide = _widened(src)
     peaks = layout.extreme(wide.detach(), "max")[0].nan_to_num(0, 0, 0)

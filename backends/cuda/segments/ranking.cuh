@@ -1,0 +1,179 @@
+// A block's stable counting sort by one digit. Each warp takes consecutive rows, 32 in a round, and
+// has counters of its own.
+#pragma once
+
+#include "rows.cuh"
+
+constexpr int MOST_DIGIT_BITS = 10;
+constexpr int MOST_DIGITS = 1 << MOST_DIGIT_BITS;
+constexpr int RANK_THREADS = MOST_DIGITS / 2; // a thread answers for two digits
+constexpr int RANK_WARPS = RANK_THREADS / WARP;
+
+// Which of a block's rows a thread has.
+struct Share {
+    int rounds;
+    int first;
+    int end;
+
+    DEVICE_INLINE explicit Share(int rows)
+        : rounds((rows + RANK_THREADS - 1) / RANK_THREADS),
+          first(int(threadIdx.x) / WARP * rounds * WARP + int(threadIdx.x) % WARP),
+          end(min(rows, (int(threadIdx.x) / WARP + 1) * rounds * WARP)) {}
+    DEVICE_INLINE int row(int round) const { return first + round * WARP; }
+    DEVICE_INLINE bool has(int round) const { return row(round) < end; }
+
+    // -1 where it has no row.
+    template <int N, typename Number>
+    DEVICE_INLINE void load(const Number *numbers, Number *loaded, int from_round = 0) const {
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            loaded[i] = has(from_round + i) ? numbers[row(from_round + i)] : -1;
+    }
+};
+
+template <int N, typename Number>
+DEVICE_INLINE void load_segments_as(const SegmentJob &job, int64_t first_row, Share share,
+                                    int from_round, bool reports, int *segments) {
+    Number groups[N];
+    share.load<N>(static_cast<const Number *>(job.given.groups) + first_row, groups, from_round);
+    int wrong = -1;
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+        const bool known = uint64_t(int64_t(groups[i])) < uint64_t(job.given.segments);
+        segments[i] = known ? int(groups[i]) : -1;
+        if (!known && share.has(from_round + i) && !(groups[i] == -1 && job.given.allow_missing))
+            wrong = from_round + i;
+    }
+    if (reports && wrong >= 0)
+        job.segment_of(first_row + share.row(wrong), true);
+}
+
+// The segments of N rounds of a share, with -1 for none.
+template <int N>
+DEVICE_INLINE void load_segments(const SegmentJob &job, int64_t first_row, Share share,
+                                 int from_round, bool reports, int *segments) {
+    if (job.given.group_dtype == GEODET_INT64)
+        load_segments_as<N, int64_t>(job, first_row, share, from_round, reports, segments);
+    else
+        load_segments_as<N, int32_t>(job, first_row, share, from_round, reports, segments);
+}
+
+struct BlockSum {
+    int before; // of the earlier threads
+    int total;
+};
+
+DEVICE_INLINE BlockSum sum_over_block(int own) {
+    __shared__ int of_warps[RANK_WARPS];
+    const int lane = int(threadIdx.x) % WARP;
+    const int warp = int(threadIdx.x) / WARP;
+    int running = own;
+#pragma unroll
+    for (int step = 1; step < WARP; step *= 2) {
+        const auto earlier = int(__shfl_sync(ALL_LANES, running, max(lane - step, 0)));
+        running += lane >= step ? earlier : 0;
+    }
+    __syncthreads(); // the last sum has been read
+    if (lane == WARP - 1)
+        of_warps[warp] = running;
+    __syncthreads();
+    BlockSum sum = {running - own, 0};
+#pragma unroll
+    for (int other = 0; other < RANK_WARPS; other++) {
+        sum.before += other < warp ? of_warps[other] : 0;
+        sum.total += of_warps[other];
+    }
+    return sum;
+}
+
+// Where the rows of a thread's two digits lie.
+struct DigitPair {
+    int first;
+    int counts[2];
+    int total; // of all digits
+
+    DEVICE_INLINE int start(int which) const { return first + which * counts[0]; }
+
+    // Records them, for digits from `first_key` on whose rows lie from `base` on.
+    DEVICE_INLINE void write_starts(int32_t *starts, int64_t first_key, int digits, int64_t keys,
+                                    int base) const {
+#pragma unroll
+        for (int which = 0; which < 2; which++) {
+            const int digit = 2 * int(threadIdx.x) + which;
+            if (digit < digits && first_key + digit < keys)
+                starts[first_key + digit] = base + start(which);
+        }
+        if (threadIdx.x == 0 && first_key + digits >= keys)
+            starts[keys] = base + total;
+    }
+};
+
+// It lives in shared memory, and ranks fewer than 2^16 rows.
+class Ranking {
+  public:
+    DEVICE_INLINE void clear(int digits) {
+        if (2 * int(threadIdx.x) < digits) {
+#pragma unroll
+            for (auto &of_warp : pairs_)
+                of_warp[threadIdx.x] = 0;
+        }
+        __syncthreads();
+    }
+
+    // How many earlier rows of the warp have the digit. A lane with no row passes -1.
+    //
+    // The atomic's order is unknown, so it only shows which digits occur twice in the round. Among
+    // many digits that is rare, and the loop costs less than a vote for each bit.
+    DEVICE_INLINE int take(int digit) {
+        const unsigned lane = threadIdx.x % WARP;
+        int rank = digit >= 0 ? count_of(digit) : 0;
+        __syncwarp();
+        const bool repeats =
+            digit >= 0 && half_of(atomicAdd(&word_of(digit), 1U << shift_of(digit)), digit) != rank;
+        for (unsigned open = __ballot_sync(ALL_LANES, repeats); open != 0;) {
+            const bool same = digit == int(__shfl_sync(ALL_LANES, digit, __ffs(int(open)) - 1));
+            const unsigned lanes = __ballot_sync(ALL_LANES, same);
+            rank += same ? __popc(lanes & ((1U << lane) - 1)) : 0;
+            open &= ~lanes;
+        }
+        __syncwarp();
+        return rank;
+    }
+
+    // Turns each counter into the place of its warp's first row with that digit.
+    DEVICE_INLINE DigitPair finish(int digits) {
+        const bool used = 2 * int(threadIdx.x) < digits;
+        unsigned both = 0;
+        __syncthreads();
+        if (used) {
+#pragma unroll
+            for (const auto &of_warp : pairs_)
+                both += of_warp[threadIdx.x];
+        }
+        const BlockSum sum = sum_over_block(half_of(both, 0) + half_of(both, 1));
+        const DigitPair own = {sum.before, {half_of(both, 0), half_of(both, 1)}, sum.total};
+        if (used) {
+            unsigned places = unsigned(own.start(0)) | unsigned(own.start(1)) << shift_of(1);
+#pragma unroll
+            for (auto &of_warp : pairs_) {
+                const unsigned counts = of_warp[threadIdx.x];
+                of_warp[threadIdx.x] = places;
+                places += counts;
+            }
+        }
+        __syncthreads();
+        return own;
+    }
+
+    DEVICE_INLINE int place(int digit, int rank) { return count_of(digit) + rank; }
+
+  private:
+    static DEVICE_INLINE int shift_of(int digit) { return (digit & 1) * 16; }
+    static DEVICE_INLINE int half_of(unsigned word, int digit) {
+        return int(word >> shift_of(digit) & 0xffff);
+    }
+    DEVICE_INLINE unsigned &word_of(int digit) { return pairs_[threadIdx.x / WARP][digit >> 1]; }
+    DEVICE_INLINE int count_of(int digit) { return half_of(word_of(digit), digit); }
+
+    unsigned pairs_[RANK_WARPS][MOST_DIGITS / 2];
+};

@@ -1,0 +1,323 @@
+// A stable sort by group, from the highest digit down. A pass divides each part of the one before
+// by up to ten more bits, so a million segments take two, and the last pass's parts are the
+// segments. A part is cut into tiles. One that fits a tile is sorted by one block alone; a longer
+// one is first counted tile by tile, so the work is even however the groups fall.
+#include "ranking.cuh"
+#include "sort_few.cuh"
+
+#ifndef SORT_ROUNDS
+#define SORT_ROUNDS 16
+#endif
+
+namespace {
+
+constexpr int ROUNDS = SORT_ROUNDS;
+constexpr int TILE = ROUNDS * RANK_THREADS;
+constexpr int IN_FLIGHT = 8;
+
+struct Pass : SegmentJob {
+    Division parts;
+    int stretches; // of a tile's length
+    int shift;     // of the digit
+    int digits;
+    int64_t new_parts;
+    int depth;               // threads that share a digit's tiles when the counts are added up
+    const int32_t *keys;     // null in the first pass, which reads the groups
+    const int32_t *payloads; // null for the rows' numbers
+    int32_t *new_keys;       // null in the last pass
+    int32_t *new_payloads;
+    int32_t *new_starts;
+
+    DEVICE_INLINE int digit_of(int key) const { return key < 0 ? -1 : key >> shift & (digits - 1); }
+
+    // As the runs of a fold do, tiles have two slots for each stretch.
+    DEVICE_INLINE int32_t *counts_of(int part_start, int tile) const {
+        return sort.counts + int64_t(2 * (part_start / TILE + tile) + int(tile == 0)) * digits;
+    }
+};
+
+struct Tile {
+    int part;
+    int part_start;
+    int number; // within its part; -1 if the block has no tile
+    int first;
+    int rows;
+    bool alone;
+};
+
+// A block for each stretch has the later tile that starts in it, and one for each part its first.
+DEVICE_INLINE Tile find_tile(const Pass &pass) {
+    const auto block = int(blockIdx.x);
+    const bool later = block < pass.stretches;
+    const int part = later ? pass.parts.part_at_by_warp(block * TILE) : block - pass.stretches;
+    const int start = pass.parts.start(part);
+    const int length = pass.parts.start(part + 1) - start;
+    const int number = later ? block - start / TILE : 0;
+    const int rows = min(length - number * TILE, TILE);
+    if (later && (number <= 0 || rows <= 0))
+        return {part, start, -1, 0, 0, true};
+    return {part, start, number, start + number * TILE, rows, length <= TILE};
+}
+
+DEVICE_INLINE void load_keys(const Pass &pass, const Tile &tile, Share share, bool reports,
+                             int *keys) {
+    if (pass.keys)
+        share.load<ROUNDS>(pass.keys + tile.first, keys);
+    else
+        load_segments<ROUNDS>(pass, tile.first, share, 0, reports, keys);
+}
+
+__global__ __launch_bounds__(RANK_THREADS) void count_digits(const __grid_constant__ Pass pass) {
+    __shared__ unsigned counts[MOST_DIGITS];
+    const Tile tile = find_tile(pass);
+    if (tile.alone)
+        return;
+    int keys[ROUNDS];
+    load_keys(pass, tile, Share(tile.rows), false, keys);
+    for (int digit = int(threadIdx.x); digit < pass.digits; digit += RANK_THREADS)
+        counts[digit] = 0;
+    __syncthreads();
+#pragma unroll
+    for (const int key : keys) {
+        if (key >= 0)
+            atomicAdd(&counts[pass.digit_of(key)], 1U);
+    }
+    __syncthreads();
+    for (int digit = int(threadIdx.x); digit < pass.digits; digit += RANK_THREADS)
+        pass.counts_of(tile.part_start, tile.number)[digit] = int(counts[digit]);
+}
+
+// Each count becomes the sum of its part's earlier tiles. The first tile gets that of them all.
+__global__ __launch_bounds__(ITEM_THREADS) void add_up_tiles(const __grid_constant__ Pass pass) {
+    __shared__ int sums[ITEM_THREADS];
+    const int width = ITEM_THREADS / pass.depth;
+    const int column = int(threadIdx.x) % width;
+    const int layer = int(threadIdx.x) / width;
+    BlockIndex block;
+    const int digit = block.take((pass.digits + width - 1) / width) * width + column;
+    const int start = pass.parts.start(block.rest());
+    const int tiles = (pass.parts.start(block.rest() + 1) - start - 1) / TILE + 1;
+    if (tiles <= 1)
+        return;
+    const int each = (tiles + pass.depth - 1) / pass.depth;
+    const int first = layer * each;
+    const int end = digit < pass.digits ? min(first + each, tiles) : 0;
+    int running = 0;
+    if (pass.depth > 1) {
+#pragma unroll 8
+        for (int tile = first; tile < end; tile++)
+            running += pass.counts_of(start, tile)[digit];
+        sums[threadIdx.x] = running;
+        __syncthreads();
+        running = 0;
+        for (int earlier = 0; earlier < layer; earlier++)
+            running += sums[earlier * width + column];
+    }
+    for (int batch = first; batch < end; batch += IN_FLIGHT) {
+        int counts[IN_FLIGHT];
+#pragma unroll
+        for (int i = 0; i < IN_FLIGHT; i++)
+            counts[i] = batch + i < end ? pass.counts_of(start, batch + i)[digit] : 0;
+#pragma unroll
+        for (int i = 0; i < IN_FLIGHT; i++) {
+            if (batch + i < end)
+                pass.counts_of(start, batch + i)[digit] = running;
+            running += counts[i];
+        }
+    }
+    __syncthreads();
+    if (first < end && end == tiles)
+        pass.counts_of(start, 0)[digit] = running;
+}
+
+// Finds what takes a row of each digit from its place in the sorted tile to its new position.
+DEVICE_INLINE void find_moves(const Pass &pass, const Tile &tile, const DigitPair &in_tile,
+                              int *moves) {
+    const int digit = 2 * int(threadIdx.x);
+    DigitPair in_part = in_tile;
+    int in_earlier_tiles[2] = {};
+    if (!tile.alone) {
+        for (int which = 0; which < 2 && digit < pass.digits; which++) {
+            in_part.counts[which] = pass.counts_of(tile.part_start, 0)[digit + which];
+            if (tile.number > 0)
+                in_earlier_tiles[which] =
+                    pass.counts_of(tile.part_start, tile.number)[digit + which];
+        }
+        const BlockSum sum = sum_over_block(in_part.counts[0] + in_part.counts[1]);
+        in_part.first = sum.before;
+        in_part.total = sum.total;
+    }
+    if (tile.number == 0)
+        in_part.write_starts(pass.new_starts, int64_t(tile.part) * pass.digits, pass.digits,
+                             pass.new_parts, tile.part_start);
+#pragma unroll
+    for (int which = 0; which < 2; which++)
+        moves[digit + which] =
+            tile.part_start + in_part.start(which) + in_earlier_tiles[which] - in_tile.start(which);
+}
+
+// Keys and then payloads go through shared memory, so that neighbours are written together.
+__global__ __launch_bounds__(RANK_THREADS, 2) void move_rows(const __grid_constant__ Pass pass) {
+    union Reused {
+        Ranking ranking;
+        int sorted[TILE];
+    };
+    __shared__ Reused shared;
+    __shared__ int moves[MOST_DIGITS];
+    const Tile tile = find_tile(pass);
+    if (tile.number < 0)
+        return;
+    const Share share(tile.rows);
+    int words[ROUNDS];
+    int places[ROUNDS];
+    load_keys(pass, tile, share, true, words);
+    shared.ranking.clear(pass.digits);
+#pragma unroll
+    for (int round = 0; round < ROUNDS; round++)
+        places[round] = round < share.rounds ? shared.ranking.take(pass.digit_of(words[round])) : 0;
+    const DigitPair in_tile = shared.ranking.finish(pass.digits);
+    find_moves(pass, tile, in_tile, moves);
+#pragma unroll
+    for (int round = 0; round < ROUNDS; round++)
+        places[round] = words[round] < 0
+                            ? -1
+                            : shared.ranking.place(pass.digit_of(words[round]), places[round]);
+
+    const auto sort_words = [&] {
+        __syncthreads();
+#pragma unroll
+        for (int round = 0; round < ROUNDS; round++) {
+            if (places[round] >= 0)
+                shared.sorted[places[round]] = words[round];
+        }
+        __syncthreads();
+    };
+    const bool needs_keys = pass.new_keys || !tile.alone;
+    if (needs_keys)
+        sort_words();
+    if (pass.payloads) {
+        share.load<ROUNDS>(pass.payloads + tile.first, words);
+    } else {
+#pragma unroll
+        for (int round = 0; round < ROUNDS; round++)
+            words[round] = int(unsigned(tile.first) + unsigned(share.row(round)));
+    }
+    // A place needs only half a word, and registers are scarce, so the digit goes in the other.
+    int digits[(ROUNDS + 1) / 2] = {};
+#pragma unroll
+    for (int round = 0; round < ROUNDS; round++) {
+        const int place = round * RANK_THREADS + int(threadIdx.x);
+        if (!needs_keys || place >= in_tile.total)
+            continue;
+        const int key = shared.sorted[place];
+        digits[round / 2] |= pass.digit_of(key) << round % 2 * 16;
+        if (pass.new_keys)
+            pass.new_keys[moves[pass.digit_of(key)] + place] = key;
+    }
+    sort_words();
+#pragma unroll
+    for (int round = 0; round < ROUNDS; round++) {
+        const int place = round * RANK_THREADS + int(threadIdx.x);
+        if (place < in_tile.total)
+            pass.new_payloads[moves[digits[round / 2] >> round % 2 * 16 & 0xffff] + place] =
+                shared.sorted[place];
+    }
+}
+
+int key_bits(const spi_segments &given) {
+    return int(larger(log2_up(given.segments), 1));
+}
+
+int pass_count(const spi_segments &given) {
+    return int(divide_up(key_bits(given), MOST_DIGIT_BITS));
+}
+
+// The last digit is as wide as lets an average part fit a tile, if that is more than its share.
+int last_digit_bits(const spi_segments &given) {
+    const int bits = key_bits(given);
+    const int passes = pass_count(given);
+    auto last = int(larger(bits / passes, bits - MOST_DIGIT_BITS * (passes - 1)));
+    while (last < smaller(bits, MOST_DIGIT_BITS) &&
+           given.rows << (last + 1) <= given.segments * (TILE * 3 / 4))
+        last++;
+    return last;
+}
+
+cudaError_t launch_pass(Pass pass, cudaStream_t stream) {
+    const int64_t blocks = int64_t(pass.stretches) + pass.parts.parts;
+    if (pass.stretches > 1) {
+        const int64_t batches = pass.stretches / (int64_t(pass.parts.parts) * IN_FLIGHT);
+        pass.depth = int(smaller(int64_t(1) << log2_up(batches), WARP));
+        const int64_t across = divide_up(pass.digits, ITEM_THREADS / pass.depth);
+        RETURN_IF_FAILED(launch(count_digits, blocks, RANK_THREADS, stream, pass));
+        RETURN_IF_FAILED(
+            launch(add_up_tiles, across * pass.parts.parts, ITEM_THREADS, stream, pass));
+    }
+    return launch(move_rows, blocks, RANK_THREADS, stream, pass);
+}
+
+cudaError_t sort_in_passes(const segment_job &job, const int32_t *payloads, cudaStream_t stream) {
+    const spi_segments &given = job.given;
+    const int last_bits = last_digit_bits(given);
+    Pass pass = {};
+    static_cast<segment_job &>(pass) = job;
+    pass.parts = {nullptr, GEODET_INT32, 1, int(given.rows)};
+    pass.stretches = int(divide_up(given.rows, TILE));
+    pass.shift = key_bits(given);
+    pass.payloads = payloads;
+    for (int left = pass_count(given) - 1; left >= 0; left--) {
+        const int bits = left == 0 ? last_bits : int(divide_up(pass.shift - last_bits, left));
+        pass.shift -= bits;
+        pass.digits = 1 << bits;
+        pass.new_parts = divide_up(given.segments, int64_t(1) << pass.shift);
+        pass.new_keys = left > 0 ? job.sort.keys[(left - 1) % 2] : nullptr;
+        pass.new_payloads = job.sort.payloads[left % 2];
+        pass.new_starts = job.sort.starts[left % 2];
+        RETURN_IF_FAILED(launch_pass(pass, stream));
+        pass.parts = {pass.new_starts, GEODET_INT32, int(pass.new_parts), int(given.rows)};
+        pass.keys = pass.new_keys;
+        pass.payloads = pass.new_payloads;
+    }
+    return cudaSuccess;
+}
+
+} // namespace
+
+segment_sort segments_carve_sort(carver *from, const spi_segments *given) {
+    const auto words = [from](int64_t count) {
+        return static_cast<int32_t *>(carve(from, 4 * count));
+    };
+    segment_sort sort = {};
+    sort.payloads[0] = words(given->rows);
+    sort.starts[0] = words(given->segments + 1);
+    if (are_few(*given))
+        return sort;
+    const int passes = pass_count(*given);
+    sort.counts = words(2 * divide_up(given->rows, TILE) * MOST_DIGITS);
+    if (passes > 1) {
+        sort.keys[0] = words(given->rows);
+        sort.payloads[1] = words(given->rows);
+        // The last digit has at least half of the most bits.
+        sort.starts[1] = words((given->segments >> MOST_DIGIT_BITS / 2) + 2);
+    }
+    if (passes > 2)
+        sort.keys[1] = words(given->rows);
+    return sort;
+}
+
+cudaError_t segments_sort(segment_job *job, spi_segment_step step, cudaStream_t stream) {
+    spi_segments &given = job->given;
+    job->order = job->sort.payloads[0];
+    job->starts = job->sort.starts[0];
+    job->start_dtype = GEODET_INT32;
+    if (are_few(given))
+        return sort_few(*job, stream);
+    const bool moves_values = step == SPI_SEGMENT_REDUCE && !given.argument && given.columns == 1 &&
+                              (given.dtype == GEODET_FLOAT32 || given.dtype == GEODET_INT32);
+    if (!moves_values)
+        return sort_in_passes(*job, nullptr, stream);
+    RETURN_IF_FAILED(sort_in_passes(*job, static_cast<const int32_t *>(given.input), stream));
+    given.input = job->order;
+    job->order = nullptr;
+    return cudaSuccess;
+}
