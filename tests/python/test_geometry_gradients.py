@@ -99,3 +99,20 @@ def test_a_product_that_underflows_or_is_infinite_has_its_gradient(device):
     values = torch.tensor([2.0**-100, 2.0**-90, torch.inf, 2], device=device, requires_grad=True)
     segments.product(values, torch.tensor([0, 0, 1, 1], device=device)).sum().backward()
     assert values.grad.tolist() == [2.0**-90, 2.0**-100, 2, torch.inf]
+
+
+@pytest.mark.parametrize("name", ["mean", "product", "max", "softmax"])
+def test_segments_between_offsets(device, name):
+    def function(values, offsets=(1, 3, 3, 7)):
+        found = getattr(segments, name)(values, offsets=offsets, allow_missing=True)
+        return found[0] if name == "max" else found
+
+    (values,) = clouds(device, 8)
+    assert_true_derivatives(function, values)
+    batch = torch.rand(2, 8, 3, device=device)
+    assert_close(torch.vmap(function)(batch), torch.stack([function(item) for item in batch]))
+    torch.compiler.reset()
+    compiled = torch.compile(function, fullgraph=True, backend="aot_eager", dynamic=name == "mean")
+    offsets = torch.tensor([1, 3, 3, 7]) if name == "mean" else [1, 3, 3, 7]
+    results = compiled(values, offsets), function(values)
+    assert_close(*(torch.autograd.grad(result.square().sum(), values) for result in results))

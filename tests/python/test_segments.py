@@ -152,3 +152,42 @@ def test_bad_input_is_named_and_the_next_call_works(arguments, words):
 def test_a_huge_unsigned_group_is_not_the_missing_one():
     with pytest.raises(geodet.ArgumentError, match="the group of row 0 is"):
         segments.sum(np.ones(2), np.array([2**64 - 1, 0], "u8"), 1, allow_missing=True)
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "product", "min", "max", "softmax"])
+def test_offsets_give_the_bits_of_their_groups(put, name):
+    values, groups = problem(np.float32, [*LENGTHS, 30], (3,), shuffled=False)
+    groups[-30:], values = -1, put(1 + values / 50)
+    function, offsets = getattr(segments, name), np.cumsum([50, *LENGTHS])
+    expected = function(values, put(groups), len(LENGTHS), allow_missing=True)
+    for given in (offsets.tolist(), put(offsets.astype(np.int16)), put(offsets)):
+        found = function(values, offsets=given, allow_missing=True)
+        pairs = zip(found, expected, strict=True) if name in ("min", "max") else [(found, expected)]
+        assert all(bits(ours) == bits(theirs) for ours, theirs in pairs)
+
+
+def test_offsets_with_known_answers(put):
+    values = put([1.0, 2.0, 4.0])
+    assert segments.sum(values, offsets=[0, 2, 2, 3]).tolist() == [3, 0, 4]
+    assert segments.max(values, offsets=[1, 3], allow_missing=True)[1].tolist() == [2]
+    assert segments.sum(values[:0], offsets=[0]).shape == (0,)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"offsets": [0, 2, 1, 3]}, "offset 2 is 1, expected offsets that rise from 0 to the 3"),
+        ({"offsets": [1, 3]}, "offset 0 is 1"),
+        ({"offsets": [0, 2]}, "offset 1 is 2"),
+        ({"offsets": [0, 4], "allow_missing": True}, "offset 1 is 4"),
+        ({"offsets": []}, r"offsets has shape \(0,\)"),
+        ({"offsets": [0, 2.5]}, "offsets has .* float64, expected whole numbers"),
+        ({"offsets": np.array([0.0, 3])}, "offsets has dtype float64"),
+        ({"offsets": [0, 3], "count": 1}, "offsets is given with groups or count"),
+        ({}, "groups is None, expected an array, or offsets"),
+    ],
+)
+def test_bad_offsets_are_named(options, words):
+    for function in (segments.sum, segments.softmax):
+        with pytest.raises(geodet.ArgumentError, match=words):
+            function(np.ones(3), **options)

@@ -213,3 +213,11 @@ def test_integer_means_do_not_wrap(dtype, device):
     index = torch.tensor([0, 0, 1, 1], device=device)
     assert ts.scatter_mean(src, index).tolist() == [most - 1, least]
     assert ts.scatter_mean(src, index, out=src.new_ones(2)).tolist() == [most, least + 1]
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("pointers", [[0, 3], [[0, 3], [1, 2]], [[0, 2], [2, 1]]])
+def test_bad_pointers_on_a_gpu_are_reported_later(pointers):
+    ts.segment_csr(ONES.cuda(), torch.tensor(pointers).cuda())
+    with pytest.raises(geodet.ArgumentError, match="expected offsets that rise"):
+        geodet.synchronize(0)

@@ -3,6 +3,14 @@ geodet_add_test(segments.refusals SOURCES refusals.c)
 target_include_directories(test_segments_refusals PRIVATE ../grouping)
 target_include_directories(test_segments_exponential PRIVATE ../grouping)
 
+geodet_add_test(standin.wrong-offsets SOURCES wrong_offsets.c
+  ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
+target_include_directories(test_standin_wrong_offsets PRIVATE ../grouping)
+if(TARGET geodet_cuda)
+  geodet_add_test(gpu.wrong-offsets SOURCES wrong_offsets.c LABELS gpu)
+  target_include_directories(test_gpu_wrong_offsets PRIVATE ../grouping)
+endif()
+
 add_cpu_diff(segments.diff-cpu 3 segments/)
 foreach(threads 1 8)
   add_cpu_diff(segments.threads-${threads} ${threads}
