@@ -11,7 +11,6 @@ struct Job : SegmentJob {
     int turns;
 };
 
-constexpr int IN_FLIGHT = 4; // rows that a thread loads before it adds any
 constexpr int MOST_TURNS = 4;
 constexpr int AMPLE_THREADS = 1 << 19; // enough to fill any GPU
 
@@ -27,6 +26,7 @@ struct Total : Adding<Format> {
     using State = typename Format::Sum;
     using Loaded = Pack<Format, PACK>;
     static constexpr int N = PACK;
+    static constexpr bool LOADS_INPUT = true; // and nothing else
 
     static DEVICE_INLINE Loaded load(const Job &job, int row, int, int64_t column) {
         return Loaded::load(job.given.input, row * job.given.columns + column);
@@ -71,6 +71,7 @@ struct Extreme {
     };
     using Loaded = Pack<Format, PACK>;
     static constexpr int N = PACK;
+    static constexpr bool LOADS_INPUT = true;
 
     static DEVICE_INLINE State start() { return {0, -1}; }
     static DEVICE_INLINE State join(const Job &job, State a, State b) {
@@ -104,6 +105,7 @@ struct InnerSum : Adding<Format> {
     using State = typename Format::Sum;
     using Loaded = State;
     static constexpr int N = 1;
+    static constexpr bool LOADS_INPUT = false;
 
     static DEVICE_INLINE Loaded load(const Job &job, int row, int segment, int64_t column) {
         const int64_t at = row * job.given.columns + column;
@@ -185,6 +187,8 @@ DEVICE_INLINE bool find_runs(const Job &job, Run *runs) {
 template <typename Rule>
 struct Folding {
     using State = typename Rule::State;
+    // Rows that a thread loads before it adds any.
+    static constexpr int IN_FLIGHT = sizeof(typename Rule::Loaded) < PACK_BYTES ? 8 : 4;
     State states[Rule::N];
 
     DEVICE_INLINE Folding() {
@@ -199,7 +203,36 @@ struct Folding {
             states[i] = Rule::join(job, states[i], terms[i]);
     }
 
+    // Each lane reads a line of its own, and the cache takes as long for 16 bytes of it as for one
+    // number. So adjacent rows of one column are read in packs, where those stay inside the array.
+    DEVICE_INLINE bool join_adjacent(const Job &job, Run run) {
+        constexpr int WIDTH = PACK_BYTES / int(sizeof(typename Rule::Loaded));
+        struct alignas(PACK_BYTES) Rows {
+            typename Rule::Loaded each[WIDTH];
+        };
+        if (job.order || job.given.columns > 1 || uintptr_t(job.given.input) % PACK_BYTES != 0 ||
+            run.end > job.given.rows - WIDTH || run.end == run.first)
+            return false;
+        const int last = (run.end - 1) / WIDTH;
+        for (int pack = run.first / WIDTH; pack <= last; pack += 2) {
+            const auto *packs = static_cast<const Rows *>(job.given.input);
+            const Rows loaded[] = {packs[pack], packs[min(pack + 1, last)]};
+#pragma unroll
+            for (int i = 0; i < 2 * WIDTH; i++) {
+                const unsigned row = unsigned(pack) * WIDTH + unsigned(i);
+                if (row - unsigned(run.first) < unsigned(run.end - run.first))
+                    states[0] = Rule::join(
+                        job, states[0], Rule::term(loaded[i / WIDTH].each[i % WIDTH], 0, int(row)));
+            }
+        }
+        return true;
+    }
+
     DEVICE_INLINE void join_rows(const Job &job, Run run, int64_t column) {
+        if constexpr (Rule::LOADS_INPUT && Rule::N == 1) {
+            if (join_adjacent(job, run))
+                return;
+        }
         const int count = run.end - run.first;
         for (int done = 0; done < count; done += IN_FLIGHT) {
             int rows[IN_FLIGHT];
@@ -235,7 +268,7 @@ struct Folding {
         for (int done = 0; done < count; done += SPI_SEGMENT_RUN) {
             Folding part;
             const int end = min(done + SPI_SEGMENT_RUN, count);
-#pragma unroll 4
+#pragma unroll 8
             for (int at = done; at < end; at++)
                 part.join(job, partials + (2 * at + int(leads && at == 0)) * columns);
             join(job, part.states);

@@ -19,7 +19,8 @@ typedef struct segment_sort {
     int32_t *keys[2];
     int32_t *payloads[2];
     int32_t *starts[2];
-    int32_t *counts; /* of each digit in each tile */
+    int32_t *counts;         /* of each digit in each tile */
+    int32_t *has_long_parts; /* whether the first pass left any of more than a tile */
 } segment_sort;
 
 typedef struct segment_job {

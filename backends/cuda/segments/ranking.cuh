@@ -6,6 +6,8 @@
 
 constexpr int MOST_DIGIT_BITS = 10;
 constexpr int MOST_DIGITS = 1 << MOST_DIGIT_BITS;
+constexpr int NO_DIGIT = MOST_DIGITS;          // it has a counter too, which saves branches
+constexpr int NO_PLACE = 1 << 15;              // and its places start here
 constexpr int RANK_THREADS = MOST_DIGITS / 2; // a thread answers for two digits
 constexpr int RANK_WARPS = RANK_THREADS / WARP;
 
@@ -14,48 +16,65 @@ struct Share {
     int rounds;
     int first;
     int end;
+    int last; // of the block's rows
 
     DEVICE_INLINE explicit Share(int rows)
         : rounds((rows + RANK_THREADS - 1) / RANK_THREADS),
           first(int(threadIdx.x) / WARP * rounds * WARP + int(threadIdx.x) % WARP),
-          end(min(rows, (int(threadIdx.x) / WARP + 1) * rounds * WARP)) {}
+          end(min(rows, (int(threadIdx.x) / WARP + 1) * rounds * WARP)), last(rows - 1) {}
     DEVICE_INLINE int row(int round) const { return first + round * WARP; }
-    DEVICE_INLINE bool has(int round) const { return row(round) < end; }
+    DEVICE_INLINE bool has(int round) const { return round * WARP < end - first; }
 
-    // -1 where it has no row.
+    // The block must have a row. Where the thread has none it reads another, since the compiler
+    // would make loads with a condition wait for each other.
     template <int N, typename Number>
     DEVICE_INLINE void load(const Number *numbers, Number *loaded, int from_round = 0) const {
 #pragma unroll
         for (int i = 0; i < N; i++)
-            loaded[i] = has(from_round + i) ? numbers[row(from_round + i)] : -1;
+            loaded[i] = numbers[min(row(from_round + i), last)];
+    }
+
+    template <int N>
+    DEVICE_INLINE void blank_others(int *keys, int from_round = 0) const {
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            keys[i] = has(from_round + i) ? keys[i] : -1;
     }
 };
 
+// Says whether any group is wrong.
 template <int N, typename Number>
-DEVICE_INLINE void load_segments_as(const SegmentJob &job, int64_t first_row, Share share,
-                                    int from_round, bool reports, int *segments) {
+DEVICE_INLINE bool load_segments_as(const spi_segments &given, int64_t first_row, Share share,
+                                    int from_round, int *segments) {
+    using Unsigned = std::make_unsigned_t<Number>;
     Number groups[N];
-    share.load<N>(static_cast<const Number *>(job.given.groups) + first_row, groups, from_round);
-    int wrong = -1;
+    share.load<N>(static_cast<const Number *>(given.groups) + first_row, groups, from_round);
+    Unsigned others = ~Unsigned(0); // stays so if all the others are -1
+    bool has_others = false;
 #pragma unroll
     for (int i = 0; i < N; i++) {
-        const bool known = uint64_t(int64_t(groups[i])) < uint64_t(job.given.segments);
+        const bool known = Unsigned(groups[i]) < Unsigned(given.segments);
         segments[i] = known ? int(groups[i]) : -1;
-        if (!known && share.has(from_round + i) && !(groups[i] == -1 && job.given.allow_missing))
-            wrong = from_round + i;
+        others &= known ? ~Unsigned(0) : Unsigned(groups[i]);
+        has_others |= !known;
     }
-    if (reports && wrong >= 0)
-        job.segment_of(first_row + share.row(wrong), true);
+    return given.allow_missing ? ~others != 0 : has_others;
 }
 
 // The segments of N rounds of a share, with -1 for none.
 template <int N>
 DEVICE_INLINE void load_segments(const SegmentJob &job, int64_t first_row, Share share,
                                  int from_round, bool reports, int *segments) {
-    if (job.given.group_dtype == GEODET_INT64)
-        load_segments_as<N, int64_t>(job, first_row, share, from_round, reports, segments);
-    else
-        load_segments_as<N, int32_t>(job, first_row, share, from_round, reports, segments);
+    const bool wrong =
+        job.given.group_dtype == GEODET_INT64
+            ? load_segments_as<N, int64_t>(job.given, first_row, share, from_round, segments)
+            : load_segments_as<N, int32_t>(job.given, first_row, share, from_round, segments);
+    share.blank_others<N>(segments, from_round);
+    if (!wrong || !reports)
+        return;
+#pragma unroll 1
+    for (int round = from_round; round < from_round + N && share.has(round); round++)
+        job.segment_of(first_row + share.row(round), true);
 }
 
 struct BlockSum {
@@ -108,7 +127,7 @@ struct DigitPair {
     }
 };
 
-// It lives in shared memory, and ranks fewer than 2^16 rows.
+// It lives in shared memory, and ranks up to NO_PLACE rows. Two counters share a word.
 class Ranking {
   public:
     DEVICE_INLINE void clear(int digits) {
@@ -117,19 +136,31 @@ class Ranking {
             for (auto &of_warp : pairs_)
                 of_warp[threadIdx.x] = 0;
         }
+        if (threadIdx.x < RANK_WARPS)
+            pairs_[threadIdx.x][NO_DIGIT / 2] = 0;
         __syncthreads();
     }
 
-    // How many earlier rows of the warp have the digit. A lane with no row passes -1.
+    // Counts a row of the warp, and gives its digit's word as it was.
+    DEVICE_INLINE unsigned count(int digit) {
+        return atomicAdd(&own_pairs()[digit >> 1], 1U << shift_of(digit));
+    }
+
+    // The warp's counter.
+    DEVICE_INLINE int counter(int digit) {
+        return reinterpret_cast<const volatile uint16_t *>(own_pairs())[digit];
+    }
+
+    // Counts a round of a warp in the order of its lanes, and gives the counter that each finds.
     //
     // The atomic's order is unknown, so it only shows which digits occur twice in the round. Among
     // many digits that is rare, and the loop costs less than a vote for each bit.
     DEVICE_INLINE int take(int digit) {
         const unsigned lane = threadIdx.x % WARP;
-        int rank = digit >= 0 ? count_of(digit) : 0;
+        int rank = counter(digit);
         __syncwarp();
-        const bool repeats =
-            digit >= 0 && half_of(atomicAdd(&word_of(digit), 1U << shift_of(digit)), digit) != rank;
+        const bool repeats = half_of(count(digit), digit) != rank;
+#pragma unroll 1
         for (unsigned open = __ballot_sync(ALL_LANES, repeats); open != 0;) {
             const bool same = digit == int(__shfl_sync(ALL_LANES, digit, __ffs(int(open)) - 1));
             const unsigned lanes = __ballot_sync(ALL_LANES, same);
@@ -161,19 +192,18 @@ class Ranking {
                 places += counts;
             }
         }
+        if (threadIdx.x < RANK_WARPS)
+            pairs_[threadIdx.x][NO_DIGIT / 2] = NO_PLACE;
         __syncthreads();
         return own;
     }
-
-    DEVICE_INLINE int place(int digit, int rank) { return count_of(digit) + rank; }
 
   private:
     static DEVICE_INLINE int shift_of(int digit) { return (digit & 1) * 16; }
     static DEVICE_INLINE int half_of(unsigned word, int digit) {
         return int(word >> shift_of(digit) & 0xffff);
     }
-    DEVICE_INLINE unsigned &word_of(int digit) { return pairs_[threadIdx.x / WARP][digit >> 1]; }
-    DEVICE_INLINE int count_of(int digit) { return half_of(word_of(digit), digit); }
+    DEVICE_INLINE unsigned *own_pairs() { return pairs_[threadIdx.x / WARP]; }
 
-    unsigned pairs_[RANK_WARPS][MOST_DIGITS / 2];
+    unsigned pairs_[RANK_WARPS][NO_DIGIT / 2 + 1];
 };

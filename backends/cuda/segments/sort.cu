@@ -5,15 +5,13 @@
 #include "ranking.cuh"
 #include "sort_few.cuh"
 
-#ifndef SORT_ROUNDS
-#define SORT_ROUNDS 16
-#endif
+
 
 namespace {
 
-constexpr int ROUNDS = SORT_ROUNDS;
+constexpr int ROUNDS = 21; // as many as fit the shared memory that any GPU gives a block
 constexpr int TILE = ROUNDS * RANK_THREADS;
-constexpr int IN_FLIGHT = 8;
+constexpr int IN_FLIGHT = 16;
 
 struct Pass : SegmentJob {
     Division parts;
@@ -28,11 +26,16 @@ struct Pass : SegmentJob {
     int32_t *new_payloads;
     int32_t *new_starts;
 
-    DEVICE_INLINE int digit_of(int key) const { return key < 0 ? -1 : key >> shift & (digits - 1); }
+    // A key has lost the digits of earlier passes.
+    DEVICE_INLINE int digit_of(int key) const {
+        return int(min(unsigned(key) >> shift, unsigned(NO_DIGIT)));
+    }
 
-    // As the runs of a fold do, tiles have two slots for each stretch.
+    DEVICE_INLINE bool has_only_short_parts() const { return keys && !*sort.has_long_parts; }
+
+    // In a stretch, at most one first tile of a long part starts, and one later tile.
     DEVICE_INLINE int32_t *counts_of(int part_start, int tile) const {
-        return sort.counts + int64_t(2 * (part_start / TILE + tile) + int(tile == 0)) * digits;
+        return sort.counts + int64_t(part_start / TILE + (tile == 0 ? stretches : tile)) * digits;
     }
 };
 
@@ -42,47 +45,61 @@ struct Tile {
     int number; // within its part; -1 if the block has no tile
     int first;
     int rows;
-    bool alone;
+    bool alone; // so that it needs no counts. The first pass's never is: counting checks the groups
 };
+
+DEVICE_INLINE Tile no_tile() {
+    return {0, 0, -1, 0, 0, true};
+}
 
 // A block for each stretch has the later tile that starts in it, and one for each part its first.
 DEVICE_INLINE Tile find_tile(const Pass &pass) {
     const auto block = int(blockIdx.x);
     const bool later = block < pass.stretches;
+    if (later && pass.has_only_short_parts())
+        return no_tile();
     const int part = later ? pass.parts.part_at_by_warp(block * TILE) : block - pass.stretches;
     const int start = pass.parts.start(part);
     const int length = pass.parts.start(part + 1) - start;
     const int number = later ? block - start / TILE : 0;
     const int rows = min(length - number * TILE, TILE);
     if (later && (number <= 0 || rows <= 0))
-        return {part, start, -1, 0, 0, true};
-    return {part, start, number, start + number * TILE, rows, length <= TILE};
+        return no_tile();
+    return {part, start, number, start + number * TILE, rows, pass.keys && length <= TILE};
 }
 
-DEVICE_INLINE void load_keys(const Pass &pass, const Tile &tile, Share share, bool reports,
+template <int N>
+DEVICE_INLINE void load_keys(const Pass &pass, const Tile &tile, int from_round, bool reports,
                              int *keys) {
-    if (pass.keys)
-        share.load<ROUNDS>(pass.keys + tile.first, keys);
-    else
-        load_segments<ROUNDS>(pass, tile.first, share, 0, reports, keys);
+    const Share share(tile.rows);
+    if (!pass.keys)
+        return load_segments<N>(pass, tile.first, share, from_round, reports, keys);
+    share.load<N>(pass.keys + tile.first, keys, from_round);
+    share.blank_others<N>(keys, from_round);
 }
 
 __global__ __launch_bounds__(RANK_THREADS) void count_digits(const __grid_constant__ Pass pass) {
-    __shared__ unsigned counts[MOST_DIGITS];
-    const Tile tile = find_tile(pass);
-    if (tile.alone)
+    constexpr int BATCH = ROUNDS / 3; // so that registers leave room for all the blocks
+    __shared__ unsigned counts[NO_DIGIT + 1];
+    if (pass.has_only_short_parts())
         return;
-    int keys[ROUNDS];
-    load_keys(pass, tile, Share(tile.rows), false, keys);
-    for (int digit = int(threadIdx.x); digit < pass.digits; digit += RANK_THREADS)
+    const Tile tile = find_tile(pass);
+    if (tile.alone || tile.rows == 0)
+        return;
+#pragma unroll 1
+    for (int digit = int(threadIdx.x); digit <= NO_DIGIT; digit += RANK_THREADS)
         counts[digit] = 0;
     __syncthreads();
+#pragma unroll 1
+    for (int round = 0; round * RANK_THREADS < tile.rows; round += BATCH) {
+        int keys[BATCH];
+        load_keys<BATCH>(pass, tile, round, true, keys);
 #pragma unroll
-    for (const int key : keys) {
-        if (key >= 0)
+        for (const int key : keys)
             atomicAdd(&counts[pass.digit_of(key)], 1U);
     }
     __syncthreads();
+#pragma unroll 1
     for (int digit = int(threadIdx.x); digit < pass.digits; digit += RANK_THREADS)
         pass.counts_of(tile.part_start, tile.number)[digit] = int(counts[digit]);
 }
@@ -90,44 +107,46 @@ __global__ __launch_bounds__(RANK_THREADS) void count_digits(const __grid_consta
 // Each count becomes the sum of its part's earlier tiles. The first tile gets that of them all.
 __global__ __launch_bounds__(ITEM_THREADS) void add_up_tiles(const __grid_constant__ Pass pass) {
     __shared__ int sums[ITEM_THREADS];
-    const int width = ITEM_THREADS / pass.depth;
+    if (pass.has_only_short_parts())
+        return;
+    const int width = ITEM_THREADS / pass.depth; // no more than the digits, if depth is above 1
     const int column = int(threadIdx.x) % width;
     const int layer = int(threadIdx.x) / width;
     BlockIndex block;
     const int digit = block.take((pass.digits + width - 1) / width) * width + column;
     const int start = pass.parts.start(block.rest());
-    const int tiles = (pass.parts.start(block.rest() + 1) - start - 1) / TILE + 1;
-    if (tiles <= 1)
+    const int later_tiles = (pass.parts.start(block.rest() + 1) - start - 1) / TILE;
+    if (later_tiles <= 0 || digit >= pass.digits)
         return;
-    const int each = (tiles + pass.depth - 1) / pass.depth;
-    const int first = layer * each;
-    const int end = digit < pass.digits ? min(first + each, tiles) : 0;
-    int running = 0;
+    const int each = (later_tiles + pass.depth - 1) / pass.depth;
+    const int tiles = min(later_tiles - layer * each, each);
+    int32_t *const own = pass.counts_of(start, 1 + layer * each) + digit;
+    int32_t *const whole = pass.counts_of(start, 0) + digit;
+    int running = *whole;
     if (pass.depth > 1) {
-#pragma unroll 8
-        for (int tile = first; tile < end; tile++)
-            running += pass.counts_of(start, tile)[digit];
-        sums[threadIdx.x] = running;
+        int sum = 0;
+#pragma unroll IN_FLIGHT
+        for (int tile = 0; tile < tiles; tile++)
+            sum += own[tile * pass.digits];
+        sums[threadIdx.x] = sum;
         __syncthreads();
-        running = 0;
         for (int earlier = 0; earlier < layer; earlier++)
             running += sums[earlier * width + column];
     }
-    for (int batch = first; batch < end; batch += IN_FLIGHT) {
+    for (int batch = 0; batch < tiles; batch += IN_FLIGHT) {
         int counts[IN_FLIGHT];
 #pragma unroll
         for (int i = 0; i < IN_FLIGHT; i++)
-            counts[i] = batch + i < end ? pass.counts_of(start, batch + i)[digit] : 0;
+            counts[i] = own[min(batch + i, tiles - 1) * pass.digits];
 #pragma unroll
         for (int i = 0; i < IN_FLIGHT; i++) {
-            if (batch + i < end)
-                pass.counts_of(start, batch + i)[digit] = running;
-            running += counts[i];
+            if (batch + i < tiles)
+                own[(batch + i) * pass.digits] = running;
+            running += batch + i < tiles ? counts[i] : 0;
         }
     }
-    __syncthreads();
-    if (first < end && end == tiles)
-        pass.counts_of(start, 0)[digit] = running;
+    if (layer == pass.depth - 1)
+        *whole = running;
 }
 
 // Finds what takes a row of each digit from its place in the sorted tile to its new position.
@@ -136,7 +155,7 @@ DEVICE_INLINE void find_moves(const Pass &pass, const Tile &tile, const DigitPai
     const int digit = 2 * int(threadIdx.x);
     DigitPair in_part = in_tile;
     int in_earlier_tiles[2] = {};
-    if (!tile.alone) {
+    if (!tile.alone && tile.rows > 0) {
         for (int which = 0; which < 2 && digit < pass.digits; which++) {
             in_part.counts[which] = pass.counts_of(tile.part_start, 0)[digit + which];
             if (tile.number > 0)
@@ -147,6 +166,11 @@ DEVICE_INLINE void find_moves(const Pass &pass, const Tile &tile, const DigitPai
         in_part.first = sum.before;
         in_part.total = sum.total;
     }
+    if (!pass.keys && tile.number == 0) {
+        const int any = __syncthreads_or(max(in_part.counts[0], in_part.counts[1]) > TILE);
+        if (threadIdx.x == 0)
+            *pass.sort.has_long_parts = any;
+    }
     if (tile.number == 0)
         in_part.write_starts(pass.new_starts, int64_t(tile.part) * pass.digits, pass.digits,
                              pass.new_parts, tile.part_start);
@@ -156,6 +180,20 @@ DEVICE_INLINE void find_moves(const Pass &pass, const Tile &tile, const DigitPai
             tile.part_start + in_part.start(which) + in_earlier_tiles[which] - in_tile.start(which);
 }
 
+// A number below 2^16 for each round. Registers are scarce, so two share one.
+class Halves {
+  public:
+    DEVICE_INLINE int operator[](int round) const {
+        return int(words_[round / 2] >> round % 2 * 16 & 0xffff);
+    }
+    DEVICE_INLINE void add(int round, int number) {
+        words_[round / 2] += unsigned(number) << round % 2 * 16;
+    }
+
+  private:
+    unsigned words_[(ROUNDS + 1) / 2] = {};
+};
+
 // Keys and then payloads go through shared memory, so that neighbours are written together.
 __global__ __launch_bounds__(RANK_THREADS, 2) void move_rows(const __grid_constant__ Pass pass) {
     union Reused {
@@ -163,34 +201,33 @@ __global__ __launch_bounds__(RANK_THREADS, 2) void move_rows(const __grid_consta
         int sorted[TILE];
     };
     __shared__ Reused shared;
-    __shared__ int moves[MOST_DIGITS];
+    __shared__ int moves[NO_DIGIT + 1];
     const Tile tile = find_tile(pass);
     if (tile.number < 0)
         return;
+    if (tile.rows == 0)
+        return find_moves(pass, tile, {}, moves);
     const Share share(tile.rows);
     int words[ROUNDS];
-    int places[ROUNDS];
-    load_keys(pass, tile, share, true, words);
+    load_keys<ROUNDS>(pass, tile, 0, false, words);
     shared.ranking.clear(pass.digits);
+    Halves places;
 #pragma unroll
-    for (int round = 0; round < ROUNDS; round++)
-        places[round] = round < share.rounds ? shared.ranking.take(pass.digit_of(words[round])) : 0;
+    for (int round = 0; round < ROUNDS && round < share.rounds; round++)
+        places.add(round, shared.ranking.take(pass.digit_of(words[round])));
     const DigitPair in_tile = shared.ranking.finish(pass.digits);
     find_moves(pass, tile, in_tile, moves);
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++)
-        places[round] = words[round] < 0
-                            ? -1
-                            : shared.ranking.place(pass.digit_of(words[round]), places[round]);
+        places.add(round, shared.ranking.counter(pass.digit_of(words[round])));
 
     const auto sort_words = [&] {
         __syncthreads();
 #pragma unroll
         for (int round = 0; round < ROUNDS; round++) {
-            if (places[round] >= 0)
+            if (places[round] < NO_PLACE)
                 shared.sorted[places[round]] = words[round];
         }
-        __syncthreads();
     };
     const bool needs_keys = pass.new_keys || !tile.alone;
     if (needs_keys)
@@ -202,25 +239,29 @@ __global__ __launch_bounds__(RANK_THREADS, 2) void move_rows(const __grid_consta
         for (int round = 0; round < ROUNDS; round++)
             words[round] = int(unsigned(tile.first) + unsigned(share.row(round)));
     }
-    // A place needs only half a word, and registers are scarce, so the digit goes in the other.
-    int digits[(ROUNDS + 1) / 2] = {};
+    Halves digits; // the rows of a part that is one tile all move alike
+    if (needs_keys) {
+        __syncthreads();
 #pragma unroll
-    for (int round = 0; round < ROUNDS; round++) {
-        const int place = round * RANK_THREADS + int(threadIdx.x);
-        if (!needs_keys || place >= in_tile.total)
-            continue;
-        const int key = shared.sorted[place];
-        digits[round / 2] |= pass.digit_of(key) << round % 2 * 16;
-        if (pass.new_keys)
-            pass.new_keys[moves[pass.digit_of(key)] + place] = key;
+        for (int round = 0; round < ROUNDS; round++) {
+            const int place = round * RANK_THREADS + int(threadIdx.x);
+            const int key = shared.sorted[place];
+            const int digit = pass.digit_of(key);
+            const int position = moves[digit] + place;
+            digits.add(round, digit);
+            if (pass.new_keys && place < in_tile.total)
+                pass.new_keys[position] = key & ((1 << pass.shift) - 1);
+        }
     }
     sort_words();
+    __syncthreads();
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++) {
         const int place = round * RANK_THREADS + int(threadIdx.x);
+        const int position = moves[digits[round]] + place;
+        const int payload = shared.sorted[place];
         if (place < in_tile.total)
-            pass.new_payloads[moves[digits[round / 2] >> round % 2 * 16 & 0xffff] + place] =
-                shared.sorted[place];
+            pass.new_payloads[position] = payload;
     }
 }
 
@@ -245,11 +286,14 @@ int last_digit_bits(const spi_segments &given) {
 
 cudaError_t launch_pass(Pass pass, cudaStream_t stream) {
     const int64_t blocks = int64_t(pass.stretches) + pass.parts.parts;
-    if (pass.stretches > 1) {
-        const int64_t batches = pass.stretches / (int64_t(pass.parts.parts) * IN_FLIGHT);
-        pass.depth = int(smaller(int64_t(1) << log2_up(batches), WARP));
-        const int64_t across = divide_up(pass.digits, ITEM_THREADS / pass.depth);
+    if (pass.stretches > 0)
         RETURN_IF_FAILED(launch(count_digits, blocks, RANK_THREADS, stream, pass));
+    if (pass.stretches > 1) {
+        const int64_t batches = pass.stretches / (int64_t(pass.parts.parts) * IN_FLIGHT / 2);
+        pass.depth = int(smaller(int64_t(1) << log2_up(batches), WARP));
+        if (pass.depth > 1)
+            pass.depth = int(larger(pass.depth, ITEM_THREADS / pass.digits));
+        const int64_t across = divide_up(pass.digits, ITEM_THREADS / pass.depth);
         RETURN_IF_FAILED(
             launch(add_up_tiles, across * pass.parts.parts, ITEM_THREADS, stream, pass));
     }
@@ -294,6 +338,7 @@ segment_sort segments_carve_sort(carver *from, const spi_segments *given) {
         return sort;
     const int passes = pass_count(*given);
     sort.counts = words(2 * divide_up(given->rows, TILE) * MOST_DIGITS);
+    sort.has_long_parts = words(1);
     if (passes > 1) {
         sort.keys[0] = words(given->rows);
         sort.payloads[1] = words(given->rows);

@@ -5,12 +5,13 @@
 
 namespace {
 
-constexpr int MOST_ROUNDS = 64;
+constexpr int MOST_ROUNDS = 64; // each has a bit of a word
 constexpr int IN_FLIGHT = 16;
 constexpr int MOST_BLOCKS = 128;
 constexpr int ROWS_WORTH_A_BLOCK = 128;
 
 struct Job : SegmentJob {
+    int blocks;
     int digits; // segments in a block's range
 };
 
@@ -18,32 +19,46 @@ __global__ __launch_bounds__(RANK_THREADS, 1) void place_range(const __grid_cons
     __shared__ Ranking ranking;
     const Share share(int(job.given.rows));
     const int first_segment = int(blockIdx.x) * job.digits;
+    const auto digit_of = [&](int segment) {
+        const int digit = segment - first_segment;
+        return unsigned(digit) < unsigned(job.digits) ? digit : NO_DIGIT;
+    };
     ranking.clear(job.digits);
-    int ranked[MOST_ROUNDS]; // the rank above the digit, or -1
+    uint64_t busy_rounds = 0; // of the warp
     int earlier_rows = 0;
+#pragma unroll 1
+    for (int batch = 0; batch < share.rounds; batch += IN_FLIGHT) {
+        int segments[IN_FLIGHT];
+        load_segments<IN_FLIGHT>(job, 0, share, batch, false, segments);
+        unsigned busy = 0;
 #pragma unroll
-    for (int batch = 0; batch < MOST_ROUNDS; batch += IN_FLIGHT) {
-        if (batch >= share.rounds)
-            break;
-        load_segments<IN_FLIGHT>(job, 0, share, batch, blockIdx.x == 0, ranked + batch);
-#pragma unroll
-        for (int round = batch; round < batch + IN_FLIGHT; round++) {
-            earlier_rows += int(unsigned(ranked[round]) < unsigned(first_segment));
-            const int digit = ranked[round] - first_segment;
-            const bool own = unsigned(digit) < unsigned(job.digits);
-            const int rank = __any_sync(ALL_LANES, own) ? ranking.take(own ? digit : -1) : 0;
-            ranked[round] = own ? rank << MOST_DIGIT_BITS | digit : -1;
+        for (int i = 0; i < IN_FLIGHT; i++) {
+            earlier_rows += int(unsigned(segments[i]) < unsigned(first_segment));
+            const int digit = digit_of(segments[i]);
+            if (!__any_sync(ALL_LANES, digit != NO_DIGIT))
+                continue;
+            busy |= 1U << i;
+            if (digit != NO_DIGIT)
+                ranking.count(digit);
         }
+        busy_rounds |= uint64_t(busy) << batch;
     }
+    // Each block reports on a share of the groups.
+    for (int row = int(blockIdx.x * RANK_THREADS + threadIdx.x); row <= share.last;
+         row += job.blocks * RANK_THREADS)
+        job.segment_of(row, true);
     const int base = sum_over_block(earlier_rows).total;
     ranking.finish(job.digits)
         .write_starts(job.sort.starts[0], first_segment, job.digits, job.given.segments, base);
-#pragma unroll
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        if (round < share.rounds && ranked[round] >= 0)
-            job.sort.payloads[0][base + ranking.place(ranked[round] % MOST_DIGITS,
-                                                      ranked[round] >> MOST_DIGIT_BITS)] =
-                share.row(round);
+    // The counters now hold places.
+    while (busy_rounds != 0) {
+        const uint64_t lowest = busy_rounds & (0 - busy_rounds);
+        const int round = 63 - __clzll(int64_t(lowest));
+        busy_rounds ^= lowest;
+        const int digit = digit_of(share.has(round) ? job.segment_of(share.row(round), false) : -1);
+        const int place = ranking.take(digit);
+        if (digit != NO_DIGIT)
+            job.sort.payloads[0][base + place] = share.row(round);
     }
 }
 
@@ -58,6 +73,6 @@ cudaError_t sort_few(const segment_job &job, cudaStream_t stream) {
     const int64_t segments = larger(job.given.segments, 1);
     const int64_t wanted = smaller(job.given.rows / ROWS_WORTH_A_BLOCK + 1, MOST_BLOCKS);
     const int64_t digits = smaller(divide_up(segments, wanted), MOST_DIGITS);
-    return launch(place_range, divide_up(segments, digits), RANK_THREADS, stream,
-                  Job{{job}, int(digits)});
+    const int64_t blocks = divide_up(segments, digits);
+    return launch(place_range, blocks, RANK_THREADS, stream, Job{{job}, int(blocks), int(digits)});
 }

@@ -56,44 +56,45 @@ def check_count(count: int) -> None:
         raise ArgumentError(f"the count of segments is {count}, expected 0 to 2^31 - 1")
 
 
+class _Flat(NamedTuple):
+    """A call's shapes, with the rows as one axis and the columns as another, and its options."""
+
+    context: Handle
+    groups: tuple[str, Shape]
+    """What to call them, and their shape."""
+    by_row: Shape
+    by_segment: Shape
+    options: c.SegmentOptions
+    workspace_bytes: int
+
+
+# Working this out takes a large part of a small call's time.
 @functools.lru_cache(256)
-def _options(operation: str, allow_missing: bool, by_offsets: bool) -> c.SegmentOptions:
-    reduction = choose("operation", operation, _REDUCTIONS)
-    return c.SegmentOptions.new(
+def _flatten(
+    context: Handle, device: int, dtype: str, groups: Shape, columns: Shape, settings: Settings
+) -> _Flat:
+    segments, operation, allow_missing, _, rows = settings
+    check_count(segments)
+    reduction, by_offsets = choose("operation", operation, _REDUCTIONS), rows is not None
+    options = c.SegmentOptions.new(
         reduction=reduction, allow_missing=allow_missing, by_offsets=by_offsets
     )
-
-
-@functools.lru_cache(256)
-def _workspace_bytes(context: Handle, device: int, *problem: int) -> int:
+    by_row = math.prod(groups) if rows is None else rows, math.prod(columns)
     size = ctypes.c_int64()
-    if device != HOST:
-        c.segment_workspace_bytes(context, device, *problem, size)
-    return size.value
+    if device != HOST and dtype in c.DTYPE:
+        c.segment_workspace_bytes(context, device, c.DTYPE[dtype], *by_row, segments, size)
+    named = ("offsets", groups) if by_offsets else ("groups", by_row[:1])
+    return _Flat(context, named, by_row, (segments, by_row[1]), options, size.value)
 
 
-class _Flat:
-    """A call's arguments, with the rows as one axis and the columns as another."""
-
-    __slots__ = ("by_row", "by_segment", "call", "context", "groups", "options")
-
-    def __init__(self, call: Call, groups: Array, columns: Shape, settings: Settings) -> None:
-        segments, operation, allow_missing, backend, rows = settings
-        check_count(segments)
-        self.call, self.context = call, context_for(backend)
-        self.options = _options(operation, allow_missing, rows is not None)
-        if rows is None:
-            rows = math.prod(groups.shape)
-            self.groups = call.array("groups", groups, (rows,))
-        else:
-            self.groups = call.array("offsets", groups)
-        width = math.prod(columns)
-        self.by_row, self.by_segment = (rows, width), (segments, width)
-
-    def ending(self, values: c.Array) -> tuple[c.SegmentOptions, c.Call]:
-        call, segments = self.call, self.by_segment[0]
-        size = _workspace_bytes(self.context, call.device, values.dtype, *self.by_row, segments)
-        return self.options, call.options(size)
+def _prepare(
+    call: Call, groups: Array, columns: Shape, settings: Settings
+) -> tuple[_Flat, c.Array, c.Call]:
+    """With the groups and the last argument, as the library takes them."""
+    context, dtype = context_for(settings.backend), call.framework.dtype(call.like)
+    flat = _flatten(context, call.device, dtype, groups.shape, columns, settings)
+    name, shape = flat.groups
+    return flat, call.array(name, groups, shape), call.options(flat.workspace_bytes)
 
 
 class Reduce(Operation):
@@ -108,15 +109,15 @@ class Reduce(Operation):
 
     def launch(self, call: Call, result: Array, *arguments: Any) -> None:
         *argument, values, groups, settings = arguments
-        flat = _Flat(call, groups, tuple(result.shape)[1:], settings)
-        read = call.array("values", values, flat.by_row)
+        flat, numbers, last = _prepare(call, groups, tuple(result.shape)[1:], settings)
         c.segment_reduce(
             flat.context,
-            read,
-            flat.groups,
+            call.array("values", values, flat.by_row),
+            numbers,
             call.array("result", result, flat.by_segment),
             call.array("argument", argument[0], flat.by_segment) if argument else None,
-            *flat.ending(read),
+            flat.options,
+            last,
         )
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
@@ -226,13 +227,11 @@ class Spread(Operation):
     ) -> None:
         _expect_shape("gradient", gradient, (settings.segments, *gradient.shape[1:]))
         _expect_shape("argument", argument, gradient.shape)
-        flat = _Flat(call, groups, gradient.shape[1:], settings)
+        flat, numbers, last = _prepare(call, groups, gradient.shape[1:], settings)
         read = call.array("gradient", gradient, flat.by_segment)
         rows = call.array("argument", argument, flat.by_segment)
         written = call.array("result", result, flat.by_row)
-        c.segment_reduce_gradient(
-            flat.context, read, flat.groups, rows, written, *flat.ending(read)
-        )
+        c.segment_reduce_gradient(flat.context, read, numbers, rows, written, flat.options, last)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         if saved.argument is None:
@@ -255,12 +254,12 @@ class Softmax(Operation):
     def launch(
         self, call: Call, result: Array, values: Array, groups: Array, settings: Any
     ) -> None:
-        flat = _Flat(call, groups, _columns(values, groups, settings), settings)
+        flat, numbers, last = _prepare(call, groups, _columns(values, groups, settings), settings)
         read, written = (
             call.array("values", values, flat.by_row),
             call.array("result", result, flat.by_row),
         )
-        rest = flat.groups, settings.segments, written, *flat.ending(read)
+        rest = numbers, settings.segments, written, flat.options, last
         c.segment_softmax(flat.context, read, *rest)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
@@ -285,10 +284,10 @@ class SoftmaxGradient(Operation):
         self, call: Call, out: Array, y: Array, groups: Array, g: Array, settings: Any
     ) -> None:
         _expect_shape("gradient", g, y.shape)
-        flat = _Flat(call, groups, _columns(y, groups, settings), settings)
+        flat, numbers, last = _prepare(call, groups, _columns(y, groups, settings), settings)
         read = call.array("values", y, flat.by_row), call.array("gradient", g, flat.by_row)
-        rest = flat.groups, settings.segments, call.array("result", out, flat.by_row)
-        c.segment_softmax_gradient(flat.context, *read, *rest, *flat.ending(read[0]))
+        rest = numbers, settings.segments, call.array("result", out, flat.by_row)
+        c.segment_softmax_gradient(flat.context, *read, *rest, flat.options, last)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         y = saved.result

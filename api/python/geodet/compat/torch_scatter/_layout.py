@@ -30,7 +30,7 @@ def expect_index(name: str, index: Tensor, src: Tensor) -> None:
 
 
 def widened(index: Tensor) -> Tensor:
-    return index if index.dtype == torch.int32 else index.long()
+    return index if index.dtype in (torch.int64, torch.int32) else index.long()
 
 
 def with_length(shape: Sequence[int], axis: int, length: int) -> tuple[int, ...]:
@@ -105,6 +105,11 @@ class Indexed(Layout):
     def __init__(self, index: Tensor, shape: Sequence[int], axis: int, size: int) -> None:
         super().__init__(shape, axis, size)
         index = widened(index)
+        # The usual case needs no views, which would take longer than a small sum.
+        self._plain = axis == 0 and index.shape == shape[:1]
+        if self._plain:
+            self._groups, self._rest, self._slices = index, shape[1:], 1
+            return
         groups = expanded(index, shape, axis).movedim(axis, 0)
         self._rest = groups.shape[1:]
         while groups.ndim > 1 and (
@@ -133,10 +138,12 @@ class Indexed(Layout):
         return run(operation, values, self._groups, count, False, None)
 
     def _back(self, result: Tensor, length: int) -> Tensor:
+        if self._plain:
+            return result
         return result.reshape(length, *self._rest).movedim(0, self.axis).contiguous()
 
     def _reduced(self, src: Tensor, operation: str) -> Any:
-        return self._run(src.movedim(self.axis, 0), operation)
+        return self._run(src if self._plain else src.movedim(self.axis, 0), operation)
 
     def _by_group(self, result: Tensor) -> Tensor:
         return self._back(result, self.size)
