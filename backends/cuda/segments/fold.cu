@@ -184,8 +184,9 @@ DEVICE_INLINE bool find_runs(const Job &job, Run *runs) {
     return __syncthreads_or(run.segment >= 0);
 }
 
+// A thread's part of a run. A slot has one for each pack of columns.
 template <typename Rule>
-struct Folding {
+struct alignas(Rule::N > 1 ? PACK_BYTES : alignof(typename Rule::State)) Folding {
     using State = typename Rule::State;
     // Rows that a thread loads before it adds any.
     static constexpr int IN_FLIGHT = sizeof(typename Rule::Loaded) < PACK_BYTES ? 8 : 4;
@@ -197,10 +198,10 @@ struct Folding {
             state = Rule::start();
     }
 
-    DEVICE_INLINE void join(const Job &job, const State *terms) {
+    DEVICE_INLINE void join(const Job &job, const Folding &terms) {
 #pragma unroll
         for (int i = 0; i < Rule::N; i++)
-            states[i] = Rule::join(job, states[i], terms[i]);
+            states[i] = Rule::join(job, states[i], terms.states[i]);
     }
 
     // Each lane reads a line of its own, and the cache takes as long for 16 bytes of it as for one
@@ -259,25 +260,38 @@ struct Folding {
 
     // The last launch can meet several runs of them.
     DEVICE_INLINE void join_partials(const Job &job, Run run, int64_t column) {
+        constexpr int AT_ONCE = sizeof(Folding) <= PACK_BYTES ? 8 : sizeof(Folding) <= 32 ? 4 : 2;
         const int bits = SEGMENT_RUN_BITS * job.level;
         const int count = ((run.end - run.first - 1) >> bits) + 1;
-        const int64_t columns = job.given.columns;
-        const State *partials = static_cast<const State *>(job.partials[job.level - 1]) +
-                                2 * columns * (run.first >> bits) + column;
+        const int64_t packs = job.given.columns / Rule::N;
+        const Folding *partials = static_cast<const Folding *>(job.partials[job.level - 1]) +
+                                  2 * packs * (run.first >> bits) + column / Rule::N;
         const bool leads = run.first == job.division().start(run.segment);
-        for (int done = 0; done < count; done += SPI_SEGMENT_RUN) {
-            Folding part;
-            const int end = min(done + SPI_SEGMENT_RUN, count);
-#pragma unroll 8
-            for (int at = done; at < end; at++)
-                part.join(job, partials + (2 * at + int(leads && at == 0)) * columns);
-            join(job, part.states);
+        Folding part;
+        for (int done = 0; done < count; done += AT_ONCE) {
+            Folding loaded[AT_ONCE];
+#pragma unroll
+            for (int turn = 0; turn < AT_ONCE; turn++) {
+                const int at = min(done + turn, count - 1);
+                loaded[turn] = partials[max(2 * at, int(leads)) * packs];
+            }
+#pragma unroll
+            for (int turn = 0; turn < AT_ONCE; turn++) {
+                if (done + turn < count)
+                    part.join(job, loaded[turn]);
+            }
+            if ((done + AT_ONCE) % SPI_SEGMENT_RUN == 0 || done + AT_ONCE >= count) {
+                join(job, part);
+                part = Folding();
+            }
         }
     }
 };
 
+// With no number of blocks (0), the compiler saves registers by making loads of packs wait for each
+// other. Single columns gain more from the further blocks.
 template <typename Rule, bool OF_ROWS>
-__global__ __launch_bounds__(ITEM_THREADS) void fold(const __grid_constant__ Job job) {
+__global__ __launch_bounds__(ITEM_THREADS, !OF_ROWS ? 3 : Rule::N > 1 ? 4 : 0) void fold(const __grid_constant__ Job job) {
     __shared__ Run runs[ITEM_THREADS];
     if (!find_runs(job, runs))
         return;
@@ -294,16 +308,11 @@ __global__ __launch_bounds__(ITEM_THREADS) void fold(const __grid_constant__ Job
             folding.join_rows(job, run, position.column);
         else
             folding.join_partials(job, run, position.column);
-        if (position.row >= job.slots) {
+        if (position.row < job.slots)
+            static_cast<Folding<Rule> *>(job.partials[job.level])[(position.row * columns + position.column) / Rule::N] = folding;
+        else
             Rule::finish(job, run.segment * columns + position.column, folding.states,
                          run.end - run.first);
-            continue;
-        }
-        auto *slot = static_cast<typename Rule::State *>(job.partials[job.level]) +
-                     position.row * columns + position.column;
-#pragma unroll
-        for (int i = 0; i < Rule::N; i++)
-            slot[i] = folding.states[i];
     }
 }
 

@@ -14,10 +14,16 @@ extern "C" {
 /* Level L has sums of runs of 64^(L + 1) rows, for the segments that are longer. */
 enum { SEGMENT_LEVELS = 5, SEGMENT_RUN_BITS = 6 };
 
-/* A pass of the sort reads one of each pair, and writes the other. The last writes the first. */
+/* A row between two passes of the sort. */
+typedef struct __attribute__((aligned(8))) sort_entry {
+    int32_t key;     /* the digits of its group that are left */
+    int32_t payload; /* its number or its value */
+} sort_entry;
+
+/* A pass reads one of each pair, and writes the other. The last writes the first starts. */
 typedef struct segment_sort {
-    int32_t *keys[2];
-    int32_t *payloads[2];
+    int32_t *payloads; /* as the last pass leaves them */
+    sort_entry *entries[2];
     int32_t *starts[2];
     int32_t *counts;         /* of each digit in each tile */
     int32_t *has_long_parts; /* whether the first pass left any of more than a tile */

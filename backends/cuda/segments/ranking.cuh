@@ -16,39 +16,31 @@ struct Share {
     int rounds;
     int first;
     int end;
-    int last; // of the block's rows
 
     DEVICE_INLINE explicit Share(int rows)
         : rounds((rows + RANK_THREADS - 1) / RANK_THREADS),
           first(int(threadIdx.x) / WARP * rounds * WARP + int(threadIdx.x) % WARP),
-          end(min(rows, (int(threadIdx.x) / WARP + 1) * rounds * WARP)), last(rows - 1) {}
+          end(min(rows, (int(threadIdx.x) / WARP + 1) * rounds * WARP)) {}
     DEVICE_INLINE int row(int round) const { return first + round * WARP; }
     DEVICE_INLINE bool has(int round) const { return round * WARP < end - first; }
 
-    // The block must have a row. Where the thread has none it reads another, since the compiler
-    // would make loads with a condition wait for each other.
-    template <int N, typename Number>
-    DEVICE_INLINE void load(const Number *numbers, Number *loaded, int from_round = 0) const {
+    // Nothing is done with the items here, so that no load waits for another.
+    template <int N, typename Item>
+    DEVICE_INLINE void load(const Item *items, Item none, Item *loaded, int from_round = 0) const {
+        const Item *own = items + row(from_round);
 #pragma unroll
         for (int i = 0; i < N; i++)
-            loaded[i] = numbers[min(row(from_round + i), last)];
-    }
-
-    template <int N>
-    DEVICE_INLINE void blank_others(int *keys, int from_round = 0) const {
-#pragma unroll
-        for (int i = 0; i < N; i++)
-            keys[i] = has(from_round + i) ? keys[i] : -1;
+            loaded[i] = has(from_round + i) ? own[i * WARP] : none;
     }
 };
 
-// Says whether any group is wrong.
+// Says whether any group may be wrong.
 template <int N, typename Number>
 DEVICE_INLINE bool load_segments_as(const spi_segments &given, int64_t first_row, Share share,
                                     int from_round, int *segments) {
     using Unsigned = std::make_unsigned_t<Number>;
     Number groups[N];
-    share.load<N>(static_cast<const Number *>(given.groups) + first_row, groups, from_round);
+    share.load<N>(static_cast<const Number *>(given.groups) + first_row, Number(-1), groups, from_round);
     Unsigned others = ~Unsigned(0); // stays so if all the others are -1
     bool has_others = false;
 #pragma unroll
@@ -69,7 +61,6 @@ DEVICE_INLINE void load_segments(const SegmentJob &job, int64_t first_row, Share
         job.given.group_dtype == GEODET_INT64
             ? load_segments_as<N, int64_t>(job.given, first_row, share, from_round, segments)
             : load_segments_as<N, int32_t>(job.given, first_row, share, from_round, segments);
-    share.blank_others<N>(segments, from_round);
     if (!wrong || !reports)
         return;
 #pragma unroll 1
@@ -141,25 +132,32 @@ class Ranking {
         __syncthreads();
     }
 
-    // Counts a row of the warp, and gives its digit's word as it was.
-    DEVICE_INLINE unsigned count(int digit) {
-        return atomicAdd(&own_pairs()[digit >> 1], 1U << shift_of(digit));
-    }
-
     // The warp's counter.
-    DEVICE_INLINE int counter(int digit) {
-        return reinterpret_cast<const volatile uint16_t *>(own_pairs())[digit];
+    DEVICE_INLINE volatile uint16_t &counter(int digit) {
+        return reinterpret_cast<volatile uint16_t *>(own_pairs())[digit];
     }
 
     // Counts a round of a warp in the order of its lanes, and gives the counter that each finds.
-    //
-    // The atomic's order is unknown, so it only shows which digits occur twice in the round. Among
-    // many digits that is rare, and the loop costs less than a vote for each bit.
-    DEVICE_INLINE int take(int digit) {
+    // Its time grows with the different digits in the round.
+    DEVICE_INLINE int take_among_few(int digit) {
+        const unsigned lane = threadIdx.x % WARP;
+        const unsigned same = __match_any_sync(ALL_LANES, digit);
+        const int before = counter(digit);
+        __syncwarp();
+        if (same >> lane == 1)
+            counter(digit) = uint16_t(before + __popc(same));
+        __syncwarp();
+        return before + __popc(same & ((1U << lane) - 1));
+    }
+
+    // The same, in a time that grows with the repeats. The atomic's order is unknown, so it only
+    // shows which digits occur twice.
+    DEVICE_INLINE int take_among_many(int digit) {
         const unsigned lane = threadIdx.x % WARP;
         int rank = counter(digit);
         __syncwarp();
-        const bool repeats = half_of(count(digit), digit) != rank;
+        const unsigned found = atomicAdd(&own_pairs()[digit >> 1], 1U << shift_of(digit));
+        const bool repeats = half_of(found, digit) != rank;
 #pragma unroll 1
         for (unsigned open = __ballot_sync(ALL_LANES, repeats); open != 0;) {
             const bool same = digit == int(__shfl_sync(ALL_LANES, digit, __ffs(int(open)) - 1));

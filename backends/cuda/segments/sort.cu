@@ -20,18 +20,16 @@ struct Pass : SegmentJob {
     int digits;
     int64_t new_parts;
     int depth;               // threads that share a digit's tiles when the counts are added up
-    const int32_t *keys;     // null in the first pass, which reads the groups
-    const int32_t *payloads; // null for the rows' numbers
-    int32_t *new_keys;       // null in the last pass
-    int32_t *new_payloads;
+    const sort_entry *entries; // null in the first pass, which reads the groups
+    const int32_t *values;     // the first pass's payloads; null for the rows' numbers
+    sort_entry *new_entries;   // null in the last pass
     int32_t *new_starts;
 
-    // A key has lost the digits of earlier passes.
     DEVICE_INLINE int digit_of(int key) const {
         return int(min(unsigned(key) >> shift, unsigned(NO_DIGIT)));
     }
 
-    DEVICE_INLINE bool has_only_short_parts() const { return keys && !*sort.has_long_parts; }
+    DEVICE_INLINE bool has_only_short_parts() const { return entries && !*sort.has_long_parts; }
 
     // In a stretch, at most one first tile of a long part starts, and one later tile.
     DEVICE_INLINE int32_t *counts_of(int part_start, int tile) const {
@@ -65,21 +63,46 @@ DEVICE_INLINE Tile find_tile(const Pass &pass) {
     const int rows = min(length - number * TILE, TILE);
     if (later && (number <= 0 || rows <= 0))
         return no_tile();
-    return {part, start, number, start + number * TILE, rows, pass.keys && length <= TILE};
+    return {part, start, number, start + number * TILE, rows, pass.entries && length <= TILE};
 }
 
 template <int N>
+DEVICE_INLINE void load_field(const sort_entry *entries, int32_t sort_entry::*field, Share share,
+                              int from_round, int *words) {
+    sort_entry loaded[N];
+    share.load<N>(entries, {-1, 0}, loaded, from_round);
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        words[i] = loaded[i].*field;
+}
+
+template <bool FIRST, int N>
 DEVICE_INLINE void load_keys(const Pass &pass, const Tile &tile, int from_round, bool reports,
                              int *keys) {
     const Share share(tile.rows);
-    if (!pass.keys)
-        return load_segments<N>(pass, tile.first, share, from_round, reports, keys);
-    share.load<N>(pass.keys + tile.first, keys, from_round);
-    share.blank_others<N>(keys, from_round);
+    if constexpr (FIRST)
+        load_segments<N>(pass, tile.first, share, from_round, reports, keys);
+    else
+        load_field<N>(pass.entries + tile.first, &sort_entry::key, share, from_round, keys);
 }
 
+template <bool FIRST>
+DEVICE_INLINE void load_payloads(const Pass &pass, const Tile &tile, int *payloads) {
+    const Share share(tile.rows);
+    if constexpr (!FIRST) {
+        load_field<ROUNDS>(pass.entries + tile.first, &sort_entry::payload, share, 0, payloads);
+    } else if (pass.values) {
+        share.load<ROUNDS>(pass.values + tile.first, 0, payloads);
+    } else {
+#pragma unroll
+        for (int round = 0; round < ROUNDS; round++)
+            payloads[round] = int(unsigned(tile.first) + unsigned(share.row(round)));
+    }
+}
+
+template <bool FIRST>
 __global__ __launch_bounds__(RANK_THREADS) void count_digits(const __grid_constant__ Pass pass) {
-    constexpr int BATCH = ROUNDS / 3; // so that registers leave room for all the blocks
+    constexpr int BATCH = ROUNDS / 3; // few registers let more blocks run at once
     __shared__ unsigned counts[NO_DIGIT + 1];
     if (pass.has_only_short_parts())
         return;
@@ -93,7 +116,7 @@ __global__ __launch_bounds__(RANK_THREADS) void count_digits(const __grid_consta
 #pragma unroll 1
     for (int round = 0; round * RANK_THREADS < tile.rows; round += BATCH) {
         int keys[BATCH];
-        load_keys<BATCH>(pass, tile, round, true, keys);
+        load_keys<FIRST, BATCH>(pass, tile, round, true, keys);
 #pragma unroll
         for (const int key : keys)
             atomicAdd(&counts[pass.digit_of(key)], 1U);
@@ -166,7 +189,7 @@ DEVICE_INLINE void find_moves(const Pass &pass, const Tile &tile, const DigitPai
         in_part.first = sum.before;
         in_part.total = sum.total;
     }
-    if (!pass.keys && tile.number == 0) {
+    if (!pass.entries && tile.number == 0) {
         const int any = __syncthreads_or(max(in_part.counts[0], in_part.counts[1]) > TILE);
         if (threadIdx.x == 0)
             *pass.sort.has_long_parts = any;
@@ -194,74 +217,59 @@ class Halves {
     unsigned words_[(ROUNDS + 1) / 2] = {};
 };
 
-// Keys and then payloads go through shared memory, so that neighbours are written together.
+// The tile is sorted in shared memory, half of it at a time, so that neighbours are written
+// together. Short writes are what a pass takes longest for, so a key stays beside its payload.
+template <bool FIRST>
 __global__ __launch_bounds__(RANK_THREADS, 2) void move_rows(const __grid_constant__ Pass pass) {
+    constexpr int HALF = TILE / 2;
     union Reused {
         Ranking ranking;
-        int sorted[TILE];
+        sort_entry sorted[HALF];
     };
     __shared__ Reused shared;
-    __shared__ int moves[NO_DIGIT + 1];
+    __shared__ int moves[MOST_DIGITS];
     const Tile tile = find_tile(pass);
     if (tile.number < 0)
         return;
     if (tile.rows == 0)
         return find_moves(pass, tile, {}, moves);
     const Share share(tile.rows);
-    int words[ROUNDS];
-    load_keys<ROUNDS>(pass, tile, 0, false, words);
+    int keys[ROUNDS];
+    load_keys<FIRST, ROUNDS>(pass, tile, 0, false, keys);
     shared.ranking.clear(pass.digits);
     Halves places;
 #pragma unroll
     for (int round = 0; round < ROUNDS && round < share.rounds; round++)
-        places.add(round, shared.ranking.take(pass.digit_of(words[round])));
+        places.add(round, shared.ranking.take_among_many(pass.digit_of(keys[round])));
     const DigitPair in_tile = shared.ranking.finish(pass.digits);
     find_moves(pass, tile, in_tile, moves);
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++)
-        places.add(round, shared.ranking.counter(pass.digit_of(words[round])));
-
-    const auto sort_words = [&] {
-        __syncthreads();
-#pragma unroll
-        for (int round = 0; round < ROUNDS; round++) {
-            if (places[round] < NO_PLACE)
-                shared.sorted[places[round]] = words[round];
-        }
-    };
-    const bool needs_keys = pass.new_keys || !tile.alone;
-    if (needs_keys)
-        sort_words();
-    if (pass.payloads) {
-        share.load<ROUNDS>(pass.payloads + tile.first, words);
-    } else {
-#pragma unroll
-        for (int round = 0; round < ROUNDS; round++)
-            words[round] = int(unsigned(tile.first) + unsigned(share.row(round)));
-    }
-    Halves digits; // the rows of a part that is one tile all move alike
-    if (needs_keys) {
-        __syncthreads();
-#pragma unroll
-        for (int round = 0; round < ROUNDS; round++) {
-            const int place = round * RANK_THREADS + int(threadIdx.x);
-            const int key = shared.sorted[place];
-            const int digit = pass.digit_of(key);
-            const int position = moves[digit] + place;
-            digits.add(round, digit);
-            if (pass.new_keys && place < in_tile.total)
-                pass.new_keys[position] = key & ((1 << pass.shift) - 1);
-        }
-    }
-    sort_words();
+        places.add(round, shared.ranking.counter(pass.digit_of(keys[round])));
     __syncthreads();
+    int payloads[ROUNDS]; // read only now, since ranking needs the registers
+    load_payloads<FIRST>(pass, tile, payloads);
+
 #pragma unroll
-    for (int round = 0; round < ROUNDS; round++) {
-        const int place = round * RANK_THREADS + int(threadIdx.x);
-        const int position = moves[digits[round]] + place;
-        const int payload = shared.sorted[place];
-        if (place < in_tile.total)
-            pass.new_payloads[position] = payload;
+    for (int first = 0; first < TILE && first < in_tile.total; first += HALF) {
+        if (first > 0)
+            __syncthreads();
+#pragma unroll
+        for (int round = 0; round < ROUNDS; round++) {
+            if (unsigned(places[round] - first) < unsigned(HALF))
+                shared.sorted[places[round] - first] = {keys[round], payloads[round]};
+        }
+        __syncthreads();
+        const int count = min(in_tile.total - first, HALF);
+#pragma unroll 2
+        for (int at = int(threadIdx.x); at < count; at += RANK_THREADS) {
+            const sort_entry entry = shared.sorted[at];
+            const int position = moves[entry.key >> pass.shift] + first + at;
+            if (pass.new_entries)
+                pass.new_entries[position] = {entry.key & ((1 << pass.shift) - 1), entry.payload};
+            else
+                pass.sort.payloads[position] = entry.payload;
+        }
     }
 }
 
@@ -287,7 +295,7 @@ int last_digit_bits(const spi_segments &given) {
 cudaError_t launch_pass(Pass pass, cudaStream_t stream) {
     const int64_t blocks = int64_t(pass.stretches) + pass.parts.parts;
     if (pass.stretches > 0)
-        RETURN_IF_FAILED(launch(count_digits, blocks, RANK_THREADS, stream, pass));
+        RETURN_IF_FAILED(launch(pass.entries ? count_digits<false> : count_digits<true>, blocks, RANK_THREADS, stream, pass));
     if (pass.stretches > 1) {
         const int64_t batches = pass.stretches / (int64_t(pass.parts.parts) * IN_FLIGHT / 2);
         pass.depth = int(smaller(int64_t(1) << log2_up(batches), WARP));
@@ -297,10 +305,10 @@ cudaError_t launch_pass(Pass pass, cudaStream_t stream) {
         RETURN_IF_FAILED(
             launch(add_up_tiles, across * pass.parts.parts, ITEM_THREADS, stream, pass));
     }
-    return launch(move_rows, blocks, RANK_THREADS, stream, pass);
+    return launch(pass.entries ? move_rows<false> : move_rows<true>, blocks, RANK_THREADS, stream, pass);
 }
 
-cudaError_t sort_in_passes(const segment_job &job, const int32_t *payloads, cudaStream_t stream) {
+cudaError_t sort_in_passes(const segment_job &job, const int32_t *values, cudaStream_t stream) {
     const spi_segments &given = job.given;
     const int last_bits = last_digit_bits(given);
     Pass pass = {};
@@ -308,19 +316,17 @@ cudaError_t sort_in_passes(const segment_job &job, const int32_t *payloads, cuda
     pass.parts = {nullptr, GEODET_INT32, 1, int(given.rows)};
     pass.stretches = int(divide_up(given.rows, TILE));
     pass.shift = key_bits(given);
-    pass.payloads = payloads;
+    pass.values = values;
     for (int left = pass_count(given) - 1; left >= 0; left--) {
         const int bits = left == 0 ? last_bits : int(divide_up(pass.shift - last_bits, left));
         pass.shift -= bits;
         pass.digits = 1 << bits;
         pass.new_parts = divide_up(given.segments, int64_t(1) << pass.shift);
-        pass.new_keys = left > 0 ? job.sort.keys[(left - 1) % 2] : nullptr;
-        pass.new_payloads = job.sort.payloads[left % 2];
+        pass.new_entries = left > 0 ? job.sort.entries[(left - 1) % 2] : nullptr;
         pass.new_starts = job.sort.starts[left % 2];
         RETURN_IF_FAILED(launch_pass(pass, stream));
         pass.parts = {pass.new_starts, GEODET_INT32, int(pass.new_parts), int(given.rows)};
-        pass.keys = pass.new_keys;
-        pass.payloads = pass.new_payloads;
+        pass.entries = pass.new_entries;
     }
     return cudaSuccess;
 }
@@ -332,7 +338,7 @@ segment_sort segments_carve_sort(carver *from, const spi_segments *given) {
         return static_cast<int32_t *>(carve(from, 4 * count));
     };
     segment_sort sort = {};
-    sort.payloads[0] = words(given->rows);
+    sort.payloads = words(given->rows);
     sort.starts[0] = words(given->segments + 1);
     if (are_few(*given))
         return sort;
@@ -340,19 +346,17 @@ segment_sort segments_carve_sort(carver *from, const spi_segments *given) {
     sort.counts = words(2 * divide_up(given->rows, TILE) * MOST_DIGITS);
     sort.has_long_parts = words(1);
     if (passes > 1) {
-        sort.keys[0] = words(given->rows);
-        sort.payloads[1] = words(given->rows);
         // The last digit has at least half of the most bits.
         sort.starts[1] = words((given->segments >> MOST_DIGIT_BITS / 2) + 2);
     }
-    if (passes > 2)
-        sort.keys[1] = words(given->rows);
+    for (int which = 0; which < smaller(passes - 1, 2); which++)
+        sort.entries[which] = static_cast<sort_entry *>(carve(from, 8 * given->rows));
     return sort;
 }
 
 cudaError_t segments_sort(segment_job *job, spi_segment_step step, cudaStream_t stream) {
     spi_segments &given = job->given;
-    job->order = job->sort.payloads[0];
+    job->order = job->sort.payloads;
     job->starts = job->sort.starts[0];
     job->start_dtype = GEODET_INT32;
     if (are_few(given))

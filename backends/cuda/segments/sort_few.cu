@@ -38,13 +38,12 @@ __global__ __launch_bounds__(RANK_THREADS, 1) void place_range(const __grid_cons
             if (!__any_sync(ALL_LANES, digit != NO_DIGIT))
                 continue;
             busy |= 1U << i;
-            if (digit != NO_DIGIT)
-                ranking.count(digit);
+            ranking.take_among_few(digit);
         }
         busy_rounds |= uint64_t(busy) << batch;
     }
     // Each block reports on a share of the groups.
-    for (int row = int(blockIdx.x * RANK_THREADS + threadIdx.x); row <= share.last;
+    for (int row = int(blockIdx.x * RANK_THREADS + threadIdx.x); row < job.given.rows;
          row += job.blocks * RANK_THREADS)
         job.segment_of(row, true);
     const int base = sum_over_block(earlier_rows).total;
@@ -56,9 +55,9 @@ __global__ __launch_bounds__(RANK_THREADS, 1) void place_range(const __grid_cons
         const int round = 63 - __clzll(int64_t(lowest));
         busy_rounds ^= lowest;
         const int digit = digit_of(share.has(round) ? job.segment_of(share.row(round), false) : -1);
-        const int place = ranking.take(digit);
+        const int place = ranking.take_among_few(digit);
         if (digit != NO_DIGIT)
-            job.sort.payloads[0][base + place] = share.row(round);
+            job.sort.payloads[base + place] = share.row(round);
     }
 }
 

@@ -5,5 +5,5 @@
 
 bool are_few(const spi_segments &given);
 
-// Fills the first payloads with rows, and the first starts.
+// Fills the payloads with rows, and the first starts.
 cudaError_t sort_few(const segment_job &job, cudaStream_t stream);

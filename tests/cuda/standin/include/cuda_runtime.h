@@ -104,6 +104,14 @@ inline unsigned __ballot_sync(unsigned, int vote) {
     return lanes;
 }
 
+inline unsigned __match_any_sync(unsigned, int value) {
+    const double *values = standin_gather_warp(value);
+    unsigned lanes = 0;
+    for (int lane = 0; lane < 32; lane++)
+        lanes |= unsigned(values[lane] == value) << lane;
+    return lanes;
+}
+
 inline int __popc(unsigned value) {
     return __builtin_popcount(value);
 }
