@@ -23,6 +23,7 @@ _is_exporting = getattr(torch.compiler, "is_exporting", torch.compiler.is_compil
 
 class Torch(Framework):
     name, xp = "PyTorch", torch
+    memory_errors = (torch.cuda.OutOfMemoryError,)
 
     def __init__(self) -> None:
         self._functions = {operation: register(self, operation) for operation in OPERATIONS}

@@ -88,9 +88,12 @@ class _Rules:
         like = arguments[0]
         if self.operation.results_on_host:
             like = torch.empty(0, device="cpu")
+        results = self.operation.results(self.framework, *arguments)
+        depends_on_data = any(length is None for shape, _ in results for length in shape)
+        unknown: Any = torch.library.get_ctx().new_dynamic_size() if depends_on_data else None
         outputs = tuple(
-            self.framework.empty([_known(length) for length in shape], dtype, like)
-            for shape, dtype in self.operation.results(self.framework, *arguments)
+            self.framework.empty([unknown if n is None else n for n in shape], dtype, like)
+            for shape, dtype in results
         )
         return outputs if len(outputs) > 1 else outputs[0]
 
@@ -143,11 +146,6 @@ class _Rules:
         size, axes = info.batch_size, axes[: self.count]
         outputs, axis = self.operation.batch(self.framework, size, axes, *arguments)
         return outputs, (axis,) * len(outputs) if isinstance(outputs, tuple) else axis
-
-
-def _known(length: Any) -> Any:
-    """A description gives None for a length that depends on the data."""
-    return torch.library.get_ctx().new_dynamic_size() if length is None else length
 
 
 def _define(rules: _Rules) -> Callable[..., Any]:

@@ -17,6 +17,8 @@ class Framework(ABC):
     name: str
     xp: Any
     """Its module, for the functions that all have under NumPy's names, such as `where`."""
+    memory_errors: tuple[type[Exception], ...] = (MemoryError,)
+    """What `empty` raises when the device is full."""
 
     def apply(self, operation: Any, *arguments: Any) -> Any:
         """Calls an `Operation` on its arrays and then its settings."""

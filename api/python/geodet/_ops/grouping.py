@@ -76,14 +76,14 @@ class Group(Operation):
             gradients["features"] = sums[:, dims:] if dims else sums
         if "points" in saved.needed or "queries" in saved.needed:
             relative = framework.contiguous(gradient[..., :dims], saved.dtypes["points"])
-            gradients |= _of_coordinates(framework, saved, relative)
+            gradients |= of_coordinates(framework, saved, relative)
         return gradients
 
     def jvp(self, framework: Framework, saved: Saved, _: Array, *tangents: Array) -> Array:
         return self(framework, saved.index, *tangents, saved.settings)
 
 
-def _of_coordinates(framework: Framework, saved: Saved, relative: Array) -> Gradients:
+def of_coordinates(framework: Framework, saved: Saved, relative: Array) -> Gradients:
     """From the gradient of each neighbour's coordinates less its query's."""
     gradients = {}
     if "points" in saved.needed:
@@ -192,44 +192,6 @@ class Aggregate(Operation):
         return first + second
 
 
-class Distance(Operation):
-    """Copies a search's distances, as a function of the coordinates that they were found from."""
-
-    name = "neighbour_distance"
-    arrays = ("distance", "index", "points", "queries")
-    keeps = ("result", "index", "points", "queries")
-    keeps_shapes = True
-
-    def results(self, framework: Framework, distance: Array, *_: Any) -> Results:
-        return [(distance.shape, framework.dtype(distance))]
-
-    def compute(self, framework: Framework, distance: Array, *_: Any) -> Array:
-        return framework.copy(distance)
-
-    def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
-        directions, apart = self._directions(framework, saved)
-        pulls = directions * framework.xp.where(apart, gradient[..., None], 0)
-        return _of_coordinates(framework, saved, pulls)
-
-    def jvp(self, framework: Framework, saved: Saved, *tangents: Array) -> Array:
-        terms = self._directions(framework, saved)[0] * self._relative(
-            framework, saved, *tangents[2:]
-        )
-        return sum(terms[..., axis] for axis in range(terms.shape[-1]))
-
-    @staticmethod
-    def _relative(framework: Framework, saved: Saved, points: Array, queries: Array) -> Array:
-        no_features = framework.empty((points.shape[0], 0), framework.dtype(points), points)
-        return GROUP(framework, saved.index, no_features, points, queries, saved.settings)
-
-    def _directions(self, framework: Framework, saved: Saved) -> tuple[Array, Array]:
-        """Unit vectors from the queries, where there is one, and else zeros; and where that is."""
-        xp, distance = framework.xp, saved.result[..., None]
-        apart = (distance > 0) & xp.isfinite(distance)
-        relative = self._relative(framework, saved, saved.points, saved.queries)
-        return xp.where(apart, relative, 0) / xp.where(apart, distance, 1), apart
-
-
 class Weights(Operation):
     """Of interpolation. They are the softmax of -log(distance + 1e-8)."""
 
@@ -260,4 +222,4 @@ class Weights(Operation):
 
 
 GROUP, SUBTRACT, AGGREGATE = Group(), Subtract(), Aggregate()
-DISTANCE, WEIGHTS = Distance(), Weights()
+WEIGHTS = Weights()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from types import SimpleNamespace
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias
 
+from geodet._errors import UnsupportedError
 from geodet._ops.call import Call
 from geodet._ops.framework import Array, Framework, Shape
 
@@ -64,7 +65,7 @@ class Operation:
     def results(self, *arguments: Any, **_: Any) -> Results:
         """(framework, *arguments): each output's shape and dtype, from those of the arrays.
 
-        A length that depends on their values is None.
+        A length that depends on their values is None. All such lengths are the same.
         """
         raise NotImplementedError
 
@@ -163,10 +164,26 @@ class Linear(Batched):
         return self._again(framework, saved, tangents[0], saved.settings)
 
 
+class Counted(Operation):
+    """One that has no derivative, and waits to learn a length of its results."""
+
+    differentiable = False
+    waits = True
+
+    def batch(self, *_: Any, **__: Any) -> Any:
+        raise UnsupportedError(
+            f"the size of what {self.name} gives depends on the data, so it cannot be mapped; "
+            "give it the whole batch"
+        )
+
+
 def count_pairs(
-    call: Call, rows: int, count: Callable[..., None], *first: Any
+    call: Call, rows: int, count: Callable[..., None], *first: Any, last: tuple[Any, ...] = ()
 ) -> tuple[Array, int]:
-    """Where each row's pairs start, and their total, which it waits for. `count` is in C."""
+    """Where each row's pairs start, and their total, which it waits for.
+
+    `count` is in C. `last` is what follows the total, if that is more than a plain call's options.
+    """
     offsets, total = call.framework.empty((rows + 1,), "int64", call.like), ctypes.c_int64()
-    count(*first, call.array("offsets", offsets), total, call.options())
+    count(*first, call.array("offsets", offsets), total, *(last or (call.options(),)))
     return offsets, total.value

@@ -1,60 +1,22 @@
-"""Searching and sampling in clouds. Distances get their derivatives from `grouping.DISTANCE`."""
+"""Searching and sampling in clouds. Distances get their derivatives from `distances`."""
 
+import ctypes
 import itertools
 import math
-import traceback
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from geodet._abi import c
 from geodet._abi.contexts import context_for
-from geodet._abi.loader import Handle
-from geodet._errors import ArgumentError
-from geodet._ops import handles
-from geodet._ops.call import Call, host_descriptor, host_numbers, is_captured, pointer_to
-from geodet._ops.dtypes import as_coordinates, as_index, coordinate_dtype
+from geodet._abi.loader import HOST, Handle
+from geodet._errors import ArgumentError, CaptureError
+from geodet._ops import handles, room
+from geodet._ops.call import Call, host_descriptor, host_numbers, is_captured, on_host
+from geodet._ops.clouds import Clouds, queries_of
+from geodet._ops.dtypes import coordinate_dtype
 from geodet._ops.framework import Array, Framework
-from geodet._ops.operation import Axes, Backend, Operation, Results, Size, batch_first, count_pairs
-
-
-def _expect_uncut(name: str, offsets: Array, rows: int) -> None:
-    """The library refuses these too, but cannot know when DataParallel is their cause."""
-    if offsets.ndim != 1 or offsets.size == 0 or (offsets[0] == 0 and offsets[-1] == rows):
-        return
-    callers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
-    if "torch.nn.parallel.parallel_apply" not in callers:
-        return
-    raise ArgumentError(
-        (
-            f"offsets ends at {offsets[-1]}, but {name} has {rows} rows"
-            if offsets[0] == 0
-            else f"offsets starts at {offsets[0]}, expected a leading 0"
-        )
-        + ". torch.nn.DataParallel causes this: it cuts the points and the offsets separately, "
-        "through the clouds, and does not rebase the offsets. Put them in a "
-        "geodet.torch.PointBatch and use geodet.torch.DataParallel, which cuts between clouds"
-    )
-
-
-class Clouds:
-    def __init__(self, call: Call, name: str, points: Array, offsets: Any) -> None:
-        framework, label = call.framework, f"the offsets of {name}"
-        if points.ndim != 2 or points.shape[1] not in (2, 3):
-            raise ArgumentError(f"{name} has shape {tuple(points.shape)}, expected [rows, 2 or 3]")
-        read, self.rows = call.array(name, as_coordinates(framework, name, points)), points.shape[0]
-        if is_captured(framework, offsets):  # the kernels check them
-            self.offsets = as_index(framework, offsets)
-            bounds = call.array(label, self.offsets)
-        else:
-            given = [0, self.rows] if offsets is None else offsets
-            self.offsets = host_numbers(framework, label, given)
-            bounds = host_descriptor(self.offsets)
-            if framework.owns(offsets):
-                _expect_uncut(name, self.offsets, self.rows)
-        self.count: int = max(math.prod(self.offsets.shape) - 1, 0)
-        self.sizes = read.dtype, self.count, self.rows  # what the workspace depends on
-        self.struct = c.Clouds(pointer_to(read), pointer_to(bounds))
+from geodet._ops.operation import Axes, Counted, Operation, Results, Size, batch_first, count_pairs
 
 
 class Search(NamedTuple):
@@ -63,6 +25,8 @@ class Search(NamedTuple):
     include_self: bool
     index_dtype: str
     backend: str | None
+    metric: str = "euclidean"
+    by_row: bool = False
 
 
 class IndexSearch(NamedTuple):
@@ -70,9 +34,23 @@ class IndexSearch(NamedTuple):
     max_distance: float | None
     include_self: bool
     index_dtype: str
+    metric: str = "euclidean"
+    by_row: bool = False
+
+    def on(self, backend: str | None) -> Search:
+        return Search(*self[:4], backend, *self[4:])  # type: ignore[call-arg]
+
+
+def _with_workspace(
+    call: Call, context: Handle, sizes: tuple[int, ...], queries: Clouds | None, metric: int = 0
+) -> c.Call:
+    rest = queries.rows if queries else 0, call.like.shape[-1], metric
+    return call.sized_by(c.search_workspace_bytes, context, *sizes, *rest)
 
 
 class Knn(Operation):
+    """Here and below, the rows of a dense batch count through all of it."""
+
     name = "points_knn"
     arrays = ("points", "offsets?", "queries?", "query_offsets?")
     settings: Any = Search
@@ -82,8 +60,13 @@ class Knn(Operation):
     def results(self, framework: Framework, points: Array, *rest: Any) -> Results:
         _, queries, _, settings = rest
         precision = coordinate_dtype("points", framework.dtype(points))
-        shape = (*(points if queries is None else queries).shape[:1], settings.k)
+        shape = (*(points if queries is None else queries).shape[:-1], settings.k)
         return (shape, settings.index_dtype), (shape, precision)
+
+    def compute(self, framework: Framework, points: Array, *rest: Any) -> Any:
+        if framework.device(points) == HOST:
+            room.expect_room_on_host(self.results(framework, points, *rest), "neighbours")
+        return super().compute(framework, points, *rest)
 
     def launch(
         self, call: Call, index: Array, distance: Array, points: Array, offsets: Any, *rest: Any
@@ -97,18 +80,20 @@ def _search(
 ) -> tuple[Any, ...]:
     """The arguments that the two searches share."""
     queries, query_offsets, settings = rest
-    if queries is not None and "int" in call.framework.dtype(call.like):
-        queries = call.framework.converted(
-            as_coordinates(call.framework, "queries", queries), "float64"
-        )
-    separate = None if queries is None else Clouds(call, "queries", queries, query_offsets)
-    limit = math.inf if settings.max_distance is None else settings.max_distance
+    separate, metric = queries_of(call, queries, query_offsets), c.METRIC[settings.metric]
+    shape = separate.rows if separate else sizes[-1], settings.k
+    options = c.KnnOptions.new(
+        max_distance=math.inf if settings.max_distance is None else settings.max_distance,
+        include_self=settings.include_self,
+        metric=metric,
+        by_row=settings.by_row,
+    )
     return (
         separate and separate.struct,
-        call.array("index", index),
-        call.array("distance", distance),
-        c.KnnOptions.new(max_distance=limit, include_self=settings.include_self),
-        call.sized_by(c.point_workspace_bytes, context, *sizes, separate.rows if separate else 0),
+        call.array("index", index, shape),
+        call.array("distance", distance, shape),
+        options,
+        _with_workspace(call, context, sizes, separate, metric),
     )
 
 
@@ -117,30 +102,36 @@ class Structure(Handle):
 
     def __init__(self, call: Call, points: Array, offsets: Any, backend: str | None) -> None:
         clouds, self.context = Clouds(call, "points", points, offsets), context_for(backend)
-        self.sizes, self.offsets = clouds.sizes, clouds.offsets
+        self.sizes, self.offsets = clouds.sizes, None if clouds.dense else clouds.offsets
         arguments = self.context, clouds.struct, call.options()
         super().__init__(c.point_index_create, c.point_index_destroy, *arguments)
 
 
+class Building(NamedTuple):
+    backend: str | None
+    dense: bool = False
+
+
 class BuildIndex(Operation):
-    """Gives a handle for each item of the points' axes before their rows."""
+    """Gives a handle for each item of the points' axes before those of one index."""
 
     name = "points_index"
     arrays = ("points", "offsets?")
+    settings = Building
     differentiable = False
     waits = results_on_host = True
 
-    def results(self, framework: Framework, points: Array, *_: Any) -> Results:
-        return [((*points.shape[:-2], 1), "int64")]
+    def results(self, framework: Framework, points: Array, _: Any, settings: Building) -> Results:
+        return [((*points.shape[: -3 if settings.dense else -2], 1), "int64")]
 
-    def compute(self, framework: Framework, points: Array, offsets: Any, settings: Backend) -> Any:
-        call, batch = Call(framework, points), tuple(points.shape[:-2])
+    def compute(self, framework: Framework, points: Array, offsets: Any, settings: Building) -> Any:
+        call, batch = Call(framework, points), tuple(points.shape[: -3 if settings.dense else -2])
         structures = [
             Structure(
                 call,
                 points[item],
                 offsets[item] if item and offsets is not None else offsets,
-                *settings,
+                settings.backend,
             )
             for item in np.ndindex(batch)
         ]
@@ -173,8 +164,94 @@ class IndexKnn(Knn):
             return super().batch(framework, size, axes, *arguments)
         # An empty batch has built no index.
         points, _, queries, _, settings = arguments
-        axes, settings = (axes[0], None, axes[2], None), Search._make((*settings, None))
+        axes, settings = (axes[0], None, axes[2], None), settings.on(None)
         return KNN.batch(framework, size, axes, points, None, queries, None, settings)
+
+
+class Reach(NamedTuple):
+    radius: float
+    limit: int | None
+    include_self: bool
+    metric: str
+    index_dtype: str
+    backend: str | None
+
+
+class Within(Counted):
+    name = "points_within"
+    arrays = Knn.arrays
+    settings = Reach
+    outputs = ("row_offsets", "index", "distance")
+
+    def results(self, framework: Framework, points: Array, *rest: Any) -> Any:
+        _, queries, _, settings = rest
+        rows = math.prod((points if queries is None else queries).shape[:-1])
+        precision = coordinate_dtype("points", framework.dtype(points))
+        return ((rows + 1,), "int64"), ((None,), settings.index_dtype), ((None,), precision)
+
+    def compute(self, framework: Framework, points: Array, *rest: Any) -> Any:
+        (offsets, queries, query_offsets, settings), call = rest, Call(framework, points)
+        clouds, context = Clouds(call, "points", points, offsets), context_for(settings.backend)
+        separate, metric = queries_of(call, queries, query_offsets), c.METRIC[settings.metric]
+        options = c.WithinOptions.new(include_self=settings.include_self, metric=metric)
+        if settings.limit is not None:
+            options.limit = settings.limit
+        first = context, clouds.struct, separate and separate.struct, settings.radius
+        last = options, _with_workspace(call, context, clouds.sizes, separate, metric)
+        rows = (separate or clouds).rows
+        row_offsets, total = count_pairs(call, rows, c.within_count, *first, last=last)
+        lists = [((total,), dtype) for _, dtype in self.results(framework, points, *rest)[1:]]
+        outputs = row_offsets, *room.allocate(framework, lists, points, "pairs")
+        c.within_list(*first, *map(call.array, self.outputs, outputs), *last)
+        return outputs
+
+
+class Numbering(NamedTuple):
+    index_dtype: str
+    backend: str | None
+
+
+def _for_each_axis(framework: Framework, name: str, numbers: Any, dims: int) -> Any:
+    if numbers is None:
+        return None
+    numbers = on_host(framework, name, numbers)
+    if numbers.shape not in ((), (dims,)) or numbers.dtype.kind not in "fiu":
+        raise ArgumentError(
+            f"{name} has shape {numbers.shape} and dtype {numbers.dtype}, "
+            f"expected one real number, or one for each of the {dims} axes"
+        )
+    return (ctypes.c_double * dims)(*np.broadcast_to(numbers, dims).tolist())
+
+
+class Voxels(Counted):
+    name = "points_voxels"
+    arrays = ("points", "offsets?", "size", "origin?")
+    settings = Numbering
+    outputs = ("labels", "counts", "voxel_offsets")
+
+    def results(self, framework: Framework, points: Array, offsets: Array, *rest: Any) -> Any:
+        bounds = (math.prod(points.shape[:-2]) + 1,) if offsets is None else offsets.shape
+        dtype = rest[-1].index_dtype
+        return (points.shape[:-1], dtype), ((None,), dtype), (bounds, "int64")
+
+    def compute(self, framework: Framework, points: Array, *rest: Any) -> Any:
+        (offsets, size, origin, settings), call = rest, Call(framework, points)
+        if is_captured(framework, points):
+            raise CaptureError("counting the voxels synchronises, but the stream is being captured")
+        clouds, context = Clouds(call, "points", points, offsets), context_for(settings.backend)
+        labels = framework.empty(clouds.row_shape, settings.index_dtype, points)
+        counts = framework.empty((clouds.rows,), settings.index_dtype, points)
+        voxel_offsets = framework.empty((clouds.count + 1,), "int64", points)
+        c.voxels(
+            context,
+            clouds.struct,
+            _for_each_axis(framework, "size", size, clouds.dims),
+            _for_each_axis(framework, "origin", origin, clouds.dims),
+            call.array("labels", labels, (clouds.rows,)),
+            *call.arrays(counts=counts, voxel_offsets=voxel_offsets),
+            call.sized_by(c.voxels_workspace_bytes, context, *clouds.sizes, clouds.dims),
+        )
+        return labels, framework.copy(counts[: int(voxel_offsets[-1])]), voxel_offsets
 
 
 class Sampling(NamedTuple):
@@ -214,14 +291,21 @@ class Farthest(Operation):
         if (most := max(counts, default=0)) > clouds.rows:
             raise ArgumentError(f"count is {most}, but there are {clouds.rows} points in all")
         ends = np.fromiter(itertools.accumulate(counts, initial=0), np.int64)
+        starts = None if start is None else for_each_cloud("start", start)
+        if clouds.dense and starts is not None:
+            rows = points.shape[1]
+            wrong = starts[(starts < 0) | (starts >= rows)]
+            if wrong.size and most > 0:
+                raise ArgumentError(f"start has row {wrong[0]}, expected 0 to {rows - 1}")
+            starts += np.arange(clouds.count) * rows
         index = framework.empty((int(ends[-1]),), settings.index_dtype, points)
         c.farthest(
             context,
             clouds.struct,
             host_descriptor(ends),
-            host_descriptor(None if start is None else for_each_cloud("start", start)),
+            host_descriptor(starts),
             call.array("index", index),
-            call.sized_by(c.point_workspace_bytes, context, *clouds.sizes, 0),
+            _with_workspace(call, context, clouds.sizes, None),
         )
         return index
 
@@ -235,11 +319,11 @@ class Edges(Operation):
         (index_dtype, backend), call = settings, Call(framework, index)
         known = context_for(backend), call.array("index", index)
         offsets, total = count_pairs(call, index.shape[0], c.graph_count, *known)
-        edges = framework.empty((2, total), index_dtype, index)
+        (edges,) = room.allocate(framework, [((2, total), index_dtype)], index, "ends of edges")
         arrays = call.arrays(offsets=offsets, query_rows=edges[0], point_rows=edges[1])
         c.graph_edges(*known, *arrays, call.options())
         return edges
 
 
 KNN, BUILD_INDEX, INDEX_KNN = Knn(), BuildIndex(), IndexKnn()
-FARTHEST, EDGES = Farthest(), Edges()
+WITHIN, VOXELS, FARTHEST, EDGES = Within(), Voxels(), Farthest(), Edges()

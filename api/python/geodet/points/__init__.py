@@ -1,19 +1,23 @@
-"""Exact neighbours, sampling and grouping, over batches of 2-D or 3-D clouds.
+"""Exact neighbours, sampling, voxels and grouping, over batches of clouds in any dimensions.
 
-Points are `[rows, 2 or 3]`. A batch is clouds packed end to end, with `offsets` of a leading 0 and
-one end for each. Each function takes NumPy arrays, PyTorch tensors or CuPy arrays, and returns the
-kind it was given. On tensors, distances and all that is gathered have gradients.
+Points are `[rows, dimensions]`. A batch is clouds packed end to end, with `offsets` of a leading 0
+and one end for each. Searches and sampling also take a dense batch, `[clouds, rows, dimensions]`,
+whose rows count within each cloud. Each function takes NumPy arrays, PyTorch tensors or CuPy
+arrays, and returns the kind it was given. On tensors, distances and all that is gathered have
+gradients.
 """
 
 from geodet.points._grouping import aggregate, group, interpolate, query_and_group, subtract
 from geodet.points._index import Index
-from geodet.points._search import farthest, graph, knn
+from geodet.points._sampling import farthest, voxels
+from geodet.points._search import ball, graph, knn, within
 
 Index.__module__ = __name__  # pickles name the public module
 
 __all__ = [
     "Index",
     "aggregate",
+    "ball",
     "farthest",
     "graph",
     "group",
@@ -21,4 +25,6 @@ __all__ = [
     "knn",
     "query_and_group",
     "subtract",
+    "voxels",
+    "within",
 ]

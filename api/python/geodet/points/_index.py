@@ -2,34 +2,37 @@
 
 from typing import Any
 
-from geodet._errors import ArgumentError
 from geodet._frameworks import snapshots
 from geodet._frameworks.choice import adopt, framework_of, readable
 from geodet._frameworks.entry import entry
 from geodet._ops import handles
+from geodet._ops.clouds import expect_points
+from geodet._ops.distances import Measure
 from geodet._ops.framework import Array
-from geodet._ops.operation import Backend
-from geodet._ops.points import BUILD_INDEX, INDEX_KNN
-from geodet.points._search import IndexDtype, checked_search, with_derivatives
+from geodet._ops.points import BUILD_INDEX, INDEX_KNN, Building
+from geodet.points._arguments import IndexDtype, Metric, checked_queries, checked_search
+from geodet.points._results import neighbours
 
 
 @entry
 def _build(points: Array, offsets: Any, backend: str | None) -> tuple[Array, Array]:
     framework, (points,) = adopt(points=points)
-    if points.ndim > 2:  # the operation would take the other axes for a batch
-        raise ArgumentError(f"points has shape {tuple(points.shape)}, expected [rows, 2 or 3]")
-    handle = BUILD_INDEX(
-        framework, points, readable(framework, "offsets", offsets), Backend(backend)
-    )
+    if points.ndim > 3:  # the operation would build an index for each item of the other axes
+        expect_points("points", points)
+    settings = Building(backend, points.ndim == 3)
+    handle = BUILD_INDEX(framework, points, readable(framework, "offsets", offsets), settings)
     return framework.copy(points), handle
 
 
 @entry
-def _search(points: Array, handle: Array, backend: str | None, *search: Any) -> tuple[Array, Array]:
+def _search(
+    points: Array, handle: Array, backend: str | None, queries: Array, offsets: Any, *rule: Any
+) -> tuple[Array, Array]:
     framework = framework_of(points)
-    queries, query_offsets, settings = checked_search(framework, *search)
-    found = INDEX_KNN(framework, points, handle, queries, query_offsets, settings)
-    return with_derivatives(framework, found, points, queries, backend)
+    queries, offsets = checked_queries(framework, queries, offsets)
+    settings = checked_search(framework, *rule)
+    found = INDEX_KNN(framework, points, handle, queries, offsets, settings)
+    return neighbours(framework, found, points, queries, Measure(backend, settings.metric))
 
 
 class Index:
@@ -59,8 +62,24 @@ class Index:
         query_offsets: Any = None,
         max_distance: float | None = None,
         include_self: bool = True,
+        metric: Metric = "euclidean",
         index_dtype: IndexDtype = "int64",
     ) -> tuple[Array, Array]:
-        """As `geodet.points.knn`."""
-        arguments = queries, query_offsets, k, max_distance, include_self, index_dtype
-        return _search(self._points, self._handle, self._backend, *arguments)
+        """As `geodet.points.knn`. A search by cosine builds a structure of its own each time."""
+        rule = False, k, max_distance, include_self, metric, index_dtype
+        return _search(self._points, self._handle, self._backend, queries, query_offsets, *rule)
+
+    def ball(
+        self,
+        radius: float,
+        k: int,
+        *,
+        queries: Array = None,
+        query_offsets: Any = None,
+        include_self: bool = True,
+        metric: Metric = "euclidean",
+        index_dtype: IndexDtype = "int64",
+    ) -> tuple[Array, Array]:
+        """As `geodet.points.ball`."""
+        rule = True, k, radius, include_self, metric, index_dtype
+        return _search(self._points, self._handle, self._backend, queries, query_offsets, *rule)

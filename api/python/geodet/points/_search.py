@@ -1,47 +1,34 @@
-"""Searching and sampling in one call."""
+"""Searching in one call."""
 
-from typing import Any, Literal
+from typing import Any
 
-from geodet._checks import real_number, whole_number
-from geodet._errors import ArgumentError
-from geodet._frameworks.choice import adopt, framework_of, readable
+from geodet._checks import whole_number
+from geodet._frameworks.choice import adopt, readable
 from geodet._frameworks.entry import eager_entry, entry
+from geodet._ops.distances import Measure
 from geodet._ops.dtypes import check_index_dtype
-from geodet._ops.framework import Array, Framework
-from geodet._ops.grouping import DISTANCE
-from geodet._ops.operation import Backend
-from geodet._ops.points import EDGES, FARTHEST, KNN, IndexSearch, Sampling, Search
-
-IndexDtype = Literal["int64", "int32"]
-
-
-def checked_search(
-    framework: Framework, queries: Array, query_offsets: Any, k: int, *options: Any
-) -> tuple[Array, Any, IndexSearch]:
-    max_distance, include_self, index_dtype = options
-    if queries is not None:
-        if framework_of(queries) is not framework:
-            raise ArgumentError("queries and points are arrays of different frameworks")
-        _, (queries,) = adopt(queries=queries)
-    elif query_offsets is not None:
-        raise ArgumentError("query_offsets were given without queries")
-    settings = IndexSearch(
-        k if framework.is_symbolic(k) else whole_number("k", k),
-        None if max_distance is None else real_number("max_distance", max_distance),
-        bool(include_self),
-        check_index_dtype(index_dtype),
-    )
-    return queries, readable(framework, "query_offsets", query_offsets), settings
+from geodet._ops.framework import Array
+from geodet._ops.points import EDGES, KNN, WITHIN, Reach
+from geodet.points import _results
+from geodet.points._arguments import (
+    IndexDtype,
+    Metric,
+    checked_metric,
+    checked_queries,
+    checked_radius,
+    checked_search,
+)
 
 
-def with_derivatives(
-    framework: Framework, found: Any, points: Array, queries: Array, backend: str | None
+def _search(
+    points: Array, offsets: Any, queries: Array, query_offsets: Any, backend: str | None, *rule: Any
 ) -> tuple[Array, Array]:
-    (index, distance), queries = found, points if queries is None else queries
-    if framework.may_differentiate(points) or framework.may_differentiate(queries):
-        both = (framework.converted(rows, framework.dtype(distance)) for rows in (points, queries))
-        distance = DISTANCE(framework, distance, index, *both, Backend(backend))
-    return index, distance
+    framework, (points,) = adopt(points=points)
+    queries, query_offsets = checked_queries(framework, queries, query_offsets)
+    settings = checked_search(framework, *rule).on(backend)
+    offsets = readable(framework, "offsets", offsets)
+    found = KNN(framework, points, offsets, queries, query_offsets, settings)
+    return _results.neighbours(framework, found, points, queries, Measure(backend, settings.metric))
 
 
 @entry
@@ -54,6 +41,7 @@ def knn(
     query_offsets: Any = None,
     max_distance: float | None = None,
     include_self: bool = True,
+    metric: Metric = "euclidean",
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> tuple[Array, Array]:
@@ -61,51 +49,64 @@ def knn(
 
     They are in order of (squared distance, row), and nearer than `max_distance`. A missing one is
     row -1 at infinite distance. Without `queries`, the points are their own. A distance of 0, or
-    of a missing neighbour, has a gradient of 0.
+    of a missing neighbour, has a gradient of 0. A dense batch gives `[clouds, queries, k]`.
     """
-    framework, (points,) = adopt(points=points)
-    options = k, max_distance, include_self, index_dtype
-    queries, query_offsets, settings = checked_search(framework, queries, query_offsets, *options)
-    offsets = readable(framework, "offsets", offsets)
-    found = KNN(framework, points, offsets, queries, query_offsets, Search(*settings, backend))
-    return with_derivatives(framework, found, points, queries, backend)
+    rule = False, k, max_distance, include_self, metric, index_dtype
+    return _search(points, offsets, queries, query_offsets, backend, *rule)
 
 
 @entry
-def farthest(
+def ball(
     points: Array,
-    count: Any,
+    radius: float,
+    k: int,
     *,
     offsets: Any = None,
-    start: Any = None,
+    queries: Array = None,
+    query_offsets: Any = None,
+    include_self: bool = True,
+    metric: Metric = "euclidean",
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
-) -> Array:
-    """The rows of `count` points of each cloud, each the farthest from those before it.
+) -> tuple[Array, Array]:
+    """As `knn`, but the first k points nearer than `radius`, in row order: a ball query."""
+    rule = True, k, radius, include_self, metric, index_dtype
+    return _search(points, offsets, queries, query_offsets, backend, *rule)
 
-    `count` is one number or one for each cloud. A cloud starts from its first row, or from its row
-    in `start`. Ties go to the lowest row, and no row is taken twice.
+
+@entry
+def within(
+    points: Array,
+    radius: float,
+    *,
+    offsets: Any = None,
+    queries: Array = None,
+    query_offsets: Any = None,
+    limit: int | None = None,
+    include_self: bool = True,
+    metric: Metric = "euclidean",
+    index_dtype: IndexDtype = "int64",
+    backend: str | None = None,
+) -> tuple[Array, Array, Array]:
+    """Every point nearer than `radius` to each query, as `(row_offsets, index, distance)`.
+
+    Query q has the pairs from `row_offsets[q]` to below `row_offsets[q + 1]`, in row order, and at
+    most the first `limit`. The queries of a dense batch count through it as if it were flat. This
+    waits for the stream, and refuses a result that does not fit in memory.
     """
     framework, (points,) = adopt(points=points)
-    total: Any = None
-    if isinstance(count, list | tuple) and all(
-        isinstance(part, int) or framework.is_symbolic(part) for part in count
-    ):
-        total = sum(count)
-    elif isinstance(count, int) or framework.is_symbolic(count):
-        total = count * (1 if offsets is None else _clouds_in(offsets))
-    names = "offsets", "count", "start"
-    lists = (
-        readable(framework, *named) for named in zip(names, (offsets, count, start), strict=True)
+    queries, query_offsets = checked_queries(framework, queries, query_offsets)
+    settings = Reach(
+        checked_radius(radius),
+        None if limit is None else whole_number("limit", limit),
+        bool(include_self),
+        checked_metric(metric),
+        check_index_dtype(index_dtype),
+        backend,
     )
-    settings = Sampling(total, check_index_dtype(index_dtype), backend)
-    return FARTHEST(framework, points, *lists, settings)
-
-
-def _clouds_in(offsets: Any) -> Any:
-    """Wrong offsets give any number, and are refused later."""
-    shape = (len(offsets),) if isinstance(offsets, list | tuple) else getattr(offsets, "shape", ())
-    return shape[0] - 1 if shape else 0
+    offsets = readable(framework, "offsets", offsets)
+    found = WITHIN(framework, points, offsets, queries, query_offsets, settings)
+    return _results.pairs(framework, found, points, queries, Measure(backend, metric))
 
 
 @eager_entry
@@ -118,25 +119,24 @@ def graph(
     query_offsets: Any = None,
     max_distance: float | None = None,
     include_self: bool = True,
+    metric: Metric = "euclidean",
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> Array:
     """The edges `[2, edges]` from each query to its neighbours, as its row and theirs.
 
-    They are what `knn` finds, in its order, without the missing ones. Their number depends on the
-    data, so this waits for the stream.
+    They are what `knn` finds, in its order, without the missing ones. A dense batch gives
+    `[3, edges]`, with the cloud first. Their number depends on the data, so this waits for the
+    stream.
     """
     check_index_dtype(index_dtype)
-    index = knn(
-        points,
-        k,
-        offsets=offsets,
-        queries=queries,
-        query_offsets=query_offsets,
-        max_distance=max_distance,
-        include_self=include_self,
-        index_dtype="int32",
-        backend=backend,
-    )[0]
-    framework = framework_of(index)
-    return EDGES(framework, framework.in_memory("index", index), (index_dtype, backend))
+    rule = False, k, max_distance, include_self, metric, "int32"
+    framework, (index,) = adopt(
+        index=_search(points, offsets, queries, query_offsets, backend, *rule)[0]
+    )
+    rows = _results.flat(framework.in_memory("index", index))
+    edges = EDGES(framework, rows, (index_dtype, backend))
+    if index.ndim == 2:
+        return edges
+    each = max(index.shape[1], 1)
+    return framework.xp.stack([edges[0] // each, edges[0] % each, edges[1]])

@@ -15,7 +15,7 @@ from geodet._ops.call import Call, on_host
 from geodet._ops.dtypes import check_index_dtype
 from geodet._ops.framework import Array
 from geodet._ops.polygons import COUNT, JOIN, LABEL, Question, Rings, expect_plane, polygon_index
-from geodet.points._search import IndexDtype
+from geodet.points._arguments import IndexDtype
 from geodet.polygons._outlines import Measures, measure, read_polygons
 
 Predicate = Literal["contains", "intersects"]

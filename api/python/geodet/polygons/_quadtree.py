@@ -9,7 +9,7 @@ from geodet._ops import polygons
 from geodet._ops.call import Call
 from geodet._ops.dtypes import check_index_dtype
 from geodet._ops.framework import Array
-from geodet.points._search import IndexDtype
+from geodet.points._arguments import IndexDtype
 
 
 class Tiling(NamedTuple):

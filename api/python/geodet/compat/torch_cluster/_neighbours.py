@@ -1,0 +1,115 @@
+"""The searches, from the queries y to the points x."""
+
+import functools
+import math
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from geodet import points
+from geodet._checks import whole_number
+from geodet._errors import ArgumentError
+from geodet._frameworks.torch import DTYPES, TORCH, expect_tensor_beside
+from geodet._ops.dtypes import coordinate_dtype
+from geodet.compat.torch_cluster._batches import as_rows, count_clouds, offsets_of
+
+
+def _clouds(
+    x: Tensor, y: Tensor, batch_x: Tensor | None, batch_y: Tensor | None, batch_size: int | None
+) -> dict[str, Any]:
+    """As a search's arguments. It has no queries if they are the points, which saves a sort."""
+    expect_tensor_beside("y", y, x)
+    rows, clouds = as_rows("x", x), count_clouds("batch_x", batch_x, x, batch_size)
+    if y is x and batch_y is batch_x:
+        return {"points": rows, "offsets": offsets_of(batch_x, x, clouds)}
+    queries = as_rows("y", y)
+    if queries.shape[1] != rows.shape[1]:
+        raise ArgumentError(f"x has {rows.shape[1]} coordinates, but y has {queries.shape[1]}")
+    clouds = max(clouds, count_clouds("batch_y", batch_y, y, batch_size))
+    if clouds > 1 and (batch_x is None or batch_y is None):
+        raise ArgumentError(f"there are {clouds} clouds, so batch_x and batch_y are both needed")
+    return {
+        "points": rows,
+        "offsets": offsets_of(batch_x, x, clouds),
+        "queries": queries,
+        "query_offsets": offsets_of(batch_y, y, clouds),
+    }
+
+
+def knn(
+    x: Tensor,
+    y: Tensor,
+    batch_x: Tensor | None,
+    batch_y: Tensor | None,
+    batch_size: int | None,
+    k: int,
+    cosine: bool,
+) -> Tensor:
+    if x.numel() == 0 or y.numel() == 0:
+        return x.new_empty((2, 0), dtype=torch.int64)
+    clouds = _clouds(x, y, batch_x, batch_y, batch_size)
+    k = min(k, int(clouds["offsets"].diff().max()))
+    edges: Tensor = points.graph(k=k, metric="cosine" if cosine else "euclidean", **clouds)
+    return edges
+
+
+def _outside(clouds: dict[str, Any], edges: Tensor, square: Tensor) -> Tensor:
+    """Whether the squared distance of each edge, added up in geodet's order, is that or more."""
+    rows, queries = clouds["points"], clouds.get("queries", clouds["points"])
+    differences = rows[edges[1]].to(square.dtype) - queries[edges[0]].to(square.dtype)
+    return functools.reduce(torch.add, (differences * differences).unbind(1)) >= square.item()
+
+
+def radius(
+    x: Tensor,
+    y: Tensor,
+    batch_x: Tensor | None,
+    batch_y: Tensor | None,
+    batch_size: int | None,
+    r: float,
+    most: int,
+    ignore_same_index: bool,
+) -> Tensor:
+    """That package compares squares, and two of those can have one rounded root. So the search
+    reaches just past the root of r * r, and pairs at that very distance are judged here."""
+    whole_number("max_num_neighbors", most)
+    if math.isnan(r):
+        raise ArgumentError("r is nan, expected a number")
+    if x.numel() == 0 or y.numel() == 0:
+        return x.new_empty((2, 0), dtype=torch.int64)
+    clouds = _clouds(x, y, batch_x, batch_y, batch_size)
+    square = torch.tensor(r * r, dtype=DTYPES[coordinate_dtype("x", TORCH.dtype(x))], device="cpu")
+    root = square.sqrt()
+    reach = root.nextafter(torch.full_like(root, math.inf)).item()
+    drops_own = ignore_same_index and "queries" in clouds
+    clouds["include_self"] = drops_own or not ignore_same_index
+    limit = most + drops_own
+    while True:
+        row_offsets, index, distance = points.within(radius=reach, limit=limit, **clouds)
+        counts = row_offsets.diff()
+        edges = torch.stack([torch.repeat_interleave(counts, output_size=len(index)), index])
+        on_edge = (distance == root.item()).nonzero()[:, 0]
+        if len(on_edge) == 0 and limit == most:
+            return edges
+        kept = edges[0] != edges[1] if drops_own else torch.ones_like(index, dtype=torch.bool)
+        kept[on_edge] &= ~_outside(clouds, edges[:, on_edge], square)
+        earlier = torch.nn.functional.pad(kept.cumsum(0), (1, 0))
+        starts = earlier[row_offsets]
+        if not ((counts == limit) & (starts.diff() < most)).any():
+            return edges[:, kept & (earlier[:-1] - starts[edges[0]] < most)]
+        limit *= 4
+
+
+def nearest(x: Tensor, y: Tensor, batch_x: Tensor | None, batch_y: Tensor | None) -> Tensor:
+    """Here x has the queries."""
+    clouds = _clouds(x, y, batch_x, batch_y, None)
+    rows, offsets = clouds["points"], clouds["offsets"]
+    centres, centre_offsets = clouds.get("queries", rows), clouds.get("query_offsets", offsets)
+    for cloud in ((offsets.diff() > 0) != (centre_offsets.diff() > 0)).nonzero()[:1, 0].tolist():
+        raise ArgumentError(f"cloud {cloud} has rows in only one of x and y, expected both")
+    found = points.knn(centres, 1, offsets=centre_offsets, queries=rows, query_offsets=offsets)
+    index: Tensor = found[0][:, 0]
+    for row in (index < 0).nonzero()[:1, 0].tolist():
+        raise ArgumentError(f"row {row} of x is not finite, or no row of y in its cloud is")
+    return index

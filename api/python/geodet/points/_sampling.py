@@ -1,0 +1,96 @@
+"""Thinning clouds: to their farthest points, or by voxels."""
+
+from typing import Any
+
+import numpy as np
+
+from geodet._checks import real_number, whole_number
+from geodet._frameworks.choice import adopt, readable
+from geodet._frameworks.entry import entry
+from geodet._ops.dtypes import check_index_dtype
+from geodet._ops.framework import Array, Framework
+from geodet._ops.points import FARTHEST, VOXELS, Numbering, Sampling
+from geodet.points._arguments import IndexDtype
+from geodet.points._results import in_own_cloud
+
+
+@entry
+def farthest(
+    points: Array,
+    count: Any,
+    *,
+    offsets: Any = None,
+    start: Any = None,
+    index_dtype: IndexDtype = "int64",
+    backend: str | None = None,
+) -> Array:
+    """The rows of `count` points of each cloud, each the farthest from those before it.
+
+    `count` is one number or one for each cloud. A cloud starts from its first row, or from its row
+    in `start`. Ties go to the lowest row, and no row is taken twice. A dense batch takes one
+    count, and gives `[clouds, count]`.
+    """
+    framework, (points,) = adopt(points=points)
+    total: Any = None
+    if points.ndim == 3:
+        count = count if framework.is_symbolic(count) else whole_number("count", count)
+        total = points.shape[0] * count
+    elif isinstance(count, list | tuple) and all(
+        isinstance(part, int) or framework.is_symbolic(part) for part in count
+    ):
+        total = sum(count)
+    elif isinstance(count, int) or framework.is_symbolic(count):
+        total = count * (1 if offsets is None else _clouds_in(offsets))
+    names = "offsets", "count", "start"
+    lists = (
+        readable(framework, *named) for named in zip(names, (offsets, count, start), strict=True)
+    )
+    settings = Sampling(total, check_index_dtype(index_dtype), backend)
+    index = in_own_cloud(FARTHEST(framework, points, *lists, settings), points)
+    return index.reshape(points.shape[0], count) if points.ndim == 3 else index
+
+
+def _clouds_in(offsets: Any) -> Any:
+    """Wrong offsets give any number, and are refused later."""
+    shape = (len(offsets),) if isinstance(offsets, list | tuple) else getattr(offsets, "shape", ())
+    return shape[0] - 1 if shape else 0
+
+
+def _reals(framework: Framework, name: str, numbers: Any) -> Any:
+    """Python's become an array here, since a traced operator would take them as float32."""
+    if isinstance(numbers, list | tuple):
+        return np.array([real_number(name, number) for number in numbers])
+    if hasattr(numbers, "shape"):
+        return readable(framework, name, numbers)
+    return np.array(real_number(name, numbers))
+
+
+@entry
+def voxels(
+    points: Array,
+    size: Any,
+    *,
+    offsets: Any = None,
+    origin: Any = None,
+    return_offsets: bool = False,
+    index_dtype: IndexDtype = "int64",
+    backend: str | None = None,
+) -> tuple[Array, ...]:
+    """`(labels, counts)`: each point's voxel, and each voxel's number of points.
+
+    Along each axis a point is in cell floor((x - origin) / size). `size` and `origin` are one
+    number, or one for each axis; by default each cloud's origin is its least coordinates. Labels
+    run from 0 without gaps through the whole batch, dense or not: by cloud, then by the cell of the
+    last axis, and so on to the first. A point that is not finite has label -1. `return_offsets`
+    adds the offsets that divide the voxels among the clouds. This waits for the stream.
+    """
+    framework, (points,) = adopt(points=points)
+    found: tuple[Array, ...] = VOXELS(
+        framework,
+        points,
+        readable(framework, "offsets", offsets),
+        _reals(framework, "size", size),
+        None if origin is None else _reals(framework, "origin", origin),
+        Numbering(check_index_dtype(index_dtype), backend),
+    )
+    return tuple(found if return_offsets else found[:2])
