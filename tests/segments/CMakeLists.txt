@@ -11,6 +11,10 @@ if(TARGET geodet_cuda)
   target_include_directories(test_gpu_wrong_offsets PRIVATE ../grouping)
 endif()
 
+# The small cases are sorted in one launch. These take one, two and three passes.
+add_standin_diff(segment-sorts "" segments/max/f32/33000x1/s900/skewed/missing
+  segments/sum/f32/33000x1/s3000/skewed/missing segments/mean-gradient/f32/12000x1/s1100000/skewed)
+
 add_cpu_diff(segments.diff-cpu 3 segments/)
 foreach(threads 1 8)
   add_cpu_diff(segments.threads-${threads} ${threads}
