@@ -159,7 +159,7 @@ def test_bad_input_is_named(put):
     calls = [
         (r"shape \(4, 0\), .* at least one dimension", lambda: points.knn(cloud[:, :0], 1)),
         (r"points has shape \(1, 2, 4, 2\)", lambda: points.Index(dense[None])),
-        ('metric is \'city\', expected "euclidean"', lambda: points.knn(cloud, 1, metric="city")),
+        ("metric is 'city', expected \"euclidean\"", lambda: points.knn(cloud, 1, metric="city")),
         ("radius is nan", lambda: points.ball(cloud, np.nan, 1)),
         ("radius is -1", lambda: points.within(cloud, -1)),
         ("radius is None", lambda: points.Index(cloud).ball(None, 1)),
@@ -187,7 +187,9 @@ def test_bad_input_is_named(put):
 
 def test_a_result_too_large_is_refused_with_its_size(device):
     spot = torch.zeros(1 << 19, 2, device=device)
-    with pytest.raises(geodet.OutOfMemoryError, match=f"{2**38} pairs and needs {12 * 2**38} bytes"):
+    with pytest.raises(
+        geodet.OutOfMemoryError, match=f"{2**38} pairs and needs {12 * 2**38} bytes"
+    ):
         points.within(spot, 1)
     assert points.within(spot[:9], 1)[1].shape == (81,)
     with pytest.raises(geodet.OutOfMemoryError, match=f"{2**39} neighbours and needs"):

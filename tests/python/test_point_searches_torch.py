@@ -44,7 +44,9 @@ def test_cosines_at_any_scale_and_with_no_direction(device):
     cloud = torch.tensor([[1e30, 0], [0, 0], [0, 1e-30], [torch.nan, 1]], device=device)
     distance = points.ball(cloud.requires_grad_(), 2, 3, metric="cosine")[1]
     (gradient,) = torch.autograd.grad(distance, cloud, torch.ones_like(distance))
-    assert_close(gradient, cloud.new_tensor([[0, -2e-30], [0, 0], [-2e30, 0], [0, 0]]), atol=0, rtol=1e-6)
+    assert_close(
+        gradient, cloud.new_tensor([[0, -2e-30], [0, 0], [-2e30, 0], [0, 0]]), atol=0, rtol=1e-6
+    )
 
 
 def test_dense_searches_compile_and_map(device):

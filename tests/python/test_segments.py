@@ -191,3 +191,12 @@ def test_bad_offsets_are_named(options, words):
     for function in (segments.sum, segments.softmax):
         with pytest.raises(geodet.ArgumentError, match=words):
             function(np.ones(3), **options)
+
+
+def test_big_endian_arrays():
+    values, groups = np.array([[1], [1], [4]], ">f8"), np.array([0, 0, 1], ">i4")
+    assert segments.sum(values, groups).tolist() == [[2], [4]]
+    assert segments.softmax(values, groups).tolist() == [[0.5], [0.5], [1]]
+    assert geodet.points.group(values, groups[None] + 1).tolist() == [[[1], [1], [4]]]
+    with pytest.raises(geodet.ArgumentError, match="values has dtype str"):
+        segments.sum(["a"], [0])

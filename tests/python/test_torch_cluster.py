@@ -23,7 +23,10 @@ def candidates(x, y, batch_x, batch_y):
     terms = (y[:, None] - x).square()
     squares = (terms[..., 0] + terms[..., 1] + terms[..., 2]).tolist()
     together = (batch_y[:, None] == batch_x).tolist()
-    return [[(row[j], j) for j in range(len(x)) if own[j]] for row, own in zip(squares, together, strict=True)]
+    return [
+        [(row[j], j) for j in range(len(x)) if own[j]]
+        for row, own in zip(squares, together, strict=True)
+    ]
 
 
 def edges_of(lists):
@@ -58,7 +61,9 @@ def test_radius_compares_squares(scene, step, r, most):
     def expected(y, batch_y, others):
         bound = torch.tensor(r * r).item()
         return edges_of(
-            [(square, j) for square, j in found if square < bound and not (others and i == j)][:most]
+            [(square, j) for square, j in found if square < bound and not (others and i == j)][
+                :most
+            ]
             for i, found in enumerate(candidates(x, y, batch_x, batch_y))
         )
 

@@ -49,7 +49,8 @@ static void of_the_rest(geodet_context *context, const geodet_array *values,
     EXPECT_REFUSED(geodet_segment_softmax_gradient(context, values, FLOATS(numbers, 4), groups, 2,
                                                    result, NULL, NULL),
                    "result_gradient has shape [4], expected [2, 2]");
-    const geodet_segment_options of_product = {sizeof of_product, GEODET_REDUCTION_PRODUCT, 0, 0, 0};
+    const geodet_segment_options of_product = {sizeof of_product, GEODET_REDUCTION_PRODUCT, 0, 0,
+                                               0};
     EXPECT_ERROR(
         geodet_segment_reduce_gradient(context, values, groups, NULL, result, &of_product, NULL),
         GEODET_ERROR_UNSUPPORTED, "the gradient of a product depends on the values");

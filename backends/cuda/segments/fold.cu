@@ -291,7 +291,10 @@ struct alignas(Rule::N > 1 ? PACK_BYTES : alignof(typename Rule::State)) Folding
 // With no number of blocks (0), the compiler saves registers by making loads of packs wait for each
 // other. Single columns gain more from the further blocks.
 template <typename Rule, bool OF_ROWS>
-__global__ __launch_bounds__(ITEM_THREADS, !OF_ROWS ? 3 : Rule::N > 1 ? 4 : 0) void fold(const __grid_constant__ Job job) {
+__global__ __launch_bounds__(ITEM_THREADS, !OF_ROWS ? 3
+                                           : Rule::N > 1
+                                               ? 4
+                                               : 0) void fold(const __grid_constant__ Job job) {
     __shared__ Run runs[ITEM_THREADS];
     if (!find_runs(job, runs))
         return;
@@ -309,7 +312,9 @@ __global__ __launch_bounds__(ITEM_THREADS, !OF_ROWS ? 3 : Rule::N > 1 ? 4 : 0) v
         else
             folding.join_partials(job, run, position.column);
         if (position.row < job.slots)
-            static_cast<Folding<Rule> *>(job.partials[job.level])[(position.row * columns + position.column) / Rule::N] = folding;
+            static_cast<Folding<Rule> *>(
+                job.partials[job.level])[(position.row * columns + position.column) / Rule::N] =
+                folding;
         else
             Rule::finish(job, run.segment * columns + position.column, folding.states,
                          run.end - run.first);

@@ -6,8 +6,8 @@
 
 constexpr int MOST_DIGIT_BITS = 10;
 constexpr int MOST_DIGITS = 1 << MOST_DIGIT_BITS;
-constexpr int NO_DIGIT = MOST_DIGITS;          // it has a counter too, which saves branches
-constexpr int NO_PLACE = 1 << 15;              // and its places start here
+constexpr int NO_DIGIT = MOST_DIGITS;         // it has a counter too, which saves branches
+constexpr int NO_PLACE = 1 << 15;             // and its places start here
 constexpr int RANK_THREADS = MOST_DIGITS / 2; // a thread answers for two digits
 constexpr int RANK_WARPS = RANK_THREADS / WARP;
 
@@ -40,7 +40,8 @@ DEVICE_INLINE bool load_segments_as(const spi_segments &given, int64_t first_row
                                     int from_round, int *segments) {
     using Unsigned = std::make_unsigned_t<Number>;
     Number groups[N];
-    share.load<N>(static_cast<const Number *>(given.groups) + first_row, Number(-1), groups, from_round);
+    share.load<N>(static_cast<const Number *>(given.groups) + first_row, Number(-1), groups,
+                  from_round);
     Unsigned others = ~Unsigned(0); // stays so if all the others are -1
     bool has_others = false;
 #pragma unroll
@@ -197,11 +198,15 @@ class Ranking {
     }
 
   private:
-    static DEVICE_INLINE int shift_of(int digit) { return (digit & 1) * 16; }
+    static DEVICE_INLINE int shift_of(int digit) {
+        return (digit & 1) * 16;
+    }
     static DEVICE_INLINE int half_of(unsigned word, int digit) {
         return int(word >> shift_of(digit) & 0xffff);
     }
-    DEVICE_INLINE unsigned *own_pairs() { return pairs_[threadIdx.x / WARP]; }
+    DEVICE_INLINE unsigned *own_pairs() {
+        return pairs_[threadIdx.x / WARP];
+    }
 
     unsigned pairs_[RANK_WARPS][NO_DIGIT / 2 + 1];
 };

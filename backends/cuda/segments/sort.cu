@@ -5,8 +5,6 @@
 #include "ranking.cuh"
 #include "sort_few.cuh"
 
-
-
 namespace {
 
 constexpr int ROUNDS = 21; // as many as fit the shared memory that any GPU gives a block
@@ -19,7 +17,7 @@ struct Pass : SegmentJob {
     int shift;     // of the digit
     int digits;
     int64_t new_parts;
-    int depth;               // threads that share a digit's tiles when the counts are added up
+    int depth;                 // threads that share a digit's tiles when the counts are added up
     const sort_entry *entries; // null in the first pass, which reads the groups
     const int32_t *values;     // the first pass's payloads; null for the rows' numbers
     sort_entry *new_entries;   // null in the last pass
@@ -295,7 +293,8 @@ int last_digit_bits(const spi_segments &given) {
 cudaError_t launch_pass(Pass pass, cudaStream_t stream) {
     const int64_t blocks = int64_t(pass.stretches) + pass.parts.parts;
     if (pass.stretches > 0)
-        RETURN_IF_FAILED(launch(pass.entries ? count_digits<false> : count_digits<true>, blocks, RANK_THREADS, stream, pass));
+        RETURN_IF_FAILED(launch(pass.entries ? count_digits<false> : count_digits<true>, blocks,
+                                RANK_THREADS, stream, pass));
     if (pass.stretches > 1) {
         const int64_t batches = pass.stretches / (int64_t(pass.parts.parts) * IN_FLIGHT / 2);
         pass.depth = int(smaller(int64_t(1) << log2_up(batches), WARP));
@@ -305,7 +304,8 @@ cudaError_t launch_pass(Pass pass, cudaStream_t stream) {
         RETURN_IF_FAILED(
             launch(add_up_tiles, across * pass.parts.parts, ITEM_THREADS, stream, pass));
     }
-    return launch(pass.entries ? move_rows<false> : move_rows<true>, blocks, RANK_THREADS, stream, pass);
+    return launch(pass.entries ? move_rows<false> : move_rows<true>, blocks, RANK_THREADS, stream,
+                  pass);
 }
 
 cudaError_t sort_in_passes(const segment_job &job, const int32_t *values, cudaStream_t stream) {

@@ -19,7 +19,8 @@ __global__ __launch_bounds__(ITEM_THREADS) void reduce_gradient(const __grid_con
     Pack<Format, N> result = {};
     if (segment >= 0) {
         const int64_t at = segment * given.columns + position.column;
-        const int count = mean ? job.division().start(segment + 1) - job.division().start(segment) : 1;
+        const int count =
+            mean ? job.division().start(segment + 1) - job.division().start(segment) : 1;
         result = Pack<Format, N>::load(given.gradient, at);
 #pragma unroll
         for (int i = 0; i < N; i++) {

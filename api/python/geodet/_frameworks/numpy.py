@@ -23,6 +23,9 @@ class NumPy(Framework):
     def exact_dtype(self, array: Array) -> Any:
         return array.dtype
 
+    def native_dtype(self, array: Array) -> Any:
+        return array.dtype.newbyteorder("=")
+
     def device(self, array: Array) -> int:
         return HOST
 

@@ -30,6 +30,28 @@ def descriptor(pointer: int, dtype: str, device: int, shape: Shape, owner: Array
     return described
 
 
+def _expect_describable(name: str, dtype: str, shape: Shape) -> None:
+    if dtype not in c.DTYPE:
+        counts = name in ("index", "groups", "offsets")
+        expected = "whole numbers" if counts else "a real dtype, or int32 or int64"
+        raise ArgumentError(f"{name} has dtype {dtype}, expected {expected}")
+    if len(shape) > _MOST_AXES:
+        raise ArgumentError(f"{name} has {len(shape)} axes, expected {_MOST_AXES} at most")
+
+
+def template(name: str, dtype: str, device: int, shape: Shape) -> bytes:
+    """A descriptor that lacks only its data, for a caller that keeps it between calls."""
+    _expect_describable(name, dtype, shape)
+    return _without_data(dtype, device, shape)
+
+
+def filled(kept: bytes, pointer: int) -> c.Array:
+    """From a template. The caller keeps the memory alive."""
+    described = copy_descriptor(kept)
+    described.data = pointer
+    return described
+
+
 @functools.lru_cache(64)
 def name_of(dtype: np.dtype[Any]) -> str:
     """NumPy spells it anew each time, which takes microseconds."""
@@ -92,14 +114,9 @@ class Call:
         if array is None:
             return None
         framework = self.framework
-        dtype = framework.dtype(array)
-        if dtype not in c.DTYPE:
-            counts = name in ("index", "groups", "offsets")
-            expected = "whole numbers" if counts else "a real dtype, or int32 or int64"
-            raise ArgumentError(f"{name} has dtype {dtype}, expected {expected}")
-        shape = array.shape if shape is None else shape
-        if len(shape) > _MOST_AXES:
-            raise ArgumentError(f"{name} has {len(shape)} axes, expected {_MOST_AXES} at most")
+        dtype, shape = framework.dtype(array), array.shape if shape is None else shape
+        if dtype not in c.DTYPE or len(shape) > _MOST_AXES:  # which saves a call
+            _expect_describable(name, dtype, shape)
         array, pointer, device = framework.memory(array)
         return descriptor(pointer, dtype, device, shape, array)
 

@@ -1,6 +1,15 @@
 """Every operation, for a framework that must know them all before any is called."""
 
-from geodet._ops import coefficients, distances, grouping, pixels, points, polygons, segments, transforms
+from geodet._ops import (
+    coefficients,
+    distances,
+    grouping,
+    pixels,
+    points,
+    polygons,
+    segments,
+    transforms,
+)
 from geodet._ops.operation import Operation
 
 _FAMILIES = coefficients, distances, grouping, pixels, points, polygons, segments, transforms

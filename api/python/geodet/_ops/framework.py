@@ -44,6 +44,10 @@ class Framework(ABC):
         """What `contiguous` and `empty` need to keep any dtype, even one that has no name."""
         return self.dtype(array)
 
+    def native_dtype(self, array: Array) -> Any:
+        """The same in the machine's byte order, which is how the library writes numbers."""
+        return self.dtype(array)
+
     @abstractmethod
     def device(self, array: Array) -> int: ...
 

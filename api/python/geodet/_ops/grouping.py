@@ -60,7 +60,7 @@ class Group(Operation):
     def results(
         self, framework: Framework, index: Array, features: Array, points: Array, *_: Any
     ) -> Results:
-        return [(_edge_shape(index, features, points), framework.exact_dtype(features))]
+        return [(_edge_shape(index, features, points), framework.native_dtype(features))]
 
     def launch(self, call: Call, result: Array, *arguments: Any) -> None:
         inputs = map(call.array, self.names, arguments)
@@ -100,7 +100,7 @@ class Subtract(Operation):
     keeps_shapes = True
 
     def results(self, framework: Framework, index: Array, features: Array, *_: Any) -> Results:
-        return [(_edge_shape(index, features), framework.exact_dtype(features))]
+        return [(_edge_shape(index, features), framework.native_dtype(features))]
 
     def launch(
         self,
@@ -146,8 +146,8 @@ class Aggregate(Operation):
     ) -> Results:
         shape, wanted = _edge_shape(index, features), rest[-1].wanted
         if wanted == "weights":
-            return [(weights.shape, framework.exact_dtype(weights))]
-        return [(shape if wanted == "values" else shape[::2], framework.exact_dtype(features))]
+            return [(weights.shape, framework.native_dtype(weights))]
+        return [(shape if wanted == "values" else shape[::2], framework.native_dtype(features))]
 
     def launch(self, call: Call, result: Array, *arguments: Any) -> None:
         index, features, weights, positions, gradient = map(call.array, self.names, arguments)

@@ -10,7 +10,7 @@ from geodet._abi.contexts import context_for
 from geodet._abi.loader import HOST, Handle
 from geodet._checks import choose
 from geodet._errors import ArgumentError
-from geodet._ops.call import Call
+from geodet._ops.call import Call, filled, template
 from geodet._ops.framework import Array, Framework, Shape
 from geodet._ops.operation import Axes, Gradients, Operation, Results, Saved, Size
 from geodet._ops.scans import product_of_others
@@ -31,13 +31,12 @@ class Settings(NamedTuple):
         return self._replace(operation="sum")
 
 
-def _row_shape(groups: Array, settings: Settings) -> Shape:
-    return groups.shape if settings.rows is None else (settings.rows,)
+def _row_shape(groups: Shape, settings: Settings) -> Shape:
+    return groups if settings.rows is None else (settings.rows,)
 
 
-def _columns(values: Array, groups: Array, settings: Settings) -> Shape:
-    # Slices of a plain tuple are several times as fast as those of PyTorch's shapes.
-    shape, rows = tuple(values.shape), _row_shape(groups, settings)
+def _columns(values: Shape, groups: Shape, settings: Settings) -> Shape:
+    shape, rows = tuple(values), _row_shape(groups, settings)
     if shape[: len(rows)] != rows:
         raise ArgumentError(
             f"values has shape {shape}, expected one that starts with that of groups, {tuple(rows)}"
@@ -68,7 +67,6 @@ class _Flat(NamedTuple):
     workspace_bytes: int
 
 
-# Working this out takes a large part of a small call's time.
 @functools.lru_cache(256)
 def _flatten(
     context: Handle, device: int, dtype: str, groups: Shape, columns: Shape, settings: Settings
@@ -97,6 +95,39 @@ def _prepare(
     return flat, call.array(name, groups, shape), call.options(flat.workspace_bytes)
 
 
+class _Reduction(NamedTuple):
+    """All of a call but its pointers. The bytes are templates."""
+
+    shape: Shape
+    flat: _Flat
+    values: bytes
+    groups: bytes
+    result: bytes
+    argument: bytes
+
+
+# Working this out for each call would take longer than a small sum does on a GPU.
+@functools.lru_cache(256)
+def _plan_reduction(
+    context: Handle,
+    values: tuple[str, int, Shape],
+    groups: tuple[str, int, Shape],
+    settings: Settings,
+) -> _Reduction:
+    """Each array is its dtype, device and shape."""
+    (dtype, device, shape), (group_dtype, group_device, group_shape) = values, groups
+    columns = _columns(shape, group_shape, settings)
+    flat = _flatten(context, device, dtype, group_shape, columns, settings)
+    return _Reduction(
+        (settings.segments, *columns),
+        flat,
+        template("values", dtype, device, flat.by_row),
+        template(flat.groups[0], group_dtype, group_device, flat.groups[1]),
+        template("result", dtype, device, flat.by_segment),
+        template("argument", "int64", device, flat.by_segment),
+    )
+
+
 class Reduce(Operation):
     name = "segment_reduce"
     arrays = ("values", "groups")
@@ -104,21 +135,32 @@ class Reduce(Operation):
     keeps: tuple[str, ...] = ("groups",)
 
     def results(self, framework: Framework, values: Array, groups: Array, settings: Any) -> Results:
-        shape = (settings.segments, *_columns(values, groups, settings))
-        return [(shape, framework.exact_dtype(values)), (shape, "int64")][: len(self.outputs)]
+        shape = (settings.segments, *_columns(values.shape, groups.shape, settings))
+        return [(shape, framework.native_dtype(values)), (shape, "int64")][: len(self.outputs)]
 
-    def launch(self, call: Call, result: Array, *arguments: Any) -> None:
-        *argument, values, groups, settings = arguments
-        flat, numbers, last = _prepare(call, groups, tuple(result.shape)[1:], settings)
-        c.segment_reduce(
-            flat.context,
-            call.array("values", values, flat.by_row),
-            numbers,
-            call.array("result", result, flat.by_segment),
-            call.array("argument", argument[0], flat.by_segment) if argument else None,
-            flat.options,
-            last,
+    def compute(self, framework: Framework, values: Array, groups: Array, settings: Any) -> Any:
+        call, pointer = Call(framework, values), framework.pointer
+        dtype, group_dtype = framework.dtype(values), framework.dtype(groups)
+        plan = _plan_reduction(
+            context_for(settings.backend),
+            (dtype, call.device, values.shape),
+            (group_dtype, framework.device(groups), groups.shape),
+            settings,
         )
+        values = framework.contiguous(values, dtype)
+        groups = framework.contiguous(groups, group_dtype)
+        result = framework.empty(plan.shape, dtype, values)
+        argument = framework.empty(plan.shape, "int64", values) if self.outputs[1:] else None
+        c.segment_reduce(
+            plan.flat.context,
+            filled(plan.values, pointer(values)),
+            filled(plan.groups, pointer(groups)),
+            filled(plan.result, pointer(result)),
+            None if argument is None else filled(plan.argument, pointer(argument)),
+            plan.flat.options,
+            call.options(plan.flat.workspace_bytes),
+        )
+        return result if argument is None else (result, argument)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         return {"values": SPREAD(framework, gradient, saved.groups, None, saved.settings)}
@@ -213,8 +255,8 @@ class Spread(Operation):
     keeps = ("groups", "argument")
 
     def results(self, framework: Framework, gradient: Array, groups: Array, *rest: Any) -> Results:
-        shape = (*_row_shape(groups, rest[-1]), *gradient.shape[1:])
-        return [(shape, framework.exact_dtype(gradient))]
+        shape = (*_row_shape(groups.shape, rest[-1]), *gradient.shape[1:])
+        return [(shape, framework.native_dtype(gradient))]
 
     def launch(
         self,
@@ -249,12 +291,14 @@ class Softmax(Operation):
     keeps = ("result", "groups")
 
     def results(self, framework: Framework, values: Array, *_: Any) -> Results:
-        return [(values.shape, framework.exact_dtype(values))]
+        return [(values.shape, framework.native_dtype(values))]
 
     def launch(
         self, call: Call, result: Array, values: Array, groups: Array, settings: Any
     ) -> None:
-        flat, numbers, last = _prepare(call, groups, _columns(values, groups, settings), settings)
+        flat, numbers, last = _prepare(
+            call, groups, _columns(values.shape, groups.shape, settings), settings
+        )
         read, written = (
             call.array("values", values, flat.by_row),
             call.array("result", result, flat.by_row),
@@ -278,13 +322,15 @@ class SoftmaxGradient(Operation):
     settings = Settings
 
     def results(self, framework: Framework, y: Array, *_: Any) -> Results:
-        return [(y.shape, framework.exact_dtype(y))]
+        return [(y.shape, framework.native_dtype(y))]
 
     def launch(
         self, call: Call, out: Array, y: Array, groups: Array, g: Array, settings: Any
     ) -> None:
         _expect_shape("gradient", g, y.shape)
-        flat, numbers, last = _prepare(call, groups, _columns(y, groups, settings), settings)
+        flat, numbers, last = _prepare(
+            call, groups, _columns(y.shape, groups.shape, settings), settings
+        )
         read = call.array("values", y, flat.by_row), call.array("gradient", g, flat.by_row)
         rest = numbers, settings.segments, call.array("result", out, flat.by_row)
         c.segment_softmax_gradient(flat.context, *read, *rest, flat.options, last)

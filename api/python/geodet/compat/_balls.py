@@ -79,7 +79,14 @@ def query_balls(
         both = xyz, offset, new_xyz, new_offset
         index, distance = _search_shells(nsample, radii, both, at_random)
     else:
-        index, distance = points.ball(xyz, max_radius, nsample, offsets=offsets, queries=new_xyz, query_offsets=offsets_of(new_offset))
+        index, distance = points.ball(
+            xyz,
+            max_radius,
+            nsample,
+            offsets=offsets,
+            queries=new_xyz,
+            query_offsets=offsets_of(new_offset),
+        )
     missing = index < 0
     if at_random:
         index = order[index].int().masked_fill(missing, -1)
