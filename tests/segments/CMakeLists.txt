@@ -3,8 +3,8 @@ geodet_add_test(segments.refusals SOURCES refusals.c)
 target_include_directories(test_segments_refusals PRIVATE ../grouping)
 target_include_directories(test_segments_exponential PRIVATE ../grouping)
 
-geodet_add_test(standin.wrong-offsets SOURCES wrong_offsets.c
-  ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
+set(standin "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
+geodet_add_test(standin.wrong-offsets SOURCES wrong_offsets.c ENVIRONMENT ${standin})
 target_include_directories(test_standin_wrong_offsets PRIVATE ../grouping)
 if(TARGET geodet_cuda)
   geodet_add_test(gpu.wrong-offsets SOURCES wrong_offsets.c LABELS gpu)
@@ -12,8 +12,9 @@ if(TARGET geodet_cuda)
 endif()
 
 # The small cases are sorted in one launch. These take one, two and three passes.
-add_standin_diff(segment-sorts "" segments/max/f32/33000x1/s900/skewed/missing
-  segments/sum/f32/33000x1/s3000/skewed/missing segments/mean-gradient/f32/12000x1/s1100000/skewed)
+geodet_add_run(standin.diff-segment-sorts geodet_program diff --backend cuda --require
+  segments/max/f32/33000x1/s900/skewed/missing segments/sum/f32/33000x1/s3000/skewed/missing
+  segments/mean-gradient/f32/12000x1/s1100000/skewed ENVIRONMENT ${standin})
 
 add_cpu_diff(segments.diff-cpu 3 segments/)
 foreach(threads 1 8)

@@ -45,6 +45,7 @@ static const case_row rows[] = {
      false},
     {"segments/{sum,max}/f32/{32768x1/s3,33000x1/s900,33000x1/s3000}/skewed/missing", false},
     {"segments/mean/f32/{300x2,0x1}/s140000/random/i32", false},
+    {"segments/softmax/f32/33000x1/s0/sorted/missing", false},
 
     {"segments/{sum,max,softmax,sum-gradient,mean-gradient}/f32/"
      "{330000x3/s3000,40000x64/s9000,600000x1/s2}/{random,skewed}/offsets/missing",

@@ -205,14 +205,14 @@ struct alignas(Rule::N > 1 ? PACK_BYTES : alignof(typename Rule::State)) Folding
     }
 
     // Each lane reads a line of its own, and the cache takes as long for 16 bytes of it as for one
-    // number. So adjacent rows of one column are read in packs, where those stay inside the array.
+    // number. So adjacent rows of one column are read in packs, where those hold only rows.
     DEVICE_INLINE bool join_adjacent(const Job &job, Run run) {
         constexpr int WIDTH = PACK_BYTES / int(sizeof(typename Rule::Loaded));
         struct alignas(PACK_BYTES) Rows {
             typename Rule::Loaded each[WIDTH];
         };
         if (job.order || job.given.columns > 1 || uintptr_t(job.given.input) % PACK_BYTES != 0 ||
-            run.end > job.given.rows - WIDTH || run.end == run.first)
+            run.end > job.division().start(int(job.given.segments)) - WIDTH || run.end == run.first)
             return false;
         const int last = (run.end - 1) / WIDTH;
         for (int pack = run.first / WIDTH; pack <= last; pack += 2) {

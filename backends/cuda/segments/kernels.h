@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* Level L has sums of runs of 64^(L + 1) rows, for the segments that are longer. */
-enum { SEGMENT_LEVELS = 5, SEGMENT_RUN_BITS = 6 };
+enum { SEGMENT_LEVELS = 4, SEGMENT_RUN_BITS = 6 };
 
 /* A row between two passes of the sort. */
 typedef struct __attribute__((aligned(8))) sort_entry {

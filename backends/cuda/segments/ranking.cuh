@@ -30,7 +30,7 @@ struct Share {
         const Item *own = items + row(from_round);
 #pragma unroll
         for (int i = 0; i < N; i++)
-            loaded[i] = has(from_round + i) ? own[i * WARP] : none;
+            loaded[i] = has(from_round + i) ? own[int64_t(i) * WARP] : none;
     }
 };
 
@@ -146,9 +146,9 @@ class Ranking {
         const int before = counter(digit);
         __syncwarp();
         if (same >> lane == 1)
-            counter(digit) = uint16_t(before + __popc(same));
+            counter(digit) = uint16_t(before + count_lanes(same));
         __syncwarp();
-        return before + __popc(same & ((1U << lane) - 1));
+        return before + count_lanes(same & ((1U << lane) - 1));
     }
 
     // The same, in a time that grows with the repeats. The atomic's order is unknown, so it only
@@ -163,7 +163,7 @@ class Ranking {
         for (unsigned open = __ballot_sync(ALL_LANES, repeats); open != 0;) {
             const bool same = digit == int(__shfl_sync(ALL_LANES, digit, __ffs(int(open)) - 1));
             const unsigned lanes = __ballot_sync(ALL_LANES, same);
-            rank += same ? __popc(lanes & ((1U << lane) - 1)) : 0;
+            rank += same ? count_lanes(lanes & ((1U << lane) - 1)) : 0;
             open &= ~lanes;
         }
         __syncwarp();

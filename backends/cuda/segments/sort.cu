@@ -23,11 +23,13 @@ struct Pass : SegmentJob {
     sort_entry *new_entries;   // null in the last pass
     int32_t *new_starts;
 
+    // A key of -1 gives NO_DIGIT.
     DEVICE_INLINE int digit_of(int key) const {
         return int(min(unsigned(key) >> shift, unsigned(NO_DIGIT)));
     }
 
-    DEVICE_INLINE bool has_only_short_parts() const { return entries && !*sort.has_long_parts; }
+    DEVICE_INLINE bool is_first() const { return !parts.starts; }
+    DEVICE_INLINE bool has_only_short_parts() const { return !is_first() && !*sort.has_long_parts; }
 
     // In a stretch, at most one first tile of a long part starts, and one later tile.
     DEVICE_INLINE int32_t *counts_of(int part_start, int tile) const {
@@ -61,7 +63,7 @@ DEVICE_INLINE Tile find_tile(const Pass &pass) {
     const int rows = min(length - number * TILE, TILE);
     if (later && (number <= 0 || rows <= 0))
         return no_tile();
-    return {part, start, number, start + number * TILE, rows, pass.entries && length <= TILE};
+    return {part, start, number, start + number * TILE, rows, !pass.is_first() && length <= TILE};
 }
 
 template <int N>
@@ -142,13 +144,14 @@ __global__ __launch_bounds__(ITEM_THREADS) void add_up_tiles(const __grid_consta
     const int each = (later_tiles + pass.depth - 1) / pass.depth;
     const int tiles = min(later_tiles - layer * each, each);
     int32_t *const own = pass.counts_of(start, 1 + layer * each) + digit;
+    const auto count_of = [&](int tile) -> int32_t & { return own[int64_t(tile) * pass.digits]; };
     int32_t *const whole = pass.counts_of(start, 0) + digit;
     int running = *whole;
     if (pass.depth > 1) {
         int sum = 0;
 #pragma unroll IN_FLIGHT
         for (int tile = 0; tile < tiles; tile++)
-            sum += own[tile * pass.digits];
+            sum += count_of(tile);
         sums[threadIdx.x] = sum;
         __syncthreads();
         for (int earlier = 0; earlier < layer; earlier++)
@@ -158,11 +161,11 @@ __global__ __launch_bounds__(ITEM_THREADS) void add_up_tiles(const __grid_consta
         int counts[IN_FLIGHT];
 #pragma unroll
         for (int i = 0; i < IN_FLIGHT; i++)
-            counts[i] = own[min(batch + i, tiles - 1) * pass.digits];
+            counts[i] = count_of(min(batch + i, tiles - 1));
 #pragma unroll
         for (int i = 0; i < IN_FLIGHT; i++) {
             if (batch + i < tiles)
-                own[(batch + i) * pass.digits] = running;
+                count_of(batch + i) = running;
             running += batch + i < tiles ? counts[i] : 0;
         }
     }
@@ -187,7 +190,7 @@ DEVICE_INLINE void find_moves(const Pass &pass, const Tile &tile, const DigitPai
         in_part.first = sum.before;
         in_part.total = sum.total;
     }
-    if (!pass.entries && tile.number == 0) {
+    if (pass.is_first() && tile.number == 0) {
         const int any = __syncthreads_or(max(in_part.counts[0], in_part.counts[1]) > TILE);
         if (threadIdx.x == 0)
             *pass.sort.has_long_parts = any;

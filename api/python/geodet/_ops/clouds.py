@@ -51,9 +51,7 @@ class Clouds:
         read = call.array(name, as_coordinates(framework, name, points), (self.rows, self.dims))
         if self.dense:
             if offsets is not None:
-                raise ArgumentError(
-                    f"{name} is a dense batch of shape {tuple(points.shape)}, which takes no offsets"
-                )
+                raise ArgumentError(f"{name} is a dense batch, which takes no offsets")
             offsets = np.arange(points.shape[0] + 1) * points.shape[1]
         if is_captured(framework, offsets):  # the kernels check them
             self.offsets = as_index(framework, offsets)

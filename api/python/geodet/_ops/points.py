@@ -38,7 +38,7 @@ class IndexSearch(NamedTuple):
     by_row: bool = False
 
     def on(self, backend: str | None) -> Search:
-        return Search(*self[:4], backend, *self[4:])  # type: ignore[call-arg]
+        return Search(*self[:4], backend, *self[4:])
 
 
 def _with_workspace(

@@ -58,7 +58,8 @@ def _outside(clouds: dict[str, Any], edges: Tensor, square: Tensor) -> Tensor:
     """Whether the squared distance of each edge, added up in geodet's order, is that or more."""
     rows, queries = clouds["points"], clouds.get("queries", clouds["points"])
     differences = rows[edges[1]].to(square.dtype) - queries[edges[0]].to(square.dtype)
-    return functools.reduce(torch.add, (differences * differences).unbind(1)) >= square.item()
+    squares: Tensor = functools.reduce(torch.add, (differences * differences).unbind(1))
+    return squares >= square.item()
 
 
 def radius(
