@@ -17,6 +17,8 @@ class Framework(ABC):
     name: str
     xp: Any
     """Its module, for the functions that all have under NumPy's names, such as `where`."""
+    memory_errors: tuple[type[Exception], ...] = (MemoryError,)
+    """What `empty` raises when the device is full."""
 
     def apply(self, operation: Any, *arguments: Any) -> Any:
         """Calls an `Operation` on its arrays and then its settings."""
@@ -40,6 +42,10 @@ class Framework(ABC):
 
     def exact_dtype(self, array: Array) -> Any:
         """What `contiguous` and `empty` need to keep any dtype, even one that has no name."""
+        return self.dtype(array)
+
+    def native_dtype(self, array: Array) -> Any:
+        """The same in the machine's byte order, which is how the library writes numbers."""
         return self.dtype(array)
 
     @abstractmethod

@@ -1,13 +1,16 @@
 """Reductions of rows by group. Every sum in a derivative is one of them again."""
 
+import ctypes
+import functools
 import math
 from typing import Any, NamedTuple
 
 from geodet._abi import c
 from geodet._abi.contexts import context_for
+from geodet._abi.loader import HOST, Handle
 from geodet._checks import choose
 from geodet._errors import ArgumentError
-from geodet._ops.call import Call
+from geodet._ops.call import Call, filled, template
 from geodet._ops.framework import Array, Framework, Shape
 from geodet._ops.operation import Axes, Gradients, Operation, Results, Saved, Size
 from geodet._ops.scans import product_of_others
@@ -20,19 +23,25 @@ class Settings(NamedTuple):
     operation: str
     allow_missing: bool
     backend: str | None
+    rows: Size | None = None
+    """If it is given, `groups` holds offsets that divide so many rows."""
 
     @property
     def summing(self) -> "Settings":
         return self._replace(operation="sum")
 
 
-def _columns(values: Array, groups: Array) -> Shape:
-    if values.shape[: groups.ndim] != groups.shape:
+def _row_shape(groups: Shape, settings: Settings) -> Shape:
+    return groups if settings.rows is None else (settings.rows,)
+
+
+def _columns(values: Shape, groups: Shape, settings: Settings) -> Shape:
+    shape, rows = tuple(values), _row_shape(groups, settings)
+    if shape[: len(rows)] != rows:
         raise ArgumentError(
-            f"values has shape {tuple(values.shape)}, expected one that starts with that of "
-            f"groups, {tuple(groups.shape)}"
+            f"values has shape {shape}, expected one that starts with that of groups, {tuple(rows)}"
         )
-    return tuple(values.shape[groups.ndim :])
+    return shape[len(rows) :]
 
 
 def _expect_shape(name: str, array: Array, shape: Shape) -> None:
@@ -46,23 +55,77 @@ def check_count(count: int) -> None:
         raise ArgumentError(f"the count of segments is {count}, expected 0 to 2^31 - 1")
 
 
-class _Flat:
-    """A call's arguments, with the rows as one axis and the columns as another."""
+class _Flat(NamedTuple):
+    """A call's shapes, with the rows as one axis and the columns as another, and its options."""
 
-    def __init__(self, call: Call, groups: Array, columns: Shape, settings: Settings) -> None:
-        check_count(settings.segments)
-        self.call, self.context = call, context_for(settings.backend)
-        self.by_row = math.prod(groups.shape), math.prod(columns)
-        self.by_segment = settings.segments, self.by_row[1]
-        self.groups = call.array("groups", groups, self.by_row[:1])
-        reduction = choose("operation", settings.operation, _REDUCTIONS)
-        self.options = c.SegmentOptions.new(
-            reduction=reduction, allow_missing=settings.allow_missing
-        )
+    context: Handle
+    groups: tuple[str, Shape]
+    """What to call them, and their shape."""
+    by_row: Shape
+    by_segment: Shape
+    options: c.SegmentOptions
+    workspace_bytes: int
 
-    def ending(self, values: c.Array) -> tuple[c.SegmentOptions, c.Call]:
-        problem = values.dtype, *self.by_row, self.by_segment[0]
-        return self.options, self.call.sized_by(c.segment_workspace_bytes, self.context, *problem)
+
+@functools.lru_cache(256)
+def _flatten(
+    context: Handle, device: int, dtype: str, groups: Shape, columns: Shape, settings: Settings
+) -> _Flat:
+    segments, operation, allow_missing, _, rows = settings
+    check_count(segments)
+    reduction, by_offsets = choose("operation", operation, _REDUCTIONS), rows is not None
+    options = c.SegmentOptions.new(
+        reduction=reduction, allow_missing=allow_missing, by_offsets=by_offsets
+    )
+    by_row = math.prod(groups) if rows is None else rows, math.prod(columns)
+    size = ctypes.c_int64()
+    if device != HOST and dtype in c.DTYPE:
+        c.segment_workspace_bytes(context, device, c.DTYPE[dtype], *by_row, segments, size)
+    named = ("offsets", groups) if by_offsets else ("groups", by_row[:1])
+    return _Flat(context, named, by_row, (segments, by_row[1]), options, size.value)
+
+
+def _prepare(
+    call: Call, groups: Array, columns: Shape, settings: Settings
+) -> tuple[_Flat, c.Array, c.Call]:
+    """With the groups and the last argument, as the library takes them."""
+    context, dtype = context_for(settings.backend), call.framework.dtype(call.like)
+    flat = _flatten(context, call.device, dtype, groups.shape, columns, settings)
+    name, shape = flat.groups
+    return flat, call.array(name, groups, shape), call.options(flat.workspace_bytes)
+
+
+class _Reduction(NamedTuple):
+    """All of a call but its pointers. The bytes are templates."""
+
+    shape: Shape
+    flat: _Flat
+    values: bytes
+    groups: bytes
+    result: bytes
+    argument: bytes
+
+
+# Working this out for each call would take longer than a small sum does on a GPU.
+@functools.lru_cache(256)
+def _plan_reduction(
+    context: Handle,
+    values: tuple[str, int, Shape],
+    groups: tuple[str, int, Shape],
+    settings: Settings,
+) -> _Reduction:
+    """Each array is its dtype, device and shape."""
+    (dtype, device, shape), (group_dtype, group_device, group_shape) = values, groups
+    columns = _columns(shape, group_shape, settings)
+    flat = _flatten(context, device, dtype, group_shape, columns, settings)
+    return _Reduction(
+        (settings.segments, *columns),
+        flat,
+        template("values", dtype, device, flat.by_row),
+        template(flat.groups[0], group_dtype, group_device, flat.groups[1]),
+        template("result", dtype, device, flat.by_segment),
+        template("argument", "int64", device, flat.by_segment),
+    )
 
 
 class Reduce(Operation):
@@ -72,21 +135,32 @@ class Reduce(Operation):
     keeps: tuple[str, ...] = ("groups",)
 
     def results(self, framework: Framework, values: Array, groups: Array, settings: Any) -> Results:
-        shape = (settings.segments, *_columns(values, groups))
-        return [(shape, framework.exact_dtype(values)), (shape, "int64")][: len(self.outputs)]
+        shape = (settings.segments, *_columns(values.shape, groups.shape, settings))
+        return [(shape, framework.native_dtype(values)), (shape, "int64")][: len(self.outputs)]
 
-    def launch(self, call: Call, result: Array, *arguments: Any) -> None:
-        *argument, values, groups, settings = arguments
-        flat = _Flat(call, groups, result.shape[1:], settings)
-        read = call.array("values", values, flat.by_row)
-        c.segment_reduce(
-            flat.context,
-            read,
-            flat.groups,
-            call.array("result", result, flat.by_segment),
-            call.array("argument", argument[0], flat.by_segment) if argument else None,
-            *flat.ending(read),
+    def compute(self, framework: Framework, values: Array, groups: Array, settings: Any) -> Any:
+        call, pointer = Call(framework, values), framework.pointer
+        dtype, group_dtype = framework.dtype(values), framework.dtype(groups)
+        plan = _plan_reduction(
+            context_for(settings.backend),
+            (dtype, call.device, values.shape),
+            (group_dtype, framework.device(groups), groups.shape),
+            settings,
         )
+        values = framework.contiguous(values, dtype)
+        groups = framework.contiguous(groups, group_dtype)
+        result = framework.empty(plan.shape, dtype, values)
+        argument = framework.empty(plan.shape, "int64", values) if self.outputs[1:] else None
+        c.segment_reduce(
+            plan.flat.context,
+            filled(plan.values, pointer(values)),
+            filled(plan.groups, pointer(groups)),
+            filled(plan.result, pointer(result)),
+            None if argument is None else filled(plan.argument, pointer(argument)),
+            plan.flat.options,
+            call.options(plan.flat.workspace_bytes),
+        )
+        return result if argument is None else (result, argument)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         return {"values": SPREAD(framework, gradient, saved.groups, None, saved.settings)}
@@ -109,6 +183,15 @@ def _chosen(framework: Framework, values: Array, saved: Saved) -> Array:
     ones = xp.ones_like(saved.argument, dtype=values.dtype)
     marks = SPREAD(framework, ones, groups, saved.argument, settings)
     return REDUCE(framework, xp.where(marks > 0, values, 0), groups, settings.summing)
+
+
+def _labels(framework: Framework, groups: Array, settings: Settings) -> Array:
+    """Each row's segment, or -1, even where `groups` holds offsets."""
+    if settings.rows is None:
+        return groups
+    numbers = framework.arange(settings.segments, "float64", groups) + 1
+    spread = SPREAD(framework, numbers, groups, None, settings.summing)
+    return framework.converted(spread, "int64") - 1
 
 
 class Extreme(Reduce):
@@ -151,15 +234,16 @@ class Others(Operation):
     def results(self, framework: Framework, values: Array, *_: Any) -> Results:
         return [(values.shape, max(framework.dtype(values), "float32"))]
 
-    def compute(self, framework: Framework, values: Array, groups: Array, *_: Any) -> Array:
-        return product_of_others(framework, groups, values)
+    def compute(self, framework: Framework, values: Array, groups: Array, settings: Any) -> Array:
+        return product_of_others(framework, _labels(framework, groups, settings), values)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         change = self.jvp(framework, saved, gradient, None)  # the Jacobian is symmetric
         return {"values": framework.converted(change, framework.dtype(saved.values))}
 
     def jvp(self, framework: Framework, saved: Saved, tangent: Array, _: Array) -> Array:
-        return product_of_others(framework, saved.groups, saved.values, tangent)
+        labels = _labels(framework, saved.groups, saved.settings)
+        return product_of_others(framework, labels, saved.values, tangent)
 
 
 class Spread(Operation):
@@ -170,8 +254,9 @@ class Spread(Operation):
     settings = Settings
     keeps = ("groups", "argument")
 
-    def results(self, framework: Framework, gradient: Array, groups: Array, *_: Any) -> Results:
-        return [((*groups.shape, *gradient.shape[1:]), framework.exact_dtype(gradient))]
+    def results(self, framework: Framework, gradient: Array, groups: Array, *rest: Any) -> Results:
+        shape = (*_row_shape(groups.shape, rest[-1]), *gradient.shape[1:])
+        return [(shape, framework.native_dtype(gradient))]
 
     def launch(
         self,
@@ -184,13 +269,11 @@ class Spread(Operation):
     ) -> None:
         _expect_shape("gradient", gradient, (settings.segments, *gradient.shape[1:]))
         _expect_shape("argument", argument, gradient.shape)
-        flat = _Flat(call, groups, gradient.shape[1:], settings)
+        flat, numbers, last = _prepare(call, groups, gradient.shape[1:], settings)
         read = call.array("gradient", gradient, flat.by_segment)
         rows = call.array("argument", argument, flat.by_segment)
         written = call.array("result", result, flat.by_row)
-        c.segment_reduce_gradient(
-            flat.context, read, flat.groups, rows, written, *flat.ending(read)
-        )
+        c.segment_reduce_gradient(flat.context, read, numbers, rows, written, flat.options, last)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         if saved.argument is None:
@@ -208,17 +291,19 @@ class Softmax(Operation):
     keeps = ("result", "groups")
 
     def results(self, framework: Framework, values: Array, *_: Any) -> Results:
-        return [(values.shape, framework.exact_dtype(values))]
+        return [(values.shape, framework.native_dtype(values))]
 
     def launch(
         self, call: Call, result: Array, values: Array, groups: Array, settings: Any
     ) -> None:
-        flat = _Flat(call, groups, _columns(values, groups), settings)
+        flat, numbers, last = _prepare(
+            call, groups, _columns(values.shape, groups.shape, settings), settings
+        )
         read, written = (
             call.array("values", values, flat.by_row),
             call.array("result", result, flat.by_row),
         )
-        rest = flat.groups, settings.segments, written, *flat.ending(read)
+        rest = numbers, settings.segments, written, flat.options, last
         c.segment_softmax(flat.context, read, *rest)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
@@ -237,16 +322,18 @@ class SoftmaxGradient(Operation):
     settings = Settings
 
     def results(self, framework: Framework, y: Array, *_: Any) -> Results:
-        return [(y.shape, framework.exact_dtype(y))]
+        return [(y.shape, framework.native_dtype(y))]
 
     def launch(
         self, call: Call, out: Array, y: Array, groups: Array, g: Array, settings: Any
     ) -> None:
         _expect_shape("gradient", g, y.shape)
-        flat = _Flat(call, groups, _columns(y, groups), settings)
+        flat, numbers, last = _prepare(
+            call, groups, _columns(y.shape, groups.shape, settings), settings
+        )
         read = call.array("values", y, flat.by_row), call.array("gradient", g, flat.by_row)
-        rest = flat.groups, settings.segments, call.array("result", out, flat.by_row)
-        c.segment_softmax_gradient(flat.context, *read, *rest, *flat.ending(read[0]))
+        rest = numbers, settings.segments, call.array("result", out, flat.by_row)
+        c.segment_softmax_gradient(flat.context, *read, *rest, flat.options, last)
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         y = saved.result
@@ -271,7 +358,8 @@ class SoftmaxGradient(Operation):
             SPREAD(framework, REDUCE(framework, rows, groups, settings), groups, None, settings)
             for rows in (g * y, terms)
         )
-        present = (groups >= 0).reshape(groups.shape + (1,) * (y.ndim - groups.ndim))
+        labels = _labels(framework, groups, settings)
+        present = (labels >= 0).reshape(labels.shape + (1,) * (y.ndim - labels.ndim))
         return framework.xp.where(present, h * (g - first) - factor * second, 0)
 
 

@@ -106,6 +106,14 @@ inline unsigned __ballot_sync(unsigned, int vote) {
     return lanes;
 }
 
+inline unsigned __match_any_sync(unsigned, int value) {
+    const double *values = standin_gather_warp(value);
+    unsigned lanes = 0;
+    for (int lane = 0; lane < 32; lane++)
+        lanes |= unsigned(values[lane] == value) << lane;
+    return lanes;
+}
+
 inline int __popc(unsigned value) {
     return __builtin_popcount(value);
 }
@@ -224,12 +232,10 @@ inline void atomicMax(unsigned long long *to, unsigned long long value) {
     *to = max(*to, value);
 }
 
-inline void atomicAdd(unsigned long long *to, unsigned long long value) {
+template <typename Number>
+Number atomicAdd(Number *to, std::common_type_t<Number> value) {
     *to += value;
-}
-
-inline void atomicAdd(int *to, int value) {
-    *to += value;
+    return *to - value;
 }
 
 inline cudaError_t cudaGetLastError() {
