@@ -74,6 +74,8 @@ def knn(device: str, clouds: int, size: int, k: int) -> Work:
 
     def pointops(peer: ModuleType) -> Rival:
         expect_device(device, "cuda")
+        if k > 128 or size > 10**6:
+            raise Unsuited("its lists hold 128, and it compares every pair")
         ends = on_device(np.array(offsets[1:], np.int32), device)
         return Rival(lambda: peer.knn_query(k, xyz, ends), _same_distances)
 

@@ -18,12 +18,15 @@ static inline void store_neighbour(const spi_search *job, int64_t at, int32_t ro
 void TYPED(mend_nearest)(const spi_search *job, int64_t cloud, int64_t query, nearest found);
 
 /* The list is sorted, and may be overwritten. */
-static inline void store_nearest(const spi_search *job, int64_t cloud, int64_t query, nearest found) {
+static inline void store_nearest(const spi_search *job, int64_t cloud, int64_t query,
+                                 nearest found) {
     const int64_t first = query * job->k;
     for (int64_t i = 0; i < found.count; i++)
-        store_neighbour(job, first + i, ranking_row(found.ranks[i]), real_root(ranking_squared(found.ranks[i])));
+        store_neighbour(job, first + i, ranking_row(found.ranks[i]),
+                        real_root(ranking_squared(found.ranks[i])));
     const int64_t other = !job->queries && found.count > 0 && ranking_row(found.ranks[0]) == query;
-    if (found.count < job->k || (other < found.count && ranking_squared(found.ranks[other]) <= REAL_MIN))
+    if (found.count < job->k ||
+        (other < found.count && ranking_squared(found.ranks[other]) <= REAL_MIN))
         TYPED(mend_nearest)(job, cloud, query, found);
 }
 

@@ -165,7 +165,8 @@ static void take(sweep *pass, asker *query, uint32_t passed, const float *scores
 static void end(const sweep *pass, asker *query) {
     shorten(query);
     measure_shortlist(pass, query);
-    store_nearest(pass->client->search, pass->cloud, query->row, ((shortlist *)query->state)->found);
+    store_nearest(pass->client->search, pass->cloud, query->row,
+                  ((shortlist *)query->state)->found);
 }
 
 geodet_status TYPED(scan_find_nearest)(const spi_search *job, const spi_call *call) {

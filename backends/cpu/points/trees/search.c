@@ -171,8 +171,8 @@ static void search_leaf(const void *shared, const query_leaf *queries, void *ran
         const int64_t row = points->rows[slot];
         prefetch_results(job, row * job->k, (row + 1) * job->k);
         const nearest found = can_find && !isnan(points->at[0][slot])
-                            ? gather_by_guess(job, queries, &plan, slot, &usual, ranks)
-                            : nearest_begin(ranks, most_neighbours(job), 0, true);
+                                  ? gather_by_guess(job, queries, &plan, slot, &usual, ranks)
+                                  : nearest_begin(ranks, most_neighbours(job), 0, true);
         store_nearest(job, queries->cloud, row, found);
     }
 }
