@@ -166,12 +166,11 @@ geodet_status TYPED(scan_farthest)(const spi_sampling *job, void *structure, con
     scan_kernels kernels;
     SPI_TRY(TYPED(scan_choose_kernels)(&kernels, call->error));
     const int64_t panel_reals = (int64_t)clouds->dims * PANEL_ROWS;
-    const int64_t points = clouds->rows * clouds->dims / NUMBERS_WORTH_A_POINT;
     double reported = 0;
     real *spare_panel = call->workspace;
     const sampling all = {job,  kernels.exact, structure, spare_panel + panel_reals,
                           call, &reported};
-#pragma omp parallel for num_threads(team_size(points))
+#pragma omp parallel for num_threads(team_size(clouds->rows * clouds->dims / NUMBERS_WORTH_A_POINT))
     for (int64_t number = 0; number < panels_for(clouds->rows); number++)
         fill_panel(clouds, number, all.panels + number * panel_reals);
     const team_loop small = {.task = sample_small_cloud,
