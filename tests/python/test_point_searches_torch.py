@@ -87,6 +87,22 @@ def test_sizes_that_depend_on_the_data_compile(device):
         torch.vmap(lambda x: points.voxels(x, 1))(cloud.view(2, 10, 3))
 
 
+def test_a_graph_that_ends_at_such_a_size_does_not_enter_the_library(device):
+    graphs = []
+
+    def keep(graph, _):
+        graphs.append(graph)
+        return graph
+
+    def step(cloud):
+        return points.voxels(cloud * 2, 0.5)[1] + 1
+
+    cloud = torch.rand(20, 3, device=device)
+    torch.compiler.reset()
+    assert_close(torch.compile(step, backend=keep)(cloud), step(cloud))
+    assert len(graphs) == 2  # the product and the sum
+
+
 def test_the_operators_pass_opcheck(device):
     cloud, operators = torch.rand(2, 9, 4, device=device).half(), torch.ops.geodet
     reach = 0.7, 3, False, "cosine", "int32", None

@@ -288,15 +288,11 @@ struct alignas(Rule::N > 1 ? PACK_BYTES : alignof(typename Rule::State)) Folding
     }
 };
 
-// How many blocks must fit a multiprocessor. Left to itself, with 0, the compiler saves registers
-// by making loads of packs wait for each other. Single columns gain more from the further blocks.
+// Unless it is given a number of blocks, the compiler saves registers by making loads wait for each
+// other. Rows gain as much from the further blocks, but the few threads with partial sums do not.
 template <typename Rule, bool OF_ROWS>
-constexpr int LEAST_BLOCKS = !OF_ROWS ? 3 : 4 * int(Rule::N > 1);
-
-template <typename Rule, bool OF_ROWS>
-__global__
-__launch_bounds__(ITEM_THREADS,
-                  (LEAST_BLOCKS<Rule, OF_ROWS>)) void fold(const __grid_constant__ Job job) {
+__global__ __launch_bounds__(ITEM_THREADS,
+                             OF_ROWS ? 0 : 3) void fold(const __grid_constant__ Job job) {
     __shared__ Run runs[ITEM_THREADS];
     if (!find_runs(job, runs))
         return;
