@@ -7,9 +7,13 @@ DEVICE_INLINE int own_lane() {
     return int(threadIdx.x) % WARP;
 }
 
+DEVICE_INLINE int count_bits(unsigned bits) {
+    return __popc(int(bits));
+}
+
 // How many of `lanes` come before this one.
 DEVICE_INLINE int lanes_before(unsigned lanes) {
-    return int(__popc(lanes & ((1U << own_lane()) - 1)));
+    return count_bits(lanes & ((1U << own_lane()) - 1));
 }
 
 template <typename Value, typename Join>

@@ -135,7 +135,7 @@ DEVICE_INLINE int split(const Entry<Real> *runs, int middle, int end, int taken,
         const int probe = low + (lane % PROBES + 1) * step - 1;
         const bool stays =
             probe < high && !order.overtakes(runs[middle + (taken - 1 - probe)], runs[probe]);
-        const int passed = __popc(__ballot_sync(ALL_LANES, stays) >> (lane & PROBES) & 0xffffU);
+        const int passed = count_bits(__ballot_sync(ALL_LANES, stays) >> (lane & PROBES) & 0xffffU);
         low = min(low + passed * step, high);
         high = low + min(step - 1, high - low);
     }

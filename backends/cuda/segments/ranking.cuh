@@ -146,15 +146,14 @@ class Ranking {
         const int before = counter(digit);
         __syncwarp();
         if (same >> lane == 1)
-            counter(digit) = uint16_t(before + count_lanes(same));
+            counter(digit) = uint16_t(before + count_bits(same));
         __syncwarp();
-        return before + count_lanes(same & ((1U << lane) - 1));
+        return before + lanes_before(same);
     }
 
     // The same, in a time that grows with the repeats. The atomic's order is unknown, so it only
     // shows which digits occur twice.
     DEVICE_INLINE int take_among_many(int digit) {
-        const unsigned lane = threadIdx.x % WARP;
         int rank = counter(digit);
         __syncwarp();
         const unsigned found = atomicAdd(&own_pairs()[digit >> 1], 1U << shift_of(digit));
@@ -163,7 +162,7 @@ class Ranking {
         for (unsigned open = __ballot_sync(ALL_LANES, repeats); open != 0;) {
             const bool same = digit == int(__shfl_sync(ALL_LANES, digit, __ffs(int(open)) - 1));
             const unsigned lanes = __ballot_sync(ALL_LANES, same);
-            rank += same ? count_lanes(lanes & ((1U << lane) - 1)) : 0;
+            rank += same ? lanes_before(lanes) : 0;
             open &= ~lanes;
         }
         __syncwarp();

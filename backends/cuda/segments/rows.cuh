@@ -3,11 +3,8 @@
 
 #include "common/numbers.cuh"
 #include "common/row_tiling.cuh"
+#include "common/warp.cuh"
 #include "kernels.h"
-
-DEVICE_INLINE int count_lanes(unsigned lanes) {
-    return __popc(int(lanes));
-}
 
 // Starts that divide rows into parts. They may be the caller's, and wrong.
 struct Division {
@@ -40,7 +37,7 @@ struct Division {
             const unsigned step = (span + WARP - 1) / WARP;
             const unsigned own = threadIdx.x % WARP * step;
             const bool reached = own > 0 && own < span && start(int(low + own)) <= position;
-            const unsigned passed = unsigned(count_lanes(__ballot_sync(ALL_LANES, reached))) * step;
+            const unsigned passed = unsigned(count_bits(__ballot_sync(ALL_LANES, reached))) * step;
             low += passed;
             span = min(step, span - passed);
         }

@@ -176,7 +176,7 @@ class Sampler {
     }
 
     DEVICE_INLINE void settle(Real apart, Real top, int counted) const {
-        const int settled = __popc(__ballot_sync(ALL_LANES, -apart > top));
+        const int settled = count_bits(__ballot_sync(ALL_LANES, -apart > top));
         const Real unsettled = greatest(apart < 0 && -apart <= top ? -apart : 0);
         if (own_lane() > 0)
             return;

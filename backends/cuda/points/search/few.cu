@@ -145,7 +145,7 @@ class Search {
         if (marks) {
             desk_.marks[stacked_][own_lane()] = marks;
             desk_.firsts[stacked_++][own_lane()] = first;
-            marked_ += int(__popc(marks));
+            marked_ += count_bits(marks);
         }
         if (__any_sync(ALL_LANES, stacked_ == Desk<Real>::DEPTH || marked_ >= Desk<Real>::PATIENCE))
             offer_marked();

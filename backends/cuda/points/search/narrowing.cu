@@ -11,7 +11,7 @@ constexpr int FRAME_THREADS = 256;
 // Of the lanes' values that are not NaN; 0 if there is none.
 template <typename Real>
 DEVICE_INLINE Real warp_median(Real own) {
-    const int count = __popc(__ballot_sync(ALL_LANES, own >= -INFINITY));
+    const int count = count_bits(__ballot_sync(ALL_LANES, own >= -INFINITY));
     int rank = 0;
     for (int lane = 0; lane < WARP; lane++) {
         const auto other = Real(__shfl_sync(ALL_LANES, own, lane));

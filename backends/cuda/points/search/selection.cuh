@@ -117,7 +117,7 @@ class Selection {
         const unsigned lanes = __ballot_sync(ALL_LANES, kept);
         if (kept)
             keys_[count_ + lanes_before(lanes)] = key;
-        count_ += __popc(lanes);
+        count_ += count_bits(lanes);
         if (count_ > crowded_)
             sort();
     }

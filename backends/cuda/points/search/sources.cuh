@@ -203,7 +203,7 @@ class MarkSource : public Query<Real> {
                     queue[queued + lanes_before(lanes)] =
                         column(first + own_lane(), __ffs(int(left)) - 1);
                 left &= left - 1;
-                queued += int(__popc(lanes));
+                queued += count_bits(lanes);
                 if (queued >= WARP || is_last)
                     queued = offer_queued(goal, queue, queued);
                 if (is_last)

@@ -64,7 +64,7 @@ struct Counting : Ball<Real> {
         return whole;
     }
     DEVICE_INLINE void offer(Neighbour<Real> found) {
-        count += __popc(__ballot_sync(ALL_LANES, this->holds(found)));
+        count += count_bits(__ballot_sync(ALL_LANES, this->holds(found)));
     }
 };
 
@@ -131,7 +131,7 @@ struct Appending : Ball<Real> {
         const unsigned lanes = __ballot_sync(ALL_LANES, listed);
         if (listed)
             slots.set_row(count + lanes_before(lanes), found.row);
-        count = min(count + __popc(lanes), enough);
+        count = min(count + count_bits(lanes), enough);
     }
 };
 
