@@ -57,7 +57,7 @@ if(NOT TARGET geodet_cuda)
   return()
 endif()
 find_package(CUDAToolkit REQUIRED)
-geodet_add_run(gpu.early-starts "${CMAKE_CURRENT_SOURCE_DIR}/early_starts.sh"
+geodet_add_run(gpu.machine-code "${CMAKE_CURRENT_SOURCE_DIR}/machine_code.sh"
   "${CUDAToolkit_BIN_DIR}/cuobjdump" $<TARGET_FILE:geodet_cuda> LABELS gpu)
 geodet_add_run(gpu.point-sources test_standin_point_sources 1024 LABELS gpu)
 geodet_add_run(gpu.threads test_standin_threads LABELS gpu)

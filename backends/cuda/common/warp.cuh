@@ -24,6 +24,8 @@ DEVICE_INLINE Value warp_fold(Value value, Join join) {
     return value;
 }
 
+// Keep these three out of short conditionals. Where CUDA 13.0 turns one into a predicate, it can
+// guard the reduction by the wrong register. The test gpu.machine-code looks for that.
 DEVICE_INLINE int warp_max(int value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     return __reduce_max_sync(ALL_LANES, value);

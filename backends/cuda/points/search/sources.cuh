@@ -127,7 +127,8 @@ class TreeSource : public Query<Real> {
     DEVICE_INLINE void visit(Goal &goal, int first) const {
         const bool built = LEVEL == 0 || LEVEL < job.tree.levels;
         Neighbour<Real> best = {0, 0};
-        int turn = INT_MAX;
+        // A level that is not built stands for one node, which holds the whole cloud.
+        int turn = built ? INT_MAX : 0;
         if (built) {
             const int own = first + own_lane();
             const auto node = Node<Real>::load(
@@ -138,7 +139,7 @@ class TreeSource : public Query<Real> {
                 turn = (goal.urgency(best) & -WARP) | own_lane();
         }
         do {
-            const int next = built ? warp_min(goal.wants(best) ? turn : INT_MAX) : 0;
+            const int next = warp_min(goal.wants(best) ? turn : INT_MAX);
             if (next == INT_MAX)
                 return;
             turn = turn == next ? INT_MAX : turn;
