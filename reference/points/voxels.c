@@ -14,12 +14,11 @@ static double coordinate(const spi_clouds *clouds, int64_t row, int axis) {
     return load_real(clouds->points, clouds->precision, row * clouds->dims + axis);
 }
 
-static double least_coordinate(const spi_clouds *clouds, const int64_t *rows, int64_t count,
-                               int axis) {
+static double default_origin(const spi_voxels *job, const int64_t *rows, int64_t count, int axis) {
     double least = INFINITY;
     for (int64_t i = 0; i < count; i++)
-        least = fmin(least, coordinate(clouds, rows[i], axis));
-    return least;
+        least = fmin(least, coordinate(&job->clouds, rows[i], axis));
+    return least < -0x1p20 * working(job->clouds.precision, job->size[axis]) ? 0 : least;
 }
 
 static double cell_of(const grid *cells, int64_t row, int axis) {
@@ -57,7 +56,7 @@ static int64_t list_rows(const grid *cells, int64_t cloud, int64_t *rows) {
             rows[finite++] = row;
     for (int axis = 0; axis < clouds->dims; axis++)
         cells->origin[axis] = job->origin ? working(clouds->precision, job->origin[axis])
-                                          : least_coordinate(clouds, rows, finite, axis);
+                                          : default_origin(job, rows, finite, axis);
     int64_t count = 0;
     for (int64_t i = 0; i < finite; i++)
         if (has_cell(cells, rows[i]))

@@ -133,6 +133,13 @@ def test_an_empty_dense_batch(put, shape):
     assert [part.shape for part in points.voxels(clouds, 1)] == [shape[:2], (0,)]
 
 
+@pytest.mark.parametrize("stray", [-1e9, -3.4e38])
+def test_a_stray_point_does_not_round_the_others_into_one_voxel(put, stray):
+    cloud = np.float32([[0], [1], [1.25], [5], [stray]])
+    labels, _ = points.voxels(put(cloud), 1)
+    assert labels.tolist() == [1, 2, 2, 3, 0]
+
+
 @pytest.mark.parametrize(("size", "origin"), [(0.3, None), ([0.5, 0.1, 2, 1], -0.7)])
 def test_voxels_equal_numpys(put, size, origin):
     clouds = np.random.default_rng(0).normal(size=(2, 200, 4)).astype(np.float32) / 3

@@ -143,8 +143,9 @@ GEODET_API geodet_status geodet_voxels_workspace_bytes(geodet_context *context, 
  * floor((x - origin) / size), with every term and step rounded to the points' precision.
  *
  * `size` and `origin` are on the host, with a number for each dimension. In that precision, sizes
- * are finite and above 0, and the origin is finite. A null origin is, for each cloud, the least
- * coordinates of its finite points.
+ * are finite and above 0, and the origin is finite. A null origin is, for each cloud and axis, the
+ * least coordinate of its finite points; or 0 if that is below -2^20 sizes, where subtracting it
+ * would round the other points together.
  *
  * Labels run from 0 without gaps: by cloud, then by the cell of the last axis, and so on to the
  * first. A point with a cell that is not finite has label -1. `labels` is int32 or int64, [rows].

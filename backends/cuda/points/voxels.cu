@@ -68,14 +68,16 @@ struct CellWord {
     Job job;
     int word;
 
+    DEVICE_INLINE double default_origin(int row) const {
+        const int64_t cloud = cloud_at(job.clouds, row, -1).number;
+        const double least = __longlong_as_double(
+            int64_t(falling(job.corners[cloud * job.given.clouds.dims + job.axis])));
+        return least < -0x1p20 * Real(job.size) ? 0 : least;
+    }
+
     DEVICE_INLINE uint32_t operator()(int row) const {
         const spi_clouds &clouds = job.given.clouds;
-        const double origin =
-            job.given.origin
-                ? job.origin
-                : __longlong_as_double(int64_t(falling(
-                      job.corners[int64_t(cloud_at(job.clouds, row, -1).number) * clouds.dims +
-                                  job.axis])));
+        const double origin = job.given.origin ? job.origin : default_origin(row);
         const Real own = row_of<Real>(clouds.points, clouds.dims, row)[job.axis];
         const Real cell = floor(over(own - Real(origin), Real(job.size)));
         cell_of<Real>(job, job.axis, row) = cell;

@@ -79,10 +79,13 @@ def voxels(
     """`(labels, counts)`: each point's voxel, and each voxel's number of points.
 
     Along each axis a point is in cell floor((x - origin) / size). `size` and `origin` are one
-    number, or one for each axis; by default each cloud's origin is its least coordinates. Labels
-    run from 0 without gaps through the whole batch, dense or not: by cloud, then by the cell of the
-    last axis, and so on to the first. A point that is not finite has label -1. `return_offsets`
-    adds the offsets that divide the voxels among the clouds. This waits for the stream.
+    number, or one for each axis; by default each cloud's origin is its least coordinates, or 0
+    where one is over 2^20 voxels below that.
+
+    Labels run from 0 without gaps through the whole batch, dense or not: by cloud, then by the cell
+    of the last axis, and so on to the first. A point that is not finite has label -1.
+    `return_offsets` adds the offsets that divide the voxels among the clouds. This waits for the
+    stream.
     """
     framework, (points,) = adopt(points=points)
     found: tuple[Array, ...] = VOXELS(

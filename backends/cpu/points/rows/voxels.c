@@ -82,6 +82,9 @@ static void find_origins(const grid *cells) {
     for (int part = 0; part < sorter->parts; part++)
         lower(cells->origins + cloud_of_row(clouds, sorter_part_start(sorter, part), 0) * dims,
               extent_of(cells, part), dims);
+    for (int64_t i = 0; i < clouds->count * dims; i++)
+        if (cells->origins[i] < -0x1p20 * cells->size[i % dims])
+            cells->origins[i] = 0;
 }
 
 /* Returns whether any row has no cell. The extent is of the quotients, before they are rounded. */
