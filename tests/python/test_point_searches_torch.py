@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from torch._dynamo.testing import CompileCounterWithBackend
 from torch.autograd import gradcheck, gradgradcheck
 from torch.testing import assert_close
 
@@ -109,3 +110,25 @@ def test_the_operators_pass_opcheck(device):
     torch.library.opcheck(operators.points_within, (cloud, None, None, None, *reach))
     size = torch.tensor(0.5)
     torch.library.opcheck(operators.points_voxels, (cloud, None, size, None, "int32", None))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda x, cut: segments.sum(x, offsets=cut),
+        lambda x, cut: segments.max(x, offsets=(0, 2, x.shape[0])),
+        lambda x, cut: points.farthest(x, x.shape[0] // 4),
+        lambda x, cut: points.farthest(x[None], x.shape[0] // 4, start=cut[1]),
+        lambda x, cut: points.farthest(x, [cut[1] - 2, 3], offsets=cut, start=[1, cut[1]]),
+        lambda x, cut: points.knn(x, 2, offsets=cut, queries=x + 1, query_offsets=cut),
+        lambda x, cut: points.Index(x, offsets=cut).ball(0.5, 2),
+    ],
+)
+def test_whole_numbers_change_without_compiling_anew(device, step):
+    counter = CompileCounterWithBackend("aot_eager")
+    torch.compiler.reset()
+    compiled = torch.compile(step, fullgraph=True, dynamic=True, backend=counter)
+    for rows in (20, 29, 41):
+        arguments = torch.rand(rows, 3, device=device), [0, rows // 3, rows]
+        assert_close(compiled(*arguments), step(*arguments), rtol=0, atol=0)
+    assert counter.frame_count == 1

@@ -8,7 +8,7 @@ import torch
 from geodet._abi.loader import HOST
 from geodet._errors import ArgumentError
 from geodet._frameworks import torch_private as private
-from geodet._frameworks.torch_operators import are_plain, need_derivatives, register
+from geodet._frameworks.torch_operators import are_plain, need_derivatives, register, traced
 from geodet._ops.catalogue import OPERATIONS
 from geodet._ops.framework import Array, Framework
 
@@ -104,6 +104,8 @@ class Torch(Framework):
 
     def is_symbolic(self, number: object) -> bool:
         return isinstance(number, torch.SymInt)
+
+    traced = staticmethod(traced)
 
 
 TORCH = Torch()

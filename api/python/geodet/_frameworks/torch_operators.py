@@ -172,8 +172,25 @@ def _function(rules: _Rules, **methods: Callable[..., Any]) -> Any:
     return type(str(rules.operation.name), (torch.autograd.Function,), body)
 
 
+def _scalar(number: Any) -> Tensor:
+    if isinstance(number, torch.SymInt):
+        return torch.full((), number, dtype=torch.int64, device="cpu")
+    return torch.as_tensor(number, device="cpu")
+
+
+def traced(numbers: Any) -> Any:
+    """torch.tensor would read each symbolic number, and so compile anew for each of its values."""
+    if not private.is_watched():
+        return numbers
+    if not isinstance(numbers, list | tuple):
+        return _scalar(numbers) if isinstance(numbers, torch.SymInt) else numbers
+    if any(isinstance(number, torch.SymInt | Tensor) for number in numbers):
+        return torch.stack([_scalar(number) for number in numbers])
+    return numbers
+
+
 def _as_constant(array: Any) -> Tensor | None:
-    if isinstance(array, Tensor):
+    if isinstance(array := traced(array), Tensor):
         return array.detach()
     return None if array is None else torch.tensor(array, device="cpu")
 

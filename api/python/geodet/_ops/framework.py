@@ -127,3 +127,7 @@ class Framework(ABC):
     def is_symbolic(self, number: object) -> bool:
         """Whether reading it would make a compiler start anew for each value."""
         return False
+
+    def traced(self, numbers: Any) -> Any:
+        """A number or a list that a compiler must not read, as a host array. Others stay."""
+        return numbers

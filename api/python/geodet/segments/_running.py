@@ -52,7 +52,7 @@ def _apply(operation: str, values: Array, groups: Array, count: Any, *options: A
 
 
 def _offsets_beside(framework: Framework, offsets: Any, values: Array) -> Array:
-    if not framework.owns(offsets):
+    if not (framework.owns(offsets) or framework.owns(offsets := framework.traced(offsets))):
         numbers = host_numbers(framework, "offsets", readable(framework, "offsets", offsets))
         offsets = framework.upload(numbers, values)
     elif framework.device(offsets) == HOST:
