@@ -4,6 +4,7 @@ import math
 
 import pytest
 import torch
+from torch._dynamo.testing import CompileCounter
 
 import geodet
 from geodet.compat import torch_cluster as tc
@@ -134,6 +135,25 @@ def test_it_compiles_whole(scene):
         torch.testing.assert_close(compiled(*scene[::2]), every_function(*scene[::2]))
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, batch: tc.knn_graph(x, 3, batch),
+        lambda x, batch: tc.radius_graph(x, 1.5, batch),
+        lambda x, batch: tc.fps(x, batch, 0.3, False),
+    ],
+)
+def test_a_graph_that_ends_at_a_call_does_not_enter_it(scene, call):
+    def step(x, batch):
+        return call(x * 2, batch) + 1
+
+    counter = CompileCounter()
+    torch.compiler.reset()
+    compiled = torch.compile(step, backend=counter)
+    torch.testing.assert_close(compiled(*scene[::2]), step(*scene[::2]))
+    assert counter.frame_count <= 3  # the product, the sum, and the tensor that holds a ratio
+
+
 @pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="this PyTorch has no TorchScript")
 @pytest.mark.filterwarnings("ignore:.*torch.jit.script.* is deprecated")
 def test_it_can_be_scripted(scene):
@@ -147,7 +167,15 @@ X, BATCH = torch.rand(3, 2), torch.tensor([0, 0, 1])
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: tc.knn_graph(X, 1, BATCH.flip(0)), "batch_x is not sorted"),
+        (lambda: tc.knn_graph(X, 1, BATCH.flip(0)), "batch is not sorted"),
+        (lambda: tc.radius_graph(X, 1, BATCH.flip(0)), "batch is not sorted"),
+        (lambda: tc.knn(X, X, 1, *[BATCH.flip(0)] * 2), "batch_x is not sorted"),
+        (lambda: tc.knn_graph(X[None], 1), r"x has shape \(1, 3, 2\)"),
+        (lambda: tc.radius_graph(X[None], 1), r"x has shape \(1, 3, 2\)"),
+        (lambda: tc.knn(X, X[:, None], 1), r"y has shape \(3, 1, 2\)"),
+        (lambda: tc.radius(X[:, None], X, 1), r"x has shape \(3, 1, 2\)"),
+        (lambda: tc.nearest(X[None], X[None]), r"x has shape \(1, 3, 2\)"),
+        (lambda: tc.knn_graph(X, -1), "k is -1"),
         (lambda: tc.fps(X, BATCH - 1), "batch starts at -1"),
         (lambda: tc.knn_graph(X, 1, BATCH, batch_size=1), "ends at 1, but batch_size is 1"),
         (lambda: tc.knn(X, X, 1, BATCH, BATCH[:2]), r"batch_y has shape \(2,\) .* the 3 rows"),
@@ -171,3 +199,8 @@ X, BATCH = torch.rand(3, 2), torch.tensor([0, 0, 1])
 def test_bad_input_is_named(call, words):
     with pytest.raises(geodet.ArgumentError, match=words):
         call()
+
+
+def test_a_wrong_type_is_named():
+    with pytest.raises(RuntimeError, match="argument 'max_num_neighbors'"):
+        tc.radius_graph(X, 1, max_num_neighbors=None)

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor
 
 import geodet.compat.torch_cluster._operators  # noqa: F401
-from geodet._errors import ArgumentError
 
 
 def knn(
@@ -27,12 +26,6 @@ def knn(
     return edges
 
 
-def _sources_first(flow: str) -> bool:
-    if flow not in ["source_to_target", "target_to_source"]:
-        raise ArgumentError(f'flow is "{flow}", expected "source_to_target" or "target_to_source"')
-    return flow == "source_to_target"
-
-
 def knn_graph(
     x: Tensor,
     k: int,
@@ -48,11 +41,8 @@ def knn_graph(
     Without `loop`, it finds k + 1 and drops the row itself. A row that has more than k earlier
     copies is not among those, and keeps them all.
     """
-    swaps = _sources_first(flow)
-    edges = knn(x, x, k if loop else k + 1, batch, batch, cosine, num_workers, batch_size)
-    if not loop:
-        edges = edges[:, edges[0] != edges[1]]
-    return edges.flip(0) if swaps else edges
+    edges: Tensor = torch.ops.geodet_cluster.knn_graph(x, batch, batch_size, k, loop, flow, cosine)
+    return edges
 
 
 def radius(
@@ -84,9 +74,10 @@ def radius_graph(
     batch_size: int | None = None,
 ) -> Tensor:
     """As `knn_graph`, for `radius`."""
-    swaps = _sources_first(flow)
-    edges = radius(x, x, r, batch, batch, max_num_neighbors, num_workers, batch_size, not loop)
-    return edges.flip(0) if swaps else edges
+    edges: Tensor = torch.ops.geodet_cluster.radius_graph(
+        x, batch, batch_size, r, max_num_neighbors, loop, flow
+    )
+    return edges
 
 
 def fps(

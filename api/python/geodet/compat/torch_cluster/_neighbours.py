@@ -15,15 +15,31 @@ from geodet._ops.dtypes import coordinate_dtype
 from geodet.compat.torch_cluster._batches import as_rows, count_clouds, offsets_of
 
 
+def _searched(name: str, points: Tensor) -> Tensor:
+    """A dense batch would otherwise pass for a few points of many coordinates."""
+    if points.ndim > 2:
+        raise ArgumentError(
+            f"{name} has shape {tuple(points.shape)}, expected [rows, dimensions]; put the clouds "
+            "end to end and give their batch, or use geodet.points, which takes dense batches"
+        )
+    return as_rows(name, points)
+
+
+def _one_set(name: str, x: Tensor, batch: Tensor | None, batch_size: int | None) -> dict[str, Any]:
+    """As the arguments of a search with no queries. `name` is that of `batch`."""
+    rows, clouds = _searched("x", x), count_clouds(name, batch, x, batch_size)
+    return {"points": rows, "offsets": offsets_of(batch, x, clouds)}
+
+
 def _clouds(
     x: Tensor, y: Tensor, batch_x: Tensor | None, batch_y: Tensor | None, batch_size: int | None
 ) -> dict[str, Any]:
     """As a search's arguments. It has no queries if they are the points, which saves a sort."""
     expect_tensor_beside("y", y, x)
-    rows, clouds = as_rows("x", x), count_clouds("batch_x", batch_x, x, batch_size)
     if y is x and batch_y is batch_x:
-        return {"points": rows, "offsets": offsets_of(batch_x, x, clouds)}
-    queries = as_rows("y", y)
+        return _one_set("batch_x", x, batch_x, batch_size)
+    rows, queries = _searched("x", x), _searched("y", y)
+    clouds = count_clouds("batch_x", batch_x, x, batch_size)
     if queries.shape[1] != rows.shape[1]:
         raise ArgumentError(f"x has {rows.shape[1]} coordinates, but y has {queries.shape[1]}")
     clouds = max(clouds, count_clouds("batch_y", batch_y, y, batch_size))
@@ -37,6 +53,22 @@ def _clouds(
     }
 
 
+def _no_edges(x: Tensor) -> Tensor:
+    return x.new_empty((2, 0), dtype=torch.int64)
+
+
+def _sources_first(flow: str) -> bool:
+    if flow not in ("source_to_target", "target_to_source"):
+        raise ArgumentError(f'flow is "{flow}", expected "source_to_target" or "target_to_source"')
+    return flow == "source_to_target"
+
+
+def _knn_edges(clouds: dict[str, Any], k: int, cosine: bool) -> Tensor:
+    k = min(k, int(clouds["offsets"].diff().max()))
+    edges: Tensor = points.graph(k=k, metric="cosine" if cosine else "euclidean", **clouds)
+    return edges
+
+
 def knn(
     x: Tensor,
     y: Tensor,
@@ -47,11 +79,27 @@ def knn(
     cosine: bool,
 ) -> Tensor:
     if x.numel() == 0 or y.numel() == 0:
-        return x.new_empty((2, 0), dtype=torch.int64)
-    clouds = _clouds(x, y, batch_x, batch_y, batch_size)
-    k = min(k, int(clouds["offsets"].diff().max()))
-    edges: Tensor = points.graph(k=k, metric="cosine" if cosine else "euclidean", **clouds)
-    return edges
+        return _no_edges(x)
+    return _knn_edges(_clouds(x, y, batch_x, batch_y, batch_size), k, cosine)
+
+
+def knn_graph(
+    x: Tensor,
+    batch: Tensor | None,
+    batch_size: int | None,
+    k: int,
+    loop: bool,
+    flow: str,
+    cosine: bool,
+) -> Tensor:
+    swaps = _sources_first(flow)
+    if x.numel() == 0:
+        return _no_edges(x)
+    k = k if loop else whole_number("k", k) + 1
+    edges = _knn_edges(_one_set("batch", x, batch, batch_size), k, cosine)
+    if not loop:
+        edges = edges[:, edges[0] != edges[1]]
+    return edges.flip(0) if swaps else edges
 
 
 def _outside(clouds: dict[str, Any], edges: Tensor, square: Tensor) -> Tensor:
@@ -62,25 +110,17 @@ def _outside(clouds: dict[str, Any], edges: Tensor, square: Tensor) -> Tensor:
     return squares >= square.item()
 
 
-def radius(
-    x: Tensor,
-    y: Tensor,
-    batch_x: Tensor | None,
-    batch_y: Tensor | None,
-    batch_size: int | None,
-    r: float,
-    most: int,
-    ignore_same_index: bool,
-) -> Tensor:
-    """That package compares squares, and two of those can have one rounded root. So the search
-    reaches just past the root of r * r, and pairs at that very distance are judged here."""
+def _check_ball(r: float, most: int) -> None:
     whole_number("max_num_neighbors", most)
     if math.isnan(r):
         raise ArgumentError("r is nan, expected a number")
-    if x.numel() == 0 or y.numel() == 0:
-        return x.new_empty((2, 0), dtype=torch.int64)
-    clouds = _clouds(x, y, batch_x, batch_y, batch_size)
-    square = torch.tensor(r * r, dtype=DTYPES[coordinate_dtype("x", TORCH.dtype(x))], device="cpu")
+
+
+def _ball_edges(clouds: dict[str, Any], r: float, most: int, ignore_same_index: bool) -> Tensor:
+    """That package compares squares, and two of those can have one rounded root. So the search
+    reaches just past the root of r * r, and pairs at that very distance are judged here."""
+    precision = coordinate_dtype("x", TORCH.dtype(clouds["points"]))
+    square = torch.tensor(r * r, dtype=DTYPES[precision], device="cpu")
     root = square.sqrt()
     reach = root.nextafter(torch.full_like(root, math.inf)).item()
     drops_own = ignore_same_index and "queries" in clouds
@@ -100,6 +140,40 @@ def radius(
         if not ((counts == limit) & (starts.diff() < most)).any():
             return edges[:, kept & (earlier[:-1] - starts[edges[0]] < most)]
         limit *= 4
+
+
+def radius(
+    x: Tensor,
+    y: Tensor,
+    batch_x: Tensor | None,
+    batch_y: Tensor | None,
+    batch_size: int | None,
+    r: float,
+    max_num_neighbors: int,
+    ignore_same_index: bool,
+) -> Tensor:
+    _check_ball(r, max_num_neighbors)
+    if x.numel() == 0 or y.numel() == 0:
+        return _no_edges(x)
+    clouds = _clouds(x, y, batch_x, batch_y, batch_size)
+    return _ball_edges(clouds, r, max_num_neighbors, ignore_same_index)
+
+
+def radius_graph(
+    x: Tensor,
+    batch: Tensor | None,
+    batch_size: int | None,
+    r: float,
+    max_num_neighbors: int,
+    loop: bool,
+    flow: str,
+) -> Tensor:
+    swaps = _sources_first(flow)
+    _check_ball(r, max_num_neighbors)
+    if x.numel() == 0:
+        return _no_edges(x)
+    edges = _ball_edges(_one_set("batch", x, batch, batch_size), r, max_num_neighbors, not loop)
+    return edges.flip(0) if swaps else edges
 
 
 def nearest(x: Tensor, y: Tensor, batch_x: Tensor | None, batch_y: Tensor | None) -> Tensor:

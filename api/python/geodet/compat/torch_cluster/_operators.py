@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from geodet._frameworks.entry import eager_entry
 from geodet.compat.torch_cluster import _neighbours, _thinning
 
 _LIBRARY: Any = torch.library.Library("geodet_cluster", "DEF")  # type: ignore[no-untyped-call]
@@ -22,7 +23,8 @@ def _define(function: Callable[..., Tensor], shape: Callable[[Tensor], tuple[Any
     if hasattr(torch.Tag, "cudagraph_unsafe"):  # they all wait for the GPU
         tags.append(torch.Tag.cudagraph_unsafe)
     _LIBRARY.define(name + torch.library.infer_schema(function, mutates_args=()), tags=tuple(tags))
-    _LIBRARY.impl(name, function, "CompositeExplicitAutograd")
+    # Where the operator ends a graph, Dynamo would otherwise trace its insides.
+    _LIBRARY.impl(name, eager_entry(function), "CompositeExplicitAutograd")
     torch.library.register_fake(f"geodet_cluster::{name}", fake, lib=_LIBRARY)
 
 
@@ -30,8 +32,13 @@ def _unknown() -> Any:
     return torch.library.get_ctx().new_dynamic_size()
 
 
-_define(_neighbours.knn, lambda _: (2, _unknown()))
-_define(_neighbours.radius, lambda _: (2, _unknown()))
+for _search in (
+    _neighbours.knn,
+    _neighbours.knn_graph,
+    _neighbours.radius,
+    _neighbours.radius_graph,
+):
+    _define(_search, lambda _: (2, _unknown()))
 _define(_neighbours.nearest, lambda x: x.shape[:1])
 _define(_thinning.fps, lambda _: (_unknown(),))
 _define(_thinning.grid, lambda pos: pos.shape[:1])
