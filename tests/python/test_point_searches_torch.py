@@ -132,3 +132,13 @@ def test_whole_numbers_change_without_compiling_anew(device, step):
         arguments = torch.rand(rows, 3, device=device), [0, rows // 3, rows]
         assert_close(compiled(*arguments), step(*arguments), rtol=0, atol=0)
     assert counter.frame_count == 1
+
+
+def test_listed_queries_compile(device):
+    def step(cloud, queries):
+        return points.knn(cloud, 2, queries=queries, index_dtype=torch.int32)
+
+    arguments = torch.rand(9, 3, device=device), [[0.1, 0.7, 2]]
+    torch.compiler.reset()
+    compiled = torch.compile(step, fullgraph=True, dynamic=True, backend="aot_eager")
+    assert_close(compiled(*arguments), step(*arguments), rtol=0, atol=0)

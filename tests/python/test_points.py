@@ -192,3 +192,45 @@ def test_whole_coordinates_are_exact_or_refused():
     assert distance.tolist() == [[0.5]]
     with pytest.raises(geodet.ArgumentError, match=r"points has whole numbers of 2\^53"):
         points.knn(np.array([[2**53, 0], [2**53 + 1, 0]]), 2)
+
+
+@pytest.mark.parametrize(
+    ("own", "given"), [("float32", "int32"), ("float64", "float16"), ("float16", "float64")]
+)
+def test_queries_of_another_precision_are_named_as_given(convert, own, given):
+    cloud, queries = convert(np.eye(3, dtype=own)), convert(np.eye(3, dtype=given))
+    with pytest.raises(geodet.ArgumentError, match=f"queries has dtype {given}, expected {own}"):
+        points.knn(cloud, 1, queries=queries)
+
+
+@pytest.mark.parametrize("listed", [[[0.1, 0.9, 0]], [(0, 2, 0)]])
+def test_listed_queries_take_the_precision_of_the_points(convert, listed):
+    cloud = convert(np.eye(3, dtype=np.float32))
+    for search in (
+        lambda queries: points.Index(cloud).knn(2, queries=queries),
+        lambda queries: points.within(cloud, 1.5, queries=queries),
+    ):
+        for pair in zip(search(listed), search(convert(np.float32(listed))), strict=True):
+            np.testing.assert_array_equal(*map(to_numpy, pair), strict=True)
+
+
+def test_a_batch_vector_gets_a_recipe_for_offsets():
+    cloud, batch = torch.rand(5, 3), torch.tensor([0, 0, 0, 1, 1])
+    with pytest.raises(geodet.ArgumentError, match="not a batch vector"):
+        points.knn(cloud, 1, offsets=batch)
+    assert points.farthest(cloud, 1, offsets=[0, 1, 2, 3, 5]).tolist() == [0, 1, 2, 3]
+
+
+def test_a_list_of_tensors_is_refused():
+    cloud = torch.rand(5, 3)
+    with pytest.raises(geodet.ArgumentError, match="points is a list of PyTorch arrays"):
+        points.knn([cloud, cloud], 1)
+    with pytest.raises(geodet.ArgumentError, match="queries is a list of PyTorch arrays"):
+        points.knn(cloud, 1, queries=[cloud[0]])
+
+
+@pytest.mark.parametrize("dtype", [torch.int32, np.int32, np.dtype("int32")], ids=str)
+def test_index_dtype_may_be_a_dtype(dtype):
+    cloud = torch.rand(5, 3)
+    assert points.knn(cloud, 1, index_dtype=dtype)[0].dtype == torch.int32
+    assert points.graph(cloud.numpy(), 1, index_dtype=dtype).dtype == np.int32

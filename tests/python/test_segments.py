@@ -181,6 +181,7 @@ def test_offsets_with_known_answers(put):
         ({"offsets": [0, 2]}, "offset 1 is 2"),
         ({"offsets": [0, 4], "allow_missing": True}, "offset 1 is 4"),
         ({"offsets": []}, r"offsets has shape \(0,\)"),
+        ({"offsets": [[0, 2]]}, r"offsets has shape \(1, 2\), expected a flat list"),
         ({"offsets": [0, 2.5]}, "offsets has .* float64, expected whole numbers"),
         ({"offsets": np.array([0.0, 3])}, "offsets has dtype float64"),
         ({"offsets": [0, 3], "count": 1}, "offsets is given with groups or count"),

@@ -175,6 +175,7 @@ X, BATCH = torch.rand(3, 2), torch.tensor([0, 0, 1])
         (lambda: tc.knn(X, X[:, None], 1), r"y has shape \(3, 1, 2\)"),
         (lambda: tc.radius(X[:, None], X, 1), r"x has shape \(3, 1, 2\)"),
         (lambda: tc.nearest(X[None], X[None]), r"x has shape \(1, 3, 2\)"),
+        (lambda: tc.nearest(X, X.int()), "x has dtype torch.float32, but y has torch.int32"),
         (lambda: tc.knn_graph(X, -1), "k is -1"),
         (lambda: tc.fps(X, BATCH - 1), "batch starts at -1"),
         (lambda: tc.knn_graph(X, 1, BATCH, batch_size=1), "ends at 1, but batch_size is 1"),

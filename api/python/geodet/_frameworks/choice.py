@@ -30,10 +30,21 @@ def framework_of(value: object) -> Framework:
     return NUMPY
 
 
-def _hides_values(given: Array) -> bool:
+def _expect_nothing_lost(name: str, given: Array) -> None:
+    """In making a NumPy array of it."""
     if isinstance(given, list | tuple):
-        return any(map(_hides_values, given))
-    return bool(np.ma.is_masked(given))
+        for part in given:
+            if type(part) not in (float, int):
+                _expect_nothing_lost(name, part)
+    elif np.ma.is_masked(given):
+        raise ArgumentError(
+            f"{name} holds a masked array, whose mask would be lost; pass its .filled(0)"
+        )
+    elif (owner := framework_of(given)) is not NUMPY:
+        raise ArgumentError(
+            f"{name} is a list of {owner.name} arrays, expected one array; "
+            "stack or concatenate them"
+        )
 
 
 def adopt(**arrays: Array) -> tuple[Framework, list[Array]]:
@@ -47,10 +58,8 @@ def adopt(**arrays: Array) -> tuple[Framework, list[Array]]:
         elif array is not None:
             framework.expect_beside(name, array, framework_of(array), first_name, adopted[0])
         ready = framework is not NUMPY or array is None or type(array) is np.ndarray
-        if not ready and _hides_values(array):
-            raise ArgumentError(
-                f"{name} holds a masked array, whose mask would be lost; pass its .filled(0)"
-            )
+        if not ready:
+            _expect_nothing_lost(name, array)
         adopted.append(array if ready else np.asarray(array))
     return framework, adopted
 

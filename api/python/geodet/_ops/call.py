@@ -93,7 +93,9 @@ def on_host(framework: Framework, name: str, values: Any) -> Array:
 def host_numbers(framework: Framework, name: str, numbers: Any) -> Array:
     """A copy in int64."""
     numbers = on_host(framework, name, numbers)
-    if numbers.ndim > 1 or (numbers.size and numbers.dtype.kind not in "iu"):
+    if numbers.ndim > 1:
+        raise ArgumentError(f"{name} has shape {numbers.shape}, expected a flat list of numbers")
+    if numbers.size and numbers.dtype.kind not in "iu":
         raise ArgumentError(
             f"{name} has shape {numbers.shape} and dtype {numbers.dtype}, expected whole numbers"
         )

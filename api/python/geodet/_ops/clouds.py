@@ -9,7 +9,7 @@ import numpy as np
 from geodet._abi import c
 from geodet._errors import ArgumentError
 from geodet._ops.call import Call, host_descriptor, host_numbers, is_captured, pointer_to
-from geodet._ops.dtypes import as_coordinates, as_index
+from geodet._ops.dtypes import as_coordinates, as_index, coordinate_dtype
 from geodet._ops.framework import Array
 
 
@@ -40,6 +40,16 @@ def _expect_uncut(name: str, offsets: Array, rows: int) -> None:
     )
 
 
+def _expect_no_batch_vector(name: str, offsets: Array) -> None:
+    """For offsets with as many numbers as there are rows. The library would give no hint."""
+    if (rows := offsets.size) > 1 and offsets[-1] < rows:
+        raise ArgumentError(
+            f"the offsets of {name} end at {offsets[-1]}, but it has {rows} rows. Offsets are a "
+            "leading 0 and each cloud's end, not a batch vector with each row's cloud. From a "
+            "sorted one, they are [0, *bincount(batch).cumsum(0).tolist()]"
+        )
+
+
 class Clouds:
     """A dense batch becomes clouds end to end, so the library's rows count through all of it."""
 
@@ -62,6 +72,8 @@ class Clouds:
             bounds = host_descriptor(self.offsets)
             if framework.owns(offsets):
                 _expect_uncut(name, self.offsets, self.rows)
+            if self.offsets.size == self.rows:
+                _expect_no_batch_vector(name, self.offsets)
         self.count: int = max(math.prod(self.offsets.shape) - 1, 0)
         self.sizes = read.dtype, self.count, self.rows  # what a workspace depends on
         self.struct = c.Clouds(pointer_to(read), pointer_to(bounds))
@@ -79,6 +91,9 @@ def queries_of(call: Call, queries: Array, offsets: Any) -> Clouds | None:
                 f"queries has shape {tuple(queries.shape)}, expected "
                 f"[{''.join(f'{count}, ' for count in clouds)}rows, {dims}] like the points"
             )
-    if "int" in framework.dtype(points):
+    own, given = framework.dtype(points), framework.dtype(queries)
+    if "int" in own:
         queries = framework.converted(as_coordinates(framework, "queries", queries), "float64")
+    elif given != own and coordinate_dtype("queries", given) != coordinate_dtype("points", own):
+        raise ArgumentError(f"queries has dtype {given}, expected {own} like the points")
     return Clouds(call, "queries", queries, offsets)

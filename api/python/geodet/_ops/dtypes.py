@@ -1,10 +1,16 @@
 """Which dtypes the library computes in."""
 
+from typing import Any, TypeAlias
+
+import numpy as np
+
 from geodet._abi import c
 from geodet._checks import choose
 from geodet._errors import ArgumentError
 from geodet._ops.framework import Array, Framework
 
+IndexDtype: TypeAlias = Any
+"""The name "int64" or "int32", or that dtype of NumPy's or PyTorch's."""
 COMPLEX = {"float32": "complex64", "float64": "complex128"}
 REAL = {"complex64": "float32", "complex128": "float64"}
 _WORKING = {
@@ -59,6 +65,12 @@ def as_index(framework: Framework, numbers: Array) -> Array:
     return framework.xp.where(signed < 0, 2**63 - 1, signed) if given == "uint64" else signed
 
 
-def check_index_dtype(index_dtype: str) -> str:
-    choose("index_dtype", index_dtype, _INDEX)
-    return index_dtype
+def check_index_dtype(index_dtype: IndexDtype) -> str:
+    """Its name."""
+    name = index_dtype
+    if not isinstance(name, str):
+        scalar = isinstance(name, type) and issubclass(name, np.signedinteger)
+        spelt = str(np.dtype(name) if scalar else name).removeprefix("torch.")
+        name = spelt if spelt in _INDEX else name
+    choose("index_dtype", name, _INDEX)
+    return str(name)

@@ -8,9 +8,10 @@ from geodet._frameworks.entry import entry
 from geodet._ops import handles
 from geodet._ops.clouds import expect_points
 from geodet._ops.distances import Measure
+from geodet._ops.dtypes import IndexDtype
 from geodet._ops.framework import Array
 from geodet._ops.points import BUILD_INDEX, INDEX_KNN, Building
-from geodet.points._arguments import IndexDtype, Metric, checked_queries, checked_search
+from geodet.points._arguments import Metric, checked_queries, checked_search
 from geodet.points._results import neighbours
 
 
@@ -29,7 +30,7 @@ def _search(
     points: Array, handle: Array, backend: str | None, queries: Array, offsets: Any, *rule: Any
 ) -> tuple[Array, Array]:
     framework = framework_of(points)
-    queries, offsets = checked_queries(framework, queries, offsets)
+    queries, offsets = checked_queries(framework, points, queries, offsets)
     settings = checked_search(framework, *rule)
     found = INDEX_KNN(framework, points, handle, queries, offsets, settings)
     return neighbours(framework, found, points, queries, Measure(backend, settings.metric))

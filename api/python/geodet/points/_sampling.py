@@ -7,10 +7,9 @@ import numpy as np
 from geodet._checks import real_number, whole_number
 from geodet._frameworks.choice import adopt, readable
 from geodet._frameworks.entry import entry
-from geodet._ops.dtypes import check_index_dtype
+from geodet._ops.dtypes import IndexDtype, check_index_dtype
 from geodet._ops.framework import Array, Framework
 from geodet._ops.points import FARTHEST, VOXELS, Numbering, Sampling
-from geodet.points._arguments import IndexDtype
 from geodet.points._results import in_own_cloud
 
 

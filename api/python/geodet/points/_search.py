@@ -6,12 +6,11 @@ from geodet._checks import whole_number
 from geodet._frameworks.choice import adopt, readable
 from geodet._frameworks.entry import eager_entry, entry
 from geodet._ops.distances import Measure
-from geodet._ops.dtypes import check_index_dtype
+from geodet._ops.dtypes import IndexDtype, check_index_dtype
 from geodet._ops.framework import Array
 from geodet._ops.points import EDGES, KNN, WITHIN, Reach
 from geodet.points import _results
 from geodet.points._arguments import (
-    IndexDtype,
     Metric,
     checked_metric,
     checked_queries,
@@ -24,7 +23,7 @@ def _search(
     points: Array, offsets: Any, queries: Array, query_offsets: Any, backend: str | None, *rule: Any
 ) -> tuple[Array, Array]:
     framework, (points,) = adopt(points=points)
-    queries, query_offsets = checked_queries(framework, queries, query_offsets)
+    queries, query_offsets = checked_queries(framework, points, queries, query_offsets)
     settings = checked_search(framework, *rule).on(backend)
     offsets = readable(framework, "offsets", offsets)
     found = KNN(framework, points, offsets, queries, query_offsets, settings)
@@ -95,7 +94,7 @@ def within(
     waits for the stream, and refuses a result that does not fit in memory.
     """
     framework, (points,) = adopt(points=points)
-    queries, query_offsets = checked_queries(framework, queries, query_offsets)
+    queries, query_offsets = checked_queries(framework, points, queries, query_offsets)
     settings = Reach(
         checked_radius(radius),
         None if limit is None else whole_number("limit", limit),
@@ -129,7 +128,7 @@ def graph(
     `[3, edges]`, with the cloud first. Their number depends on the data, so this waits for the
     stream.
     """
-    check_index_dtype(index_dtype)
+    index_dtype = check_index_dtype(index_dtype)
     rule = False, k, max_distance, include_self, metric, "int32"
     framework, (index,) = adopt(
         index=_search(points, offsets, queries, query_offsets, backend, *rule)[0]

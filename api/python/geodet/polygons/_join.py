@@ -12,10 +12,9 @@ from geodet._frameworks import snapshots
 from geodet._frameworks.choice import framework_of, in_memory
 from geodet._frameworks.entry import eager_entry
 from geodet._ops.call import Call, on_host
-from geodet._ops.dtypes import check_index_dtype
+from geodet._ops.dtypes import IndexDtype, check_index_dtype
 from geodet._ops.framework import Array
 from geodet._ops.polygons import COUNT, JOIN, LABEL, Question, Rings, expect_plane, polygon_index
-from geodet.points._arguments import IndexDtype
 from geodet.polygons._outlines import Measures, measure, read_polygons
 
 Predicate = Literal["contains", "intersects"]

@@ -7,9 +7,8 @@ from geodet._frameworks.choice import in_memory
 from geodet._frameworks.entry import eager_entry
 from geodet._ops import polygons
 from geodet._ops.call import Call
-from geodet._ops.dtypes import check_index_dtype
+from geodet._ops.dtypes import IndexDtype, check_index_dtype
 from geodet._ops.framework import Array
-from geodet.points._arguments import IndexDtype
 
 
 class Tiling(NamedTuple):

@@ -25,6 +25,10 @@ def _searched(name: str, points: Tensor) -> Tensor:
     return as_rows(name, points)
 
 
+def _precision(name: str, points: Tensor) -> torch.dtype:
+    return DTYPES[coordinate_dtype(name, TORCH.dtype(points))]
+
+
 def _one_set(name: str, x: Tensor, batch: Tensor | None, batch_size: int | None) -> dict[str, Any]:
     """As the arguments of a search with no queries. `name` is that of `batch`."""
     rows, clouds = _searched("x", x), count_clouds(name, batch, x, batch_size)
@@ -42,6 +46,8 @@ def _clouds(
     clouds = count_clouds("batch_x", batch_x, x, batch_size)
     if queries.shape[1] != rows.shape[1]:
         raise ArgumentError(f"x has {rows.shape[1]} coordinates, but y has {queries.shape[1]}")
+    if x.dtype != y.dtype and _precision("x", x) != _precision("y", y):
+        raise ArgumentError(f"x has dtype {x.dtype}, but y has {y.dtype}")
     clouds = max(clouds, count_clouds("batch_y", batch_y, y, batch_size))
     if clouds > 1 and (batch_x is None or batch_y is None):
         raise ArgumentError(f"there are {clouds} clouds, so batch_x and batch_y are both needed")
@@ -119,8 +125,7 @@ def _check_ball(r: float, most: int) -> None:
 def _ball_edges(clouds: dict[str, Any], r: float, most: int, ignore_same_index: bool) -> Tensor:
     """That package compares squares, and two of those can have one rounded root. So the search
     reaches just past the root of r * r, and pairs at that very distance are judged here."""
-    precision = coordinate_dtype("x", TORCH.dtype(clouds["points"]))
-    square = torch.tensor(r * r, dtype=DTYPES[precision], device="cpu")
+    square = torch.tensor(r * r, dtype=_precision("x", clouds["points"]), device="cpu")
     root = square.sqrt()
     reach = root.nextafter(torch.full_like(root, math.inf)).item()
     drops_own = ignore_same_index and "queries" in clouds
