@@ -43,6 +43,9 @@ add_standin_diff(sort "" points/knn/special/3x3100/k2/f32 points/knn/room/1x5001
 # Three ranks on its two devices.
 add_standin_diff(ranks OMP_NUM_THREADS=1 --ranks 3 --size small)
 add_standin_diff(fallbacks "${through_cufft};GEODET_CUDA_TENSOR_CORES=0" --size small /n5/ /n8/ /n13/)
+add_standin_diff(float16-cores GEODET_CUDA_TENSOR_CORES=1 --size small /n8/l16/b17/)
+# Samples in rounds, from a given start and among points that are not finite.
+add_standin_diff(rounds "" points/farthest/special/2x1500/k2/f64/others)
 # Several groups of ring pairs, values that underflow, and longer transforms in shared memory.
 add_standin_diff(groups ""
   sphere/synthesis/n160/l200/b1/f64 sphere/adjoint/n160/l200/b1/f64 sphere/adjoint/n70/l60/b3/f32)

@@ -77,6 +77,7 @@ const case_row points_rows[] = {
     {"points/within/spot/1x1100{,/k1050}/f32/q3/r1", false},
     {"points/within{-count,}/{" ALL_SHAPES "}/1x2000/f32/r1001", false},
     {"points/within{-count,}/{room,twins,clusters}/1x9000{,/k1200,/k40}/f32/q400/r3000", false},
+    {"points/within/room/1x40000/f{32,64}/q30/r{800,1000}", false},
     {"points/within{-count,}/{special,scales}/3x2000/f64/ragged/others", false},
     {"points/within{-count,}/lattice/1x3000/f32/r{1000,1001}/d{1,6}", false},
     {"points/within{-count,}/{" ALL_SHAPES "}/1x1000/f32/r15000/d33", false},
