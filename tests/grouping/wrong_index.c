@@ -119,11 +119,7 @@ static void survives(geodet_context *gpu, geodet_context *host, step which, int6
 }
 
 int main(void) {
-    geodet_context *gpu = NULL;
-    if (geodet_context_create(
-            &(geodet_context_options){sizeof(geodet_context_options), "cuda:0", 0}, &gpu) !=
-        GEODET_OK)
-        test_skip(geodet_last_error());
+    geodet_context *gpu = test_gpu_context();
     geodet_context *host = test_named_context("reference");
     numbers = test_random_array(GEODET_FLOAT32, 0, EDGES, CHANNELS, 1);
     for (step which = 0; which < STEPS; which++) {

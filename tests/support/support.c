@@ -153,6 +153,14 @@ geodet_sht_options test_sht_options(int64_t lmax, geodet_dtype precision) {
     return options;
 }
 
+geodet_context *test_gpu_context(void) {
+    const geodet_context_options choice = {sizeof choice, "cuda:0", 0};
+    geodet_context *context = NULL;
+    if (geodet_context_create(&choice, &context) != GEODET_OK)
+        test_skip(geodet_last_error());
+    return context;
+}
+
 geodet_context *test_named_context(const char *backend) {
     geodet_context_options choice;
     geodet_context_options_init(&choice, sizeof choice);

@@ -48,6 +48,9 @@ double test_relative_distance(const geodet_array *a, const geodet_array *b);
 geodet_sht_options test_sht_options(int64_t lmax, geodet_dtype precision);
 geodet_context *test_named_context(const char *backend);
 
+/* On the first GPU. Skips the test if that cannot start. */
+geodet_context *test_gpu_context(void);
+
 geodet_sht_info test_plan_info(const geodet_sht *plan);
 
 /* What making a context and a HEALPix plan gives. Options and the call may be null. */
