@@ -2,7 +2,7 @@
 geodet_find_sources(cases cases/*.c support/*.c)
 add_library(geodet_cases STATIC ${cases})
 target_include_directories(geodet_cases PUBLIC .)
-target_link_libraries(geodet_cases PUBLIC geodet m Threads::Threads)
+target_link_libraries(geodet_cases PUBLIC geodet m Threads::Threads ${CMAKE_DL_LIBS})
 geodet_warnings(geodet_cases)
 
 # The rest of the program but its FITS and PNG code, so that the tests can link it without those.
@@ -10,9 +10,10 @@ add_library(geodet_commands OBJECT
   program/bench.c program/contention.c program/diff.c program/formats.c program/info.c
   program/main.c program/output.c program/speeds.c
   ranks/launcher.c ranks/picture.c ranks/session.c ranks/summary.c
+  run/child.c run/run.c run/tally.c
   sphere/demo.c sphere/estimate.c sphere/map_options.c sphere/mollweide.c sphere/plot.c sphere/reorder.c
   sphere/sky.c sphere/smooth.c sphere/spectrum.c sphere/view.c)
-target_link_libraries(geodet_commands PUBLIC geodet_cases ${CMAKE_DL_LIBS})
+target_link_libraries(geodet_commands PUBLIC geodet_cases)
 find_package(OpenMP REQUIRED COMPONENTS C)
 target_link_libraries(geodet_commands PRIVATE OpenMP::OpenMP_C)
 # It measures the rate of fused multiply-adds.
@@ -32,6 +33,17 @@ if(TARGET geodet_mpi)
     PREFIX "" OUTPUT_NAME mpi INSTALL_RPATH_USE_LINK_PATH ON
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/geodet/program")
   install(TARGETS geodet_program_mpi LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/geodet/program")
+endif()
+
+# `geodet run` puts these on Python's path.
+set(startup "${PROJECT_SOURCE_DIR}/api/python/startup")
+foreach(name sitecustomize.py _geodet_startup.py)
+  configure_file("${startup}/${name}" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/geodet/startup/${name}" COPYONLY)
+  install(FILES "${startup}/${name}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/geodet/startup")
+endforeach()
+# A script may replace that path, so pip also puts them where Python always looks.
+if(SKBUILD)
+  install(FILES "${startup}/_geodet_startup.py" "${startup}/geodet-run.pth" DESTINATION "${SKBUILD_PLATLIB_DIR}")
 endif()
 
 add_subdirectory(fits)

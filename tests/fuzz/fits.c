@@ -41,7 +41,7 @@ static void put_field(gzFile file, const char *field) {
         gzprintf(file, "%80s", "");
 }
 
-static int run_command(int argc, char **argv) {
+static int run_one_command(int argc, char **argv) {
     (void)argc;
     char *path = argv[1];
     switch (tolower((unsigned char)argv[0][0])) {
@@ -74,7 +74,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     INSIST(gzclose(file) == Z_OK);
     char path[32];
     (void)snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    harness_accepted += harness_run(run_command, 2, (char *[]){fields[0], path}) == 0;
+    harness_accepted += harness_run(run_one_command, 2, (char *[]){fields[0], path}) == 0;
     INSIST(close(descriptor) == 0);
     return 0;
 }

@@ -1,6 +1,7 @@
 /* Each command takes its own name as argv[0], and returns the exit status. */
 #pragma once
 
+int run_command(int argc, char **argv);
 int spectrum_command(int argc, char **argv);
 int smooth_command(int argc, char **argv);
 int reorder_command(int argc, char **argv);

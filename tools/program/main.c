@@ -13,6 +13,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"run", run_command, "run an unchanged Python program on geodet"},
     {"spectrum", spectrum_command, "compute the power or cross spectrum of HEALPix maps"},
     {"smooth", smooth_command, "smooth a map with a Gaussian beam"},
     {"reorder", reorder_command, "change a map between RING and NEST order"},

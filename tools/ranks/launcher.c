@@ -3,6 +3,7 @@
 #include "mpi_module.h"
 
 #include "support/cli.h"
+#include "support/installed.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -119,20 +120,13 @@ geodet_status launcher_connect(launcher *member, int32_t device, geodet_comm **c
     return GEODET_OK;
 }
 
-/* The module lies beside the core library, as its plug-ins do. */
 static const mpi_module *load_mpi(void) {
-    Dl_info core;
-    char *library = dladdr(geodet_version(), &core) ? realpath(core.dli_fname, NULL) : NULL;
-    if (!library)
-        die("cannot find the library's folder");
-    char *path =
-        format_text("%.*s/geodet/program/mpi.so", (int)(strrchr(library, '/') - library), library);
+    char *path = installed_path("program/mpi.so");
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     const mpi_module *mpi = module ? dlsym(module, "geodet_mpi_module") : NULL;
     if (!mpi)
         die("cannot start MPI: %s", dlerror());
     free(path);
-    free(library);
     return mpi;
 }
 

@@ -136,8 +136,8 @@ cli_operands cli_parse(const cli_syntax *syntax, int argc, char **argv) {
     command_name = argv[0];
     const size_t count = syntax->option_count;
     struct option *longs = allocate_zeroed(count + 2, sizeof *longs);
-    char *letters = allocate_zeroed(2 * count + 3, 1);
-    char *next_letter = stpcpy(letters, ":h");
+    char *letters = allocate_zeroed(2 * count + 4, 1);
+    char *next_letter = stpcpy(letters, syntax->most_operands == CLI_COMMAND ? "+:h" : ":h");
     for (size_t i = 0; i < count; i++) {
         const cli_option *option = &syntax->options[i];
         longs[i] = (struct option){option->name, option->flag ? no_argument : required_argument,

@@ -1,6 +1,6 @@
 """Geometry operators for NumPy, PyTorch and CuPy arrays, each checked against a CPU reference."""
 
-from geodet import points, polygons, segments, sphere
+from geodet import compat, points, polygons, segments, sphere
 from geodet._abi.c import version as _version
 from geodet._abi.plans import clear_plans, set_plan_limits
 from geodet._context import Backend, backends, synchronize
@@ -35,6 +35,7 @@ __all__ = [
     "UnsupportedError",
     "backends",
     "clear_plans",
+    "compat",
     "points",
     "polygons",
     "segments",

@@ -1,1 +1,5 @@
-"""Other libraries' signatures and conventions on geodet, so that a user changes one import line."""
+"""Other libraries' signatures and conventions on geodet, for unchanged programs or a changed import."""
+
+from geodet.compat._redirect.finder import enable
+
+__all__ = ["enable"]

@@ -1,0 +1,111 @@
+"""Hands each package to its adapter as the program imports it."""
+
+import importlib
+import sys
+import threading
+from collections.abc import Sequence
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from geodet._errors import ArgumentError
+from geodet.compat._redirect.packages import PACKAGES
+
+_ABSENCE = "__geodet_absence__"
+
+
+def absence(module: ModuleType) -> str | None:
+    """Why a module is an empty one of ours, as the end of a sentence; None if it is the real one."""
+    return vars(module).get(_ABSENCE)
+
+
+def _adapter(package: str) -> ModuleType:
+    return importlib.import_module(f"geodet.compat._adapters.{package}")
+
+
+def _empty(module: ModuleType, why: str) -> None:
+    name = module.__name__
+    for inner in [inner for inner in sys.modules if inner.startswith(f"{name}.")]:
+        del sys.modules[inner]
+    kept = {key: getattr(module, key) for key in ("__name__", "__spec__", "__loader__")}
+    vars(module).clear()
+    vars(module).update(kept, __doc__=None, __package__=name, __path__=[], **{_ABSENCE: why})
+
+
+class _AdaptingLoader(Loader):
+    def __init__(self, package: str, real: Loader | None) -> None:
+        self._package, self._real = package, real
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._real, name)  # such as get_code, for `python -m`
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType | None:
+        return self._real.create_module(spec) if self._real else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        adapter = _adapter(self._package)
+        if hasattr(adapter, "prepare"):
+            adapter.prepare(module)
+        if self._real is None:
+            _empty(module, "is not installed")
+        else:
+            try:
+                self._real.exec_module(module)
+            # What a compiled extension raises when it is missing, or was built for another PyTorch.
+            except (ImportError, OSError, RuntimeError) as error:
+                if not PACKAGES[self._package].supplied:
+                    raise
+                _empty(module, f"does not load ({error})")
+        adapter.adapt(module)
+
+
+class _Finder(MetaPathFinder):
+    def __init__(self) -> None:
+        self.packages: dict[str, str] = {}
+        """By the names of their modules."""
+        self._asking = threading.local()
+
+    def _ask_others(self, name: str, path: Any, target: Any) -> ModuleSpec | None:
+        # Another hook that wraps loaders asks all finders in its turn.
+        vars(self._asking)[name] = True
+        try:
+            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+            return next(filter(None, (one.find_spec(name, path, target) for one in finders)), None)
+        finally:
+            del vars(self._asking)[name]
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        package = self.packages.get(name)
+        if package is None or name in vars(self._asking):
+            return None
+        spec = self._ask_others(name, path, target)
+        # A bare folder of that name, such as a checkout, is found with no loader.
+        if spec and spec.loader:
+            spec.loader = _AdaptingLoader(package, spec.loader)
+        elif PACKAGES[package].supplied:
+            spec = ModuleSpec(name, _AdaptingLoader(package, None), is_package=True)
+        return spec
+
+
+FINDER = _Finder()
+
+
+def enable(*packages: str) -> None:
+    """Lets geodet do the work that it has for these packages, or for all, as `geodet run` does.
+
+    It imports none of them. One that is already imported is changed at once.
+    """
+    for package in packages:
+        if not isinstance(package, str) or package not in PACKAGES:
+            raise ArgumentError(f"package is {package!r}, expected one of {', '.join(PACKAGES)}")
+    if FINDER not in sys.meta_path:
+        sys.meta_path.insert(0, FINDER)
+    for package in packages or PACKAGES:
+        for name in PACKAGES[package].modules:
+            if name not in FINDER.packages:
+                FINDER.packages[name] = package
+                if module := sys.modules.get(name):
+                    _adapter(package).adapt(module)
