@@ -167,6 +167,11 @@ install_extra() {
     say "installing ${wanted[*]} in $venv"
     # Most of PyTorch is never imported, so compiling it all to bytecode would waste time.
     "$venv/bin/pip" install --quiet --no-compile "${wanted[@]}" >&2 || return 1
+    if [[ $1 == test ]]; then
+        # Its wheel pins one PyTorch, for extensions that its transforms do not use.
+        "$venv/bin/pip" install --quiet --no-compile --no-deps --only-binary=:all: \
+            'torch-harmonics==0.9.*' >&2 || return 1
+    fi
     echo "${wanted[*]}" >"$stamp"
 }
 

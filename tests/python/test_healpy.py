@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import sys
 import warnings
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 import geodet
 from geodet import sphere
 from geodet.compat import healpy as ours
+from healpix_files import make_files
 from sphere_cases import assert_within_contract, random_coefficients, random_maps
 
 try:
@@ -96,6 +98,35 @@ def test_ring_weights_are_those_of_healpys_files():
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-13)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda hp, files: hp.map2alm(HOLED, use_pixel_weights=True, datapath=files),
+        lambda hp, files: hp.anafast(MAPS[0], use_pixel_weights=True),
+        lambda hp, files: hp.map2alm(HOLED, 16, 5, use_weights=True, datapath=files),
+        lambda hp, files: hp.smoothing(MAPS, 0.2, use_pixel_weights=True, nest=True),
+        lambda hp, files: hp.smoothing(MAPS[0], 0.2, datapath=files),
+        lambda hp, files: hp.alm2map(SETS, 4, pixwin=True, fwhm=0.1),
+        lambda hp, files: hp.alm2map(SETS[:2], 4, pixwin=True, pol=False),
+    ],
+)
+def test_healpix_files_are_read_as_healpy_reads_them(call, tmp_path, monkeypatch):
+    files = make_files(tmp_path, monkeypatch)
+    assert_alike(call(ours, files), call(healpy, files))
+
+
+def test_other_names_are_an_installed_healpys(monkeypatch):
+    from geodet.compat.healpy import Alm
+
+    assert Alm is healpy.Alm and ours.pixwin is healpy.pixwin
+    assert not hasattr(ours, "no_such_name")
+    monkeypatch.setitem(sys.modules, "healpy", None)
+    with pytest.raises(AttributeError, match=r"mollview .* healpy, which is not installed"):
+        ours.mollview(MAPS[0])
+    with pytest.raises(geodet.UnsupportedError, match="pixwin needs healpy"):
+        ours.alm2map(SETS, 8, pixwin=True)
+
+
 @pytest.mark.parametrize(("maps", "pol"), [(MAPS[0], True), (MAPS, True), (MAPS[:2], False)])
 def test_least_squares_finds_healpys_fit(maps, pol):
     found, expected = (hp.map2alm_lsq(maps, 12, 12, pol, tol=1e-13) for hp in (ours, healpy))
@@ -130,9 +161,9 @@ def test_almxfl_changes_its_input_only_in_place():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: ours.anafast(MAPS, use_pixel_weights=True), "use_pixel_weights is True"),
-        (lambda: ours.smoothing(MAPS, datapath="weights"), "datapath is 'weights'"),
-        (lambda: ours.alm2map(SETS, 8, pixwin=True), "pixwin is True"),
+        (lambda: ours.anafast(MAPS, use_pixel_weights=True, datapath="no"), "no/full_weights/"),
+        (lambda: ours.smoothing(MAPS, use_weights=True, datapath="no"), "no/weight_ring_n00008"),
+        (lambda: ours.map2alm(MAPS, use_weights=True, use_pixel_weights=True), "both set"),
         (lambda: ours.map2alm(MAPS[:2]), "maps has 2 rows"),
         (lambda: ours.map2alm([MAPS[0], MAPS[0, :48]]), r"maps has shapes \[\(768,\), \(48,\)\]"),
         (lambda: ours.map2alm(MAPS * 1j), "maps has dtype complex128"),

@@ -6,20 +6,16 @@ from typing import Any
 import numpy as np
 
 from geodet import sphere
-from geodet._errors import ArgumentError, UnsupportedError
+from geodet._errors import ArgumentError
 from geodet._ops.framework import Array
 from geodet._ops.grids import nside_of
 from geodet._ops.modes import modes_of
+from geodet.compat.healpy import _files
+from geodet.compat.healpy._analysis import analysis
+from geodet.compat.healpy._backend import BACKEND
+from geodet.compat.healpy._installed import installed
 from geodet.compat.healpy._maps import marked, read_maps, spelled_out, whole
 from geodet.compat.healpy._spectra import alm2cl, almxfl, read_sets
-
-
-def _refuse(**arguments: object) -> None:
-    for name, value in arguments.items():
-        if value:
-            raise UnsupportedError(
-                f"{name} is {value!r}, but geodet has none of HEALPix's data files; leave it out"
-            )
 
 
 def _is_polarised(name: str, rows: Array, pol: bool) -> bool:
@@ -46,6 +42,27 @@ def _beamed(sets: Array, fwhm: float, sigma: float | None, polarised: bool, **mo
     return sphere.filter(sets, np.stack(beams) if polarised else beams[0], **modes)
 
 
+def _windowed(sets: Array, nside: int, polarised: bool, **modes: Any) -> Array:
+    lmax = modes_of(sets.shape, layout="packed", **modes).lmax
+    scalar, spin = installed("healpy", "pixwin").pixwin(nside, pol=True)
+    windows = np.zeros((3, lmax + 1))  # healpy's end at 3 nside - 1
+    windows[:, : len(scalar)] = np.stack([scalar, spin, spin])[:, : lmax + 1]
+    return sphere.filter(sets, windows if polarised else windows[0], **modes)
+
+
+def _estimator(
+    nside: int, iterations: int, use_weights: bool, use_pixel_weights: bool, datapath: Any
+) -> tuple[Any, int]:
+    """The weights and the iterations."""
+    if use_pixel_weights and use_weights:
+        raise ArgumentError("use_weights and use_pixel_weights are both set, expected one of them")
+    if use_pixel_weights:
+        return _files.pixel_weights(_files.pixel_weights_path(datapath, nside), nside), 0
+    if use_weights and datapath is not None:
+        return _files.ring_weights(datapath, nside), whole(iterations)
+    return "ring" if use_weights else "default", whole(iterations)
+
+
 def map2alm(
     maps: Any,
     lmax: int | None = None,
@@ -59,19 +76,18 @@ def map2alm(
     verbose: bool = True,
 ) -> Array:
     """UNSEEN and masked pixels count as 0, and so do those within `gal_cut` degrees of latitude."""
-    _refuse(datapath=datapath, use_pixel_weights=use_pixel_weights)
     maps, seen = map(_lone, read_maps("maps", maps))
+    nside = nside_of(maps.shape[-1])
     if gal_cut:
-        seen = spelled_out(seen, maps) & _outside_band(nside_of(maps.shape[-1]), gal_cut)
-    return sphere.analysis(
+        seen = spelled_out(seen, maps) & _outside_band(nside, gal_cut)
+    return analysis(
         maps,
-        nside_of(maps.shape[-1]),
+        seen,
+        *_estimator(nside, iter, use_weights, use_pixel_weights, datapath),
         polarised=_is_polarised("maps", maps, pol),
         lmax=whole(lmax),
         mmax=whole(mmax),
-        iterations=whole(iter),
-        weights="ring" if use_weights else "default",
-        mask=seen,
+        backend=BACKEND.get(),
     )
 
 
@@ -88,12 +104,15 @@ def alm2map(
     verbose: bool = True,
 ) -> Array:
     """`inplace` allows `alms` to be changed, which is never needed."""
-    _refuse(pixwin=pixwin)
     sets = read_sets("alms", alms)
     lmax, mmax = (None if limit == -1 else whole(limit) for limit in (lmax, mmax))
     polarised = _is_polarised("alms", sets, pol)
     sets = _beamed(sets, fwhm, sigma, polarised, lmax=lmax, mmax=mmax)
-    return sphere.synthesis(sets, nside, polarised=polarised, lmax=lmax, mmax=mmax)
+    if pixwin:
+        sets = _windowed(sets, nside, polarised, lmax=lmax, mmax=mmax)
+    return sphere.synthesis(
+        sets, nside, polarised=polarised, lmax=lmax, mmax=mmax, backend=BACKEND.get()
+    )
 
 
 def _pair(name: str, rows: Array, spin: int) -> Array:
@@ -107,7 +126,8 @@ def map2alm_spin(
 ) -> list[Array]:
     maps, seen = read_maps("maps", maps)
     maps, (spin, lmax, mmax) = _pair("maps", maps, spin), map(whole, (spin, lmax, mmax))
-    return list(sphere.analysis(maps, spin=spin, lmax=lmax, mmax=mmax, iterations=0, mask=seen))
+    options = {"spin": spin, "lmax": lmax, "mmax": mmax, "backend": BACKEND.get()}
+    return list(analysis(maps, seen, "default", 0, **options))
 
 
 def alm2map_spin(
@@ -115,7 +135,9 @@ def alm2map_spin(
 ) -> list[Array]:
     sets = _pair("alms", read_sets("alms", alms), spin)
     spin, lmax, mmax = map(whole, (spin, lmax, mmax))
-    return list(sphere.synthesis(sets, nside, spin=spin, lmax=lmax, mmax=mmax))
+    return list(
+        sphere.synthesis(sets, nside, spin=spin, lmax=lmax, mmax=mmax, backend=BACKEND.get())
+    )
 
 
 def map2alm_lsq(
@@ -174,23 +196,20 @@ def smoothing(
     nest: bool = False,
 ) -> Array:
     """Missing pixels count as 0, and are missing from the result too."""
-    _refuse(datapath=datapath, use_pixel_weights=use_pixel_weights)
     maps, seen = read_maps("map_in", map_in)
     grid = sphere.Healpix(nside_of(maps.shape[-1]), "nest" if nest else "ring")
     polarised, lmax, mmax = _is_polarised("map_in", maps, pol), whole(lmax), whole(mmax)
     options: dict[str, Any] = {"polarised": polarised, "lmax": lmax, "mmax": mmax}
-    sets = sphere.analysis(
-        maps,
-        grid,
-        iterations=whole(iter),
-        weights="ring" if use_weights else "default",
-        mask=seen,
-        **options,
-    )
+    in_rings = [
+        sphere.reorder(rows, "nest", "ring") if nest and rows is not None else rows
+        for rows in (maps, seen)
+    ]
+    weights, iter = _estimator(grid.nside, iter, use_weights, use_pixel_weights, datapath)
+    sets = analysis(in_rings[0], in_rings[1], weights, iter, backend=BACKEND.get(), **options)
     if beam_window is None:
         sets = _beamed(sets, fwhm, sigma, **options)
     elif np.ndim(beam_window) == 1:
         sets = almxfl(sets, beam_window, mmax)
     else:
         raise ArgumentError(f"beam_window has shape {np.shape(beam_window)}, expected one axis")
-    return marked(sphere.synthesis(sets, grid, **options), seen, map_in)
+    return marked(sphere.synthesis(sets, grid, backend=BACKEND.get(), **options), seen, map_in)

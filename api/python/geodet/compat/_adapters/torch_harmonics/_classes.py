@@ -1,0 +1,147 @@
+"""Gives one of torch-harmonics' classes geodet's transform, and spares it its Legendre table.
+
+The table takes seconds and gigabytes, so it is made only when something reads it. Since the reader
+may also change it, a module that has its table is left to torch-harmonics.
+"""
+
+import copy
+import functools
+from types import FunctionType
+from typing import Any, NoReturn
+
+import torch
+from torch import Tensor
+
+from geodet._errors import ArgumentError, MismatchError, UnsupportedError
+from geodet.compat._adapters.torch_harmonics._forward import Kind, Transform
+from geodet.compat._redirect.replacing import leaving
+from geodet.compat._redirect.tally import count, count_left
+
+_TRANSFORM = "_geodet_transform"
+_ARGUMENTS = "_geodet_arguments"
+# An empty buffer, which follows `to` and `float` as the table would.
+_PLACE = "_geodet_place"
+
+
+class _TableReached(Exception):
+    pass
+
+
+def _stop(*_: object, **__: object) -> NoReturn:
+    raise _TableReached
+
+
+def _up_to_table(init: FunctionType) -> FunctionType:
+    """The real constructor sets every size and attribute before it asks for the table."""
+    names = init.__globals__ | {"_precompute_legpoly": _stop, "_precompute_dlegpoly": _stop}
+    return FunctionType(init.__code__, names, None, init.__defaults__, init.__closure__)
+
+
+def leave(real: Any, name: str) -> None:
+    real.forward = leaving(name, real.forward)
+
+
+def take_over(real: Any, name: str, kind: Kind) -> None:
+    if "__getattr__" in vars(real):  # as after a reload of the package
+        return
+    real_init, real_forward, sized_init = real.__init__, real.forward, _up_to_table(real.__init__)
+    table = ("dpct" if kind.vector else "pct") if kind.inverse else "weights"
+
+    def is_ours(self: Any) -> bool:
+        has_table = table in self._buffers or table in self._parameters or table in self.__dict__
+        return _PLACE in self._buffers and not has_table
+
+    def make_table(self: Any) -> Tensor:
+        twin, (arguments, keywords) = real.__new__(real), vars(self)[_ARGUMENTS]
+        with torch.inference_mode(False), torch.device("cpu"):
+            real_init(twin, *arguments, **keywords)
+            made: Tensor = twin._buffers[table].to(self._buffers[_PLACE])
+        return made
+
+    @torch.compiler.disable  # type: ignore[untyped-decorator]
+    def take_table(self: Any) -> Tensor:
+        self._buffers[table] = made = make_table(self)
+        self._non_persistent_buffers_set.add(table)
+        return made
+
+    def give_transform(self: Any, place: Tensor) -> None:
+        vars(self)[_TRANSFORM] = Transform(self, kind)  # not among the model's modules
+        self.register_buffer(_PLACE, place, persistent=False)
+
+    @functools.wraps(real_init)
+    def __init__(self: Any, *arguments: Any, **keywords: Any) -> None:
+        try:
+            sized_init(self, *arguments, **keywords)
+            return
+        except _TableReached:
+            vars(self)[_ARGUMENTS] = arguments, keywords
+        try:
+            give_transform(self, torch.empty(0, dtype=torch.float64))
+        except (ArgumentError, AttributeError):
+            del vars(self)[_ARGUMENTS]
+            real_init(self, *arguments, **keywords)
+
+    @functools.wraps(real_forward)
+    def forward(self: Any, x: Tensor) -> Any:
+        if is_ours(self) and self._geodet_transform.takes(x):
+            try:
+                result = self._geodet_transform.forward(x)
+            except MismatchError:
+                count(f"{name} (failed its check)")
+                raise
+            except (ArgumentError, UnsupportedError):
+                if kind.distributed:  # the other ranks have gone on
+                    raise
+            else:
+                count(name)
+                return result
+        count_left(name)
+        return real_forward(self, x)
+
+    def __getattr__(self: Any, attribute: str) -> Any:
+        if attribute == table and "_buffers" in self.__dict__ and is_ours(self):
+            return take_table(self)
+        return super(real, self).__getattr__(attribute)
+
+    def __getstate__(self: Any) -> dict[str, Any]:
+        """As without geodet, so that a saved model loads anywhere."""
+        state: dict[str, Any] = super(real, self).__getstate__()
+        if state.pop(_TRANSFORM, None) is not None:
+            buffers = state["_buffers"] = self._buffers.copy()
+            unsaved = state["_non_persistent_buffers_set"] = set(self._non_persistent_buffers_set)
+            if is_ours(self):
+                buffers[table] = make_table(self)
+                unsaved.add(table)
+            else:
+                del state[_ARGUMENTS]
+            del buffers[_PLACE]
+            unsaved.discard(_PLACE)
+        return state
+
+    def __setstate__(self: Any, state: dict[str, Any]) -> None:
+        super(real, self).__setstate__(state)
+        if _ARGUMENTS in state and table in self._buffers:
+            self._buffers = self._buffers.copy()
+            give_transform(self, self._buffers.pop(table).new_empty(0))
+
+    def __deepcopy__(self: Any, copied: dict[int, Any]) -> Any:
+        twin = copied[id(self)] = type(self).__new__(type(self))
+        vars(twin).update(copy.deepcopy(super(real, self).__getstate__(), copied))
+        return twin
+
+    def __prepare_scriptable__(self: Any) -> Any:
+        """TorchScript reads the real source, which needs the table."""
+        if type(self).forward is not forward:
+            return self
+        scriptable: Any = type(type(self).__name__, (type(self),), {"forward": real_forward})
+        twin = scriptable.__new__(scriptable)
+        vars(twin).update(self.__getstate__())
+        vars(twin).pop(_ARGUMENTS, None)
+        return twin
+
+    # Dynamo limits the compilations of each code object, so the classes must not share one.
+    inner = forward.__code__  # type: ignore[attr-defined]
+    forward.__code__ = inner.replace(co_name=f"{real.__name__}_forward")  # type: ignore[attr-defined]
+    real.__init__, real.forward = __init__, forward
+    for method in (__getattr__, __getstate__, __setstate__, __deepcopy__, __prepare_scriptable__):
+        setattr(real, method.__name__, method)
