@@ -1,6 +1,7 @@
 """Hands each package to its adapter as the program imports it."""
 
 import importlib
+import os
 import sys
 import threading
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from geodet._errors import ArgumentError
 from geodet.compat._redirect.packages import PACKAGES
 
 _ABSENCE = "__geodet_absence__"
+_HERE = os.path.dirname(__file__)
 
 
 def absence(module: ModuleType) -> str | None:
@@ -24,13 +26,21 @@ def _adapter(package: str) -> ModuleType:
     return importlib.import_module(f"geodet.compat._adapters.{package}")
 
 
+def _is_unrelated(package: str, spec: ModuleSpec | None) -> bool:
+    marks = PACKAGES[package].marks
+    folders = (spec and spec.submodule_search_locations) or ()
+    paths = [os.path.join(folder, mark) for folder in folders for mark in marks]
+    return bool(marks) and not any(map(os.path.exists, paths))
+
+
 def _empty(module: ModuleType, why: str) -> None:
     name = module.__name__
     for inner in [inner for inner in sys.modules if inner.startswith(f"{name}.")]:
         del sys.modules[inner]
-    kept = {key: getattr(module, key) for key in ("__name__", "__spec__", "__loader__")}
+    keys = ("__name__", "__spec__", "__loader__", "__path__", "__file__")
+    kept = {key: vars(module)[key] for key in keys if key in vars(module)}
     vars(module).clear()
-    vars(module).update(kept, __doc__=None, __package__=name, __path__=[], **{_ABSENCE: why})
+    vars(module).update(kept, __doc__=None, __package__=name, **{_ABSENCE: why})
 
 
 class _AdaptingLoader(Loader):
@@ -53,8 +63,8 @@ class _AdaptingLoader(Loader):
             try:
                 self._real.exec_module(module)
             # What a compiled extension raises when it is missing, or was built for another PyTorch.
-            except (ImportError, OSError, RuntimeError) as error:
-                if not PACKAGES[self._package].supplied:
+            except (ImportError, OSError, RuntimeError, AttributeError) as error:
+                if not PACKAGES[self._package].version:
                     raise
                 _empty(module, f"does not load ({error})")
         adapter.adapt(module)
@@ -82,11 +92,15 @@ class _Finder(MetaPathFinder):
         if package is None or name in vars(self._asking):
             return None
         spec = self._ask_others(name, path, target)
-        # A bare folder of that name, such as a checkout, is found with no loader.
         if spec and spec.loader:
-            spec.loader = _AdaptingLoader(package, spec.loader)
-        elif PACKAGES[package].supplied:
-            spec = ModuleSpec(name, _AdaptingLoader(package, None), is_package=True)
+            if not _is_unrelated(package, spec):
+                spec.loader = _AdaptingLoader(package, spec.loader)
+        elif PACKAGES[package].version:
+            # A bare folder of that name is found with no loader. What it holds stays importable.
+            folders = list(spec.submodule_search_locations or ()) if spec else []
+            origin = os.path.join(os.path.dirname(_HERE), "_adapters", f"{package}.py")
+            spec = ModuleSpec(name, _AdaptingLoader(package, None), origin=origin)
+            spec.submodule_search_locations, spec.has_location = folders, True
         return spec
 
 
@@ -107,5 +121,6 @@ def enable(*packages: str) -> None:
         for name in PACKAGES[package].modules:
             if name not in FINDER.packages:
                 FINDER.packages[name] = package
-                if module := sys.modules.get(name):
+                module = sys.modules.get(name)
+                if module and not _is_unrelated(package, getattr(module, "__spec__", None)):
                     _adapter(package).adapt(module)

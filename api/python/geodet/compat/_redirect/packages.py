@@ -6,18 +6,20 @@ from typing import NamedTuple
 class Package(NamedTuple):
     modules: tuple[str, ...]
     """Those that its adapter changes."""
-    supplied: bool = False
-    """Whether an empty module takes the place of one that is not installed, or does not load."""
+    version: str | None = None
+    """With one, an empty module takes the place of a package that is missing or does not load."""
+    marks: tuple[str, ...] = ()
+    """Files, one of which tells its folder from an unrelated module of the same name."""
 
 
 PACKAGES = {
-    "cuhpx": Package(("cuhpx",), supplied=True),
+    "cuhpx": Package(("cuhpx",), "2025.5.1", ("hpx_sht.py",)),
     "healpy": Package(("healpy",)),
-    "pointops": Package(("pointops",), supplied=True),
+    "pointops": Package(("pointops",), "1.0", ("query.py", "functions/query.py")),
     "segger": Package(("segger",)),
     "symm_mem": Package(("torch.distributed._symmetric_memory",)),
-    "torch_cluster": Package(("torch_cluster",), supplied=True),
-    "torch_geometric": Package(("torch_geometric",)),
+    "torch_cluster": Package(("torch_cluster",), "1.6.3", ("graclus.py",)),
+    "torch_geometric": Package(("torch_geometric.typing", "torch_geometric")),
     "torch_harmonics": Package(("torch_harmonics", "torch_harmonics.distributed")),
-    "torch_scatter": Package(("torch_scatter",), supplied=True),
+    "torch_scatter": Package(("torch_scatter",), "2.1.2", ("segment_csr.py",)),
 }

@@ -40,7 +40,7 @@ def serving(
     functools.update_wrapper(call, theirs or ours)
     if theirs is None:  # pickle looks a function up by these
         call.__module__, _, call.__qualname__ = name.rpartition(".")
-    vars(call)["__prepare_scriptable__"] = lambda: ours
+    vars(call)["__prepare_scriptable__"] = getattr(ours, "__prepare_scriptable__", lambda: ours)
     return call
 
 

@@ -13,6 +13,7 @@ from geodet.compat.torch_scatter._scatter import (
     scatter_mul,
     scatter_sum,
 )
+from geodet.compat.torch_scatter._scripting import make_scriptable
 from geodet.compat.torch_scatter._segment import (
     gather_coo,
     gather_csr,
@@ -63,3 +64,6 @@ __all__ = [
     "segment_sum_coo",
     "segment_sum_csr",
 ]
+
+for _function in dict.fromkeys(globals()[_name] for _name in __all__):
+    make_scriptable(_function)
