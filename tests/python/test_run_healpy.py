@@ -32,6 +32,7 @@ def assert_same(found, expected, name):
 
 @needs_healpy
 def test_a_program_does_as_it_did(tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # or healpy itself hangs in a fork
     alone, served, calls = both_ways("sky.py", tmp_path, make_files(tmp_path, monkeypatch))
     for name, expected in alone.items():
         assert_same(served[name], expected, name)

@@ -24,7 +24,7 @@ LARGE = random.standard_normal(12 * 128**2)  # enough for a GPU
 def in_a_fork(function, maps):
     function(maps)
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        return pool.apply(function, [maps])
+        return pool.apply_async(function, [maps]).get(30)
 
 
 def call(function, *arguments, **keywords):

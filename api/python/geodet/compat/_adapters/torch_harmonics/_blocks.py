@@ -9,6 +9,8 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from geodet._frameworks.entry import eager_entry
+
 
 class Split(NamedTuple):
     rows: tuple[int, ...]
@@ -68,7 +70,7 @@ def _by_fields(x: Tensor, ranks: int) -> _Cut:
     return _Cut(0, [share + (rank < rest) for rank in range(ranks)])
 
 
-@torch.compiler.disable  # type: ignore[untyped-decorator]
+@eager_entry
 def on_whole_fields(
     transform: Callable[[Tensor], Tensor], x: Tensor, field_axes: int, given: Split, wanted: Split
 ) -> Tensor:

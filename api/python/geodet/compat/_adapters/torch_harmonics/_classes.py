@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from geodet._errors import ArgumentError, MismatchError, UnsupportedError
+from geodet._frameworks.entry import eager_entry
 from geodet.compat._adapters.torch_harmonics._forward import Kind, Transform
 from geodet.compat._redirect.replacing import leaving
 from geodet.compat._redirect.tally import count, count_left
@@ -58,7 +59,7 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
             made: Tensor = twin._buffers[table].to(self._buffers[_PLACE])
         return made
 
-    @torch.compiler.disable  # type: ignore[untyped-decorator]
+    @eager_entry
     def take_table(self: Any) -> Tensor:
         self._buffers[table] = made = make_table(self)
         self._non_persistent_buffers_set.add(table)
