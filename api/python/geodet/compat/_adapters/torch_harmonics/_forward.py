@@ -27,7 +27,9 @@ class Transform(DenseTransform):
         if kind.vector and module.norm == "schmidt" and kind.version < (0, 9):
             raise ArgumentError("these versions give one term the norm of the next degree")
         grid = latlon_grid(module.grid, module.nlat, module.nlon)
-        super().__init__(grid, module.lmax, module.mmax, module.norm, module.csphase)
+        # Its own random fields ask for "backward".
+        norm = module.norm if module.norm in ("ortho", "schmidt") else "four-pi"
+        super().__init__(grid, module.lmax, module.mmax, norm, module.csphase)
         self._spin, self._inverse = int(kind.vector), kind.inverse
         self._default_dtype = torch.get_default_dtype()
         self._splits: tuple[Split, Split] | None = None
