@@ -40,6 +40,23 @@ def store_of(group: Any) -> Any:
     return torch.distributed.distributed_c10d._get_process_group_store(group)
 
 
+def group_named(name: str) -> Any:
+    return torch.distributed.distributed_c10d._resolve_process_group(name)
+
+
+def has_multicast(gpu: int) -> bool:
+    """Whether NVLink SHARP is there."""
+    memory = _C._distributed_c10d._SymmetricMemory
+    return bool(memory.has_multicast_support(_C._autograd.DeviceType.CUDA, gpu))
+
+
+def keep_in_order(operator: Any) -> None:
+    """Compilers then neither drop its calls nor reorder them."""
+    from torch._higher_order_ops import effects
+
+    effects._register_effectful_op(operator, effects._EffectType.ORDERED)
+
+
 # What Triton uses: it saves making a Stream object, which is a tenth of a small transform's time.
 # Builds without CUDA lack it.
 raw_stream: Any = getattr(_C, "_cuda_getCurrentRawStream", None)

@@ -6,7 +6,7 @@ from types import ModuleType
 from geodet.compat import torch_scatter
 from geodet.compat._adapters._test_settings import WIDE_FLOATS, add_testing
 from geodet.compat._redirect.finder import absence
-from geodet.compat._redirect.supplying import add_module, stand_ins, supply
+from geodet.compat._redirect.supplying import add_module, supply
 from geodet.compat.torch_scatter import composite, utils
 
 _REDUCTIONS = ("sum", "add", "mean", "min", "max")
@@ -24,7 +24,7 @@ _LAYOUT = {
 
 def adapt(module: ModuleType) -> None:
     ours = {name: getattr(torch_scatter, name) for name in torch_scatter.__all__}
-    supply(module, stand_ins(module, ours), _LAYOUT)
+    supply(module, ours, _LAYOUT)
     if absence(module):
         helpers = {"broadcast": utils.broadcast}
         add_module("torch_scatter.utils", helpers)

@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -12,6 +12,7 @@ from typing import Any
 
 from geodet._errors import ArgumentError
 from geodet.compat._redirect.packages import PACKAGES
+from geodet.compat._redirect.pointops_paths import is_on_the_way, is_point_transformers
 
 _ABSENCE = "__geodet_absence__"
 _HERE = os.path.dirname(__file__)
@@ -27,6 +28,8 @@ def _adapter(package: str) -> ModuleType:
 
 
 def _is_unrelated(package: str, spec: ModuleSpec | None) -> bool:
+    if package == "pointops" and is_point_transformers(spec):
+        return False
     marks = PACKAGES[package].marks
     folders = (spec and spec.submodule_search_locations) or ()
     paths = [os.path.join(folder, mark) for folder in folders for mark in marks]
@@ -64,7 +67,7 @@ class _AdaptingLoader(Loader):
                 self._real.exec_module(module)
             # What a compiled extension raises when it is missing, or was built for another PyTorch.
             except (ImportError, OSError, RuntimeError, AttributeError) as error:
-                if not PACKAGES[self._package].version:
+                if not PACKAGES[self._package].version or not hasattr(module, "__path__"):
                     raise
                 _empty(module, f"does not load ({error})")
         adapter.adapt(module)
@@ -85,23 +88,42 @@ class _Finder(MetaPathFinder):
         finally:
             del vars(self._asking)[name]
 
+    def package_of(self, name: str) -> str | None:
+        if name.endswith(".pointops") and not name.startswith("geodet."):
+            return self.packages.get("pointops")
+        return self.packages.get(name)
+
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        package = self.packages.get(name)
-        if package is None or name in vars(self._asking):
+        package = self.package_of(name)
+        leads_to_pointops = "pointops" in self.packages and is_on_the_way(name)
+        if not (package or leads_to_pointops) or name in vars(self._asking):
             return None
         spec = self._ask_others(name, path, target)
-        if spec and spec.loader:
+        is_file = leads_to_pointops and name.endswith(".functions.pointops")
+        if package and spec and spec.loader:
             if not _is_unrelated(package, spec):
                 spec.loader = _AdaptingLoader(package, spec.loader)
-        elif PACKAGES[package].version:
+        elif package and PACKAGES[package].version and (name == package or is_file):
             # A bare folder of that name is found with no loader. What it holds stays importable.
             folders = list(spec.submodule_search_locations or ()) if spec else []
             origin = os.path.join(os.path.dirname(_HERE), "_adapters", f"{package}.py")
             spec = ModuleSpec(name, _AdaptingLoader(package, None), origin=origin)
             spec.submodule_search_locations, spec.has_location = folders, True
+        elif leads_to_pointops and not spec:
+            spec = ModuleSpec(name, None, is_package=True)
         return spec
+
+    def find_distributions(self, context: Any = None) -> Iterable[Any]:
+        """Only for one that is asked for by name, so that pip's lists stay true."""
+        name = str(getattr(context, "name", None)).lower().replace("-", "_")
+        version = PACKAGES[name].version if self.packages.get(name) == name else None
+        if not version:
+            return ()
+        from geodet.compat._redirect.versions import unless_installed
+
+        return unless_installed(name, version, context)
 
 
 FINDER = _Finder()
@@ -118,9 +140,12 @@ def enable(*packages: str) -> None:
     if FINDER not in sys.meta_path:
         sys.meta_path.insert(0, FINDER)
     for package in packages or PACKAGES:
-        for name in PACKAGES[package].modules:
-            if name not in FINDER.packages:
-                FINDER.packages[name] = package
-                module = sys.modules.get(name)
-                if module and not _is_unrelated(package, getattr(module, "__spec__", None)):
-                    _adapter(package).adapt(module)
+        names = PACKAGES[package].modules
+        if names[0] in FINDER.packages:
+            continue
+        FINDER.packages |= dict.fromkeys(names, package)
+        copies = [name for name in list(sys.modules) if FINDER.package_of(name) == package]
+        for name in dict.fromkeys([*names, *copies]):
+            module = sys.modules.get(name)
+            if module and not _is_unrelated(package, getattr(module, "__spec__", None)):
+                _adapter(package).adapt(module)

@@ -17,7 +17,7 @@ PACKAGES = {
     "healpy": Package(("healpy",)),
     "pointops": Package(("pointops",), "1.0", ("query.py", "functions/query.py")),
     "segger": Package(("segger",)),
-    "symm_mem": Package(("torch.distributed._symmetric_memory",)),
+    "symm_mem": Package(("torch._ops", "torch.distributed._symmetric_memory")),
     "torch_cluster": Package(("torch_cluster",), "1.6.3", ("graclus.py",)),
     "torch_geometric": Package(("torch_geometric.typing", "torch_geometric")),
     "torch_harmonics": Package(("torch_harmonics", "torch_harmonics.distributed")),

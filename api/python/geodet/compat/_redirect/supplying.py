@@ -1,7 +1,8 @@
 """Fills a package with its stand-ins, whether the real one is there, missing or broken."""
 
+import functools
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -26,11 +27,25 @@ def named(name: str, function: Function) -> Function:
     return function
 
 
-def lacking(name: str, package: str, why: str) -> Function:
+def lacking(name: str, why: str) -> Function:
     def call(*_: Any, **__: Any) -> Any:
+        package = name.partition(".")[0]
         raise MissingPackageError(f"geodet has no {name}, and the real {package} {why}")
 
     return named(name, call)
+
+
+def declining(ours: Function, differs: Function) -> Function:
+    """`ours`, but it refuses the arguments for which the real package's result would differ."""
+
+    @functools.wraps(ours)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        if differs(*arguments, **keywords):
+            raise UnsupportedError("the real package's result would differ")
+        return ours(*arguments, **keywords)
+
+    vars(call)["__prepare_scriptable__"] = lambda: ours
+    return call
 
 
 def add_module(name: str, members: Mapping[str, Any], is_package: bool = False) -> ModuleType:
@@ -43,32 +58,40 @@ def add_module(name: str, members: Mapping[str, Any], is_package: bool = False) 
     return module
 
 
-def stand_ins(
-    module: ModuleType, ours: Mapping[str, Function], left: Iterable[str] = ()
-) -> dict[str, Function]:
-    """Counted functions for the names in `ours`, and for those that are `left` to the package."""
-    package, why = module.__name__.rpartition(".")[2], absence(module)
-    functions = {}
-    for name in (*ours, *left):
-        public, theirs = f"{package}.{name}", None if why else getattr(module, name, None)
-        if name in ours:
-            functions[name] = named(public, serving(public, ours[name], theirs, REFUSALS))
-        elif theirs:
-            functions[name] = named(public, leaving(public, theirs))
-        elif why:
-            functions[name] = lacking(public, package, why)
-    return functions
+def _stand_in(name: str, ours: Any, theirs: Any) -> Any:
+    if isinstance(ours, type):  # which counts its own calls
+        return ours
+    return named(name, serving(name, ours, theirs, REFUSALS) if ours else leaving(name, theirs))
 
 
 def supply(
-    module: ModuleType, members: Mapping[str, Any], layout: Mapping[str, Iterable[str]]
+    module: ModuleType,
+    ours: Mapping[str, Any],
+    layout: Mapping[str, Collection[str]],
+    also_exported: Collection[str] = (),
 ) -> None:
-    """`layout` says which members each submodule holds. A real package has its own submodules."""
-    if not absence(module):
-        rebind({vars(module)[name]: members[name] for name in members if name in vars(module)})
+    """`layout` has the names in each submodule. Those that `ours` lacks are the real package's.
+
+    The package itself has the names in `ours` and `also_exported`.
+    """
+    package, why, exported = module.__name__, absence(module), [*ours, *also_exported]
+    homes = {name: f"{package}.{inner}" for inner, names in layout.items() for name in names}
+    homes |= dict.fromkeys(exported, package)
+    if why is None:
+        replacements = {}
+        for name, home in homes.items():
+            if theirs := getattr(sys.modules.get(home), name, None):
+                replacements[theirs] = _stand_in(f"{home}.{name}", ours.get(name), theirs)
+        rebind(replacements)
         return
-    version = PACKAGES[module.__name__].version
-    vars(module).update(members, __version__=version, __all__=list(members))
-    for name, held in layout.items():
-        is_package = any(other.startswith(f"{name}.") for other in layout)
-        add_module(f"{module.__name__}.{name}", {one: members[one] for one in held}, is_package)
+    members = {
+        name: _stand_in(f"{home}.{name}", ours[name], None)
+        if name in ours
+        else lacking(f"{home}.{name}", why)
+        for name, home in homes.items()
+    }
+    vars(module).update({name: members[name] for name in exported})
+    vars(module).update(__version__=PACKAGES[package].version, __all__=exported)
+    for inner, names in layout.items():
+        is_package = any(other.startswith(f"{inner}.") for other in layout)
+        add_module(f"{package}.{inner}", {name: members[name] for name in names}, is_package)

@@ -29,6 +29,15 @@ def _precision(name: str, points: Tensor) -> torch.dtype:
     return DTYPES[coordinate_dtype(name, TORCH.dtype(points))]
 
 
+def comparable(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    rows, queries = _searched("x", x), _searched("y", y)
+    if queries.shape[1] != rows.shape[1]:
+        raise ArgumentError(f"x has {rows.shape[1]} coordinates, but y has {queries.shape[1]}")
+    if x.dtype != y.dtype and _precision("x", x) != _precision("y", y):
+        raise ArgumentError(f"x has dtype {x.dtype}, but y has {y.dtype}")
+    return rows, queries
+
+
 def _one_set(name: str, x: Tensor, batch: Tensor | None, batch_size: int | None) -> dict[str, Any]:
     """As the arguments of a search with no queries. `name` is that of `batch`."""
     rows, clouds = _searched("x", x), count_clouds(name, batch, x, batch_size)
@@ -42,12 +51,8 @@ def _clouds(
     expect_tensor_beside("y", y, x)
     if y is x and batch_y is batch_x:
         return _one_set("batch_x", x, batch_x, batch_size)
-    rows, queries = _searched("x", x), _searched("y", y)
+    rows, queries = comparable(x, y)
     clouds = count_clouds("batch_x", batch_x, x, batch_size)
-    if queries.shape[1] != rows.shape[1]:
-        raise ArgumentError(f"x has {rows.shape[1]} coordinates, but y has {queries.shape[1]}")
-    if x.dtype != y.dtype and _precision("x", x) != _precision("y", y):
-        raise ArgumentError(f"x has dtype {x.dtype}, but y has {y.dtype}")
     clouds = max(clouds, count_clouds("batch_y", batch_y, y, batch_size))
     if clouds > 1 and (batch_x is None or batch_y is None):
         raise ArgumentError(f"there are {clouds} clouds, so batch_x and batch_y are both needed")
@@ -59,7 +64,7 @@ def _clouds(
     }
 
 
-def _no_edges(x: Tensor) -> Tensor:
+def no_edges(x: Tensor) -> Tensor:
     return x.new_empty((2, 0), dtype=torch.int64)
 
 
@@ -69,7 +74,7 @@ def _sources_first(flow: str) -> bool:
     return flow == "source_to_target"
 
 
-def _knn_edges(clouds: dict[str, Any], k: int, cosine: bool) -> Tensor:
+def knn_edges(clouds: dict[str, Any], k: int, cosine: bool) -> Tensor:
     k = min(k, int(clouds["offsets"].diff().max()))
     edges: Tensor = points.graph(k=k, metric="cosine" if cosine else "euclidean", **clouds)
     return edges
@@ -85,8 +90,8 @@ def knn(
     cosine: bool,
 ) -> Tensor:
     if x.numel() == 0 or y.numel() == 0:
-        return _no_edges(x)
-    return _knn_edges(_clouds(x, y, batch_x, batch_y, batch_size), k, cosine)
+        return no_edges(x)
+    return knn_edges(_clouds(x, y, batch_x, batch_y, batch_size), k, cosine)
 
 
 def knn_graph(
@@ -100,9 +105,9 @@ def knn_graph(
 ) -> Tensor:
     swaps = _sources_first(flow)
     if x.numel() == 0:
-        return _no_edges(x)
+        return no_edges(x)
     k = k if loop else whole_number("k", k) + 1
-    edges = _knn_edges(_one_set("batch", x, batch, batch_size), k, cosine)
+    edges = knn_edges(_one_set("batch", x, batch, batch_size), k, cosine)
     if not loop:
         edges = edges[:, edges[0] != edges[1]]
     return edges.flip(0) if swaps else edges
@@ -116,13 +121,13 @@ def _outside(clouds: dict[str, Any], edges: Tensor, square: Tensor) -> Tensor:
     return squares >= square.item()
 
 
-def _check_ball(r: float, most: int) -> None:
+def check_ball(r: float, most: int) -> None:
     whole_number("max_num_neighbors", most)
     if math.isnan(r):
         raise ArgumentError("r is nan, expected a number")
 
 
-def _ball_edges(clouds: dict[str, Any], r: float, most: int, ignore_same_index: bool) -> Tensor:
+def ball_edges(clouds: dict[str, Any], r: float, most: int, ignore_same_index: bool) -> Tensor:
     """That package compares squares, and two of those can have one rounded root. So the search
     reaches just past the root of r * r, and pairs at that very distance are judged here."""
     square = torch.tensor(r * r, dtype=_precision("x", clouds["points"]), device="cpu")
@@ -157,11 +162,11 @@ def radius(
     max_num_neighbors: int,
     ignore_same_index: bool,
 ) -> Tensor:
-    _check_ball(r, max_num_neighbors)
+    check_ball(r, max_num_neighbors)
     if x.numel() == 0 or y.numel() == 0:
-        return _no_edges(x)
+        return no_edges(x)
     clouds = _clouds(x, y, batch_x, batch_y, batch_size)
-    return _ball_edges(clouds, r, max_num_neighbors, ignore_same_index)
+    return ball_edges(clouds, r, max_num_neighbors, ignore_same_index)
 
 
 def radius_graph(
@@ -174,20 +179,29 @@ def radius_graph(
     flow: str,
 ) -> Tensor:
     swaps = _sources_first(flow)
-    _check_ball(r, max_num_neighbors)
+    check_ball(r, max_num_neighbors)
     if x.numel() == 0:
-        return _no_edges(x)
-    edges = _ball_edges(_one_set("batch", x, batch, batch_size), r, max_num_neighbors, not loop)
+        return no_edges(x)
+    edges = ball_edges(_one_set("batch", x, batch, batch_size), r, max_num_neighbors, not loop)
     return edges.flip(0) if swaps else edges
 
 
 def nearest(x: Tensor, y: Tensor, batch_x: Tensor | None, batch_y: Tensor | None) -> Tensor:
     """Here x has the queries."""
     clouds = _clouds(x, y, batch_x, batch_y, None)
+    sizes, other_sizes = (
+        clouds["offsets"].diff(),
+        clouds.get("query_offsets", clouds["offsets"]).diff(),
+    )
+    for cloud in ((sizes > 0) != (other_sizes > 0)).nonzero()[:1, 0].tolist():
+        raise ArgumentError(f"cloud {cloud} has rows in only one of x and y, expected both")
+    return nearest_rows(clouds)
+
+
+def nearest_rows(clouds: dict[str, Any]) -> Tensor:
+    """For each of the points, among the queries."""
     rows, offsets = clouds["points"], clouds["offsets"]
     centres, centre_offsets = clouds.get("queries", rows), clouds.get("query_offsets", offsets)
-    for cloud in ((offsets.diff() > 0) != (centre_offsets.diff() > 0)).nonzero()[:1, 0].tolist():
-        raise ArgumentError(f"cloud {cloud} has rows in only one of x and y, expected both")
     found = points.knn(centres, 1, offsets=centre_offsets, queries=rows, query_offsets=offsets)
     index: Tensor = found[0][:, 0]
     for row in (index < 0).nonzero()[:1, 0].tolist():

@@ -11,7 +11,7 @@ from geodet._frameworks.torch import expect_tensor_beside
 from geodet.compat.torch_cluster._batches import as_rows, count_clouds, offsets_of
 
 
-def _checked_pointers(ptr: Tensor, rows: int) -> Tensor:
+def checked_pointers(ptr: Tensor, rows: int) -> Tensor:
     if ptr.ndim != 1 or len(ptr) == 0 or ptr.is_floating_point():
         raise ArgumentError(
             f"ptr has shape {tuple(ptr.shape)} and dtype {ptr.dtype}, expected whole numbers"
@@ -46,7 +46,7 @@ def fps(
     src = as_rows("src", src)
     if ptr is None:
         ptr = offsets_of(batch, src, count_clouds("batch", batch, src, batch_size))
-    ptr = _checked_pointers(ptr, len(src))
+    ptr = checked_pointers(ptr, len(src))
     first, sizes = int(ptr[0]), ptr.diff()
     offsets, counts, start = ptr - first, _sample_counts(sizes, ratio), None
     if random_start:
