@@ -94,13 +94,15 @@ def test_pytree():
     assert private.pytree.tree_unflatten([-leaf for leaf in leaves], structure) == ([-1], {"a": -2})
 
 
-def test_store_of(monkeypatch):
+def test_store_of_and_group_named(monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     store = torch.distributed.HashStore()
     torch.distributed.init_process_group("gloo", store=store, rank=0, world_size=1)
     try:
         own = private.store_of(torch.distributed.group.WORLD)
         assert [own.add("count", 1), own.add("count", 1)] == [1, 2]
+        world = torch.distributed.group.WORLD
+        assert private.group_named(world.group_name) is world
     finally:
         torch.distributed.destroy_process_group()
 
@@ -120,3 +122,27 @@ def test_dynamo_never_walks_the_loaded_modules(monkeypatch):
     torch.compile(lambda x: points.knn(x, 2), fullgraph=True, backend="eager")(cloud)
     assert any(value is cloud for value in seen)
     assert not any(value is sys.modules for value in seen)
+
+
+def test_keep_in_order():
+    calls = []
+
+    @torch.library.custom_op("geodet_test::note", mutates_args=())
+    def note(x: torch.Tensor) -> torch.Tensor:
+        calls.append(x.item())
+        return x.clone()
+
+    def unused(x):
+        torch.ops.geodet_test.note(x)
+        return x + 1
+
+    note.register_fake(torch.empty_like)
+    private.keep_in_order(torch.ops.geodet_test.note.default)
+    torch.compile(unused, fullgraph=True, backend="aot_eager")(torch.ones(()))
+    assert calls == [1]
+
+
+@pytest.mark.gpu
+def test_has_multicast():
+    # No card before Hopper has it.
+    assert private.has_multicast(0) <= (torch.cuda.get_device_capability(0) >= (9, 0))

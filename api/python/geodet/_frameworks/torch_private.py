@@ -55,6 +55,8 @@ def keep_in_order(operator: Any) -> None:
     from torch._higher_order_ops import effects
 
     effects._register_effectful_op(operator, effects._EffectType.ORDERED)
+    # PyTorch 2.7 forgets this, and so drops the end of each chain of such calls, and then all of it.
+    torch.fx.node.has_side_effect(torch.ops.prims._sink_tokens.default)
 
 
 # What Triton uses: it saves making a Stream object, which is a tenth of a small transform's time.

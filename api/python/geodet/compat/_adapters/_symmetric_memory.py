@@ -58,13 +58,18 @@ class _Memory:
     def __init__(self, module: ModuleType) -> None:
         self._theirs = dict(vars(module))
         self._wants_nvshmem = os.environ.get("TORCH_SYMMMEM") == "NVSHMEM"
-        self._is_ordinary: bool | None = None if "empty" in self._theirs else True
+        self._has_nvshmem = self._theirs.get("is_nvshmem_available", bool)
+        self._connects: bool | None = None
 
     def _on_gpu_is_ordinary(self, device: torch.device) -> bool:
-        if self._is_ordinary is None and self._wants_nvshmem and dist.is_initialized():
+        if "empty" not in self._theirs or (self._wants_nvshmem and not self._has_nvshmem()):
+            return True
+        if not (self._wants_nvshmem and dist.is_initialized()):
+            return False
+        if self._connects is None:
             gpu = torch.cuda.current_device() if device.index is None else device.index
-            self._is_ordinary = not nvshmem_connects(_places(gpu))
-        return bool(self._is_ordinary)
+            self._connects = nvshmem_connects(_places(gpu))
+        return not self._connects
 
     def _choose(self, name: str, device: torch.device) -> Function:
         if device.type == "cpu" or (device.type == "cuda" and self._on_gpu_is_ordinary(device)):
@@ -75,18 +80,9 @@ class _Memory:
         return theirs
 
     def set_backend(self, name: str) -> None:
+        if name != "NVSHMEM" or self._has_nvshmem():
+            self._theirs.get("set_backend", symm_mem.set_backend)(name)
         self._wants_nvshmem = name == "NVSHMEM"
-        if "set_backend" not in self._theirs:
-            symm_mem.set_backend(name)
-            self._is_ordinary = self._wants_nvshmem or self._is_ordinary
-            return
-        try:
-            self._theirs["set_backend"](name)
-        except RuntimeError:
-            if not self._wants_nvshmem or self._theirs["is_nvshmem_available"]():
-                self._wants_nvshmem = False
-                raise
-            self._is_ordinary = True
 
     def empty(self, *size: Any, dtype: Any = None, device: Any = None) -> Any:
         where = torch.get_default_device() if device is None else torch.device(device)

@@ -45,7 +45,7 @@ def _beside(real: ModuleType, ours: dict[str, Any]) -> dict[str, Any]:
     if "ignore_same_index" not in (real.radius.__doc__ or ""):
         ours = ours | {"radius_graph": _released_radius_graph}
     guarded = {name: declining(ours[name], differs) for name, differs in DIFFERENCES.items()}
-    for name in ("radius", "radius_graph", "fps"):  # scripted code cannot change its mind
+    for name in ("radius", "radius_graph"):  # scripted code cannot change its mind
         theirs = getattr(real, name)
         vars(guarded[name])["__prepare_scriptable__"] = lambda theirs=theirs: theirs
     return ours | guarded

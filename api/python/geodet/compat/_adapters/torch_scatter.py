@@ -2,11 +2,14 @@
 
 import sys
 from types import ModuleType
+from typing import Any
+
+import torch
 
 from geodet.compat import torch_scatter
 from geodet.compat._adapters._test_settings import WIDE_FLOATS, add_testing
 from geodet.compat._redirect.finder import absence
-from geodet.compat._redirect.supplying import add_module, supply
+from geodet.compat._redirect.supplying import add_module, declining, supply
 from geodet.compat.torch_scatter import composite, utils
 
 _REDUCTIONS = ("sum", "add", "mean", "min", "max")
@@ -22,8 +25,18 @@ _LAYOUT = {
 }
 
 
+_is_exporting = getattr(torch.compiler, "is_exporting", bool)
+
+
+def _is_recorded(*_: Any, **__: Any) -> bool:
+    """The real sums are PyTorch's own operators, which ONNX and C++ can run where geodet is not."""
+    return bool(torch.jit.is_tracing() or _is_exporting())
+
+
 def adapt(module: ModuleType) -> None:
     ours = {name: getattr(torch_scatter, name) for name in torch_scatter.__all__}
+    if not absence(module):
+        ours = {name: declining(function, _is_recorded) for name, function in ours.items()}
     supply(module, ours, _LAYOUT)
     if absence(module):
         helpers = {"broadcast": utils.broadcast}

@@ -44,7 +44,8 @@ def declining(ours: Function, differs: Function) -> Function:
             raise UnsupportedError("the real package's result would differ")
         return ours(*arguments, **keywords)
 
-    vars(call)["__prepare_scriptable__"] = lambda: ours
+    call.__code__ = call.__code__.replace(co_name=ours.__name__)  # as in `serving`
+    vars(call).setdefault("__prepare_scriptable__", lambda: ours)
     return call
 
 
