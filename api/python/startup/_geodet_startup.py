@@ -33,7 +33,7 @@ def _enable() -> None:
 
 
 def _leads_to_pointops(name: str) -> bool:
-    """As geodet's pointops_paths.py: repositories keep copies of it, in folders that may be gone."""
+    """As geodet's pointops_paths.py: repositories keep copies, in folders that may be gone."""
     frame = sys._getframe() if name in ("lib", "libs") else None
     while frame:
         importing = frame.f_code.co_name == "_find_and_load"

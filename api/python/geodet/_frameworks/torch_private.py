@@ -41,7 +41,7 @@ def store_of(group: Any) -> Any:
 
 
 def group_named(name: str) -> Any:
-    return torch.distributed.distributed_c10d._resolve_process_group(name)
+    return _C._distributed_c10d._resolve_process_group(name)
 
 
 def has_multicast(gpu: int) -> bool:
@@ -55,7 +55,7 @@ def keep_in_order(operator: Any) -> None:
     from torch._higher_order_ops import effects
 
     effects._register_effectful_op(operator, effects._EffectType.ORDERED)
-    # PyTorch 2.7 forgets this, and so drops the end of each chain of such calls, and then all of it.
+    # PyTorch 2.7 would drop the end of each chain of such calls, and then all of it.
     torch.fx.node.has_side_effect(torch.ops.prims._sink_tokens.default)
 
 

@@ -1,5 +1,6 @@
 """The calls for which torch_cluster and pyg-lib give a result that geodet cannot repeat."""
 
+from collections.abc import Callable
 from typing import Any
 
 from torch import Tensor
@@ -22,7 +23,7 @@ def has_own_start(
     return (src.is_cpu and random_start) or has_narrow_distances(src)
 
 
-DIFFERENCES = {
+DIFFERENCES: dict[str, Callable[..., bool]] = {
     "knn": has_narrow_distances,
     "knn_graph": has_narrow_distances,
     "nearest": has_narrow_distances,

@@ -104,7 +104,8 @@ def _with_sharp(name: str, theirs: Function, *arguments: Any) -> None:
 @functools.cache
 def serve_operators() -> None:
     """Ours take the names in Python alone, so that PyTorch's can still be called."""
-    operators, replacements = torch.ops.symm_mem, {}
+    operators = torch.ops.symm_mem
+    replacements: dict[Any, Any] = {}
     vars(operators).pop("__getattr__", None)
     for name in ("tile_reduce", "multi_root_tile_reduce"):
         ours = getattr(torch.ops.geodet_symm_mem, name)

@@ -1,4 +1,4 @@
-"""Both pointops packages give float32 for 16-bit features in places, and mixed precision shows it."""
+"""Both pointops packages widen 16-bit features in places, which shows under mixed precision."""
 
 import functools
 import inspect

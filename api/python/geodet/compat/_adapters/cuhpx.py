@@ -42,7 +42,6 @@ def _counting(name: str, method: str, **more: Any) -> type:
     own, public = getattr(cuhpx, name), f"cuhpx.{name}"
     uncounted = getattr(own, method)
 
-    @functools.wraps(uncounted)
     def call(self: Any, *arguments: Any, **keywords: Any) -> Any:
         result = uncounted(self, *arguments, **keywords)
         count(public)
@@ -50,6 +49,7 @@ def _counting(name: str, method: str, **more: Any) -> type:
 
     # Dynamo limits the compilations of each code object.
     call.__code__ = call.__code__.replace(co_name=name)
+    functools.update_wrapper(call, uncounted)
     members = {method: call, "__module__": "cuhpx", "__doc__": own.__doc__, "_cuhpx_name": name}
     return type(name, (own,), members | more)
 

@@ -1,4 +1,4 @@
-"""PyTorch's tile reductions. This is read in the middle of PyTorch's own import, so it needs none."""
+"""PyTorch's tile reductions. This is read during PyTorch's own import, so it cannot use it."""
 
 import importlib
 from types import ModuleType

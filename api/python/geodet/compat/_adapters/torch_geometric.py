@@ -1,4 +1,4 @@
-"""PyTorch Geometric: its point functions reach geodet, and all else takes the paths that it took."""
+"""PyTorch Geometric: its point functions reach geodet, and all else keeps its usual path."""
 
 import functools
 import importlib
@@ -81,7 +81,7 @@ def adapt(module: ModuleType) -> None:
         _forget_supplied(module)
         return
     if vars(torch.jit).get("script") is _unscripted:
-        del torch.jit.script
+        del vars(torch.jit)["script"]
     version = tuple(int(part) for part in getattr(module, "__version__", "0.0").split(".")[:2])
     if typing and hasattr(typing, "WITH_KNN"):
         _serve_operators()

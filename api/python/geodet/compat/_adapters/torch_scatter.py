@@ -25,12 +25,13 @@ _LAYOUT = {
 }
 
 
+_jit: Any = torch.jit
 _is_exporting = getattr(torch.compiler, "is_exporting", bool)
 
 
 def _is_recorded(*_: Any, **__: Any) -> bool:
     """The real sums are PyTorch's own operators, which ONNX and C++ can run where geodet is not."""
-    return bool(torch.jit.is_tracing() or _is_exporting())
+    return bool(_jit.is_tracing() or _is_exporting())
 
 
 def adapt(module: ModuleType) -> None:

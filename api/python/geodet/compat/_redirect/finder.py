@@ -19,7 +19,7 @@ _HERE = os.path.dirname(__file__)
 
 
 def absence(module: ModuleType) -> str | None:
-    """Why a module is an empty one of ours, as the end of a sentence; None if it is the real one."""
+    """Why a module is an empty one of ours, as the end of a sentence; None if it is real."""
     return vars(module).get(_ABSENCE)
 
 

@@ -38,13 +38,13 @@ def lacking(name: str, why: str) -> Function:
 def declining(ours: Function, differs: Function) -> Function:
     """`ours`, but it refuses the arguments for which the real package's result would differ."""
 
-    @functools.wraps(ours)
     def call(*arguments: Any, **keywords: Any) -> Any:
         if differs(*arguments, **keywords):
             raise UnsupportedError("the real package's result would differ")
         return ours(*arguments, **keywords)
 
     call.__code__ = call.__code__.replace(co_name=ours.__name__)  # as in `serving`
+    functools.update_wrapper(call, ours)
     vars(call).setdefault("__prepare_scriptable__", lambda: ours)
     return call
 

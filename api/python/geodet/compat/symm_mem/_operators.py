@@ -14,7 +14,7 @@ from geodet.compat._redirect.tally import count, count_left
 from geodet.compat.symm_mem._memory import group_of
 
 IN_GRAPHS: dict[str, Function] = {}
-"""PyTorch's own, where they can run. A CUDA graph can capture those, and not an eager call of ours."""
+"""PyTorch's own. A CUDA graph can capture those, and not an eager call of ours."""
 
 _LIBRARY: Any = torch.library.Library("geodet_symm_mem", "DEF")  # type: ignore[no-untyped-call]
 
