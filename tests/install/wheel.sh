@@ -20,6 +20,15 @@ enter_environment user
 succeeds pip install "dist/geodet-$VERSION-py3-none-linux_$(uname -m).whl"
 installation_works
 
+# `geodet run` reaches a script that replaces PYTHONPATH, and an environment that has only NumPy.
+found='import importlib.util as util; print(util.find_spec("cuhpx") is not None)'
+equal "$(python -c "$found")" False
+equal "$(geodet run env PYTHONPATH=. python -c "$found")" True
+mkdir only-numpy
+succeeds python -m venv --without-pip other
+ln -s "$(python -c 'import numpy; print(numpy.__path__[0])')"{,.libs} only-numpy
+equal "$(PYTHONPATH=only-numpy geodet run other/bin/python -c "$found")" True
+
 package=$(python -c 'import geodet; print(geodet.__path__[0])')
 succeeds test -f "$package/py.typed"
 # A C program can use the same installation.

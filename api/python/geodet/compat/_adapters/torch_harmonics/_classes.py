@@ -6,6 +6,7 @@ may also change it, a module that has its table is left to torch-harmonics.
 
 import copy
 import functools
+from concurrent.futures import ThreadPoolExecutor
 from types import FunctionType
 from typing import Any, NoReturn
 
@@ -52,11 +53,20 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
         has_table = table in self._buffers or table in self._parameters or table in self.__dict__
         return _PLACE in self._buffers and not has_table
 
-    def make_table(self: Any) -> Tensor:
+    def make_twin(self: Any) -> Any:
         twin, (arguments, keywords) = real.__new__(real), vars(self)[_ARGUMENTS]
-        with torch.inference_mode(False), torch.device("cpu"):
+        place = self._buffers[_PLACE]
+
+        def make() -> Any:
             real_init(twin, *arguments, **keywords)
-            made: Tensor = twin._buffers[table].to(self._buffers[_PLACE])
+            return twin.to(place.device, place.dtype)
+
+        # A new thread is outside of any trace, inference mode or default device.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(make).result()
+
+    def make_table(self: Any) -> Tensor:
+        made: Tensor = make_twin(self)._buffers[table]
         return made
 
     @eager_entry
@@ -84,7 +94,9 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
 
     @functools.wraps(real_forward)
     def forward(self: Any, x: Tensor) -> Any:
-        if is_ours(self) and self._geodet_transform.takes(x):
+        if is_ours(self) and torch.jit.is_tracing():  # type: ignore[attr-defined,no-untyped-call]
+            self = make_twin(self)  # so that the trace can be saved, and loads without geodet
+        elif is_ours(self) and self._geodet_transform.takes(x):
             try:
                 result = self._geodet_transform.forward(x)
             except MismatchError:
