@@ -1,4 +1,4 @@
-"""An unchanged healpy program gives the same results, errors and side effects under `geodet run`."""
+"""A healpy program has the same results, errors and side effects under `geodet run`."""
 
 import importlib.util
 import logging

@@ -1,6 +1,6 @@
 """Under `geodet run`, enables the stand-ins when the program first asks for one of their packages.
 
-Until then it imports nothing, not even geodet. Any Python 3 below the command must be able to read it.
+Until then it imports nothing, not even geodet. Any Python 3 must be able to read it.
 """
 
 import os

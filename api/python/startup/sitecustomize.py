@@ -1,4 +1,4 @@
-"""Python imports this at its start under `geodet run`. It then makes way for the one that it hides."""
+"""Python starts with this under `geodet run`. It then makes way for the one that it hides."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Other libraries' signatures and conventions on geodet, for unchanged programs or a changed import."""
+"""Other libraries' signatures and conventions on geodet, and putting them in their place."""
 
 from geodet.compat._redirect.finder import enable
 

@@ -58,6 +58,6 @@ def count_left(name: str) -> None:
     count(f"{name} (left to the package)")
 
 
-# As torch.compiler.assume_constant_result: Dynamo calls them as it traces, and keeps its graph whole.
+# As torch.compiler.assume_constant_result: Dynamo calls them as it traces, and does not break.
 for _function in (count, count_left):
     vars(_function)["_dynamo_marked_constant"] = True

@@ -25,7 +25,7 @@ def _weighted(maps: Array, less: Array, weights: Array) -> Array:
 def analysis(maps: Array, seen: Array, weights: Any, iterations: int, **options: Any) -> Array:
     """Of maps in RING order. `weights` are the library's, by name, or 1 + w for each pixel."""
     nside = nside_of(maps.shape[-1])
-    if isinstance(weights, str):
+    if not isinstance(weights, np.ndarray):
         return sphere.analysis(
             maps, nside, iterations=iterations, weights=weights, mask=seen, **options
         )

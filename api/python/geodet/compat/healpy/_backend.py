@@ -1,4 +1,4 @@
-"""The back end of the transforms in this thread, since healpy's signatures have no place for one."""
+"""The back end of the transforms in this thread, which healpy's signatures have no place for."""
 
 from contextvars import ContextVar
 

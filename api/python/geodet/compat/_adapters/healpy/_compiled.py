@@ -68,7 +68,7 @@ def alm2map(alm: Any, /, nside: int = 64, lmax: int = -1, mmax: int = -1) -> Any
 def alm2map_der1(alm: Array, /, nside: int = 64, lmax: int = -1, mmax: int = -1) -> Any:
     if alm.ndim != 1:
         raise UnsupportedError(f"alm has shape {alm.shape}, expected one axis")
-    options = _limits(lmax, mmax) | {"backend": BACKEND.get()}
+    options: dict[str, Any] = _limits(lmax, mmax) | {"backend": BACKEND.get()}
     gradient = np.stack([sphere.filter(alm, root_power=1, **options), np.zeros_like(alm)])
     slopes = sphere.synthesis(gradient, nside, spin=1, **options)
     return sphere.synthesis(alm, nside, **options), *slopes

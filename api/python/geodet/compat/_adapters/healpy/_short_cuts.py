@@ -1,4 +1,4 @@
-"""The calls of healpy's public functions that `geodet.compat.healpy` answers just as healpy does."""
+"""The calls of healpy's public functions that `geodet.compat.healpy` answers as healpy does."""
 
 import functools
 import inspect

@@ -29,7 +29,7 @@ def _reals(x: Tensor) -> Tensor:
 
 
 class _Exchange(torch.autograd.Function):
-    """From a tensor that is cut among the ranks along one axis, to one that is cut along another."""
+    """Of a tensor that is cut among the ranks along one axis, cuts it along another."""
 
     @staticmethod
     def forward(context: Any, x: Tensor, group: Any, old: _Cut, new: _Cut) -> Tensor:
@@ -54,14 +54,14 @@ class _Exchange(torch.autograd.Function):
         return torch.cat([part.view(shape) for part, shape in arrived], old.axis)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         return _exchange(gradient, *context.reverse), None, None, None
 
 
 def _exchange(x: Tensor, group: Any, old: _Cut, new: _Cut) -> Tensor:
     if len(old.lengths) == 1:
         return x
-    result: Tensor = _Exchange.apply(x, group, old, new)  # type: ignore[no-untyped-call]
+    result: Tensor = _Exchange.apply(x, group, old, new)
     return result
 
 

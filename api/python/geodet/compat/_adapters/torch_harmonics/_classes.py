@@ -138,7 +138,7 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
             give_transform(self, self._buffers.pop(table).new_empty(0))
 
     def __deepcopy__(self: Any, copied: dict[int, Any]) -> Any:
-        twin = copied[id(self)] = type(self).__new__(type(self))
+        twin = copied[id(self)] = object.__new__(type(self))
         vars(twin).update(copy.deepcopy(super(real, self).__getstate__(), copied))
         return twin
 
