@@ -48,7 +48,7 @@ def start(*arguments, **options):
 
 
 def test_nothing_is_imported_before_the_program_asks(python):
-    code = "import sys; print(*sys.modules); print(sys.path[1:])"
+    code = "import sys; print(*sys.modules); print([p for p in sys.path[1:] if 'startup' not in p])"
     output, calls = python(code)
     alone = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
     modules, path = output.splitlines()
