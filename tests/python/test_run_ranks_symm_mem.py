@@ -59,7 +59,7 @@ def test_schemas_are_pytorchs(name):
     [
         ("aa", "01", True, False, True),
         ("ab", "01", True, True, True),
-        ("a", "0", False, False, True),
+        ("a", "0", True, True, False),
         ("aa", "00", True, True, False),
         ("aa", "01", False, False, False),
         ("ab", "01", True, False, False),

@@ -27,7 +27,8 @@ MODEL = """
     assert torch.equal(nn.knn_graph(pos, 4, batch)[0].view(60, 4), order[:, 1:5])
     assert torch.equal(nn.knn(pos, pos[:30], 2, batch, batch[:30])[1].view(30, 2), order[:30, :2])
     assert torch.equal(nn.radius(pos, pos, 0.4, batch, batch), (apart < 0.4).nonzero().T)
-    assert torch.equal(nn.nearest(pos, pos[::2], batch, batch[::2]), apart[:, ::2].argmin(1))
+    even = torch.arange(0, 60, 2)
+    assert torch.equal(nn.nearest(pos, pos[even], batch, batch[even]), apart[:, even].argmin(1))
     kept = nn.fps(pos, batch, 0.1, random_start=False).view(3, 2)
     assert kept[:, 0].tolist() == [0, 20, 40]
     assert torch.equal(kept[:, 1], order[::20, 19])

@@ -30,11 +30,11 @@ class Place(NamedTuple):
 
 def nvshmem_connects(places: list[Place]) -> bool:
     """Where it does not, it ends the process, so it cannot simply be tried."""
-    if len({place.gpu for place in places}) < len(places):
+    if len(places) == 1 or len({place.gpu for place in places}) < len(places):
         return False
     by_peer_access = len({place.host for place in places}) == 1
     by_peer_access &= all(place.reaches_peers for place in places)
-    return len(places) == 1 or by_peer_access or all(place.has_rdma for place in places)
+    return by_peer_access or all(place.has_rdma for place in places)
 
 
 def _places(gpu: int) -> list[Place]:
