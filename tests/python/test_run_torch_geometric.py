@@ -79,3 +79,25 @@ def test_beside_pyg_lib(tmp_path):
         "torch_geometric.fps": 1,
         f"torch_geometric.fps{LEFT}": 1,
     }
+
+
+@pytest.mark.skipif(importlib.util.find_spec("torch_cluster") is not None, reason="it is installed")
+def test_earlier_versions(tmp_path):
+    """Up to 2.7 it asks once whether torch_cluster is there, and keeps what it needs of it."""
+    files = {
+        "torch_geometric/__init__.py": "from . import typing; __version__ = '2.6.1'",
+        "torch_geometric/typing.py": """
+            import torch_cluster, torch_scatter
+            WITH_TORCH_CLUSTER = WITH_TORCH_SCATTER = True
+        """,
+        "torch_geometric/nn/pool/voxel_grid.py": "grid_cluster = None",
+        **{f"torch_geometric/nn/conv/{one}_conv.py": "" for one in ("edge", "gravnet", "x")},
+    }
+    source = """
+        import torch
+        from torch_geometric import typing
+        from torch_geometric.nn.pool.voxel_grid import grid_cluster
+        assert not (typing.WITH_TORCH_CLUSTER or typing.WITH_TORCH_SCATTER)
+        assert grid_cluster(torch.tensor([0.0, 1, 5]), torch.tensor([2.0])).tolist() == [0, 0, 2]
+    """
+    assert run(tmp_path, source, files) == {"torch_cluster.grid_cluster": 1}

@@ -37,6 +37,8 @@ MISSING = """
 
     assert (SHTCUDA, knn_query) == (cuhpx.SHTCUDA, pointops.knn_query)
     assert torch_scatter.__version__ == importlib.metadata.version("torch-scatter") == "2.1.2"
+    assert torch.ops.torch_cluster.random_walk is random_walk
+    assert torch.ops.torch_scatter.scatter_max is scatter_max
     assert "batch_size" in torch_cluster.knn.__doc__
     for function in (legpoly, knn_query_cuda, random_walk, torch_cluster.graclus_cluster):
         with pytest.raises(ImportError, match=r"geodet has no .* the real \\w+ is not installed"):
@@ -120,6 +122,7 @@ INSTALLED = {
             def apply(*arguments): return pointops_cuda.knnquery_cuda(*arguments)
         knnquery = KNNQuery.apply
         def queryandgroup(*arguments): return knnquery(*arguments)[0] + 10
+        def furthestsampling(*arguments): pointops_cuda.furthestsampling_cuda(1, 3, *arguments)
         def interpolation(): return pointops_cuda.other_cuda()
     """,
 }
@@ -161,6 +164,11 @@ WITH_INSTALLED = """
     assert copy.queryandgroup(1, x, x, ends, ends).tolist() == [[10], [11], [12]]
     with pytest.raises(ImportError, match="no pointops_cuda.other_cuda, and the real"):
         copy.interpolation()
+    rows, squares = torch.zeros(3, 2, dtype=torch.int32), torch.zeros(3, 2)
+    copy.KNNQuery.apply(3, 2, x, x, ends, ends, rows, squares)
+    assert (rows[:, 1].tolist(), squares[:, 1].tolist()) == ([1, 0, 1], [1, 1, 4])
+    copy.furthestsampling(x, ends, ends - 1, None, rows[0])
+    assert rows[0].tolist() == [0, 2]
     assert "pointops_cuda" not in sys.modules
 """
 
@@ -175,7 +183,10 @@ def test_installed_and_broken_packages(tmp_path, late):
         "cuhpx.SHT": 1,
         f"cuhpx.sht_tools.legpoly{LEFT}": 1,
         f"pointops.interpolation{LEFT}": 1,
+        f"pointops.furthestsampling{LEFT}": 1,
         "pointops.knnquery": 1,
+        "pointops_cuda.furthestsampling_cuda": 1,
+        "pointops_cuda.knnquery_cuda": 1,
         "pointops.offset2batch": 1,
         f"pointops.queryandgroup{LEFT}": 1,
         "torch_cluster.fps": 1,

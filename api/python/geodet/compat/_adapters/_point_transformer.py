@@ -8,6 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from torch import Tensor
+
 from geodet.compat import point_transformer
 from geodet.compat._adapters._widening import with_wide_features
 from geodet.compat._redirect.replacing import Function, leaving, rebind, serving
@@ -32,10 +34,27 @@ _CLASSES = {"furthestsampling": "FurthestSampling", "knnquery": "KNNQuery"} | {
 """The autograd classes whose `apply` those functions are."""
 
 
+def _knnquery_cuda(m: int, nsample: int, *arrays: Tensor) -> None:
+    xyz, new_xyz, offset, new_offset, idx, dist2 = arrays
+    index, distance = point_transformer.knnquery(nsample, xyz, new_xyz, offset, new_offset)
+    idx.copy_(index)
+    dist2.copy_(distance.square())
+
+
+def _furthestsampling_cuda(b: int, n: int, *arrays: Tensor) -> None:
+    xyz, offset, new_offset, _, idx = arrays
+    idx.copy_(point_transformer.furthestsampling(xyz, offset, new_offset))
+
+
 class _NoExtension(ModuleType):
+    """It has the two kernels that the model needs, for copies that have changed their callers."""
+
     def __init__(self, why: str) -> None:
         super().__init__(EXTENSION)
         self._why = why
+        self.knnquery_cuda = serving(f"{EXTENSION}.knnquery_cuda", _knnquery_cuda)
+        name = f"{EXTENSION}.furthestsampling_cuda"
+        self.furthestsampling_cuda = serving(name, _furthestsampling_cuda)
 
     def __getattr__(self, name: str) -> Function:
         if not name.endswith("_cuda"):

@@ -56,5 +56,7 @@ def adapt(module: ModuleType) -> None:
     supply(module, ours if absence(module) else _beside(module, ours), _LAYOUT, _OF_GRAPHS)
     if absence(module):
         add_module("torch_cluster.typing", {"WITH_PTR_LIST": True})
+        # PyTorch Geometric 2.3 looks this up as it is imported, if it finds the package.
+        vars(torch.ops.torch_cluster).setdefault("random_walk", module.random_walk)
         halves = [torch.float16, *WIDE_FLOATS]
         add_testing("torch_cluster", grad_dtypes=halves, floating_dtypes=[*halves, torch.bfloat16])

@@ -43,4 +43,6 @@ def adapt(module: ModuleType) -> None:
         helpers = {"broadcast": utils.broadcast}
         add_module("torch_scatter.utils", helpers)
         vars(sys.modules["torch_scatter.scatter"]).update(helpers)
+        for name in ours:  # the real operators have the functions' names and arguments
+            vars(torch.ops.torch_scatter).setdefault(name, getattr(module, name))
         add_testing("torch_scatter", reductions=list(_REDUCTIONS), grad_dtypes=WIDE_FLOATS)

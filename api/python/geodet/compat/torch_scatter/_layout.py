@@ -66,7 +66,8 @@ class Layout(ABC):
     def reduce(self, src: Tensor, operation: str) -> Tensor:
         if src.dtype in _NARROW_INTEGERS:
             return self.reduce(src.long(), operation).to(src.dtype)
-        return self._by_group(self._reduced(src, operation))
+        result = self._reduced(src, operation)
+        return self._by_group(result[0] if operation in ("min", "max") else result)
 
     def extreme(self, src: Tensor, operation: str) -> tuple[Tensor, Tensor]:
         """The argument is a position along the axis, or its length for an empty group."""

@@ -118,4 +118,6 @@ def scatter(
     dim_size: int | None = None,
     reduce: str = "sum",
 ) -> Tensor:
+    if out is None and reduce in ("min", "max"):  # converting the argument takes two launches
+        return of_index(src, index, dim, None, dim_size).reduce(src, reduce)
     return values_by_name(_BY_NAME, reduce, src, index, dim, out, dim_size)

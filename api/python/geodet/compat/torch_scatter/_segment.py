@@ -103,6 +103,9 @@ _BY_NAME: Mapping[str, Callable[..., Any]] = {
 def segment_csr(
     src: Tensor, indptr: Tensor, out: Tensor | None = None, reduce: str = "sum"
 ) -> Tensor:
+    if out is None and reduce in ("min", "max"):  # converting the argument takes two launches
+        pointer_axis(src, indptr)
+        return Pointers(indptr, src.shape).reduce(src, reduce)
     return _scatter.values_by_name(_BY_NAME, reduce, src, indptr, out)
 
 
