@@ -16,7 +16,10 @@ from geodet._frameworks import torch_private as private
 
 
 def test_no_other_file_uses_one():
-    pattern = re.compile(r"\b(torch|dist|forward_ad|Tensor)(\.\w+)*(\.| import )_(?!_)|\._base\b")
+    # In quotes it is the name of a module that `geodet run` waits for, which its own tests watch.
+    pattern = re.compile(
+        r'(?<!")\b(torch|dist|forward_ad|Tensor)(\.\w+)*(\.| import )_(?!_)|\._base\b'
+    )
     sources = Path(geodet.__file__).parent.rglob("*.py")
     texts = {path.name: path.read_text().replace("geodet.torch.", "") for path in sources}
     assert [name for name, text in texts.items() if pattern.search(text)] == ["torch_private.py"]
