@@ -95,8 +95,8 @@ class _Memory:
 def _with_sharp(name: str, theirs: Function, *arguments: Any) -> None:
     if not has_multicast(arguments[1].device.index):
         raise CaptureError(
-            f"{name} is being captured, which PyTorch's needs NVLink SHARP for, and geodet's "
-            "cannot be; use geodet.ranks.TilePlan"
+            f"{name} cannot be captured in a CUDA graph without NVLink SHARP; "
+            "use geodet.ranks.TilePlan"
         )
     theirs(*arguments)
 
