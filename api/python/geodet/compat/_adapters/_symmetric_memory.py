@@ -30,11 +30,11 @@ class Place(NamedTuple):
 
 def nvshmem_connects(places: list[Place]) -> bool:
     """Where it does not, it ends the process, so it cannot simply be tried."""
-    if len({place.gpu for place in places}) < len(places):
+    if len(places) == 1 or len({place.gpu for place in places}) < len(places):
         return False
     by_peer_access = len({place.host for place in places}) == 1
     by_peer_access &= all(place.reaches_peers for place in places)
-    return len(places) == 1 or by_peer_access or all(place.has_rdma for place in places)
+    return by_peer_access or all(place.has_rdma for place in places)
 
 
 def _places(gpu: int) -> list[Place]:
@@ -95,8 +95,8 @@ class _Memory:
 def _with_sharp(name: str, theirs: Function, *arguments: Any) -> None:
     if not has_multicast(arguments[1].device.index):
         raise CaptureError(
-            f"{name} is being captured, which PyTorch's needs NVLink SHARP for, and geodet's "
-            "cannot be; use geodet.ranks.TilePlan"
+            f"{name} cannot be captured in a CUDA graph without NVLink SHARP; "
+            "use geodet.ranks.TilePlan"
         )
     theirs(*arguments)
 
