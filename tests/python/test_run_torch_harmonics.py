@@ -64,4 +64,5 @@ def test_distributed_transforms_keep_the_layout(device, tmp_path):
     expected = {f"torch_harmonics.distributed.Distributed{name}": 2 for name in NAMES}
     # Reading its table left each plain transform to torch-harmonics, as the reference.
     expected |= {f"torch_harmonics.{name} (left to the package)": 2 for name in NAMES}
+    expected |= {"torch_harmonics.RealSHT": 1, "torch_harmonics.distributed.DistributedRealSHT": 3}
     assert [json.loads(report.read_text()) for report in reports] == [expected] * 4

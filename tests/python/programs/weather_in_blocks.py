@@ -40,3 +40,9 @@ with ranks.process_group(sys.argv[1]) as device:
             own_y.backward(block(push, *place))
             torch.testing.assert_close(own_y, block(y, *place), rtol=0, atol=1e-11)
             torch.testing.assert_close(own.grad, block(x.grad, *place), rtol=0, atol=1e-11)
+
+    # On a GPU, a small float32 transform has the same bits as on one rank.
+    x = torch.randn(10, 13, 21).to(device)
+    whole, split = (kind(13, 21).to(device) for kind in (th.RealSHT, thd.DistributedRealSHT))
+    slack = 0 if x.is_cuda else 1e-6
+    torch.testing.assert_close(split(block(x, *place)), block(whole(x), *place), rtol=0, atol=slack)

@@ -11,6 +11,8 @@ from torch import Tensor
 
 from geodet._frameworks.entry import eager_entry
 
+_TENSOR_CORE_MAPS = 5  # from which the CUDA back end sums float32 maps in halves; see docs/cuda.md
+
 
 class Split(NamedTuple):
     rows: tuple[int, ...]
@@ -70,6 +72,14 @@ def _by_fields(x: Tensor, ranks: int) -> _Cut:
     return _Cut(0, [share + (rank < rest) for rank in range(ranks)])
 
 
+def _as_in_batch(transform: Callable[[Tensor], Tensor], x: Tensor, fields: int) -> Tensor:
+    """A small share would get another kernel than the whole batch, and so round in another way."""
+    missing = min(fields, math.ceil(_TENSOR_CORE_MAPS / math.prod(x.shape[1:-2]))) - len(x)
+    if not (x.is_cuda and x.dtype in (torch.float32, torch.complex64) and len(x) and missing > 0):
+        return transform(x)
+    return transform(torch.cat([x, x.new_zeros(missing, *x.shape[1:])]))[: len(x)]
+
+
 @eager_entry
 def on_whole_fields(
     transform: Callable[[Tensor], Tensor], x: Tensor, field_axes: int, given: Split, wanted: Split
@@ -81,7 +91,8 @@ def on_whole_fields(
     among_azimuth = _by_fields(x, len(given.columns))
     x = _exchange(x, azimuth, _Cut(-1, given.columns), among_azimuth)
     among_polar = _by_fields(x, len(given.rows))
-    x = transform(_exchange(x, polar, _Cut(-2, given.rows), among_polar))
+    x = _exchange(x, polar, _Cut(-2, given.rows), among_polar)
+    x = _as_in_batch(transform, x, math.prod(batch))
     x = _exchange(x, polar, among_polar, _Cut(-2, wanted.rows))
     x = _exchange(x, azimuth, among_azimuth, _Cut(-1, wanted.columns))
     return x.reshape(*batch, *x.shape[1:])
