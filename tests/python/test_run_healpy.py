@@ -22,10 +22,11 @@ def assert_same(found, expected, name):
             assert_same(*pair, name)
     elif isinstance(expected, np.ndarray | float):
         assert np.result_type(found) == np.result_type(expected), name
+        assert np.shape(found) == np.shape(expected), name
         np.testing.assert_array_equal(np.ma.getmaskarray(found), np.ma.getmaskarray(expected), name)
         found, expected = np.asarray(found), np.asarray(expected)
         peak = abs(expected[abs(expected) < 1e29]).max()
-        np.testing.assert_allclose(found, expected, 0, 1e-11 * peak, err_msg=name, strict=True)
+        np.testing.assert_allclose(found, expected, 0, 1e-11 * peak, err_msg=name)
     else:
         assert found == expected, name
 
