@@ -95,3 +95,36 @@ def test_the_polygons_of_a_collection_count():
     pairs = polygons.join([[1.5, 1], [2.5, 1], [4, 4]], given, predicate="intersects")
     assert np.array_equal(pairs, [[0, 0, 1], [0, 1, 1]])
     assert all(kept.geom_type == "GeometryCollection" for kept in given)
+
+
+@pytest.mark.parametrize("kind", ["series", "frame"])
+def test_geopandas_gives_rows_whatever_its_index(kind):
+    geopandas = pytest.importorskip("geopandas")
+
+    def table(geometries):
+        series = geopandas.GeoSeries(geometries, [f"row{n % 7}" for n in range(len(geometries))])
+        if kind == "series":
+            return series
+        return geopandas.GeoDataFrame({"size": 1, "outline": series}, geometry="outline")
+
+    geometries = shapes(0)
+    spots = np.random.default_rng(4).uniform(0, 25, (500, 2))
+    spots[[3, 9]] = np.nan
+    points = shapely.points(spots)
+    points[3], points[9] = None, shapely.Point()
+    outlines, points = table(geometries), table(points)
+    expected = np.nonzero(shapely.contains_xy(geometries, spots[:, :1], spots[:, 1:]))
+    assert np.array_equal(polygons.join(spots, outlines), expected)
+    assert np.array_equal(polygons.join(points, outlines), expected)
+    assert polygons.count(points, outlines) == len(expected[0]) > 500
+    index = polygons.Index(outlines)
+    assert np.array_equal(np.hstack(list(index.join_chunks(points, chunk_rows=99))), expected)
+    assert np.array_equal(index.label(points), polygons.label(spots, geometries))
+    assert np.allclose(polygons.measure(outlines).areas, outlines.area.fillna(0))
+    grow = outlines.area.fillna(0) / 100
+    assert polygons.count(points, outlines, grow=grow) > len(expected[0])
+    assert np.array_equal(polygons.quadtree(points, 50).labels, polygons.quadtree(spots, 50).labels)
+    with pytest.raises(geodet.ArgumentError, match="a Polygon in row 0, expected a Point"):
+        polygons.join(outlines, outlines)
+    with pytest.raises(geodet.ArgumentError, match="no active geometry column"):
+        polygons.measure(geopandas.GeoDataFrame({"size": [1]}))

@@ -16,6 +16,7 @@ from geodet._ops.dtypes import IndexDtype, check_index_dtype
 from geodet._ops.framework import Array
 from geodet._ops.polygons import COUNT, JOIN, LABEL, Question, Rings, expect_plane, polygon_index
 from geodet.polygons._outlines import Measures, measure, read_polygons
+from geodet.polygons._shapely import plain_points
 
 Predicate = Literal["contains", "intersects"]
 
@@ -24,7 +25,7 @@ _CHUNK_ROWS = 1 << 22  # 32 MB of offsets, and enough work to hide a GPU's wait 
 
 def _slices(points: Array, rows: int) -> Iterator[Array]:
     """At least one, so that an empty array is checked too."""
-    _, points = in_memory("points", points)
+    _, points = in_memory("points", plain_points(points))
     expect_plane("points", points)
     return (points[first : first + rows] for first in range(0, max(len(points), 1), rows))
 
@@ -59,7 +60,7 @@ class _Search:
     ) -> tuple[Array, Array]:
         """As `geodet.polygons.join`."""
         question = Question(self._structure, predicate, check_index_dtype(index_dtype))
-        pairs: tuple[Array, Array] = JOIN(*in_memory("points", points), question)
+        pairs: tuple[Array, Array] = JOIN(*in_memory("points", plain_points(points)), question)
         return pairs
 
     @eager_entry
@@ -80,7 +81,7 @@ class _Search:
     ) -> Array:
         """As `geodet.polygons.label`."""
         question = Question(self._structure, predicate, check_index_dtype(index_dtype))
-        return LABEL(*in_memory("points", points), question)
+        return LABEL(*in_memory("points", plain_points(points)), question)
 
 
 class Index(_Search):
@@ -142,6 +143,7 @@ class Index(_Search):
         """
         chunk_rows = whole_number("chunk_rows", chunk_rows, 1)
         first = 0
+        chunks = plain_points(chunks)
         for chunk in [chunks] if getattr(chunks, "ndim", None) == 2 else chunks:
             for piece in _slices(chunk, chunk_rows):
                 yield self._join_from(piece, first, predicate)
@@ -175,6 +177,7 @@ def join(
     "contains" leaves a polygon's boundary out, and "intersects" takes it in. `grow` is one distance
     or one for each polygon, and a point nearer than that to the polygon matches too.
     """
+    points = plain_points(points)
     search = _search_for(points, (vertices, ring_offsets, polygon_offsets), grow, backend)
     return search.join(points, predicate=predicate, index_dtype=index_dtype)
 
@@ -190,6 +193,7 @@ def count(
     backend: str | None = None,
 ) -> int:
     """How many pairs `join` would give, in memory that does not grow with them or the points."""
+    points = plain_points(points)
     search = _search_for(points, (vertices, ring_offsets, polygon_offsets), grow, backend)
     return search.count(points, predicate=predicate)
 
@@ -206,5 +210,6 @@ def label(
     backend: str | None = None,
 ) -> Array:
     """The lowest polygon that `join` would pair with each point, or -1."""
+    points = plain_points(points)
     search = _search_for(points, (vertices, ring_offsets, polygon_offsets), grow, backend)
     return search.label(points, predicate=predicate, index_dtype=index_dtype)

@@ -9,6 +9,7 @@ from geodet._ops import polygons
 from geodet._ops.call import Call
 from geodet._ops.dtypes import IndexDtype, check_index_dtype
 from geodet._ops.framework import Array
+from geodet.polygons._shapely import plain_points
 
 
 class Tiling(NamedTuple):
@@ -29,7 +30,7 @@ class Quadtree:
     @eager_entry
     def __init__(self, points: Array, leaf_size: int, *, backend: str | None = None) -> None:
         call, leaf_size = (
-            Call(*in_memory("points", points)),
+            Call(*in_memory("points", plain_points(points))),
             whole_number("leaf_size", leaf_size, 1),
         )
         self._tree = polygons.quadtree(call, leaf_size, backend)
@@ -65,7 +66,7 @@ class Quadtree:
         tiles = polygons.Tiles(
             self._tree, real_number("margin", margin), check_index_dtype(index_dtype)
         )
-        labels, interior = polygons.LABEL_TILES(*in_memory("points", points), tiles)
+        labels, interior = polygons.LABEL_TILES(*in_memory("points", plain_points(points)), tiles)
         return labels, interior
 
 

@@ -15,6 +15,37 @@ class Layout(NamedTuple):
     polygon_offsets: Array
 
 
+def _is_geopandas(value: Any) -> bool:
+    geopandas = sys.modules.get("geopandas")
+    return geopandas is not None and isinstance(value, geopandas.GeoSeries | geopandas.GeoDataFrame)
+
+
+def _active_geometry(table: Any) -> Array:
+    try:
+        return np.array(table.geometry, object)
+    except AttributeError:
+        raise ArgumentError(
+            "the GeoDataFrame has no active geometry column, expected one from set_geometry"
+        ) from None
+
+
+def plain_points(points: Any) -> Array:
+    """A GeoSeries or GeoDataFrame of points as `[rows, 2]`. Anything else stays as it is."""
+    if not _is_geopandas(points):
+        return points
+    import shapely
+
+    geometries = _active_geometry(points)
+    present = shapely.is_geometry(geometries) & ~shapely.is_empty(geometries)
+    others = present & (shapely.get_type_id(geometries) != shapely.GeometryType.POINT)
+    for number in np.flatnonzero(others):
+        kind = type(geometries[number]).__name__
+        raise ArgumentError(f"points has a {kind} in row {number}, expected a Point")
+    coordinates = np.full((len(geometries), 2), np.nan)
+    coordinates[present] = shapely.get_coordinates(geometries)
+    return coordinates
+
+
 def is_shapely(value: Any) -> bool:
     """Without importing Shapely: a caller who has a geometry has done so."""
     shapely = sys.modules.get("shapely")
@@ -22,7 +53,7 @@ def is_shapely(value: Any) -> bool:
         return shapely is not None
     if isinstance(value, list | tuple):
         return not value or any(isinstance(item, shapely.Geometry) for item in value)
-    return getattr(getattr(value, "dtype", None), "kind", None) == "O"
+    return _is_geopandas(value) or getattr(getattr(value, "dtype", None), "kind", None) == "O"
 
 
 def _offsets(counts: Array) -> Array:
@@ -46,12 +77,14 @@ def _polygons_in(collection: Any) -> Any:
 def from_shapely(geometries: Any) -> Layout:
     """One polygon for each Polygon, MultiPolygon or GeometryCollection, as NumPy arrays.
 
-    It takes one geometry, a sequence of them or a GeoSeries. An empty geometry, or None, becomes a
-    polygon with no ring, so that the others keep their numbers. A z coordinate is dropped, and so
-    are a collection's lines and points.
+    It takes one geometry, a sequence of them, a GeoSeries or a GeoDataFrame. An empty geometry, or
+    None, becomes a polygon with no ring, so that the others keep their numbers. A z coordinate is
+    dropped, and so are a collection's lines and points.
     """
     import shapely
 
+    if _is_geopandas(geometries):
+        geometries = _active_geometry(geometries)
     geometries = np.atleast_1d(np.array(geometries, object))
     if geometries.ndim != 1:
         raise ArgumentError(f"geometries has shape {geometries.shape}, expected [polygons]")
