@@ -1,0 +1,40 @@
+"""Segger's output: from all ranks' predictions, by one of them, whole or not at all."""
+
+from pathlib import Path
+from typing import Any
+
+from geodet.compat._adapters.segger.changing import wraps
+from geodet.compat._redirect.replacing import Function
+from geodet.compat.segger import output, sharing, tables
+
+
+def writer(module: Any) -> None:
+    owner = module.ISTSegmentationWriter
+
+    @wraps(owner)
+    def write_on_epoch_end(
+        theirs: Function, self: Any, trainer: Any, pl_module: Any, predictions: Any, *rest: Any
+    ) -> None:
+        predictions = sharing.gathered(predictions, len(trainer.predict_dataloaders.dataset))
+        if predictions is None:
+            return
+        folder = self.output_directory
+        try:
+            with output.staged(folder) as self.output_directory, tables.in_order():
+                theirs(self, trainer, pl_module, predictions, *rest)
+        finally:
+            self.output_directory = folder
+
+    @wraps(owner)
+    def on_fit_start(theirs: Function, self: Any, trainer: Any, pl_module: Any) -> None:
+        if trainer.is_global_zero:
+            theirs(self, trainer, pl_module)
+
+
+def segmentation_only(module: Any) -> None:
+    @wraps(module)
+    def run_segmentation_only(
+        theirs: Function, path_adata: Path, path_predictions: Path, path_outputs: Path
+    ) -> None:
+        with output.staged(Path(path_outputs)) as folder, tables.in_order():
+            theirs(path_adata, path_predictions, folder)
