@@ -26,9 +26,9 @@ class PCA:
         self._width, self._seed, self._solver = n_components, random_state, solver
 
     def _model_for(self, rows: Any) -> Any:
-        self._model = decomposition.PCA(
-            min(self._width, *rows.shape), svd_solver=self._solver, random_state=self._seed
-        )
+        # Centring takes one dimension from the rows, and any further axis would be arbitrary.
+        kept = min(self._width, max(rows.shape[0] - 1, 1), rows.shape[1])
+        self._model = decomposition.PCA(kept, svd_solver=self._solver, random_state=self._seed)
         return self._model
 
     def _widened(self, scores: NDArray[Any]) -> NDArray[Any]:
