@@ -38,7 +38,7 @@ PACKAGES = {
             "segger.validation.contamination",
         )
     ),
-    "symm_mem": Package(("torch.distributed._symmetric_memory",)),
+    "symm_mem": Package(("torch._ops", "torch.distributed._symmetric_memory")),
     "torch_cluster": Package(("torch_cluster",), "1.6.3", ("graclus.py",)),
     "torch_geometric": Package(("torch_geometric.typing", "torch_geometric")),
     "torch_harmonics": Package(("torch_harmonics", "torch_harmonics.distributed")),
