@@ -31,7 +31,9 @@ def slide(request):
     """Transcripts in float32, and outlines."""
     if request.param == "xenium":
         spots, vertices, offsets = xenium()
-        return spots, np.array([shapely.Polygon(ring) for ring in np.split(vertices, offsets[1:-1])])
+        return spots, np.array(
+            [shapely.Polygon(ring) for ring in np.split(vertices, offsets[1:-1])]
+        )
     random = np.random.default_rng(0)
     outlines = shapely.polygons(stars(random, 40, 11, 100))
     return random.uniform(0, 100, (4000, 2)).astype(np.float32), outlines
@@ -50,7 +52,10 @@ def test_join(slide, predicate, device):
     rings = [torch.tensor(shapely.get_coordinates(outline)) for outline in outlines]
     for points, polygons in [
         (spots, geopandas.GeoDataFrame(geometry=outlines)),
-        (torch.tensor(spots, device=device), torch.nested.nested_tensor(rings, layout=torch.jagged)),
+        (
+            torch.tensor(spots, device=device),
+            torch.nested.nested_tensor(rings, layout=torch.jagged),
+        ),
         (geopandas.GeoSeries(shapely.points(spots)), list(outlines)),
         (list(shapely.points(spots)), outlines),
     ]:
@@ -97,7 +102,9 @@ def test_tiles(slide, size, device):
     assert shapely.union_all(boxes).area == pytest.approx(shapely.area(boxes).sum())
 
     labels = tiles.label(torch.tensor(spots), boxes, True, device)
-    assert np.array_equal(labels, shapely.intersects_xy(boxes, spots[:, :1], spots[:, 1:]).argmax(1))
+    assert np.array_equal(
+        labels, shapely.intersects_xy(boxes, spots[:, :1], spots[:, 1:]).argmax(1)
+    )
     inside = tiles.label(torch.tensor(spots), tiles.interiors(boxes, 1.5), False, device) >= 0
     from_edge = shapely.distance(shapely.boundary(boxes[labels]), shapely.points(spots))
     assert np.array_equal(inside, from_edge > 1.5) and 0 < inside.sum() < len(spots)
@@ -127,7 +134,9 @@ def test_windows_and_their_edges(slide, margin, shuffled, device):
         expected = matrix[rows.numpy()][:, rows[::2].numpy()].nonzero()
         found = cutter.between(rows, rows[::2].contiguous())
         assert sorted(found.T.tolist()) == sorted(np.transpose(expected).tolist())
-        assert cutter.between(rows, rows[:0]).shape == cutter.between(rows[:0], rows).shape == (2, 0)
+        assert (
+            cutter.between(rows, rows[:0]).shape == cutter.between(rows[:0], rows).shape == (2, 0)
+        )
         predicted += rows[in_tile].tolist()
     assert set(predicted) == set(range(len(spots)))
 

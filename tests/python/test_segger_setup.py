@@ -36,7 +36,10 @@ class Tiles:
 def other(): pass
 '''
 # Python 3.11 and 3.12, whose trees differ, both give this.
-KNOWN = {"the first": {"tiles.py": {"Tiles": "1669b34b6017"}}, "the second": {"no.py": {"a": "", "b": ""}}}
+KNOWN = {
+    "the first": {"tiles.py": {"Tiles": "1669b34b6017"}},
+    "the second": {"no.py": {"a": "", "b": ""}},
+}
 
 
 def test_a_version_is_known_by_its_code_alone(tmp_path):
@@ -88,10 +91,16 @@ def rewrite(name, change):
         (lambda folder: (folder / "experiment.xenium").write_text("{"), "cannot be read as JSON"),
         (lambda folder: (folder / "transcripts.parquet").write_text("x,y"), "cannot be read"),
         (lambda folder: [path.unlink() for path in folder.iterdir()], "none of the files"),
-        (rewrite("transcripts.parquet", lambda table: table.drop("qv")), "has no column qv; it has"),
+        (
+            rewrite("transcripts.parquet", lambda table: table.drop("qv")),
+            "has no column qv; it has",
+        ),
         (rewrite("transcripts.parquet", pl.DataFrame.clear), "transcripts.parquet has no rows"),
         (rewrite("nucleus_boundaries.parquet", pl.DataFrame.clear), "parquet has no cells"),
-        (rewrite("cell_boundaries.parquet", lambda table: table.shift(2)), "2 rows with no cell_id"),
+        (
+            rewrite("cell_boundaries.parquet", lambda table: table.shift(2)),
+            "2 rows with no cell_id",
+        ),
     ],
 )
 def test_what_a_folder_lacks_is_named(tmp_path, harm, words):
@@ -124,7 +133,7 @@ def test_too_little_to_train_on_is_named():
     ]:
         with pytest.raises(SlideError, match=words):
             slides.check_cells(*arguments)
-    table = pl.DataFrame({"row_index": [5, 6, 7], "x": [0, None, 1.0], "y": [0, 0, np.inf]})
+    table = pl.DataFrame({"row_index": [5, 6, 7], "x": [0.0, None, 1], "y": [0.0, 0, np.inf]})
     with pytest.raises(SlideError, match=r"2 transcripts .* in row 6"):
         slides.check_positions(table)
 

@@ -31,6 +31,8 @@ _CHANGES = {
     "segger.models.lightning_model": ("network", "lightning_model"),
 }
 
+_PREPARED: set[str] = set()
+
 
 def _part(name: str) -> Any:
     return importlib.import_module(f"{__name__}.{name}")
@@ -63,9 +65,12 @@ def prepare(module: ModuleType) -> None:
     elif name == "segger.geometry.conversion":
         answers["cupy"] = imports.absent("cupy", asnumpy=importlib.import_module("numpy").asarray)
     imports.answer(module, answers)
+    _PREPARED.add(name)
 
 
 def adapt(module: ModuleType) -> None:
+    if module.__name__ not in _PREPARED:
+        raise SetupError("Segger is already imported; call geodet.compat.enable() before that")
     if module.__name__ in _CHANGES:
         part, function = _CHANGES[module.__name__]
         getattr(_part(part), function)(module)

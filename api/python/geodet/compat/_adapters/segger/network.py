@@ -59,6 +59,6 @@ def lightning_model(module: Any) -> None:
 
     def log(self: Any, *arguments: Any, **keywords: Any) -> None:
         """The validation losses are those of all ranks' tiles."""
-        super(owner, self).log(*arguments, **{"sync_dist": self.trainer.validating} | keywords)
+        super(owner, self).log(*arguments, **{"sync_dist": not self.training} | keywords)
 
     owner.log = log
