@@ -31,7 +31,7 @@ def as_points(points: Any) -> torch.Tensor:
 
 def polygon_index(outlines: Any, device: Device) -> polygons.Index:
     """Of Shapely's polygons, or of a jagged tensor with a ring in each row."""
-    like = torch.empty(0, device=device)
+    like = torch.empty(1, device=device)
     if isinstance(outlines, torch.Tensor) and outlines.is_nested:
         jagged: Any = outlines
         return polygons.Index(jagged.values().cpu(), jagged.offsets().cpu(), like=like)

@@ -1,6 +1,9 @@
 """What Segger's commands set up: memory, seeds, the trainer, and reading a checkpoint."""
 
+import contextlib
+import importlib
 import random
+from functools import partial
 from pathlib import PosixPath
 from typing import Any
 
@@ -37,6 +40,16 @@ def seeds(_: Any) -> None:
 def checkpoints(module: Any) -> None:
     @wraps(module)
     def run_prediction_only(theirs: Function, *arguments: Any, **keywords: Any) -> Any:
-        # From 2.6, PyTorch loads only listed types, and Segger's checkpoints hold these too.
-        with torch.serialization.safe_globals([PosixPath, torch.nn.UninitializedParameter]):
+        with contextlib.ExitStack() as stack:
+            # From 2.6, PyTorch loads only listed types, and Segger's checkpoints hold these too.
+            stack.enter_context(
+                torch.serialization.safe_globals([PosixPath, torch.nn.UninitializedParameter])
+            )
+            # Otherwise every rank would load the weights onto the GPU that saved them.
+            for owner in (
+                importlib.import_module("segger.data").ISTDataModule,
+                importlib.import_module("segger.models").LitISTEncoder,
+            ):
+                owner.load_from_checkpoint = partial(owner.load_from_checkpoint, map_location="cpu")
+                stack.callback(delattr, owner, "load_from_checkpoint")
             return theirs(*arguments, **keywords)
