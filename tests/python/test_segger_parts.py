@@ -1,4 +1,4 @@
-"""Each step that takes a place in Segger, against Shapely, SciPy or scikit-learn. Segger is not needed."""
+"""The steps that geodet does for Segger, against Shapely, SciPy and scikit-learn."""
 
 # ruff: noqa: E402
 import pytest

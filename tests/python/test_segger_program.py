@@ -1,6 +1,5 @@
 """Segger's own commands under `geodet run`, from the checkout that GEODET_TEST_SEGGER names."""
 
-# ruff: noqa: E402
 import os
 
 import pytest
@@ -74,7 +73,7 @@ def calls_in(report):
 
 
 def kept_in_their_nucleus(slide, folder):
-    """The share of nuclear transcripts that go to that nucleus' cell. The output must be complete."""
+    """The share of nuclear transcripts that go to their own cell, in a complete output."""
     found = pl.read_parquet(folder / RESULT)
     given = pl.read_parquet(slide / "transcripts.parquet").with_row_index("row_index")
     given = given.filter(pl.col("qv") >= 20)

@@ -162,7 +162,14 @@ def test_output_is_whole_or_absent(tmp_path):
 @pytest.fixture
 def set_variables(monkeypatch):
     def set_variables(text):
-        for name in "RANK NODE_RANK GROUP_RANK LOCAL_RANK WORLD_SIZE LOCAL_WORLD_SIZE".split():
+        for name in [
+            "RANK",
+            "NODE_RANK",
+            "GROUP_RANK",
+            "LOCAL_RANK",
+            "WORLD_SIZE",
+            "LOCAL_WORLD_SIZE",
+        ]:
             monkeypatch.delenv(name, raising=False)
         for setting in text.split():
             monkeypatch.setenv(*setting.split("="))

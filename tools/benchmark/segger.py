@@ -17,7 +17,8 @@ from typing import Any
 import torch
 
 import geodet.compat
-from tools.benchmark.slides import make_slide
+
+from .slides import make_slide
 
 OURS, THEIRS = "geodet.compat.segger.", "segger.data."
 # A step's time leaves out that of the steps inside it.

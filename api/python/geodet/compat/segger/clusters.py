@@ -33,7 +33,7 @@ def jaccard(table: NDArray[np.int32]) -> Any:
     graph = directed + directed.T
     graph.sum_duplicates()
     degrees, upper = np.diff(graph.indptr), sparse.triu(graph, format="coo")
-    # Many dimensions make hubs, so walk the end with fewer neighbours and look them up in the other.
+    # Many dimensions make hubs, so the end with fewer neighbours looks them up in the other.
     swapped = degrees[upper.row] > degrees[upper.col]
     few, many = np.where(swapped, [upper.col, upper.row], [upper.row, upper.col])
     shared = np.empty(upper.nnz)

@@ -30,7 +30,8 @@ def nearest(
         tables.append(table[found].cpu())
         edges += len(sources)
     result = room[: 2 * edges].view(2, edges)
-    for part, table in zip(result[1].split([len(one) for one in tables]), tables, strict=True):
+    parts = torch.split(result[1], [len(table) for table in tables])
+    for part, table in zip(parts, tables, strict=True):
         part.copy_(table)
     return result
 
@@ -38,7 +39,7 @@ def nearest(
 def candidates(
     transcripts: Any, outlines: Any, cells: Any, ratio: float, device: joins.Device = "cpu"
 ) -> torch.Tensor:
-    """`[2, edges]` in int32, from each transcript to the `cells` of the grown outlines around it."""
+    """`[2, edges]` in int32, from each transcript to the `cells` of its grown outlines."""
     edges = joins.join(transcripts, joins.grown(outlines, ratio), "contains", device).int()
     edges[1] = torch.tensor(cells, dtype=torch.int32)[edges[1]]
     return edges

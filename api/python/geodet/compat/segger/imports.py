@@ -26,7 +26,7 @@ class _Absent(type):
 
 
 def absent(name: str, **members: Any) -> Any:
-    """A package with only these members. Any other can be named, as in an annotation, but not called."""
+    """A package with these members. Any other can be named in an annotation, but not called."""
     return _Absent(name, (), members)
 
 

@@ -41,8 +41,8 @@ def polygon_index(outlines: Any, device: Device) -> polygons.Index:
 def join(
     points: Any, outlines: Any, predicate: Literal["contains", "intersects"], device: Device = "cpu"
 ) -> torch.Tensor:
-    """`[2, pairs]` on the host: rows of points, in order, and rows of the outlines that hold them."""
-    chunks = (chunk.to(device) for chunk in as_points(points).split(CHUNK_ROWS))
+    """`[2, pairs]` on the host: rows of points, in order, and of the outlines that hold them."""
+    chunks = (chunk.to(device) for chunk in torch.split(as_points(points), CHUNK_ROWS))
     found = polygon_index(outlines, device).join_chunks(chunks, predicate=predicate)
     return torch.cat([torch.stack(pairs).cpu() for pairs in found], 1)
 

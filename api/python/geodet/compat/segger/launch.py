@@ -40,7 +40,7 @@ def layout(gpus: int) -> Layout:
     """Lightning learns its rank from the environment, but has to be told how many there are."""
     local_rank, node = _variable("LOCAL_RANK", 0), _node()
     world = _variable("WORLD_SIZE", _variable("LOCAL_WORLD_SIZE", max(gpus, 1), 1), 1)
-    # With no GPUs to count, the ranks are on one node or on one each, and either gives their numbers.
+    # With no GPUs to count, take the ranks to be on one node, or on one each.
     per_node = min(gpus, world) if gpus else world if local_rank else 1
     per_node = _variable("LOCAL_WORLD_SIZE", per_node, 1)
     if gpus and max(per_node, local_rank + 1) > gpus:
@@ -64,9 +64,9 @@ def own_device() -> torch.device:
     if not torch.cuda.is_available():
         return torch.device("cpu")
     cuda = backends().get("cuda")
-    if cuda is None or cuda.problem:
+    if problem := (cuda.problem if cuda else "it has no cuda back end"):
         raise SetupError(
-            f"PyTorch sees a GPU that geodet cannot use ({cuda.problem if cuda else 'no back end'}); "
+            f"PyTorch sees a GPU that geodet cannot use ({problem}); "
             "build geodet with CUDA, or set an empty CUDA_VISIBLE_DEVICES to run on the CPU"
         )
     if "LOCAL_RANK" in os.environ:

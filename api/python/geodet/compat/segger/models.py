@@ -31,7 +31,7 @@ def reaching_all(loss: torch.Tensor, module: torch.nn.Module) -> torch.Tensor:
 
 @contextlib.contextmanager
 def repeatably() -> Iterator[None]:
-    """Sums have one order: no atomics on a GPU, and on the CPU one thread whatever the launcher set."""
+    """Sums have one order: no atomics on a GPU, and one thread whatever the launcher has set."""
     threads = torch.get_num_threads()
     ordered = torch.are_deterministic_algorithms_enabled()
     lenient = torch.is_deterministic_algorithms_warn_only_enabled()

@@ -11,7 +11,7 @@ RESULT = "segger_segmentation.parquet"
 
 @contextlib.contextmanager
 def staged(folder: Path) -> Iterator[Path]:
-    """A hidden folder, whose files move into `folder` once all are written. The result goes last."""
+    """A hidden folder, whose files move into `folder` once all are written, the result last."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as name:
         yield Path(name)

@@ -102,7 +102,7 @@ def check_positions(transcripts: pl.DataFrame) -> None:
 def check_cells(
     cells: pl.Series, genes: pl.Series, outlined: Collection[str], per_cell: int, per_gene: int
 ) -> None:
-    """Of the transcripts to train on. Segger drops genes, then cells, with fewer than those counts."""
+    """Of the transcripts to train on. Segger drops genes, and then cells, below those counts."""
     table = pl.DataFrame({"cell": cells, "gene": genes}).drop_nulls()
     if table.is_empty():
         raise SlideError(
@@ -125,6 +125,6 @@ def check_cells(
     full = (counts["count"] >= per_cell).sum()
     if full < 2:
         raise SlideError(
-            f"{full} of the slide's cells have {per_cell} or more transcripts in their nucleus, and "
-            "Segger needs at least 2 such cells; see --cells-min-counts"
+            f"{full} of the slide's cells have {per_cell} or more transcripts in their nucleus, "
+            "and Segger needs at least 2 such cells; see --cells-min-counts"
         )

@@ -47,10 +47,10 @@ def label(
     """Each position's lowest tile, or -1, on the positions' device."""
     index = joins.polygon_index(tiles, device)
     labels = torch.empty(len(positions), dtype=torch.int64, device=positions.device)
-    for chunk, part in zip(*(x.split(joins.CHUNK_ROWS) for x in (positions, labels)), strict=True):
-        part.copy_(
-            index.label(chunk.to(device), predicate="intersects" if with_edge else "contains")
-        )
+    for first in range(0, len(positions), joins.CHUNK_ROWS):
+        part = slice(first, first + joins.CHUNK_ROWS)
+        chunk = positions[part].to(device)
+        labels[part] = index.label(chunk, predicate="intersects" if with_edge else "contains")
     return labels
 
 
@@ -62,7 +62,7 @@ class Window(NamedTuple):
 
 
 class Windows:
-    """The positions in and around each tile, from one join and not a pass over all for each tile."""
+    """The positions in and around each tile, from one join for all the tiles."""
 
     def __init__(
         self, positions: torch.Tensor, tiles: Any, margin: float, device: joins.Device = "cpu"

@@ -57,7 +57,7 @@ def _expect_same_slide(self: Any) -> None:
 
 def _split_tiles(self: Any) -> None:
     """As rank 0 drew them. Segger's samplers refuse a tile with no edge."""
-    edges = sum(self.fit_dataset.partition.edge_sizes.values())
+    edges = torch.stack(list(self.fit_dataset.partition.edge_sizes.values())).sum(0)
     order = sharing.from_first(torch.cat([self.train_indices, self.val_indices]))
     order = order[edges[order] > 0]
     if edges.max() > self.edges_per_batch:

@@ -35,7 +35,7 @@ def libraries() -> dict[str, Any]:
 
 
 def _arguments(function: Function, arguments: Any, keywords: Any) -> dict[str, Any]:
-    """By name. Xenium 1 has numbers for cells, which Segger makes text of in its transcripts alone."""
+    """By name. Xenium 1 numbers its cells, and Segger makes text of only the transcripts' ones."""
     given = inspect.signature(function).bind(*arguments, **keywords).arguments
     given["boundaries"] = given["boundaries"].astype({"cell_id": str})
     return given
