@@ -23,8 +23,9 @@ def encoder(module: Any) -> None:
     module.Positional2dEmbedder.forward, module.SkipGAT._make_hook = forward, _make_hook
 
 
-def _try_out(network: Any, data: Any, device: torch.device) -> None:
+def _try_out(network: Any, data: Any) -> None:
     """On two nodes of each kind, with the slide's widths."""
+    device = next(network.parameters()).device  # Lightning's `device` is set before they move
     pair = torch.arange(2, device=device)
     features = {
         kind: torch.zeros((2, *nodes.x.shape[1:]), dtype=nodes.x.dtype, device=device)
@@ -45,7 +46,7 @@ def lightning_model(module: Any) -> None:
     def setup(theirs: Function, self: Any, stage: str) -> None:
         theirs(self, stage)
         data = self.trainer.datamodule.data
-        models.make_lazy_layers(self, lambda: _try_out(self.model, data, self.device))
+        models.make_lazy_layers(self, lambda: _try_out(self.model, data))
 
     @wraps(owner)
     def training_step(theirs: Function, self: Any, batch: Any, batch_idx: int) -> Any:
