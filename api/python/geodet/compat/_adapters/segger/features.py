@@ -4,6 +4,7 @@ import inspect
 from types import SimpleNamespace
 from typing import Any
 
+import polars as pl
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
@@ -52,6 +53,8 @@ def anndata(module: Any) -> None:
             given["cells_min_counts"],
             given["genes_min_counts"],
         )
+        # Some Polars take the cells' centres in float32, in an order that changes between runs.
+        given["transcripts"] = given["transcripts"].cast({"x": pl.Float64, "y": pl.Float64})
         # One thread, for the genes' correlations to have the same bits on every rank.
         with tables.in_order(), threadpool_limits(1, "blas"):
             return theirs(**given)
