@@ -27,7 +27,8 @@ MODEL = """
     assert torch.equal(nn.knn_graph(pos, 4, batch)[0].view(60, 4), order[:, 1:5])
     assert torch.equal(nn.knn(pos, pos[:30], 2, batch, batch[:30])[1].view(30, 2), order[:30, :2])
     assert torch.equal(nn.radius(pos, pos, 0.4, batch, batch), (apart < 0.4).nonzero().T)
-    assert torch.equal(nn.nearest(pos, pos[::2], batch, batch[::2]), apart[:, ::2].argmin(1))
+    even = torch.arange(0, 60, 2)
+    assert torch.equal(nn.nearest(pos, pos[even], batch, batch[even]), apart[:, even].argmin(1))
     kept = nn.fps(pos, batch, 0.1, random_start=False).view(3, 2)
     assert kept[:, 0].tolist() == [0, 20, 40]
     assert torch.equal(kept[:, 1], order[::20, 19])
@@ -78,3 +79,25 @@ def test_beside_pyg_lib(tmp_path):
         "torch_geometric.fps": 1,
         f"torch_geometric.fps{LEFT}": 1,
     }
+
+
+@pytest.mark.skipif(importlib.util.find_spec("torch_cluster") is not None, reason="it is installed")
+def test_earlier_versions(tmp_path):
+    """Up to 2.7 it asks once whether torch_cluster is there, and keeps what it needs of it."""
+    files = {
+        "torch_geometric/__init__.py": "from . import typing; __version__ = '2.6.1'",
+        "torch_geometric/typing.py": """
+            import torch_cluster, torch_scatter
+            WITH_TORCH_CLUSTER = WITH_TORCH_SCATTER = True
+        """,
+        "torch_geometric/nn/pool/voxel_grid.py": "grid_cluster = None",
+        **{f"torch_geometric/nn/conv/{one}_conv.py": "" for one in ("edge", "gravnet", "x")},
+    }
+    source = """
+        import torch
+        from torch_geometric import typing
+        from torch_geometric.nn.pool.voxel_grid import grid_cluster
+        assert not (typing.WITH_TORCH_CLUSTER or typing.WITH_TORCH_SCATTER)
+        assert grid_cluster(torch.tensor([0.0, 1, 5]), torch.tensor([2.0])).tolist() == [0, 0, 2]
+    """
+    assert run(tmp_path, source, files) == {"torch_cluster.grid_cluster": 1}
