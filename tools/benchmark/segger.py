@@ -121,10 +121,10 @@ def main() -> None:
     )
     for name, cost in meter.costs.items():
         print(
-            f"| {name} | {'ours' if cost.ours else 'Segger'} | {cost.seconds:.2f} "
+            f"| {name} | {'geodet' if cost.ours else 'Segger'} | {cost.seconds:.2f} "
             f"| {cost.host_bytes / 1e9:.1f} | {cost.gpu_bytes / 1e9:.2f} |"
         )
-    for whose, ours in ("ours", True), ("Segger", False):
+    for whose, ours in ("geodet", True), ("Segger", False):
         seconds = sum(cost.seconds for cost in meter.costs.values() if cost.ours == ours)
         print(f"| all | {whose} | {seconds:.2f} | | |")
 
