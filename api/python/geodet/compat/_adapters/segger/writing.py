@@ -1,11 +1,25 @@
 """Segger's output: from all ranks' predictions, by one of them, whole or not at all."""
 
+import contextlib
+import gc
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from geodet.compat._adapters.segger.changing import wraps
 from geodet.compat._redirect.replacing import Function
 from geodet.compat.segger import output, sharing, tables
+
+
+@contextlib.contextmanager
+def _writing_to(folder: Path) -> Iterator[Path]:
+    # Segger collects garbage after each gene, which would visit all of PyTorch's objects each time.
+    gc.freeze()
+    try:
+        with output.staged(folder) as staging, tables.in_order():
+            yield staging
+    finally:
+        gc.unfreeze()
 
 
 def writer(module: Any) -> None:
@@ -20,7 +34,7 @@ def writer(module: Any) -> None:
             return
         folder = self.output_directory
         try:
-            with output.staged(folder) as self.output_directory, tables.in_order():
+            with _writing_to(folder) as self.output_directory:
                 theirs(self, trainer, pl_module, predictions, *rest)
         finally:
             self.output_directory = folder
@@ -36,5 +50,5 @@ def segmentation_only(module: Any) -> None:
     def run_segmentation_only(
         theirs: Function, path_adata: Path, path_predictions: Path, path_outputs: Path
     ) -> None:
-        with output.staged(Path(path_outputs)) as folder, tables.in_order():
+        with _writing_to(Path(path_outputs)) as folder:
             theirs(path_adata, path_predictions, folder)
