@@ -53,6 +53,7 @@ CALLS = {
     "smoothing-nest": lambda hp: hp.smoothing(MAPS[:2], 0.3, pol=False, nest=True),
     "smoothing-window": lambda hp: hp.smoothing(MAPS, beam_window=[1, 0.9, 0.5, 0.2]),
     "reorder": lambda hp: hp.reorder(np.arange(768, dtype=np.int16), "nested", "RING"),
+    "reorder-fits": lambda hp: hp.reorder(MAPS[0].astype(">f4"), r2n=True),
     "reorder-masked": lambda hp: hp.reorder(healpy.ma(HOLED), r2n=True),
     "ud_grade": lambda hp: hp.ud_grade(HOLED, 4, order_in="NESTED", order_out="RING"),
     "ud_grade-pess": lambda hp: hp.ud_grade(healpy.ma(HOLED[0]), 4, pess=True, power=-2),

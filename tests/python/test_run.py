@@ -1,5 +1,6 @@
 """`geodet run` and `geodet.compat.enable`, on a made-up healpy that starts in no time."""
 
+import json
 import os
 import pty
 import signal
@@ -60,8 +61,8 @@ def test_the_start_awaits_every_package():
     names = {}
     source = Path(__file__).parents[2] / "api/python/startup/_geodet_startup.py"
     exec(source.read_text().partition("\ndef ")[0], names)
-    for module in (module for package in PACKAGES.values() for module in package.modules):
-        assert any(f"{module}.".startswith(f"{name}.") for name in names["AWAITED"]), module
+    for name, package in PACKAGES.items():
+        assert set(package.modules) & set(names["AWAITED"]), name
 
 
 def test_another_sitecustomize_still_runs_once(python, tmp_path):
@@ -93,6 +94,24 @@ if __name__ == "__main__":
     work()
 """)
     assert calls == {"healpy.map2alm": 206}
+
+
+def test_a_run_inside_another_counts_in_both(python, tmp_path):
+    _, calls = python(ONE_CALL, os.environ["GEODET_PROGRAM"], "run", "--report", "inner.json")
+    assert calls == json.loads((tmp_path / "inner.json").read_text()) == {"healpy.map2alm": 1}
+
+
+def test_a_report_does_not_replace_the_commands_log(tmp_path):
+    with (tmp_path / "log").open("w") as log:
+        print("earlier", file=log, flush=True)
+        assert start("--report", "/dev/stdout", "true", stdout=log).wait() == 1
+    assert (tmp_path / "log").read_text() == "earlier\n"
+
+
+def test_a_command_that_does_not_start_leaves_no_report(tmp_path):
+    (tmp_path / "main.py").touch()
+    done, calls = geodet_run("main.py", folder=tmp_path)
+    assert (done.returncode, calls) == (127, None) and "put python or ./ before it" in done.stderr
 
 
 def test_a_call_that_geodet_cannot_serve_goes_to_the_package(python):

@@ -21,7 +21,7 @@ def assert_same(found, expected, name):
         for pair in zip(found, expected, strict=True):
             assert_same(*pair, name)
     elif isinstance(expected, np.ndarray | float):
-        assert np.result_type(found) == np.result_type(expected), name
+        assert np.asarray(found).dtype == np.asarray(expected).dtype, name
         assert np.shape(found) == np.shape(expected), name
         np.testing.assert_array_equal(np.ma.getmaskarray(found), np.ma.getmaskarray(expected), name)
         found, expected = np.asarray(found), np.asarray(expected)

@@ -44,7 +44,7 @@ def test_a_program_does_as_it_did(tmp_path):
     import torch_harmonics
 
     expected = Counter({"torch_harmonics.RealSHT": 13, "torch_harmonics.InverseRealSHT": 12})
-    expected["torch_harmonics.RealSHT (left to the package)"] = 2
+    expected["torch_harmonics.RealSHT (left to the package)"] = 6
     for name in NAMES[2:]:
         left = 0 if torch_harmonics.__version__ >= "0.9" else 2  # with norm="schmidt"
         expected[f"torch_harmonics.{name}"] = 8 - left

@@ -205,3 +205,17 @@ def test_bad_input_is_named(call, words):
 def test_a_wrong_type_is_named():
     with pytest.raises(RuntimeError, match="argument 'max_num_neighbors'"):
         tc.radius_graph(X, 1, max_num_neighbors=None)
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_beside_the_real_package_only_a_tie_for_the_last_place_is_refused(loop):
+    from geodet.compat._adapters.torch_cluster import _untied_knn_graph
+
+    x, batch = torch.rand(100, 3), (torch.arange(100) > 2).long()  # the first cloud is below k
+    expected = tc.knn_graph(x, 4, batch, loop)
+    assert torch.equal(_untied_knn_graph(x, 4, batch, loop), expected)
+    line = torch.arange(9.0)
+    with pytest.raises(geodet.UnsupportedError, match="ties"):
+        _untied_knn_graph(line, 1 + loop, loop=loop)
+    whole = _untied_knn_graph(line, 2 + loop, loop=loop)
+    assert torch.equal(whole, tc.knn_graph(line, 2 + loop, loop=loop))

@@ -199,6 +199,23 @@ def test_products(device):
     assert ts.scatter_mul(src, index, out=src.new_full((3,), 2)).tolist() == [12, 2, 0]
 
 
+@pytest.mark.parametrize(("name", "sign"), [("max", 1), ("min", -1)])
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32])
+def test_a_group_of_masked_logits_has_no_extreme(device, name, sign, dtype):
+    least = torch.finfo(dtype).min
+    src = sign * torch.tensor([-torch.inf, -torch.inf, least, -2, -torch.inf], dtype=dtype)
+    src, index, indptr = (
+        one.to(device) for one in (src, torch.tensor([0, 0, 1, 2, 2]), torch.tensor([0, 2, 3, 5]))
+    )
+    for by_name, with_argument, groups, masked in [
+        (ts.scatter, f"scatter_{name}", index, 0),
+        (ts.segment_csr, f"segment_{name}_csr", indptr, least),
+    ]:
+        values, argument = getattr(ts, with_argument)(src, groups)
+        assert (sign * values).tolist() == [masked, masked, -2] and argument.tolist() == [5, 5, 3]
+        assert torch.equal(by_name(src, groups, reduce=name), values)
+
+
 def test_the_logsumexp_of_no_probability_is_minus_infinity(device):
     src = torch.tensor([-torch.inf, -torch.inf, 3, -torch.inf], device=device, requires_grad=True)
     result = ts.scatter_logsumexp(src, torch.tensor([0, 0, 2, 2], device=device))

@@ -52,6 +52,12 @@ static _Noreturn void die_of_errno(const char *path, int error) {
     die("cannot write %s: %s", path, strerror(error));
 }
 
+static bool is_open_as(const struct stat *file, int descriptor) {
+    struct stat opened;
+    return fstat(descriptor, &opened) == 0 && opened.st_dev == file->st_dev &&
+           opened.st_ino == file->st_ino;
+}
+
 void output_open(output_file *file, const char *path, bool replace) {
     if (!strcmp(path, "-"))
         die_of_usage("'-' does not stand for standard output here; name a file");
@@ -59,6 +65,8 @@ void output_open(output_file *file, const char *path, bool replace) {
     if (lstat(path, &status) == 0) {
         if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             die("cannot write %s: it is not a regular file", path);
+        if (is_open_as(&status, STDOUT_FILENO) || is_open_as(&status, STDERR_FILENO))
+            die("cannot write %s: standard output or error goes there, and would be lost", path);
         if (!replace)
             die_of_errno(path, EEXIST);
     } else if (errno != ENOENT) {

@@ -4,6 +4,7 @@
 #include "support/escape.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -25,18 +26,26 @@ static void note_processors(void) {
 
 __attribute__((section(".preinit_array"), used)) static void (*const first)(void) = note_processors;
 
-void child_become(char **command) {
+/* Returns only if it fails, with a shell's status for that. */
+static int become(char **command) {
     sched_setaffinity(0, sizeof given_processors, given_processors);
     signal(SIGXFSZ, SIG_DFL);
     execvp(command[0], command);
     const int error = errno;
+    const bool is_here = !strchr(command[0], '/') && access(command[0], F_OK) == 0;
     fputs("geodet run: cannot run ", stderr);
     put_single_line(stderr, command[0]);
-    fprintf(stderr, ": %s\n", strerror(error));
-    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+    fprintf(stderr, ": %s\n",
+            error == ENOENT && is_here ? "it is not on the PATH; put python or ./ before it"
+                                       : strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-int child_run(char **command) {
+void child_become(char **command) {
+    _exit(become(command));
+}
+
+int child_run(char **command, bool *started) {
     static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     sigset_t awaited;
     sigset_t before;
@@ -46,14 +55,20 @@ int child_run(char **command) {
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &awaited, &before);
 
-    const pid_t child = fork();
+    int failure[2]; /* closed by a successful exec */
+    const pid_t child = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0)
         die("cannot start %s: %s", command[0], strerror(errno));
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
         sigprocmask(SIG_SETMASK, &before, NULL);
-        child_become(command);
+        const char code = (char)become(command);
+        _exit(write(failure[1], &code, 1) == 1 ? code : EXIT_CANNOT_RUN);
     }
+    close(failure[1]);
+    char code = 0;
+    *started = read(failure[0], &code, 1) == 0;
+    close(failure[0]);
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t received;

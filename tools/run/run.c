@@ -69,17 +69,23 @@ int run_command(int argc, char **argv) {
     if (!report_path && !summarise)
         child_become(command.words);
 
+    const char *inherited = getenv("GEODET_RUN_TALLY");
+    char *outer = inherited ? format_text("%s", inherited) : NULL;
     char *folder = tally_make_folder();
     export("GEODET_RUN_TALLY", format_text("%s", folder));
-    const int status = child_run(command.words);
+    bool started = false;
+    const int status = child_run(command.words, &started);
     const tally calls = tally_collect(folder);
-    if (summarise)
+    if (outer)
+        tally_store(outer, calls);
+    if (summarise && started)
         tally_print_summary(stderr, calls);
-    if (report_path) {
+    if (report_path && started) {
         tally_print_json(report.stream, calls);
         output_commit(&report);
     }
     free(calls.entries);
     free(folder);
+    free(outer);
     return child_mirror(status);
 }

@@ -68,6 +68,16 @@ tally tally_collect(const char *folder) {
     return sums;
 }
 
+void tally_store(const char *folder, tally calls) {
+    char *path = format_text("%s/XXXXXX", folder);
+    const int descriptor = calls.count ? mkstemp(path) : -1;
+    const size_t bytes = calls.count * sizeof *calls.entries;
+    if (descriptor >= 0 &&
+        (write(descriptor, calls.entries, bytes) != (ssize_t)bytes || close(descriptor) != 0))
+        die("cannot write the calls to %s: %s", path, strerror(errno));
+    free(path);
+}
+
 void tally_print_json(FILE *out, tally calls) {
     fputc('{', out);
     for (size_t i = 0; i < calls.count; i++) {

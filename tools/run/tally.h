@@ -21,5 +21,8 @@ char *tally_make_folder(void);
 /* Sums the folder's files, and removes it. The caller frees the entries. */
 tally tally_collect(const char *folder);
 
+/* For a run around this one. Its folder may be gone, or on another machine. */
+void tally_store(const char *folder, tally calls);
+
 void tally_print_json(FILE *out, tally calls);
 void tally_print_summary(FILE *out, tally calls);

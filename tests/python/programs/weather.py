@@ -80,6 +80,17 @@ results["saved"] = pickle.dumps(copy.deepcopy(model[1]).cpu())
 
 results["left: table"] = th.InverseRealVectorSHT(8, 16).float().dpct
 record("left: edited", Edited().to(DEVICE), x)
+assigned, registered, resized, read = (th.RealSHT(12, 24) for _ in range(4))
+assigned.weights = 2 * assigned.weights
+registered.register_buffer("weights", 3 * registered.weights)
+record("left: assigned", assigned.to(DEVICE), x)
+record("left: registered", registered.to(DEVICE), x)
+results["left: state"] = list(assigned.state_dict()), list(registered.state_dict())
+resized.nlon = 48
+record("left: resized", resized.to(DEVICE), x.repeat(1, 1, 2))
+before = [buffer.shape for buffer in read.buffers()]
+assert read.weights.ndim == 3 and [buffer.shape for buffer in read.buffers()] == before  # for DDP
+record("left: edited and saved", pickle.loads(pickle.dumps(Edited())).to(DEVICE), x)
 try:
     model(x[..., 1:])
 except (AssertionError, RuntimeError, ValueError) as error:

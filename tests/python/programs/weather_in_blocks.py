@@ -28,7 +28,8 @@ with ranks.process_group(sys.argv[1]) as device:
     for name in ("RealSHT", "InverseRealSHT", "RealVectorSHT", "InverseRealVectorSHT"):
         whole = getattr(th, name)(13, 21, grid="legendre-gauss").to(device)
         split = getattr(thd, f"Distributed{name}")(13, 21, grid="legendre-gauss").to(device)
-        getattr(whole, "weights" if name[0] == "R" else "dpct" if "Vector" in name else "pct")
+        for module in (whole, split) if dist.get_rank() == 0 else (whole,):
+            getattr(module, "weights" if name[0] == "R" else "dpct" if "Vector" in name else "pct")
         for batch in [(2, 5), (1,)]:  # the last leaves ranks with no field
             shape = (whole.lmax, whole.mmax) if "Inverse" in name else (13, 21)
             dtype = torch.complex128 if "Inverse" in name else torch.float64

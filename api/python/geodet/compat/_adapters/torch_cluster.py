@@ -1,5 +1,6 @@
 """torch_cluster: geodet has its functions of points, and none of those of graphs."""
 
+import functools
 from types import ModuleType
 from typing import Any
 
@@ -7,7 +8,7 @@ import torch
 from torch import Tensor
 
 from geodet.compat import torch_cluster
-from geodet.compat._adapters._cluster_differences import DIFFERENCES
+from geodet.compat._adapters._cluster_differences import DIFFERENCES, unless_tied
 from geodet.compat._adapters._test_settings import WIDE_FLOATS, add_testing
 from geodet.compat._redirect.finder import absence
 from geodet.compat._redirect.supplying import add_module, declining, supply
@@ -41,7 +42,32 @@ def _released_radius_graph(
     return edges if loop else edges[:, edges[0] != edges[1]]
 
 
+_untied_knn = unless_tied(torch_cluster.knn)
+
+
+@functools.wraps(torch_cluster.knn_graph)
+def _untied_knn_graph(
+    x: Tensor,
+    k: int,
+    batch: Tensor | None = None,
+    loop: bool = False,
+    flow: str = "source_to_target",
+    cosine: bool = False,
+    num_workers: int = 1,
+    batch_size: int | None = None,
+) -> Tensor:
+    if not x.is_cpu or flow not in ("source_to_target", "target_to_source"):
+        return torch_cluster.knn_graph(x, k, batch, loop, flow, cosine, num_workers, batch_size)
+    edges = _untied_knn(x, x, k + (not loop), batch, batch, cosine, num_workers, batch_size)
+    edges = edges if loop else edges[:, edges[0] != edges[1]]
+    return edges.flip(0) if flow == "source_to_target" else edges
+
+
+vars(_untied_knn_graph)["__prepare_scriptable__"] = lambda: torch_cluster.knn_graph
+
+
 def _beside(real: ModuleType, ours: dict[str, Any]) -> dict[str, Any]:
+    ours = ours | {"knn": _untied_knn, "knn_graph": _untied_knn_graph}
     if "ignore_same_index" not in (real.radius.__doc__ or ""):
         ours = ours | {"radius_graph": _released_radius_graph}
     guarded = {name: declining(ours[name], differs) for name, differs in DIFFERENCES.items()}

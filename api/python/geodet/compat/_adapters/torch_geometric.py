@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from geodet.compat._adapters._cluster_differences import DIFFERENCES
+from geodet.compat._adapters._cluster_differences import DIFFERENCES, unless_tied
 from geodet.compat._redirect.finder import absence, enable
 from geodet.compat._redirect.replacing import serving
 from geodet.compat._redirect.supplying import REFUSALS, declining
@@ -58,7 +58,9 @@ def _serve_operators() -> None:
     """Ours take the names of pyg-lib's in Python alone, so that those can still be called."""
     for name, shape in _SHAPES.items():
         ours, theirs = getattr(_pyg_lib, name), getattr(torch.ops.pyg, name, None)
-        guarded = declining(ours, DIFFERENCES[name]) if theirs and name in DIFFERENCES else ours
+        guarded = unless_tied(ours) if theirs and name == "knn" else ours
+        if theirs and name in DIFFERENCES:
+            guarded = declining(guarded, DIFFERENCES[name])
         kernel = serving(f"torch_geometric.{name}", guarded, theirs, REFUSALS)
         define(_LIBRARY, functools.update_wrapper(kernel, ours), shape)
         setattr(torch.ops.pyg, name, getattr(torch.ops.geodet_pyg, name))

@@ -99,7 +99,8 @@ def reorder(
     if r2n or n2r:
         inp, out = ("NEST", "RING") if n2r else ("RING", "NEST")
     maps, orders = rows_of("map_in", map_in), (_order("inp", inp), _order("out", out))
-    result = sphere.reorder(np.ma.getdata(maps), *orders)
+    native = np.ma.getdata(maps).astype(maps.dtype.newbyteorder("="), copy=False)  # not as in FITS
+    result = sphere.reorder(native, *orders)
     if not np.ma.isMaskedArray(maps):
         return result
     seen = _seen_among(np.ma.getdata(maps), maps)

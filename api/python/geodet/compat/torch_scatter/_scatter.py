@@ -58,11 +58,23 @@ def scatter_mean(
     return out.copy_(means + out // counts + (out % counts + remainders) // counts)
 
 
+def is_masked(extremes: Tensor, name: str) -> Tensor:
+    """Where a group of floats holds only the value that masks logits: -inf or the least finite one.
+
+    torch_scatter takes such a group to be empty, which keeps NaN out of its users' softmaxes.
+    """
+    greatest = torch.finfo(extremes.dtype).max
+    return extremes <= -greatest if name == "max" else extremes >= greatest
+
+
 def _extreme(
     name: str, src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None
 ) -> tuple[Tensor, Tensor]:
     layout = of_index(src, index, dim, out, dim_size)
     result, argument = layout.extreme(src, name)
+    if out is None and src.is_floating_point():
+        masked = is_masked(result, name)
+        return result.masked_fill(masked, 0), argument.masked_fill(masked, layout.length)
     if out is None:
         return result, argument
     holds = out >= result if name == "max" else out <= result
@@ -119,5 +131,8 @@ def scatter(
     reduce: str = "sum",
 ) -> Tensor:
     if out is None and reduce in ("min", "max"):  # converting the argument takes two launches
-        return of_index(src, index, dim, None, dim_size).reduce(src, reduce)
+        result = of_index(src, index, dim, None, dim_size).reduce(src, reduce)
+        return (
+            result.masked_fill(is_masked(result, reduce), 0) if src.is_floating_point() else result
+        )
     return values_by_name(_BY_NAME, reduce, src, index, dim, out, dim_size)

@@ -57,6 +57,14 @@ def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
     return out.copy_(gathered)
 
 
+def _finite(extremes: Tensor, name: str) -> Tensor:
+    """Between pointers, torch_scatter gives a masked group the last finite value."""
+    if not extremes.is_floating_point():
+        return extremes
+    greatest = torch.finfo(extremes.dtype).max
+    return extremes.clamp(min=-greatest) if name == "max" else extremes.clamp(max=greatest)
+
+
 def _between_pointers(
     name: str, src: Tensor, indptr: Tensor, out: Tensor | None
 ) -> tuple[Tensor, Any]:
@@ -67,6 +75,9 @@ def _between_pointers(
     result, argument = (
         layout.extreme(src, name) if name in ("min", "max") else (layout.reduce(src, name), None)
     )
+    if argument is not None and src.is_floating_point():
+        argument = argument.masked_fill(_scatter.is_masked(result, name), layout.length)
+        result = _finite(result, name)
     return result if out is None else out.copy_(result), argument
 
 
@@ -105,7 +116,7 @@ def segment_csr(
 ) -> Tensor:
     if out is None and reduce in ("min", "max"):  # converting the argument takes two launches
         pointer_axis(src, indptr)
-        return Pointers(indptr, src.shape).reduce(src, reduce)
+        return _finite(Pointers(indptr, src.shape).reduce(src, reduce), reduce)
     return _scatter.values_by_name(_BY_NAME, reduce, src, indptr, out)
 
 

@@ -1,7 +1,8 @@
 """Gives one of torch-harmonics' classes geodet's transform, and spares it its Legendre table.
 
 The table takes seconds and gigabytes, so it is made only when something reads it. Since the reader
-may also change it, a module that has its table is left to torch-harmonics.
+may also change it, that module is then left to torch-harmonics. Reading adds no buffer: one rank may
+do it alone, and DDP needs the same buffers on all.
 """
 
 import copy
@@ -20,6 +21,7 @@ from geodet.compat._redirect.replacing import leaving
 from geodet.compat._redirect.tally import count, count_left
 
 _TRANSFORM = "_geodet_transform"
+_READ_TABLE = "_geodet_table"
 _ARGUMENTS = "_geodet_arguments"
 # An empty buffer, which follows `to` and `float` as the table would.
 _PLACE = "_geodet_place"
@@ -49,9 +51,13 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
     real_init, real_forward, sized_init = real.__init__, real.forward, _up_to_table(real.__init__)
     table = ("dpct" if kind.vector else "pct") if kind.inverse else "weights"
 
+    def lacks_buffer(self: Any) -> bool:
+        return _PLACE in self._buffers and not (table in self._buffers or table in self._parameters)
+
     def is_ours(self: Any) -> bool:
-        has_table = table in self._buffers or table in self._parameters or table in self.__dict__
-        return _PLACE in self._buffers and not has_table
+        read = self.__dict__.get(_READ_TABLE)
+        # Ranks that took different paths would hang, so there only a change counts.
+        return lacks_buffer(self) and (read is None or (kind.distributed and not read._version))
 
     def make_twin(self: Any) -> Any:
         twin, (arguments, keywords) = real.__new__(real), vars(self)[_ARGUMENTS]
@@ -65,15 +71,24 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(make).result()
 
-    def make_table(self: Any) -> Tensor:
-        made: Tensor = make_twin(self)._buffers[table]
-        return made
+    def current_table(self: Any) -> Tensor:
+        read, place = vars(self).get(_READ_TABLE), self._buffers[_PLACE]
+        if read is None:
+            read = make_twin(self)._buffers[table].data  # whose count of changes starts at 0
+        with torch.inference_mode(False):
+            moved: Tensor = read.to(place)
+            return moved.add_(0) if read._version and not moved._version else moved
 
     @eager_entry
-    def take_table(self: Any) -> Tensor:
-        self._buffers[table] = made = make_table(self)
-        self._non_persistent_buffers_set.add(table)
-        return made
+    def read_table(self: Any) -> Tensor:
+        vars(self)[_READ_TABLE] = read = current_table(self)
+        return read
+
+    def expect_assignment(self: Any, attribute: str) -> None:
+        if attribute == table and "_buffers" in self.__dict__ and lacks_buffer(self):
+            vars(self).pop(_READ_TABLE, None)
+            self._buffers[table] = None
+            self._non_persistent_buffers_set.add(table)
 
     def give_transform(self: Any, place: Tensor) -> None:
         vars(self)[_TRANSFORM] = Transform(self, kind)  # not among the model's modules
@@ -96,7 +111,7 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
     def forward(self: Any, x: Tensor) -> Any:
         if is_ours(self) and torch.jit.is_tracing():  # type: ignore[attr-defined,no-untyped-call]
             self = make_twin(self)  # so that the trace can be saved, and loads without geodet
-        elif is_ours(self) and self._geodet_transform.takes(x):
+        elif is_ours(self) and self._geodet_transform.takes(x, self):
             try:
                 result = self._geodet_transform.forward(x)
             except MismatchError:
@@ -112,9 +127,17 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
         return real_forward(self, x)
 
     def __getattr__(self: Any, attribute: str) -> Any:
-        if attribute == table and "_buffers" in self.__dict__ and is_ours(self):
-            return take_table(self)
+        if attribute == table and "_buffers" in self.__dict__ and lacks_buffer(self):
+            return read_table(self)
         return super(real, self).__getattr__(attribute)
+
+    def __setattr__(self: Any, attribute: str, value: Any) -> None:
+        expect_assignment(self, attribute)
+        super(real, self).__setattr__(attribute, value)
+
+    def register_buffer(self: Any, name: str, tensor: Any, persistent: bool = True) -> None:
+        expect_assignment(self, name)
+        super(real, self).register_buffer(name, tensor, persistent)
 
     def __getstate__(self: Any) -> dict[str, Any]:
         """As without geodet, so that a saved model loads anywhere."""
@@ -122,10 +145,11 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
         if state.pop(_TRANSFORM, None) is not None:
             buffers = state["_buffers"] = self._buffers.copy()
             unsaved = state["_non_persistent_buffers_set"] = set(self._non_persistent_buffers_set)
-            if is_ours(self):
-                buffers[table] = make_table(self)
+            state.pop(_READ_TABLE, None)
+            if lacks_buffer(self):
+                buffers[table] = current_table(self)
                 unsaved.add(table)
-            else:
+            if not is_ours(self):
                 del state[_ARGUMENTS]
             del buffers[_PLACE]
             unsaved.discard(_PLACE)
@@ -156,5 +180,6 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
     inner = forward.__code__  # type: ignore[attr-defined]
     forward.__code__ = inner.replace(co_name=f"{real.__name__}_forward")  # type: ignore[attr-defined]
     real.__init__, real.forward = __init__, forward
-    for method in (__getattr__, __getstate__, __setstate__, __deepcopy__, __prepare_scriptable__):
+    saving = __getstate__, __setstate__, __deepcopy__, __prepare_scriptable__
+    for method in (__getattr__, __setattr__, register_buffer, *saving):
         setattr(real, method.__name__, method)

@@ -21,6 +21,11 @@ class Kind(NamedTuple):
     version: tuple[int, ...] = ()
 
 
+def _sizes(module: Any) -> tuple[int, ...]:
+    """torch-harmonics reads these at each call, so a program may change them."""
+    return module.nlat, module.nlon, module.lmax, module.mmax
+
+
 class Transform(DenseTransform):
     def __init__(self, module: Any, kind: Kind) -> None:
         """Raises ArgumentError if geodet has no transform with the module's numbers."""
@@ -31,6 +36,7 @@ class Transform(DenseTransform):
         norm = module.norm if module.norm in ("ortho", "schmidt") else "four-pi"
         super().__init__(grid, module.lmax, module.mmax, norm, module.csphase)
         self._spin, self._inverse = int(kind.vector), kind.inverse
+        self._sizes = _sizes(module)
         self._default_dtype = torch.get_default_dtype()
         self._splits: tuple[Split, Split] | None = None
         shape = (self.lmax, self.mmax) if kind.inverse else grid.shape
@@ -41,12 +47,13 @@ class Transform(DenseTransform):
             shape = given.rows[module.comm_rank_polar], given.columns[module.comm_rank_azimuth]
         self._shape = (2, *shape) if kind.vector else tuple(shape)
 
-    def takes(self, x: Any) -> bool:
+    def takes(self, x: Any, module: Any) -> bool:
         dtypes = (
             (torch.complex64, torch.complex128) if self._inverse else (torch.float, torch.double)
         )
         return (
             (torch.compiler.is_compiling() or type(x) in _TENSORS)
+            and _sizes(module) == self._sizes
             and x.dtype in dtypes
             and x.device.type in ("cpu", "cuda", "meta")
             and x.shape[-len(self._shape) :] == self._shape
