@@ -116,6 +116,8 @@ def test_geopandas_gives_rows_whatever_its_index(kind):
     expected = np.nonzero(shapely.contains_xy(geometries, spots[:, :1], spots[:, 1:]))
     assert np.array_equal(polygons.join(spots, outlines), expected)
     assert np.array_equal(polygons.join(points, outlines), expected)
+    assert np.array_equal(polygons.join(points.geometry.values, outlines), expected)
+    assert np.array_equal(polygons.join(list(points.geometry), outlines), expected)
     assert polygons.count(points, outlines) == len(expected[0]) > 500
     index = polygons.Index(outlines)
     assert np.array_equal(np.hstack(list(index.join_chunks(points, chunk_rows=99))), expected)

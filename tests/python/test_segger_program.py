@@ -167,6 +167,16 @@ def test_other_options_on_xenium_1_and_export(small, tmp_path, device):
         assert list(table["X"].attrs["shape"]) == [50, 6]
 
 
+def test_a_cell_whose_rings_are_apart_in_a_folder_with_brackets(tmp_path):
+    slide = tmp_path / "slide [1]"
+    make_slide(slide, 5000, 50, 6)
+    path = slide / "cell_boundaries.parquet"
+    rings = pl.read_parquet(path, glob=False)
+    pl.concat([rings[:75], rings[:25], rings[75:]]).write_parquet(path)
+    segger("segment", "-i", slide, "-o", tmp_path, "--n-epochs", 1)
+    assert kept_in_their_nucleus(slide.rename(tmp_path / "slide"), tmp_path) > 0.97
+
+
 def test_cosmx(tmp_path):
     """Square cells of 20 pixels, with nuclei of 10."""
     rows, columns = np.indices((100, 100))

@@ -5,6 +5,7 @@ import pytest
 
 pl = pytest.importorskip("polars")
 
+import signal
 import sys
 import types
 
@@ -101,6 +102,18 @@ def rewrite(name, change):
             rewrite("cell_boundaries.parquet", lambda table: table.shift(2)),
             "2 rows with no cell_id",
         ),
+        (
+            rewrite("cell_boundaries.parquet", lambda table: table.sort("vertex_x")),
+            "outline of cell 'cell.-1' in scattered rows",
+        ),
+        (
+            rewrite("cell_boundaries.parquet", lambda table: table.slice(23)),
+            "fewer than 3 vertices for cell 'cell0-1'",
+        ),
+        (
+            rewrite("transcripts.parquet", lambda table: table.cast({"x_location": pl.String})),
+            "has String in x_location, expected numbers",
+        ),
     ],
 )
 def test_what_a_folder_lacks_is_named(tmp_path, harm, words):
@@ -136,6 +149,42 @@ def test_too_little_to_train_on_is_named():
     table = pl.DataFrame({"row_index": [5, 6, 7], "x": [0.0, None, 1], "y": [0.0, 0, np.inf]})
     with pytest.raises(SlideError, match=r"2 transcripts .* in row 6"):
         slides.check_positions(table)
+
+
+def test_outlines_that_miss_their_transcripts_are_named():
+    owned = np.stack([np.arange(20), np.arange(20) // 10])
+    slides.check_candidates(owned, owned[:, :2], 30)
+    for candidates in owned[:, :0], np.stack([owned[0], 1 - owned[1]]):
+        with pytest.raises(SlideError, match="only 0 of 20 nuclear transcripts"):
+            slides.check_candidates(owned, candidates, 30)
+
+
+def test_an_earlier_runs_cells_are_set_aside(tmp_path):
+    (tmp_path / "segger_anndata.h5ad").write_text("old")
+    with output.staged(tmp_path) as folder:
+        (folder / output.RESULT).write_text("new")
+    found = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert found == {output.RESULT: "new", "earlier_segger_anndata.h5ad": "old"}
+
+
+@pytest.mark.filterwarnings("ignore")  # Lightning's advice
+def test_training_that_is_terminated_fails(monkeypatch):
+    from lightning.pytorch import LightningModule
+
+    class Ended(LightningModule):
+        def training_step(self, batch):
+            signal.raise_signal(signal.SIGTERM)
+
+        def configure_optimizers(self):
+            return None
+
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    trainer = launch.trainer(accelerator="cpu", max_epochs=2, barebones=True)
+    before = signal.getsignal(signal.SIGTERM)
+    with pytest.raises(SystemExit) as ended:
+        trainer.fit(Ended(), torch.utils.data.DataLoader(range(3)))
+    signal.signal(signal.SIGTERM, before)
+    assert ended.value.code == 143
 
 
 def test_tables_keep_their_order_for_a_while():

@@ -29,13 +29,18 @@ def _active_geometry(table: Any) -> Array:
         ) from None
 
 
+def _holds_geometries(rows: Any) -> bool:
+    """An array of objects may also hold plain coordinates."""
+    return is_shapely(rows) and np.ndim(rows) == 1 and any(map(is_shapely, rows))
+
+
 def plain_points(points: Any) -> Array:
-    """A GeoSeries or GeoDataFrame of points as `[rows, 2]`. Anything else stays as it is."""
-    if not _is_geopandas(points):
+    """Shapely's or GeoPandas' points as `[rows, 2]`. Anything else stays as it is."""
+    if not (_is_geopandas(points) or _holds_geometries(points)):
         return points
     import shapely
 
-    geometries = _active_geometry(points)
+    geometries = _active_geometry(points) if _is_geopandas(points) else np.array(points, object)
     present = shapely.is_geometry(geometries) & ~shapely.is_empty(geometries)
     others = present & (shapely.get_type_id(geometries) != shapely.GeometryType.POINT)
     for number in np.flatnonzero(others):

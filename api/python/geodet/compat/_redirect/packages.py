@@ -32,6 +32,7 @@ PACKAGES = {
             "segger.geometry.conversion",
             "segger.geometry.quadtree",
             "segger.geometry.query",
+            "segger.io.utils",
             "segger.metrics.segment",
             "segger.models.ist_encoder",
             "segger.models.lightning_model",

@@ -1,6 +1,7 @@
 """This process's place among the ranks, its device and its seed, from the environment."""
 
 import os
+import signal
 from typing import Any, NamedTuple
 
 import torch
@@ -74,8 +75,17 @@ def own_device() -> torch.device:
     return torch.device("cuda", torch.cuda.current_device())
 
 
+def _fail_if_ended(trainer: Any, _: Any, error: BaseException) -> None:
+    """After SIGTERM, Lightning exits with 0, which would pass for a finished run."""
+    if isinstance(error, SystemExit) and trainer.received_sigterm:
+        error.code = 128 + signal.SIGTERM
+
+
 def trainer(**options: Any) -> Any:
     """Lightning's, over all the ranks that there are."""
     from lightning.pytorch import Trainer
+    from lightning.pytorch.callbacks import LambdaCallback
 
-    return Trainer(**layout(torch.cuda.device_count())._asdict(), **options)
+    watcher = LambdaCallback(on_exception=_fail_if_ended)
+    callbacks = [*(options.pop("callbacks", None) or ()), watcher]
+    return Trainer(**layout(torch.cuda.device_count())._asdict(), callbacks=callbacks, **options)

@@ -4,14 +4,18 @@ import json
 import re
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from geodet.compat.segger.errors import SlideError
 
+_LEAST_INSIDE = 0.1  # a sound slide has nearly all, and files that do not match have nearly none
 _XENIUM_NOTES = "experiment.xenium"
 _OUTLINE = ("cell_id", "vertex_x", "vertex_y")
 _TRANSCRIPT = ("x_location", "y_location", "feature_name", "cell_id", "overlaps_nucleus", "qv")
+_NUMBERS = {"x_location", "y_location", "qv", "vertex_x", "vertex_y", "x_global_px", "y_global_px"}
 # For each platform, its files' patterns and the tables' columns.
 _PLATFORMS = {
     "Xenium": {
@@ -31,8 +35,8 @@ _PLATFORMS = {
 
 def _check_table(path: Path, columns: Collection[str]) -> None:
     try:
-        table = pl.scan_parquet(path) if path.suffix == ".parquet" else pl.scan_csv(path)
-        present = table.collect_schema().names()
+        table = (pl.scan_parquet if path.suffix == ".parquet" else pl.scan_csv)(path, glob=False)
+        present = table.collect_schema()
         empty = table.head(1).collect().is_empty()
     except (pl.exceptions.PolarsError, OSError) as error:
         raise SlideError(f"{path} cannot be read: {error}") from None
@@ -40,10 +44,32 @@ def _check_table(path: Path, columns: Collection[str]) -> None:
         raise SlideError(f"{path} has no column {', '.join(missing)}; it has {', '.join(present)}")
     if empty:
         raise SlideError(f"{path} has no {'cells' if columns == _OUTLINE else 'rows'}")
+    for column in _NUMBERS.intersection(columns):
+        if not present[column].is_numeric():
+            raise SlideError(f"{path} has {present[column]} in {column}, expected numbers")
     if columns == _OUTLINE:
         whole = pl.col("cell_id").is_not_null() & _finite("vertex_x", "vertex_y")
         if broken := table.filter(~whole).select(pl.len()).collect().item():
             raise SlideError(f"{path} has {broken} rows with no cell_id or no finite vertex")
+        _check_rings(path, table)
+
+
+def _check_rings(path: Path, table: pl.LazyFrame) -> None:
+    """A cell's rows may be in several places only as whole rings, which can be put together."""
+    x, y = pl.col("vertex_x"), pl.col("vertex_y")
+    runs = table.group_by(pl.col("cell_id").rle_id().alias("run"), maintain_order=True).agg(
+        pl.col("cell_id").first(),
+        rows=pl.len(),
+        closed=(x.first() == x.last()) & (y.first() == y.last()) & (pl.len() > 3),
+    )
+    apart = pl.len().over("cell_id") > 1
+    for cell in runs.filter(apart & ~pl.col("closed")).head(1).collect()["cell_id"]:
+        raise SlideError(
+            f"{path} has the outline of cell {cell!r} in scattered rows, expected its vertices in "
+            "order; was the file sorted?"
+        )
+    for cell in runs.filter(pl.col("rows") < 3).head(1).collect()["cell_id"]:
+        raise SlideError(f"{path} has fewer than 3 vertices for cell {cell!r}")
 
 
 def _finite(*columns: str) -> pl.Expr:
@@ -96,6 +122,18 @@ def check_positions(transcripts: pl.DataFrame) -> None:
         raise SlideError(
             f"{len(broken)} transcripts have no finite position, the first in row "
             f"{broken['row_index'][0]}"
+        )
+
+
+def check_candidates(owned: Any, candidates: Any, transcripts: int) -> None:
+    """Both are `[2, edges]`, from transcripts to their nucleus' cell and to those around them."""
+    owners = np.full(transcripts, -1, np.int32)
+    owners[owned[0]] = owned[1]
+    inside = np.count_nonzero(owners[candidates[0]] == candidates[1])
+    if inside < _LEAST_INSIDE * owned.shape[1]:
+        raise SlideError(
+            f"only {inside} of {owned.shape[1]} nuclear transcripts lie in their own cell's "
+            "outline; the boundaries need the transcripts' cell ids and units"
         )
 
 

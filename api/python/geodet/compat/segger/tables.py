@@ -1,8 +1,9 @@
-"""A fixed order for the rows of Polars' results."""
+"""Other defaults for Polars while Segger's code runs."""
 
 import contextlib
 import functools
 from collections.abc import Iterator
+from unittest import mock
 
 import polars as pl
 
@@ -16,11 +17,18 @@ def in_order() -> Iterator[None]:
     They otherwise give one that depends on the threads' timing. Segger numbers its nodes by it, so
     no two ranks would have the same graph.
     """
-    methods = {name: vars(pl.DataFrame)[name] for name in _ORDERS}
-    for name, method in methods.items():
-        setattr(pl.DataFrame, name, functools.partialmethod(method, maintain_order=_ORDERS[name]))
-    try:
+    methods = {
+        name: functools.partialmethod(vars(pl.DataFrame)[name], maintain_order=order)
+        for name, order in _ORDERS.items()
+    }
+    with mock.patch.multiple(pl.DataFrame, **methods):  # type: ignore[call-overload]
         yield
-    finally:
-        for name, method in methods.items():
-            setattr(pl.DataFrame, name, method)
+
+
+@contextlib.contextmanager
+def with_plain_paths() -> Iterator[None]:
+    """Within it, a folder such as `slide [1]` is not taken for a pattern."""
+    names = "read_parquet", "scan_csv", "scan_parquet"
+    readers = {name: functools.partial(getattr(pl, name), glob=False) for name in names}
+    with mock.patch.multiple(pl, **readers):  # type: ignore[call-overload]
+        yield

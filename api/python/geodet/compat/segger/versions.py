@@ -57,6 +57,7 @@ KNOWN: Mapping[str, Digests] = {
             "StandardBoundaryFields": "d3ffce958809",
             "TrainingTranscriptFields": "90404239ff64",
         },
+        "io/utils.py": {"contours_to_polygons": "c939acbc2be5"},
         "models/ist_encoder.py": {
             "Positional2dEmbedder": "f08b9b70bae2",
             "SkipGAT": "fabdf82de650",

@@ -27,6 +27,7 @@ _CHANGES = {
     "segger.debug.segmentation": ("writing", "segmentation_only"),
     "segger.geometry.conversion": ("geometry", "conversion"),
     "segger.geometry.query": ("geometry", "query"),
+    "segger.io.utils": ("geometry", "outlines"),
     "segger.models.ist_encoder": ("network", "encoder"),
     "segger.models.lightning_model": ("network", "lightning_model"),
 }

@@ -8,7 +8,7 @@ import torch
 
 from geodet.compat._adapters.segger.changing import replaces, wraps
 from geodet.compat._redirect.replacing import Function
-from geodet.compat.segger import SetupError, launch, sharing, slides, tiles
+from geodet.compat.segger import SetupError, launch, sharing, slides, tables, tiles
 
 
 class _PredictionTiles:
@@ -84,7 +84,8 @@ def data_module(module: Any) -> None:
         _check_slide(Path(self.input_directory))
         if not launch.is_first():
             self.debug_dir = None
-        theirs(self)
+        with tables.with_plain_paths():
+            theirs(self)
 
     @wraps(owner)
     def setup(theirs: Function, self: Any, stage: str) -> None:

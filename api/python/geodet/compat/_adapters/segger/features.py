@@ -66,4 +66,7 @@ def heterodata(module: Any) -> None:
         given = _arguments(theirs, arguments, keywords)
         slides.check_positions(given["transcripts"])
         with tables.in_order():
-            return theirs(**given)
+            data = theirs(**given)
+        edges = [data["tx", kind, "bd"].edge_index.numpy() for kind in ("belongs", "neighbors")]
+        slides.check_candidates(edges[0], edges[1], data["tx"].num_nodes)
+        return data

@@ -20,6 +20,14 @@ def conversion(module: Any) -> None:
     )
 
 
+def outlines(module: Any) -> None:
+    @wraps(module)
+    def contours_to_polygons(theirs: Function, x: Any, y: Any, ids: Any) -> Any:
+        # If a cell's rings are apart, Segger gives all later cells another's outline.
+        rows = np.argsort(pd.factorize(np.asarray(ids))[0], kind="stable")
+        return theirs(*(np.asarray(column)[rows] for column in (x, y, ids)))
+
+
 def query(module: Any) -> None:
     @replaces(module)
     def points_in_polygons(
