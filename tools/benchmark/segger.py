@@ -26,6 +26,7 @@ STEPS = [
     ("checking the slide", OURS + "slides", "check_files"),
     ("checking the slide", OURS + "slides", "check_cells"),
     ("checking the slide", OURS + "slides", "check_positions"),
+    ("checking the slide", OURS + "slides", "check_candidates"),
     ("reading the slide", THEIRS + "data_module", "ISTDataModule.load"),
     ("counts and correlations", THEIRS + "data_module", "setup_anndata"),
     ("PCA", OURS + "components", "PCA.fit"),
