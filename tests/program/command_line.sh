@@ -3,7 +3,7 @@ source "$(dirname "$0")/lib.sh"
 
 succeeds geodet --help
 commands=$(sed -n 's/^  \([a-z]*\) .*/\1/p' "$out")
-equal "$(xargs <<<"$commands")" "spectrum smooth reorder view demo info diff bench"
+equal "$(xargs <<<"$commands")" "run spectrum smooth reorder view demo info diff bench"
 for command in $commands; do
     succeeds geodet "$command" --help
     holds "$out" "^Usage: geodet $command"

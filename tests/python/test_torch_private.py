@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 from torch.autograd import forward_ad
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.overrides import BaseTorchFunctionMode
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -30,6 +31,12 @@ def test_has_storage():
     torch.vmap(lambda row: inside.append(private.has_storage(row)) or row)(torch.ones(2))
     assert private.has_storage(torch.ones(2))
     assert inside == [False] and not private.has_storage(torch.ones(2).to_sparse())
+
+
+def test_fake_tensor():
+    kinds = []
+    make_fx(lambda x: kinds.append(type(x)), tracing_mode="fake")(torch.ones(2))
+    assert kinds == [private.FakeTensor]
 
 
 def test_is_zero_tensor():

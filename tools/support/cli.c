@@ -162,7 +162,7 @@ cli_operands cli_parse(const cli_syntax *syntax, int argc, char **argv) {
     }
     free(letters);
     free(longs);
-    if (argc - optind > syntax->most_operands)
+    if (syntax->most_operands != CLI_COMMAND && argc - optind > syntax->most_operands)
         die_of_usage("unexpected argument '%s'", argv[optind + syntax->most_operands]);
     return (cli_operands){argv + optind, argc - optind};
 }

@@ -20,7 +20,7 @@
 enum { EXIT_USAGE = 2 };
 
 /* As most_operands: the first operand starts another command, whose options are not ours. */
-enum { CLI_COMMAND = INT32_MAX };
+enum { CLI_COMMAND = -1 };
 
 /* Exactly one of flag, text and number is set. */
 typedef struct cli_option {

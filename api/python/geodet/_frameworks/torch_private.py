@@ -3,12 +3,14 @@
 from typing import Any
 
 import torch
+from torch import _subclasses
 from torch.autograd import forward_ad
 from torch.utils import _pytree
 
 _C: Any = torch._C
 
 pytree = _pytree
+FakeTensor = _subclasses.FakeTensor
 has_storage = _C._has_storage
 is_zero_tensor = torch.Tensor._is_zerotensor
 """Autograd's stand-in for zeros, which has no memory."""

@@ -67,6 +67,8 @@ def heterodata(module: Any) -> None:
         slides.check_positions(given["transcripts"])
         with tables.in_order():
             data = theirs(**given)
-        edges = [data["tx", kind, "bd"].edge_index.numpy() for kind in ("belongs", "neighbors")]
+        edges = [
+            data["tx", kind, "bd"].edge_index.cpu().numpy() for kind in ("belongs", "neighbors")
+        ]
         slides.check_candidates(edges[0], edges[1], data["tx"].num_nodes)
         return data

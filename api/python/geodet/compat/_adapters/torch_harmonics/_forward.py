@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch._subclasses import FakeTensor
 
 from geodet._errors import ArgumentError
+from geodet._frameworks.torch_private import FakeTensor
 from geodet.compat._adapters.torch_harmonics._blocks import Split, on_whole_fields
 from geodet.compat._dense import DenseTransform, latlon_grid
 
