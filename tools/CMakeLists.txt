@@ -11,6 +11,7 @@ add_library(geodet_commands OBJECT
   program/main.c program/output.c program/speeds.c
   ranks/launcher.c ranks/picture.c ranks/session.c ranks/summary.c
   run/child.c run/run.c run/tally.c
+  sphere/angle.c sphere/corrections.c sphere/dipole.c sphere/pixel_window.c sphere/spectrum_output.c
   sphere/demo.c sphere/estimate.c sphere/map_options.c sphere/mollweide.c sphere/plot.c sphere/reorder.c
   sphere/sky.c sphere/smooth.c sphere/spectrum.c sphere/view.c)
 target_link_libraries(geodet_commands PUBLIC geodet_cases)

@@ -75,7 +75,8 @@ refused overflows vast.fits
 
 write_map coarse.fits nside=8
 refused 'good.fits has nside 16, but coarse.fits has nside 8' good.fits coarse.fits
-refused 'good.fits has nside 16, but coarse.fits has nside 8' good.fits --mask coarse.fits
+write_map odd.fits nside=6
+refused 'has nside 6; a mask is resized only between powers of two' good.fits --mask odd.fits
 refused 'weights of 0 or more' good.fits --mask good.fits
 refused "no column '3'; it has 1 \(FIRST\), 2 \(SECOND\)" good.fits --column 3
 refused 'needs a second map' good.fits --column2 1

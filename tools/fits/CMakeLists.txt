@@ -10,7 +10,7 @@ if(GEODET_FITS)
 endif()
 if(GEODET_FITS AND CFITSIO_INCLUDE_DIR AND CFITSIO_LIBRARY AND ZLIB_FOUND)
   add_library(geodet_fits STATIC
-    bands.c columns.c draft.c failure.c layout.c multi_order.c names.c numbering.c open.c orders.c read.c
+    bands.c beam.c columns.c draft.c failure.c layout.c multi_order.c names.c numbering.c open.c orders.c read.c
     region.c reorder.c screen.c source.c table.c write.c)
   target_include_directories(geodet_fits SYSTEM PRIVATE "${CFITSIO_INCLUDE_DIR}")
   target_link_libraries(geodet_fits PRIVATE geodet m ${CFITSIO_LIBRARY} ZLIB::ZLIB)

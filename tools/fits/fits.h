@@ -95,6 +95,9 @@ fits_status map_file_read(const map_file *file, double *values, fits_progress *p
 /* The description stays valid. Closing twice is allowed. */
 void map_file_close(map_file *file);
 
+/* Fills lmax + 1 values for each of T, E and B, from the file's first table. */
+fits_status beam_file_read(const char *path, int64_t lmax, double *values, fits_cause *cause);
+
 /* The writers give `out` a whole file or nothing. They do not look at the stream's own errors. */
 
 /* Copies the whole file, with each of its maps in that order. */
@@ -114,6 +117,8 @@ fits_status map_table_write(FILE *out, const map_table *table, fits_cause *cause
 typedef struct spectrum_table {
     const double *values; /* TT; or EE, BB and EB; or TT, EE, BB, TE, EB and TB */
     int count;
+    int64_t rows;
+    const double *multipoles; /* of each row; null if they count from 0 */
     int64_t lmax;
     int64_t nside;
     int64_t iterations;

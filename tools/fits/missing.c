@@ -30,6 +30,13 @@ void map_file_close(map_file *file) {
     file->source = NULL;
 }
 
+fits_status beam_file_read(const char *path, int64_t lmax, double *values, fits_cause *cause) {
+    (void)path;
+    (void)lmax;
+    (void)values;
+    return without_cfitsio(cause);
+}
+
 fits_status map_file_write_reordered(FILE *out, const map_file *file, const map_request *request,
                                      bool nested, fits_cause *cause) {
     (void)out;

@@ -38,15 +38,21 @@ fits_status spectrum_table_write(FILE *out, const spectrum_table *table, fits_ca
     fits_create_tbl(fits, BINARY_TBL, 0, table->count,
                     table->count == 3 ? names_without_temperature : names, forms, units,
                     "POWER SPECTRUM", &draft.status);
-    fits_write_key_lng(fits, "MAX-LPOL", table->lmax, "row l + 1 holds C(l)", &draft.status);
+    fits_write_key_lng(fits, "MAX-LPOL", table->lmax,
+                       table->multipoles ? "rows are bins" : "row l + 1 holds C(l)", &draft.status);
     fits_write_key_lng(fits, "NSIDE", table->nside, "of the map", &draft.status);
     fits_write_key_lng(fits, "NITERALM", table->iterations, "iterations of analysis",
                        &draft.status);
     fits_write_key_log(fits, "POLAR", table->count > 1, "with polarisation", &draft.status);
     write_origin(&draft, table->backend, table->comments);
     for (int i = 0; i < table->count; i++)
-        fits_write_col_dbl(fits, i + 1, 1, 1, table->lmax + 1,
-                           (double *)table->values + i * (table->lmax + 1), &draft.status);
+        fits_write_col_dbl(fits, i + 1, 1, 1, table->rows,
+                           (double *)table->values + i * table->rows, &draft.status);
+    if (table->multipoles) {
+        fits_insert_col(fits, table->count + 1, "ELL", "1D", &draft.status);
+        fits_write_col_dbl(fits, table->count + 1, 1, 1, table->rows, (double *)table->multipoles,
+                           &draft.status);
+    }
     return draft_finish(&draft, FITS_OK, out, cause);
 }
 

@@ -52,6 +52,11 @@ void estimator_start(estimator *job, const target *where, int64_t nside) {
             resolved);
 }
 
+void estimator_expect_room_for_mask(const estimator *job, int64_t nside) {
+    const estimator as_mask = {.nside = nside, .lmax = job->lmax};
+    check_fit(&as_mask, GEODET_HOST, 12 * (double)nside * (double)nside * sizeof(double));
+}
+
 static geodet_call call_for(const estimator *job) {
     geodet_call call = progress_call();
     call.stream = job->where->stream;

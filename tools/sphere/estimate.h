@@ -37,6 +37,9 @@ typedef struct estimator {
  * cannot hold, and an lmax that the pixels cannot resolve. */
 void estimator_start(estimator *job, const target *where, int64_t nside);
 
+/* Refuses a mask that the host cannot hold. */
+void estimator_expect_room_for_mask(const estimator *job, int64_t nside);
+
 void estimator_plan(estimator *job);
 void estimator_free(const estimator *job);
 

@@ -25,6 +25,31 @@ static double *read_weights(map_file *mask) {
     return weights;
 }
 
+/* A large pixel has the mean of its parts, where a missing weight is 0. It frees the old ones. */
+static double *resize_weights(double *weights, const map_file *mask, const map_file *map) {
+    for (int64_t pixel = 0; pixel < mask->pixels; pixel++)
+        weights[pixel] = isnan(weights[pixel]) ? 0 : weights[pixel];
+    double *resized = allocate_zeroed((size_t)map->pixels, sizeof *resized);
+    geodet_context_options options;
+    geodet_context_options_init(&options, sizeof options);
+    options.backend = "cpu";
+    geodet_context *context = NULL;
+    geodet_grid *from = NULL;
+    geodet_grid *to = NULL;
+    require_ok(geodet_context_create(&options, &context));
+    require_ok(geodet_grid_create_healpix(mask->nside, GEODET_ORDER_RING, &from));
+    require_ok(geodet_grid_create_healpix(map->nside, GEODET_ORDER_RING, &to));
+    require_ok(geodet_resize(
+        context, from, to, GEODET_REDUCTION_MEAN,
+        &(geodet_array){weights, GEODET_FLOAT64, GEODET_HOST, 1, {mask->pixels}},
+        &(geodet_array){resized, GEODET_FLOAT64, GEODET_HOST, 1, {map->pixels}}, NULL));
+    geodet_grid_destroy(to);
+    geodet_grid_destroy(from);
+    geodet_context_destroy(context);
+    free(weights);
+    return resized;
+}
+
 static int64_t mark_kept(const map_file *file, const double *values, const double *weights,
                          uint8_t *keep) {
     int64_t kept = 0;
@@ -51,19 +76,25 @@ static double subtract_mean(double *values, const uint8_t *keep, int64_t pixels,
     return mean;
 }
 
-sky sky_read(map_file *files, int count, map_file *mask, bool remove_monopole) {
+sky sky_read(map_file *files, int count, map_file *mask, removal low_orders) {
     const int64_t pixels = files[0].pixels;
     sky loaded = {.maps = array_create(GEODET_FLOAT64, GEODET_HOST, count, pixels),
                   .keep = array_create(GEODET_BOOL, GEODET_HOST, count, pixels)};
     double *weights = mask ? read_weights(mask) : NULL;
+    if (mask && mask->nside != files->nside)
+        weights = resize_weights(weights, mask, files);
     for (int i = 0; i < count; i++) {
         double *values = (double *)loaded.maps.data + i * pixels;
         uint8_t *keep = (uint8_t *)loaded.keep.data + i * pixels;
         read_map(&files[i], values);
         loaded.kept[i] = mark_kept(&files[i], values, weights, keep);
         loaded.masked |= loaded.kept[i] < pixels;
-        if (remove_monopole && !files[i].is_q_or_u)
-            loaded.monopole[i] = subtract_mean(values, keep, pixels, loaded.kept[i]);
+        const removal own = files[i].is_q_or_u ? REMOVE_NOTHING : low_orders;
+        if (own == REMOVE_MONOPOLE)
+            loaded.removed[i][0] = subtract_mean(values, keep, pixels, loaded.kept[i]);
+        if (own == REMOVE_DIPOLE && !subtract_dipole(values, keep, files->nside, loaded.removed[i]))
+            die("%s: its %" PRId64 " unmasked pixels do not settle a dipole", files[i].path,
+                loaded.kept[i]);
         for (int64_t pixel = 0; weights && pixel < pixels; pixel++)
             values[pixel] *= weights[pixel];
     }

@@ -1,3 +1,4 @@
+#include "angle.h"
 #include "estimate.h"
 #include "sky.h"
 
@@ -11,20 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A bare number is refused: healpy takes radians, and Fortran HEALPix arc minutes. */
 static double parse_angle(const char *text) {
-    static const struct {
-        const char *name;
-        double radians;
-    } units[] = {
-        {"deg", M_PI / 180}, {"arcmin", M_PI / 10800}, {"arcsec", M_PI / 648000}, {"rad", 1}};
-    char *unit = NULL;
-    const double number = strtod(text, &unit);
-    for (size_t i = 0; i < COUNT_OF(units) && unit != text && number >= 0 && isfinite(number); i++)
-        if (!strcmp(unit, units[i].name))
-            return number * units[i].radians;
-    die_of_usage("--fwhm is '%s', expected an angle such as 10deg, 30arcmin, 90arcsec or 0.1rad",
-                 text);
+    const double angle = angle_of_text(text);
+    if (isnan(angle))
+        die_of_usage("--fwhm is '%s', expected an angle such as " ANGLE_EXAMPLES, text);
+    return angle;
 }
 
 /* Masked pixels stay masked. */
@@ -73,7 +65,7 @@ int smooth_command(int argc, char **argv) {
     target where = target_find(requested_backend(backend));
     target_start(&where, CHECK_AS_ENVIRONMENT_SAYS);
     estimator_start(&job, &where, files->nside);
-    sky loaded = sky_read(files, count, NULL, false);
+    sky loaded = sky_read(files, count, NULL, REMOVE_NOTHING);
     estimator_plan(&job);
     estimator_smooth(&job, &loaded.maps, loaded.masked ? &loaded.keep : NULL, fwhm);
     restore_mask(&loaded, files, count);
