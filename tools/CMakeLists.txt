@@ -9,7 +9,7 @@ geodet_warnings(geodet_cases)
 add_library(geodet_commands OBJECT
   program/bench.c program/contention.c program/diff.c program/formats.c program/info.c
   program/main.c program/output.c program/speeds.c
-  program/drawing.c program/font.c sphere/colour_limits.c sphere/ticks.c
+  program/drawing.c program/font.c sphere/colour_bar.c sphere/colour_limits.c sphere/ticks.c
   ranks/launcher.c ranks/picture.c ranks/session.c ranks/summary.c
   run/child.c run/run.c run/tally.c
   sphere/demo.c sphere/estimate.c sphere/map_options.c sphere/mollweide.c sphere/plot.c sphere/reorder.c

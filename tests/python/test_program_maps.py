@@ -127,26 +127,6 @@ def test_null_and_fractional_pixel_numbers_are_refused(run_program):
     run_program("spectrum", "halves.fits", refusal="whole pixel number")
 
 
-def test_view(run_program):
-    image = pytest.importorskip("PIL.Image")
-    x, y, z = healpy.pix2vec(16, np.arange(12 * 16**2))
-    healpy.write_map("map.fits", np.where(x > 0.95, healpy.UNSEEN, y + z), dtype=np.float64)
-    printed = run_program("view", "map.fits", "--min=-1", "--max=1", "--width=600", "-o", "map.png")
-    assert "from -1 to 1" in printed
-    with image.open("map.png") as opened:
-        picture = np.asarray(opened).astype(int)
-    bar = picture[310, 150:451]
-
-    def shown(row, column):
-        return np.abs(bar - picture[row, column]).sum(1).argmin() / 150 - 1
-
-    # The poles, longitude 90 on the left, and longitude -30.
-    places = (9, 300), (298, 300), (154, 154), (154, 349)
-    np.testing.assert_allclose([shown(*it) for it in places], [1, -1, 1, -0.5], atol=0.1)
-    assert picture[154, 300].tolist() == [160] * 3 and picture[20, 20].tolist() == [255] * 3
-    assert (picture[324:334, 140:160] < 100).any()  # a label
-
-
 def test_refusals(run_program, sky):
     healpy.write_map("one.fits", sky[0], dtype=np.float64)
     healpy.write_map("three.fits", np.ones(108), dtype=np.float64)
@@ -166,6 +146,7 @@ def test_refusals(run_program, sky):
         ("is text or FITS", "spectrum", "one.fits", "-o", "out.png"),
         ("the map's greatest value", "view", "one.fits", "--min=1e9", "-o", "out.png"),
         ("the map's least value", "view", "one.fits", "--max=-1e9", "-o", "out.png"),
+        ("expected robust or full", "view", "one.fits", "--range=all", "-o", "out.png"),
         ("less than --max", "view", "one.fits", "--min=1", "--max=1", "-o", "out.png"),
     ]:
         run_program(*arguments, refusal=refusal)

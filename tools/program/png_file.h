@@ -17,4 +17,5 @@ typedef struct picture {
 /* Dies in a build without libpng. */
 void picture_require_png(void);
 
-void picture_write_png(FILE *out, const picture *drawn);
+/* The title, in UTF-8, is stored as text. */
+void picture_write_png(FILE *out, const picture *drawn, const char *title);

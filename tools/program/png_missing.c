@@ -8,8 +8,9 @@ void picture_require_png(void) {
         "Ubuntu: libpng-dev) and build again");
 }
 
-void picture_write_png(FILE *out, const picture *drawn) {
+void picture_write_png(FILE *out, const picture *drawn, const char *title) {
     (void)out;
     (void)drawn;
+    (void)title;
     picture_require_png();
 }

@@ -1,70 +1,18 @@
 #include "mollweide.h"
 
+#include "program/drawing.h"
 #include "support/cli.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { GLYPH_WIDTH = 3, GLYPH_HEIGHT = 5, WIDTH_IN_DOTS = 300, MARGIN_DOTS = 4, BAR_DOTS = 6 };
+enum { USUAL_WIDTH_IN_DOTS = 600, MARGIN_DOTS = 6 };
 
 static const colour white = {{255, 255, 255}};
-static const colour grey = {{160, 160, 160}};
-static const colour ink = {{31, 41, 51}};
 
-/* From dark blue through green to yellow, lighter at every step. */
-static colour colour_at(double share) {
-    static const double stops[][3] = {
-        {50, 10, 90}, {55, 85, 140}, {35, 145, 140}, {100, 200, 95}, {250, 230, 40}};
-    const size_t last = COUNT_OF(stops) - 1;
-    const double along = fmin(fmax(share, 0), 1) * (double)last;
-    const size_t below = (size_t)fmin(along, (double)last - 1);
-    const double past = along - (double)below;
-    colour mixed;
-    for (int i = 0; i < 3; i++)
-        mixed.channels[i] =
-            (uint8_t)lround((1 - past) * stops[below][i] + past * stops[below + 1][i]);
-    return mixed;
-}
-
-static void fill(const picture *on, int64_t left, int64_t top, int64_t width, int64_t height,
-                 colour with) {
-    for (int64_t y = top; y < top + height; y++)
-        for (int64_t x = left; x < left + width; x++)
-            on->pixels[y * on->width + x] = with;
-}
-
-/* An octal digit is one row of a glyph. */
-static void draw_number(const picture *on, double number, int64_t centre, int64_t top,
-                        int64_t dot) {
-    static const char characters[] = "0123456789.-+e";
-    static const int glyphs[] = {075557, 026227, 071747, 071717, 055711, 074717, 074757,
-                                 071111, 075757, 075717, 000002, 000700, 002720, 025743};
-    char text[24];
-    const int length = snprintf(text, sizeof text, "%.4g", number);
-    int64_t left = centre - (length * (GLYPH_WIDTH + 1) - 1) * dot / 2;
-    for (const char *c = text; *c; c++, left += (GLYPH_WIDTH + 1) * dot) {
-        const int glyph = glyphs[strchr(characters, *c) - characters];
-        for (int i = 0; i < GLYPH_WIDTH * GLYPH_HEIGHT; i++)
-            if (glyph >> (GLYPH_WIDTH * GLYPH_HEIGHT - 1 - i) & 1)
-                fill(on, left + i % GLYPH_WIDTH * dot, top + i / GLYPH_WIDTH * dot, dot, dot, ink);
-    }
-}
-
-static void draw_bar(const picture *on, const mollweide *view, int64_t top, int64_t dot) {
-    const int64_t left = on->width / 4;
-    const int64_t length = on->width / 2;
-    for (int64_t x = 0; x <= length; x++)
-        fill(on, left + x, top, 1, BAR_DOTS * dot, colour_at((double)x / (double)length));
-    const double labels[] = {view->low, view->low / 2 + view->high / 2, view->high};
-    for (int64_t i = 0; i < 3; i++) {
-        fill(on, left + i * length / 2, top + BAR_DOTS * dot, 1, dot, ink);
-        draw_number(on, labels[i], left + i * length / 2, top + (BAR_DOTS + 2) * dot, dot);
-    }
-}
-
-/* The ellipse fills `width` by `width / 2` from `margin` on. */
-static void draw_sky(const picture *on, const mollweide *view, int64_t margin, int64_t width) {
+/* The ellipse fills `width` by `width / 2` from `left` and `top` on. */
+static void draw_sky(const picture *on, const mollweide *view, int64_t left, int64_t top,
+                     int64_t width) {
     const int64_t height = width / 2;
     double *angles = allocate_zeroed((size_t)width, 2 * sizeof *angles);
     int64_t *pixels = allocate_zeroed((size_t)width, sizeof *pixels);
@@ -85,16 +33,10 @@ static void draw_sky(const picture *on, const mollweide *view, int64_t margin, i
         require_ok(geodet_pixel_locate(
             context, grid, &(geodet_array){angles, GEODET_FLOAT64, GEODET_HOST, 2, {width, 2}},
             &(geodet_array){pixels, GEODET_INT64, GEODET_HOST, 1, {width}}, NULL));
-        const double half_span = view->high / 2 - view->low / 2;
-        for (int64_t x = 0; x < width; x++) {
-            if (pixels[x] < 0)
-                continue;
-            const double value = view->values[pixels[x]];
-            const double share = value == view->low && half_span == 0
-                                     ? 0.5
-                                     : (value / 2 - view->low / 2) / half_span;
-            fill(on, margin + x, margin + row, 1, 1, isnan(value) ? grey : colour_at(share));
-        }
+        for (int64_t x = 0; x < width; x++)
+            if (pixels[x] >= 0)
+                draw_rectangle(on, left + x, top + row, 1, 1,
+                               colour_of(&view->scale, view->values[pixels[x]]));
     }
     geodet_grid_destroy(grid);
     geodet_context_destroy(context);
@@ -103,14 +45,19 @@ static void draw_sky(const picture *on, const mollweide *view, int64_t margin, i
 }
 
 picture mollweide_draw(const mollweide *view) {
-    const int64_t dot = view->width / WIDTH_IN_DOTS;
+    const int64_t dot = (view->width + USUAL_WIDTH_IN_DOTS / 2) / USUAL_WIDTH_IN_DOTS;
+    const int64_t large_dot = dot * 3 / 2;
     const int64_t margin = MARGIN_DOTS * dot;
     const int64_t sky_width = view->width - 2 * margin;
-    const int64_t bar_top = 2 * margin + sky_width / 2;
-    picture drawn = {NULL, view->width, bar_top + (BAR_DOTS + 2 + GLYPH_HEIGHT) * dot + margin};
+    /* The same for any title, so that a series of pictures lines up. */
+    const int64_t sky_top = 2 * margin + GLYPH_HEIGHT * large_dot;
+    const int64_t bar_top = sky_top + sky_width / 2 + margin;
+    picture drawn = {NULL, view->width, bar_top + COLOUR_BAR_HEIGHT * dot + margin};
     drawn.pixels = allocate_zeroed((size_t)(drawn.width * drawn.height), sizeof *drawn.pixels);
-    fill(&drawn, 0, 0, drawn.width, drawn.height, white);
-    draw_sky(&drawn, view, margin, sky_width);
-    draw_bar(&drawn, view, bar_top, dot);
+    draw_rectangle(&drawn, 0, 0, drawn.width, drawn.height, white);
+    const int64_t title_dot = text_width(view->title, large_dot) <= sky_width ? large_dot : dot;
+    draw_text(&drawn, view->title, view->width / 2, margin, title_dot, sky_width);
+    draw_sky(&drawn, view, margin, sky_top, sky_width);
+    draw_colour_bar(&drawn, &view->scale, bar_top, dot);
     return drawn;
 }

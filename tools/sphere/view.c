@@ -1,3 +1,4 @@
+#include "colour_limits.h"
 #include "estimate.h"
 #include "map_options.h"
 #include "mollweide.h"
@@ -11,6 +12,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 static double parse_limit(const char *option, const char *text) {
     char *end = NULL;
@@ -20,27 +23,62 @@ static double parse_limit(const char *option, const char *text) {
     return limit;
 }
 
-/* Sets the ends of the scale that are still NaN, from the finite values. */
-static void fit_scale(mollweide *view, const map_file *file) {
-    const double *values = view->values;
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (int64_t pixel = 0; pixel < file->pixels; pixel++) {
-        if (isinf(values[pixel]))
-            continue;
-        least = fmin(least, values[pixel]);
-        most = fmax(most, values[pixel]);
-    }
-    if (least > most)
+static bool asks_for_full_range(const char *range) {
+    const bool full = !strcasecmp(range, "full");
+    if (!full && strcasecmp(range, "robust") != 0)
+        die_of_usage("--range is '%s', expected robust or full", range);
+    return full;
+}
+
+/* Sets the ends of the scale that are still NaN, and notes whether values lie beyond its ends. */
+static void fit_scale(colour_scale *scale, const map_file *file, const double *values,
+                      bool full_range) {
+    const value_range full = finite_range(values, file->pixels);
+    if (full.low > full.high)
         die("%s: every pixel is masked or infinite", file->path);
-    if (isnan(view->high) && view->low >= most)
-        die("--min is %g, expected less than the map's greatest value, %g, or a --max", view->low,
-            most);
-    if (isnan(view->low) && view->high <= least)
-        die("--max is %g, expected more than the map's least value, %g, or a --min", view->high,
-            least);
-    view->low = isnan(view->low) ? least : view->low;
-    view->high = isnan(view->high) ? most : view->high;
+    if (isnan(scale->high) && scale->low >= full.high)
+        die("--min is %g, expected less than the map's greatest value, %g, or a --max", scale->low,
+            full.high);
+    if (isnan(scale->low) && scale->high <= full.low)
+        die("--max is %g, expected more than the map's least value, %g, or a --min", scale->high,
+            full.low);
+    const value_range chosen = full_range ? full : robust_range(values, file->pixels, full);
+    /* A lone limit past the middle of the bulk asks to see the tail beyond it. */
+    const double middle = chosen.low / 2 + chosen.high / 2;
+    if (isnan(scale->low))
+        scale->low = scale->high < middle ? full.low : chosen.low;
+    if (isnan(scale->high))
+        scale->high = scale->low > middle ? full.high : chosen.high;
+    for (int64_t pixel = 0; pixel < file->pixels; pixel++) {
+        scale->has_values_below |= values[pixel] < scale->low;
+        scale->has_values_above |= values[pixel] > scale->high;
+    }
+}
+
+/* As one line of valid UTF-8. The caller frees it, as for the next. */
+static char *printable_copy(const char *text) {
+    char *copy = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&copy, &size);
+    if (stream)
+        put_single_line(stream, text);
+    if (!stream || fclose(stream) != 0 || !copy)
+        die("out of memory");
+    return copy;
+}
+
+static char *default_title(const map_file *file) {
+    const char *slash = strrchr(file->path, '/');
+    char *joined = format_text("%s%s%s", slash ? slash + 1 : file->path,
+                               *file->column_name ? ": " : "", file->column_name);
+    char *title = printable_copy(joined);
+    free(joined);
+    return title;
+}
+
+/* HEALPix's own programs write "unknown" where they have no unit. */
+static const char *default_unit(const map_file *file) {
+    return strcasecmp(file->unit, "unknown") == 0 ? "" : file->unit;
 }
 
 int view_command(int argc, char **argv) {
@@ -48,13 +86,22 @@ int view_command(int argc, char **argv) {
     map_request request = {0};
     const char *low = NULL;
     const char *high = NULL;
+    const char *range = "robust";
+    const char *title = NULL;
+    const char *unit = NULL;
     bool force = false;
     mollweide view = {.width = 1200};
     const cli_option options[] = {
         {"output", "FILE", "the PNG file to write", .text = &path, .letter = 'o'},
         MAP_OPTIONS(request),
-        {"min", "X", "the value of the first colour (default: the least)", .text = &low},
-        {"max", "X", "the value of the last colour (default: the greatest)", .text = &high},
+        {"min", "X", "the value of the first colour (default: by --range)", .text = &low},
+        {"max", "X", "the value of the last colour (default: by --range)", .text = &high},
+        {"range", "KIND",
+         "robust, which leaves out outliers (default), or full,\nfrom the least value to the "
+         "greatest",
+         .text = &range},
+        {"title", "TEXT", "above the map (default: the file's name and column)", .text = &title},
+        {"unit", "TEXT", "under the colour bar (default: the column's)", .text = &unit},
         {"width", "N", "of the picture (default: 1200)", .number = &view.width, .least = 300,
          .most = 16000},
         {"force", NULL, "replace the file if it exists", .flag = &force},
@@ -62,16 +109,18 @@ int view_command(int argc, char **argv) {
     const cli_syntax syntax = {
         "MAP.fits -o FILE.png [OPTION]...",
         "Draws a HEALPix map in the Mollweide projection, with a colour bar. Longitude 0\n"
-        "is in the middle and rises to the left. Masked pixels are grey.",
+        "is in the middle and rises to the left. Masked pixels are grey. An arrow at an\n"
+        "end of the bar shows that values lie beyond it.",
         options, COUNT_OF(options), 1};
     const cli_operands maps = cli_parse(&syntax, argc, argv);
     if (maps.count == 0 || !path)
         die_of_usage("no %s given", maps.count == 0 ? "map" : "--output");
     require_format(path, FORMAT_PNG);
-    view.low = parse_limit("min", low);
-    view.high = parse_limit("max", high);
-    if (view.low >= view.high)
+    view.scale.low = parse_limit("min", low);
+    view.scale.high = parse_limit("max", high);
+    if (view.scale.low >= view.scale.high)
         die_of_usage("--min is %s, expected less than --max, which is %s", low, high);
+    const bool full_range = asks_for_full_range(range);
     picture_require_png();
     output_file output;
     output_open_beside(&output, path, force, maps);
@@ -82,14 +131,21 @@ int view_command(int argc, char **argv) {
     read_map(&file, values.data);
     view.nside = file.nside;
     view.values = values.data;
-    fit_scale(&view, &file);
+    fit_scale(&view.scale, &file, view.values, full_range);
+    char *shown_title = title ? printable_copy(title) : default_title(&file);
+    char *shown_unit = printable_copy(unit ? unit : default_unit(&file));
+    view.title = shown_title;
+    view.scale.unit = shown_unit;
     picture drawn = mollweide_draw(&view);
-    picture_write_png(output.stream, &drawn);
+    picture_write_png(output.stream, &drawn, view.title);
     output_commit(&output);
     print_columns(&file, 1);
-    printf("# colours from %.10g to %.10g%s", view.low, view.high, *file.unit ? ", unit: " : "");
+    printf("# colours from %.10g to %.10g%s", view.scale.low, view.scale.high,
+           *file.unit ? ", unit: " : "");
     put_single_line(stdout, file.unit);
     putchar('\n');
+    free(shown_title);
+    free(shown_unit);
     free(drawn.pixels);
     geodet_array_free(&values);
     return EXIT_SUCCESS;
