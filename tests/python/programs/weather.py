@@ -82,7 +82,9 @@ results["left: table"] = th.InverseRealVectorSHT(8, 16).float().dpct
 record("left: edited", Edited().to(DEVICE), x)
 assigned, registered, resized, read = (th.RealSHT(12, 24) for _ in range(4))
 assigned.weights = 2 * assigned.weights
-registered.register_buffer("weights", 3 * registered.weights)
+tripled = 3 * registered.weights
+del registered.weights
+registered.register_buffer("weights", tripled)
 record("left: assigned", assigned.to(DEVICE), x)
 record("left: registered", registered.to(DEVICE), x)
 results["left: state"] = list(assigned.state_dict()), list(registered.state_dict())

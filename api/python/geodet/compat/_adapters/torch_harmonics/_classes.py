@@ -1,8 +1,8 @@
 """Gives one of torch-harmonics' classes geodet's transform, and spares it its Legendre table.
 
 The table takes seconds and gigabytes, so it is made only when something reads it. Since the reader
-may also change it, that module is then left to torch-harmonics. Reading adds no buffer: one rank may
-do it alone, and DDP needs the same buffers on all.
+may also change it, that module is then left to torch-harmonics. Reading adds no buffer: one rank
+may do it alone, and DDP needs the same buffers on all.
 """
 
 import copy
@@ -135,6 +135,10 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
         expect_assignment(self, attribute)
         super(real, self).__setattr__(attribute, value)
 
+    def __delattr__(self: Any, attribute: str) -> None:
+        expect_assignment(self, attribute)
+        super(real, self).__delattr__(attribute)
+
     def register_buffer(self: Any, name: str, tensor: Any, persistent: bool = True) -> None:
         expect_assignment(self, name)
         super(real, self).register_buffer(name, tensor, persistent)
@@ -181,5 +185,5 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
     forward.__code__ = inner.replace(co_name=f"{real.__name__}_forward")  # type: ignore[attr-defined]
     real.__init__, real.forward = __init__, forward
     saving = __getstate__, __setstate__, __deepcopy__, __prepare_scriptable__
-    for method in (__getattr__, __setattr__, register_buffer, *saving):
+    for method in (__getattr__, __setattr__, __delattr__, register_buffer, *saving):
         setattr(real, method.__name__, method)
