@@ -36,6 +36,10 @@ int open_maps(const char *path, const map_request *request, map_file *files) {
     return count;
 }
 
+const char *known_unit(const map_file *file) {
+    return strcasecmp(file->unit, "unknown") ? file->unit : "";
+}
+
 void print_columns(const map_file *files, int count) {
     fputs(count > 1 ? "# columns" : "# column", stdout);
     for (int i = 0; i < count; i++) {

@@ -40,5 +40,8 @@ int open_maps(const char *path, const map_request *request, map_file *files);
 /* map_file_read likewise, with progress. It closes the file. */
 void read_map(map_file *file, double *values);
 
+/* "" where HEALPix's own programs have written "unknown". */
+const char *known_unit(const map_file *file);
+
 /* A `#` line that says which were read. */
 void print_columns(const map_file *files, int count);

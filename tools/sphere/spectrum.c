@@ -89,10 +89,6 @@ static void compare_nsides(const map_file *a, const map_file *b, bool can_resize
             b->nside, can_resize ? "; a mask is resized only between powers of two" : "");
 }
 
-static const char *known_unit(const map_file *file) {
-    return strcasecmp(file->unit, "unknown") ? file->unit : "";
-}
-
 /* Spectra have one unit only if the maps of a sky do. */
 static const char *sky_unit(const map_file *files, int64_t count) {
     return strcmp(known_unit(files), known_unit(&files[count - 1])) ? "" : known_unit(files);

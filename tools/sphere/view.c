@@ -68,17 +68,11 @@ static char *printable_copy(const char *text) {
 }
 
 static char *default_title(const map_file *file) {
-    const char *slash = strrchr(file->path, '/');
-    char *joined = format_text("%s%s%s", slash ? slash + 1 : file->path,
-                               *file->column_name ? ": " : "", file->column_name);
+    char *joined = format_text("%s%s%s", basename(file->path), *file->column_name ? ": " : "",
+                               file->column_name);
     char *title = printable_copy(joined);
     free(joined);
     return title;
-}
-
-/* HEALPix's own programs write "unknown" where they have no unit. */
-static const char *default_unit(const map_file *file) {
-    return strcasecmp(file->unit, "unknown") == 0 ? "" : file->unit;
 }
 
 int view_command(int argc, char **argv) {
@@ -133,7 +127,7 @@ int view_command(int argc, char **argv) {
     view.values = values.data;
     fit_scale(&view.scale, &file, view.values, full_range);
     char *shown_title = title ? printable_copy(title) : default_title(&file);
-    char *shown_unit = printable_copy(unit ? unit : default_unit(&file));
+    char *shown_unit = printable_copy(unit ? unit : known_unit(&file));
     view.title = shown_title;
     view.scale.unit = shown_unit;
     picture drawn = mollweide_draw(&view);

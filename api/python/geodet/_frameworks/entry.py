@@ -34,6 +34,11 @@ def _is_compiling() -> bool:
     return torch.compiler.is_dynamo_compiling()
 
 
+def give_own_code(wrapper: Any, name: str) -> None:
+    """Dynamo limits the compilations of each code object, so wrappers must not share one."""
+    wrapper.__code__ = wrapper.__code__.replace(co_name=name)
+
+
 def _wrap(function: Callable[P, R], name: str | None) -> Callable[P, R]:
     def call(*arguments: Any, **keywords: Any) -> Any:
         if _is_compiling():
@@ -53,8 +58,7 @@ def _wrap(function: Callable[P, R], name: str | None) -> Callable[P, R]:
                         return function(*arguments, **keywords)
         return function(*arguments, **keywords)
 
-    # Dynamo limits the compilations of each code object, so the functions must not share one.
-    call.__code__ = call.__code__.replace(co_name=function.__name__)
+    give_own_code(call, function.__name__)
     return functools.wraps(function)(call)
 
 

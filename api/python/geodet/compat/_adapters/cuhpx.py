@@ -5,6 +5,7 @@ import inspect
 from types import ModuleType
 from typing import Any
 
+from geodet._frameworks.entry import give_own_code
 from geodet.compat import cuhpx
 from geodet.compat._redirect.supplying import supply
 from geodet.compat._redirect.tally import count
@@ -47,8 +48,7 @@ def _counting(name: str, method: str, **more: Any) -> type:
         count(public)
         return result
 
-    # Dynamo limits the compilations of each code object.
-    call.__code__ = call.__code__.replace(co_name=name)
+    give_own_code(call, name)
     functools.update_wrapper(call, uncounted)
     members = {method: call, "__module__": "cuhpx", "__doc__": own.__doc__, "_cuhpx_name": name}
     return type(name, (own,), members | more)

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from geodet._errors import MismatchError, UnsupportedError
+from geodet._frameworks.entry import give_own_code
 from geodet.compat._redirect.tally import count, count_left
 
 Function = Callable[..., Any]
@@ -35,8 +36,7 @@ def serving(
         count_left(name)
         return theirs(*arguments, **keywords)
 
-    # Dynamo limits the compilations of each code object, so the functions must not share one.
-    call.__code__ = call.__code__.replace(co_name=name.rpartition(".")[2])
+    give_own_code(call, name.rpartition(".")[2])
     functools.update_wrapper(call, theirs or ours)
     if theirs is None:  # pickle looks a function up by these
         call.__module__, _, call.__qualname__ = name.rpartition(".")

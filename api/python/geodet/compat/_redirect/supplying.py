@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from geodet._errors import ArgumentError, BackendError, UnsupportedError
+from geodet._frameworks.entry import give_own_code
 from geodet.compat._redirect.finder import absence
 from geodet.compat._redirect.packages import PACKAGES
 from geodet.compat._redirect.replacing import Function, leaving, rebind, serving
@@ -43,7 +44,7 @@ def declining(ours: Function, differs: Function) -> Function:
             raise UnsupportedError("the real package's result would differ")
         return ours(*arguments, **keywords)
 
-    call.__code__ = call.__code__.replace(co_name=ours.__name__)  # as in `serving`
+    give_own_code(call, ours.__name__)
     functools.update_wrapper(call, ours)
     vars(call).setdefault("__prepare_scriptable__", lambda: ours)
     return call

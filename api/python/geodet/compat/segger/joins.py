@@ -24,8 +24,6 @@ def as_points(points: Any) -> torch.Tensor:
     """From a tensor, an array, or Shapely's points in a list, a GeoSeries or a GeoDataFrame."""
     if isinstance(points, torch.Tensor):
         return points
-    if isinstance(points, list) and points and isinstance(points[0], shapely.Point):
-        points = shapely.get_coordinates(points)
     return torch.from_numpy(np.require(plain_points(points), requirements=["C", "W"]))
 
 

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 from geodet._errors import ArgumentError, MismatchError, UnsupportedError
-from geodet._frameworks.entry import eager_entry
+from geodet._frameworks.entry import eager_entry, give_own_code
 from geodet.compat._adapters.torch_harmonics._forward import Kind, Transform
 from geodet.compat._redirect.replacing import leaving
 from geodet.compat._redirect.tally import count, count_left
@@ -180,9 +180,7 @@ def take_over(real: Any, name: str, kind: Kind) -> None:
         vars(twin).pop(_ARGUMENTS, None)
         return twin
 
-    # Dynamo limits the compilations of each code object, so the classes must not share one.
-    inner = forward.__code__  # type: ignore[attr-defined]
-    forward.__code__ = inner.replace(co_name=f"{real.__name__}_forward")  # type: ignore[attr-defined]
+    give_own_code(forward, f"{real.__name__}_forward")
     real.__init__, real.forward = __init__, forward
     saving = __getstate__, __setstate__, __deepcopy__, __prepare_scriptable__
     for method in (__getattr__, __setattr__, __delattr__, register_buffer, *saving):
