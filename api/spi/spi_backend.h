@@ -25,7 +25,7 @@ enum { SPI_FAMILIES(SPI_SLOT_NUMBERS) SPI_SLOT_COUNT };
 
 /* The core refuses a plug-in of another version. A new slot changes it; after any other change to a
  * table or a job, raise the thousands. */
-enum { SPI_VERSION = 9000 + SPI_SLOT_COUNT };
+enum { SPI_VERSION = 11000 + SPI_SLOT_COUNT };
 
 #define SPI_FAMILY_FIELD(family, slots) const spi_##family##_table *family;
 

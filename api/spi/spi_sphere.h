@@ -2,6 +2,7 @@
  * coefficients alone. */
 #pragma once
 
+#include "spi_off_grid.h"
 #include "spi_slots.h"
 
 #include <geodet/sphere.h>
@@ -124,7 +125,12 @@ typedef struct spi_filter {
     double scale;
     int32_t root_power;
     double order_factor; /* where m > 0 */
-    const void *addend;  /* may be null; like the output */
+    /* May be null. Otherwise order m also has the factor by_order[m] (i m slope)^order_power, where
+     * the slope is 1 or -1, and the bits are not fixed. */
+    const double *by_order;
+    int32_t order_power;
+    int32_t slope;
+    const void *addend; /* may be null; like the output */
     void *output;
 } spi_filter;
 
@@ -138,6 +144,21 @@ typedef struct spi_random {
     const double *matrices; /* [l][row][column] */
     void *output;
 } spi_random;
+
+/* As geodet_rotation. The modes have mmax = lmax. */
+typedef struct spi_rotation {
+    spi_modes modes;
+    int64_t batch;
+    geodet_dtype precision;
+    double angles[3];
+    const void *more_angles; /* may be null */
+    geodet_dtype angle_dtype;
+    int32_t derivatives[3];
+    bool plain_phase;
+    bool gradient;
+    const void *input;
+    void *output;
+} spi_rotation;
 
 typedef geodet_status spi_transformer(const void *plan, const spi_transform *job,
                                       const spi_call *call);
@@ -166,7 +187,19 @@ typedef geodet_status spi_transformer(const void *plan, const spi_transform *job
     SPI_RUNS(X, sphere, combine, spi_combination)                                                  \
     SPI_RUNS(X, sphere, spectrum, spi_spectrum)                                                    \
     SPI_RUNS(X, sphere, filter, spi_filter)                                                        \
-    SPI_RUNS(X, sphere, random, spi_random)
+    SPI_RUNS(X, sphere, random, spi_random)                                                        \
+    X(REQUIRED, int64_t, sphere, rotate_workspace_bytes, int64_t lmax, int64_t batch)              \
+    SPI_RUNS(X, sphere, rotate, spi_rotation)                                                      \
+    /* The Fourier transforms that resampling needs, and their workspace for any batch. */         \
+    X(REQUIRED, geodet_status, sphere, circles_create, const spi_circles *sizes, void **plan,      \
+      int64_t *workspace_bytes, const spi_call *call)                                              \
+    X(REQUIRED, void, sphere, circles_destroy, void *plan)                                         \
+    X(REQUIRED, geodet_status, sphere, resample, const void *plan, const spi_resampling *job,      \
+      const spi_call *call)                                                                        \
+    /* From fine maps to values, and the transpose. The workspace serves either. */                \
+    X(REQUIRED, int64_t, sphere, scattered_workspace_bytes, const spi_scattered *job)              \
+    SPI_RUNS(X, sphere, sample, spi_scattered)                                                     \
+    SPI_RUNS(X, sphere, deposit, spi_scattered)
 
 typedef struct spi_sphere_table {
     /* The core keeps the steps of a composed operation in float64, and rounds once at the end. */

@@ -69,6 +69,8 @@ macro(geodet_cpu_path path vector_bytes wide_bits)
   set(options -ffp-contract=fast -fno-math-errno -fopenmp-simd ${ARGN})
   geodet_cpu_variant(products_${path} points/products OPTIONS ${options}
     DEFINITIONS PATH=${path} VECTOR_BYTES=${vector_bytes})
+  geodet_cpu_variant(off_grid_${path} sphere/off_grid/loops OPTIONS ${options}
+    DEFINITIONS PATH=${path} VECTOR_BYTES=${vector_bytes})
   # Once for each kind of lane: see sphere/stages/lanes.h.
   geodet_cpu_variant(${path}_single sphere/stages EXCEPT wide_ OPTIONS ${options}
     DEFINITIONS VARIANT=${path}_single VECTOR_BYTES=${vector_bytes} LANE_BITS=0)

@@ -81,6 +81,15 @@ void ffts_destroy(const spi_sht_problem *problem, fft **ffts) {
     unlock_planner();
 }
 
+geodet_status fft_create(int64_t length, fft **transform, spi_error *error) {
+    const spi_ring_pair ring = {.length = length};
+    return ffts_create(&(spi_sht_problem){.pairs = &ring, .pair_count = 1}, transform, error);
+}
+
+void fft_destroy(fft *transform) {
+    ffts_destroy(&(spi_sht_problem){.pair_count = 1}, &transform);
+}
+
 void fft_forward(fft *transform, complex_number *input, complex_number *output) {
     fftw_execute_dft(transform, (fftw_complex *)input, (fftw_complex *)output);
 }

@@ -17,6 +17,10 @@ double ffts_bytes(const spi_sht_problem *problem);
 geodet_status ffts_create(const spi_sht_problem *problem, fft **ffts, spi_error *error);
 void ffts_destroy(const spi_sht_problem *problem, fft **ffts);
 
+/* One of any length. Null is allowed in the second. */
+geodet_status fft_create(int64_t length, fft **transform, spi_error *error);
+void fft_destroy(fft *transform);
+
 /* output[k] = sum over j of input[j] exp(-2 pi i j k / length). Any threads may call it at once. */
 void fft_forward(fft *transform, complex_number *input, complex_number *output);
 

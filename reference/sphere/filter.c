@@ -10,6 +10,22 @@ static double root_power(int64_t l, int power) {
     return power >= 0 ? size : l == 0 ? 0 : 1 / size;
 }
 
+/* One part of i^turns times the complex number at `at`. */
+static double turned_part(const spi_filter *job, int64_t at, int part, int turns) {
+    const int source = ((part - turns) % 4 + 4) % 4; /* among re, im, -re and -im */
+    return (source < 2 ? 1 : -1) * load_real(job->input, job->precision, at + source % 2);
+}
+
+static double filtered_part(const spi_filter *job, double factor, int64_t m, int64_t at, int part) {
+    factor *= m > 0 ? job->order_factor : 1;
+    if (!job->by_order)
+        return factor * load_real(job->input, job->precision, at + part);
+    if (m == 0 && job->order_power > 0)
+        return 0;
+    return factor * job->by_order[m] * pow((double)(m * job->slope), job->order_power) *
+           turned_part(job, at, part, job->order_power);
+}
+
 static void filter_degree(const void *shared, int64_t index, void *scratch) {
     (void)scratch;
     const spi_filter *job = shared;
@@ -29,10 +45,9 @@ static void filter_degree(const void *shared, int64_t index, void *scratch) {
             const bool exists = m <= l && (m > 0 || part == 0);
             double value = 0;
             if (exists && set % job->spacing == 0 && l <= job->from.lmax && m <= job->from.mmax)
-                value =
-                    factor * (m > 0 ? job->order_factor : 1) *
-                    load_real(job->input, job->precision,
-                              coefficient_index(&job->from, set / job->spacing, l, order) + part);
+                value = filtered_part(job, factor, m,
+                                      coefficient_index(&job->from, set / job->spacing, l, order),
+                                      part);
             if (exists && job->addend)
                 value += load_real(job->addend, job->precision, at);
             store_real(job->output, job->precision, at, isnan(value) ? (double)NAN : value);

@@ -42,6 +42,18 @@ geodet_status arrays_add_input(case_instance *instance, int which, geodet_array 
     return geodet_array_fill(&start, GEODET_FILL_SPECIAL, arrays->name, which);
 }
 
+geodet_status arrays_add_workspace(case_instance *instance, int which) {
+    case_arrays *arrays = instance->state;
+    case_buffer *workspace = &arrays->buffers[which];
+    TRY(buffer_allocate(
+        workspace,
+        (geodet_array){NULL, GEODET_BOOL, arrays->where->device, 1, {instance->workspace_bytes}},
+        arrays->options.unaligned));
+    instance->call.workspace = workspace->array.data;
+    instance->call.workspace_bytes = instance->workspace_bytes;
+    return GEODET_OK;
+}
+
 geodet_status arrays_upload(case_arrays *arrays) {
     for (int which = 0; which < MOST_CASE_ARRAYS; which++) {
         geodet_array staged = arrays->staged[which];

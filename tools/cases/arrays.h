@@ -29,6 +29,9 @@ geodet_status arrays_add_output(case_instance *instance, int which, geodet_array
  * arrays_upload. */
 geodet_status arrays_add_input(case_instance *instance, int which, geodet_array like);
 
+/* Gives the instance's call a workspace of the bytes that the instance names. */
+geodet_status arrays_add_workspace(case_instance *instance, int which);
+
 geodet_status arrays_upload(case_arrays *arrays);
 
 /* Null if it was not added. */

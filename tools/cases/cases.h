@@ -61,8 +61,8 @@ struct case_family {
     geodet_status (*check_rank)(const char *name, rank_site *site, rank_finding *found);
 };
 
-extern const case_family sphere_family, coefficients_family, pixels_family, points_family,
-    grouping_family, graph_family, segments_family, polygons_family, quadtree_family,
+extern const case_family sphere_family, coefficients_family, off_grid_family, pixels_family,
+    points_family, grouping_family, graph_family, segments_family, polygons_family, quadtree_family,
     combine_family, tile_family, spread_family;
 
 typedef struct case_list {

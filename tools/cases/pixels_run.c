@@ -124,13 +124,7 @@ static geodet_status prepare_maps(pixels_state *state, case_instance *instance) 
     TRY(geodet_resize_workspace_bytes(where->context, where->device, state->grids[0],
                                       state->grids[1], p->dtype, p->batch,
                                       &instance->workspace_bytes));
-    case_buffer *workspace = &state->arrays.buffers[WORKSPACE];
-    TRY(buffer_allocate(
-        workspace, (geodet_array){NULL, GEODET_BOOL, where->device, 1, {instance->workspace_bytes}},
-        p->options.unaligned));
-    instance->call.workspace = workspace->array.data;
-    instance->call.workspace_bytes = instance->workspace_bytes;
-    return GEODET_OK;
+    return arrays_add_workspace(instance, WORKSPACE);
 }
 
 /* Special pixels are at the ends of the map and of its polar caps. */

@@ -97,6 +97,15 @@ const case_row sphere_rows[] = {
      false},
     {BOTH_WAYS "{gauss,lobatto,equiangular,midpoint}1025x2050/l1023{,/s2}/b1/f64", false},
 
+    /* Above the band that the weights integrate, with and without an opposite meridian. */
+    {ANALYSIS "{equiangular,midpoint}{9x16,8x15}/l6{,/s1}/b2/f64/idefault{,/masks/gradient}",
+     false},
+    {ANALYSIS "{equiangular2x1,midpoint1x2,equiangular7x14}/l5/b17/f32/idefault/mask/unaligned",
+     false},
+    {ANALYSIS "{equiangular73x144,midpoint94x191}/l71{,/s2}/b{1,19}/f{64,32}/idefault{,/gradient}",
+     false},
+    {ANALYSIS "equiangular721x1440/l719/b3/f{64,32}/idefault", false},
+
     {BOTH_WAYS "n{1,4}/{nest,xy-n-e}/l2n{,/s2}/b2/f32", false},
     {ANALYSIS "n{4,64}/{nest,xy-w-s}/l2n/b3/f{64,32}/i1/masks{,/gradient}", false},
 

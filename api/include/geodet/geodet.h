@@ -6,6 +6,7 @@
 #include <geodet/comm.h>
 #include <geodet/core.h>
 #include <geodet/device.h>
+#include <geodet/evaluate.h>
 #include <geodet/fields.h>
 #include <geodet/grid.h>
 #include <geodet/grouping.h>

@@ -155,6 +155,12 @@ GEODET_API geodet_status geodet_sht_adjoint(const geodet_sht *plan, const geodet
  * analysis up to 2 nside with 4 iterations (5 at nside 2), plus one of what that leaves over, up to
  * lmax with 1 iteration. Above 4 nside it would diverge, and is refused.
  *
+ * The weights of an equiangular or midpoint grid are exact only up to about half of its rings.
+ * Above that, unless the plan drops orders, the default integrates the Fourier series along each
+ * meridian instead. That is exact up to lmax = rings - 2, or rings - 1 on a midpoint grid. On a GPU
+ * it needs cuFFT, and is planned by the first such call or by geodet_sht_workspace_bytes, which a
+ * graph cannot capture.
+ *
  * Here and in the adjoint, a kept pixel on the host that holds HEALPix's UNSEEN is an error. It may
  * be found only afterwards, and the coefficients are then all NaN. */
 GEODET_API geodet_status geodet_sht_analysis(const geodet_sht *plan, const geodet_array *map,

@@ -9,7 +9,7 @@ void geodet_contract_init(geodet_contract *contract, size_t size) {
     sized_init(contract, size, &exact, sizeof exact);
 }
 
-static geodet_contract bounded(double norm_bound) {
+geodet_contract contract_bounded(double norm_bound) {
     return (geodet_contract){.norm_bound = norm_bound, .element_bound = 300 * norm_bound};
 }
 
@@ -36,7 +36,7 @@ geodet_contract contract_of(geodet_operation operation, geodet_dtype precision, 
     case GEODET_OPERATION_SPECTRUM:
     case GEODET_OPERATION_PIXEL_CENTRES:
     case GEODET_OPERATION_RANDOM_COEFFICIENTS:
-        return bounded(precision == GEODET_FLOAT32 ? 5e-6 : 1e-15 * ((double)extent + 64));
+        return contract_bounded(precision == GEODET_FLOAT32 ? 5e-6 : 1e-15 * ((double)extent + 64));
     case GEODET_OPERATION_FAST_TILE_REDUCTION: {
         const double bound = (double)extent * epsilon_of(precision);
         return (geodet_contract){.norm_bound = bound, .element_bound = bound};

@@ -127,5 +127,7 @@ geodet_status operation_run_checked(const operation *op, const route *via, geode
                      .user = &checked};
     if (op->methods->norm_floor)
         job.rule.contract = contract_of(op->kind, dtype_real(arrays[OUTPUT].dtype), op->extent);
+    if (op->tolerance > job.rule.contract.norm_bound)
+        job.rule.contract = contract_bounded(op->tolerance);
     return check_run(&job, report);
 }

@@ -54,7 +54,8 @@ struct operation {
     operand operands[MOST_OPERANDS];
     int64_t items; /* the batch; each has an equal share of the output */
     geodet_operation kind;
-    int64_t extent; /* what the contract's bound grows with */
+    int64_t extent;   /* what the contract's bound grows with */
+    double tolerance; /* the caller's, which replaces a lower bound */
 };
 
 static inline bool operation_writes(const operation *op, int operand_index) {

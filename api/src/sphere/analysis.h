@@ -11,7 +11,8 @@ typedef struct analysis_job {
     bool gradient;
     const spi_sht_problem *coarse; /* null unless it has two levels; `iterations` is then not 0 */
     int64_t coarse_iterations;
-    bool diverges; /* the default was asked for, where it has no answer */
+    bool resamples; /* exact_analysis.h's, in place of all the above but the mask */
+    bool diverges;  /* the default was asked for, where it has no answer */
 } analysis_job;
 
 /* What it needs in front of the back end's own workspace; the same for the gradient. */

@@ -52,12 +52,6 @@ geodet_status filter_run(geodet_context *context, spi_filter job, const filter_a
     return operation_run(&op, call, error);
 }
 
-static geodet_status read_modes(const geodet_modes *given, spi_modes *modes, spi_error *error) {
-    if (given->reserved != 0)
-        return FAIL_ARGUMENT(error, "reserved is %d, expected 0", given->reserved);
-    return modes_choose(given->lmax, given->mmax, given->layout, modes, error);
-}
-
 static geodet_status check_factors(const geodet_array *factors, geodet_dtype precision,
                                    const shape *batch, int64_t lmax, spi_error *error) {
     int64_t bytes = 0;
@@ -85,8 +79,8 @@ static geodet_status execute(geodet_context *context, filter_arrays arrays,
         return FAIL_ARGUMENT(error, "root_power is %d, expected -2 to 2", options.root_power);
     spi_filter job = {
         .spacing = 1, .scale = options.scale, .root_power = options.root_power, .order_factor = 1};
-    SPI_TRY(read_modes(from, &job.from, error));
-    SPI_TRY(read_modes(to ? to : from, &job.to, error));
+    SPI_TRY(modes_read(from, &job.from, error));
+    SPI_TRY(modes_read(to ? to : from, &job.to, error));
     int64_t bytes = 0;
     shape batch;
     SPI_TRY(array_check(arrays.input, "coefficients", &bytes, error));

@@ -39,6 +39,12 @@ void geodet_spectrum_options_init(geodet_spectrum_options *options, size_t size)
     sized_init(options, size, &default_options, sizeof default_options);
 }
 
+geodet_status modes_read(const geodet_modes *given, spi_modes *modes, spi_error *error) {
+    if (given->reserved != 0)
+        return FAIL_ARGUMENT(error, "reserved is %d, expected 0", given->reserved);
+    return modes_choose(given->lmax, given->mmax, given->layout, modes, error);
+}
+
 geodet_status modes_of_spectrum(const geodet_array *spectrum, const char *name,
                                 const geodet_spectrum_options *given, spi_modes *modes,
                                 spi_error *error) {

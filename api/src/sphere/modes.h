@@ -8,6 +8,9 @@
 geodet_status modes_choose(int64_t lmax, int64_t mmax, geodet_layout layout, spi_modes *modes,
                            spi_error *error);
 
+/* The same for a struct of the caller's. */
+geodet_status modes_read(const geodet_modes *given, spi_modes *modes, spi_error *error);
+
 /* Reads the caller's options, for a spectrum of shape [..., lmax + 1]. */
 geodet_status modes_of_spectrum(const geodet_array *spectrum, const char *name,
                                 const geodet_spectrum_options *given, spi_modes *modes,

@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "modes.h"
 #include "runtime/sized.h"
 
 geodet_status plan_expect_room(const geodet_sht *plan, int64_t batch, spi_error *error) {
@@ -31,6 +32,16 @@ int64_t plan_held_bytes(const geodet_sht *plan) {
     return bytes;
 }
 
+long double plan_field_square(const geodet_sht *plan, const void *sets, int64_t item) {
+    const spi_sht_problem *problem = &plan->problem;
+    const int64_t components = plan_components(plan);
+    long double square = 0;
+    for (int64_t set = item * components; set < (item + 1) * components; set++)
+        for (int64_t l = problem->spin; l <= problem->modes.lmax; l++)
+            square += modes_degree_square(&problem->modes, sets, problem->precision, set, l);
+    return square;
+}
+
 geodet_status plan_on_reference(const geodet_sht *plan, const engine *reference,
                                 const void **backend_plans, spi_error *error) {
     if (plan->engine.plugin == reference->plugin) {
@@ -55,20 +66,25 @@ void geodet_sht_info_init(geodet_sht_info *info, size_t size) {
     sized_init(info, size, &blank, sizeof blank);
 }
 
-static geodet_status describe(const geodet_sht *plan, geodet_sht_info *info, spi_error *error) {
-    REQUIRE(plan);
+geodet_status plan_describe(const geodet_sht *plan, int64_t pixels, geodet_sht_info *info,
+                            spi_error *error) {
     SPI_TRY(sized_check(info, "info", error));
     const geodet_sht_info ours = {
         .backend = plan->backend_name,
         .device = plan->engine.device,
         .lmax = plan->problem.modes.lmax,
         .mmax = plan->problem.modes.mmax,
-        .pixels = plan->problem.pixels,
+        .pixels = pixels,
         .coefficients = plan->problem.modes.count,
         .plan_bytes = plan_held_bytes(plan),
     };
     sized_write(info, &ours, sizeof ours);
     return GEODET_OK;
+}
+
+static geodet_status describe(const geodet_sht *plan, geodet_sht_info *info, spi_error *error) {
+    REQUIRE(plan);
+    return plan_describe(plan, plan->problem.pixels, info, error);
 }
 
 geodet_status geodet_sht_describe(const geodet_sht *plan, geodet_sht_info *info) {

@@ -1,6 +1,7 @@
 /* A transform plan: the problem, and the back end's plan for it. */
 #pragma once
 
+#include "circles.h"
 #include "grid.h"
 #include "runtime/context.h"
 
@@ -34,7 +35,8 @@ struct geodet_sht {
     geodet_sht_options options;
     level_plans backend_plans;
     plan_twin *twin;
-    int64_t capacity; /* bytes of memory where the back end runs */
+    circles_cache *circles; /* for exact analysis */
+    int64_t capacity;       /* bytes of memory where the back end runs */
     char backend_name[PLUGIN_NAME_BYTES + 16];
 };
 
@@ -57,6 +59,17 @@ geodet_status plan_create_level(const engine *on, const spi_sht_problem *problem
 
 /* Of the back end's plans. */
 int64_t plan_held_bytes(const geodet_sht *plan);
+
+geodet_status plan_describe(const geodet_sht *plan, int64_t pixels, geodet_sht_info *info,
+                            spi_error *error);
+
+/* Of field `item` on the host, without what is never read or is not finite. */
+long double plan_field_square(const geodet_sht *plan, const void *sets, int64_t item);
+
+/* geodet_sht_create, without a public function's ending. Destroy `plan` also after a failure. */
+geodet_status plan_create(geodet_context *context, geodet_comm *comm, const geodet_grid *grid,
+                          int32_t device, const geodet_sht_options *given,
+                          const geodet_call *given_call, geodet_sht **plan, spi_error *error);
 
 geodet_status plan_on_reference(const geodet_sht *plan, const engine *reference,
                                 const void **backend_plans, spi_error *error);

@@ -121,10 +121,9 @@ static geodet_status build(geodet_sht *plan, const geodet_grid *grid,
     return create_levels(plan, error);
 }
 
-/* Leaves what it has made in `plan`, also on failure. */
-static geodet_status create(geodet_context *context, geodet_comm *comm, const geodet_grid *grid,
-                            int32_t device, const geodet_sht_options *given,
-                            const geodet_call *given_call, geodet_sht **plan, spi_error *error) {
+geodet_status plan_create(geodet_context *context, geodet_comm *comm, const geodet_grid *grid,
+                          int32_t device, const geodet_sht_options *given,
+                          const geodet_call *given_call, geodet_sht **plan, spi_error *error) {
     REQUIRE(plan);
     *plan = NULL;
     REQUIRE(context);
@@ -153,6 +152,7 @@ static geodet_status create(geodet_context *context, geodet_comm *comm, const ge
                          .twin = twin};
     made->grid.tables = NULL;
     *plan = made;
+    SPI_TRY(circles_cache_create(&made->circles, error));
     return build(made, grid, &options, error);
 }
 
@@ -169,8 +169,8 @@ geodet_status geodet_sht_create(geodet_context *context, const geodet_grid *grid
                                 const geodet_sht_options *options, const geodet_call *call,
                                 geodet_sht **plan) {
     spi_error error;
-    return finish(__func__, create(context, NULL, grid, device, options, call, plan, &error), plan,
-                  &error);
+    return finish(__func__, plan_create(context, NULL, grid, device, options, call, plan, &error),
+                  plan, &error);
 }
 
 geodet_status geodet_sht_create_spread(geodet_context *context, geodet_comm *comm,
@@ -183,7 +183,7 @@ geodet_status geodet_sht_create_spread(geodet_context *context, geodet_comm *com
             *plan = NULL;
         return error_publish(__func__, FAIL_ARGUMENT(&error, "comm is null"), &error);
     }
-    geodet_status status = create(context, comm, grid, device, options, call, plan, &error);
+    geodet_status status = plan_create(context, comm, grid, device, options, call, plan, &error);
     status = spread_agree_on_plan(comm, status == GEODET_OK ? *plan : NULL, status, &error);
     return finish(__func__, status, plan, &error);
 }
@@ -221,6 +221,7 @@ void geodet_sht_destroy(geodet_sht *plan) {
     destroy_levels(plan->twin->sphere, &plan->twin->plans);
     pthread_mutex_destroy(&plan->twin->lock);
     free(plan->twin);
+    circles_cache_destroy(plan->circles);
     const place host = place_host(NULL);
     place_release(&host, plan->pairs);
     free(plan->first_pairs);

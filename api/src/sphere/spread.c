@@ -63,11 +63,12 @@ geodet_status spread_agree_on_call(const geodet_sht *plan, geodet_operation kind
     static const char *const names[] = {[GEODET_OPERATION_SYNTHESIS] = "synthesis",
                                         [GEODET_OPERATION_ADJOINT] = "adjoint",
                                         [GEODET_OPERATION_ANALYSIS] = "analysis"};
+    const bool uncounted = job->coarse || job->resamples;
     term terms[CALL_TERMS + PLAN_TERMS] = {
         {"transform", kind, own == GEODET_OK ? names[kind] : NULL},
         {"gradient", job->gradient, NULL},
         {"batch", job->batch, NULL},
-        {"iterations", job->coarse ? -1 : job->iterations, job->coarse ? "the default" : NULL},
+        {"iterations", uncounted ? -1 : job->iterations, uncounted ? "the default" : NULL},
         {"check mode", checked, NULL},
     };
     list_plan_terms(plan, terms + CALL_TERMS);

@@ -2,6 +2,7 @@
 #include "analysis.h"
 #include "comm/comm.h"
 #include "dispatch/run.h"
+#include "exact_analysis.h"
 #include "modes.h"
 #include "plan.h"
 #include "runtime/sized.h"
@@ -54,19 +55,23 @@ static geodet_status read_options(const geodet_sht *plan, const geodet_analysis_
         job->coarse_iterations = nside > 2 ? 4 : 5;
     } else {
         job->iterations = plan->problem.iterates ? 3 : 0;
+        job->resamples = exact_analysis_applies(plan);
     }
     job->diverges =
         options.iterations < 0 && job->iterations && job->problem->modes.lmax > 4 * nside;
     return GEODET_OK;
 }
 
-static int64_t workspace_bytes(const geodet_sht *plan, const analysis_job *job, const engine *on,
-                               const level_plans *plans) {
-    if (job->batch == 0)
-        return 0;
-    return analysis_workspace_bytes(job, sphere_of(on)) +
-           transformer_workspace_bytes(&(transformer){plan, on, plans, NULL}, job->batch,
-                                       job->iterations > 0);
+static geodet_status measure_workspace(const geodet_sht *plan, const analysis_job *job, runner *on,
+                                       void *stream, spi_error *error) {
+    const transformer with = {plan, &on->engine, on->plan, NULL};
+    on->workspace_bytes = 0;
+    if (job->batch > 0 && job->resamples)
+        return exact_analysis_prepare(job, &with, stream, &on->workspace_bytes, error);
+    if (job->batch > 0)
+        on->workspace_bytes = analysis_workspace_bytes(job, sphere_of(&on->engine)) +
+                              transformer_workspace_bytes(&with, job->batch, job->iterations > 0);
+    return GEODET_OK;
 }
 
 static bool gives_maps(geodet_operation kind, bool gradient) {
@@ -76,9 +81,7 @@ static bool gives_maps(geodet_operation kind, bool gradient) {
 static geodet_status prepare_reference(const operation *op, runner *reference, spi_error *error) {
     const transform *request = op->arguments;
     SPI_TRY(plan_on_reference(request->plan, &reference->engine, &reference->plan, error));
-    reference->workspace_bytes =
-        workspace_bytes(request->plan, &request->job, &reference->engine, reference->plan);
-    return GEODET_OK;
+    return measure_workspace(request->plan, &request->job, reference, NULL, error);
 }
 
 /* What a mask hides stays out, or one UNSEEN pixel would excuse any error. */
@@ -98,17 +101,12 @@ static long double map_square(const analysis_job *job, void *const *data, int64_
 /* An item is a field, since Q and U mix into both E and B. */
 static long double input_square(const operation *op, void *const *data, int64_t item) {
     const transform *request = op->arguments;
-    const spi_sht_problem *problem = request->job.problem;
+    if (gives_maps(op->kind, request->job.gradient))
+        return plan_field_square(request->plan, data[SOURCE], item);
     const int64_t components = plan_components(request->plan);
     long double square = 0;
-    for (int64_t part = item * components; part < (item + 1) * components; part++) {
-        if (!gives_maps(op->kind, request->job.gradient))
-            square += map_square(&request->job, data, part);
-        else
-            for (int64_t l = problem->spin; l <= problem->modes.lmax; l++)
-                square +=
-                    modes_degree_square(&problem->modes, data[SOURCE], problem->precision, part, l);
-    }
+    for (int64_t part = item * components; part < (item + 1) * components; part++)
+        square += map_square(&request->job, data, part);
     return square;
 }
 
@@ -145,8 +143,8 @@ static geodet_status run(const operation *op, const runner *on, void *const *dat
     if (request->plan->comm && is_checking)
         SPI_TRY(sum_input_squares(op, data, call->error));
     if (op->kind == GEODET_OPERATION_ANALYSIS)
-        return analysis_run(job, &with, data[SOURCE], job->mask_count ? data[MASK] : NULL,
-                            data[OUTPUT], call);
+        return (job->resamples ? exact_analysis_run : analysis_run)(
+            job, &with, data[SOURCE], job->mask_count ? data[MASK] : NULL, data[OUTPUT], call);
     /* A stored m above 0 also stands for -m, so synthesis counts it twice. */
     const bool synthesis = gives_maps(op->kind, job->gradient);
     const double order_factor = !job->gradient ? 1 : synthesis ? 0.5 : 2;
@@ -267,8 +265,7 @@ static geodet_status check_and_run(geodet_operation kind, bool gradient, collect
     request.job.batch = shape_count(&batch);
     op.items = request.job.batch / plan_components(plan);
     SPI_TRY(plan_expect_room(plan, request.job.batch, error));
-    op.runner.workspace_bytes =
-        workspace_bytes(plan, &request.job, &plan->engine, &plan->backend_plans);
+    SPI_TRY(measure_workspace(plan, &request.job, &op.runner, ranks->stream, error));
     const bool reads_host_maps = !to_maps && !gradient && map->device == GEODET_HOST &&
                                  output->device == GEODET_HOST &&
                                  (!mask || mask->device == GEODET_HOST);
@@ -345,10 +342,9 @@ static geodet_status size_workspace(const geodet_sht *plan, int64_t batch,
     SPI_TRY(plan_expect_room(plan, batch, error));
     job.batch = batch + batch % plan_components(plan);
     job.mask_count = mask ? plan->problem.pixels : 0;
-    *bytes =
-        plan->engine.device == plan->device
-            ? workspace_with_slack(workspace_bytes(plan, &job, &plan->engine, &plan->backend_plans))
-            : 0;
+    runner own = {.engine = plan->engine, .plan = &plan->backend_plans};
+    SPI_TRY(measure_workspace(plan, &job, &own, NULL, error));
+    *bytes = plan->engine.device == plan->device ? workspace_with_slack(own.workspace_bytes) : 0;
     return GEODET_OK;
 }
 

@@ -96,15 +96,21 @@ static void filter_band(const void *shared, int64_t index, void *scratch) {
          order++, m += job.to.order_step) {
         const order_place from = place_of_order(&job.from, order);
         const order_place to = place_of_order(&job.to, order);
-        const double order_factor = m ? job.order_factor : 1;
+        double order_factor = m ? job.order_factor : 1;
+        if (job.by_order)
+            order_factor *= job.by_order[m] * pow((double)(m * job.slope), job.order_power);
+        /* A power of i swaps the parts if it is odd, and negates some. */
+        const int swaps = m ? job.order_power % 2 : 0;
+        const double of_part[2] = {(job.order_power + 1) & 2 ? -order_factor : order_factor,
+                                   job.order_power & 2 ? -order_factor : order_factor};
         for (int64_t l = first_stored(&job.to, degrees, m); l < degrees.end; l++) {
             const int64_t at = real_part(&job.to, degrees.set, to, l);
             double parts[2] = {0, 0};
             for (int part = 0; l >= m && part < (m ? 2 : 1); part++) {
                 if (m <= last_fed && l <= job.from.lmax)
-                    parts[part] = factors[l - degrees.first] * order_factor *
+                    parts[part] = factors[l - degrees.first] * of_part[part] *
                                   real_at(job.input, job.precision,
-                                          real_part(&job.from, source, from, l) + part);
+                                          real_part(&job.from, source, from, l) + (part ^ swaps));
                 if (job.addend)
                     parts[part] += real_at(job.addend, job.precision, at + part);
             }

@@ -1,4 +1,5 @@
-/* Forward Fourier transforms of lengths whose prime factors are 2, 3 and 5. */
+/* Forward Fourier transforms. Those across a vector's lanes need a smooth length: one whose prime
+ * factors are 2, 3 and 5. */
 #pragma once
 
 #include "basics.h"

@@ -93,7 +93,7 @@ geodet_status batched_fft_create(int length, int count, bool is_double, batched_
     pthread_once(&once, load_library);
     if (library.problem[0])
         return SPI_FAIL(error, GEODET_ERROR_BACKEND,
-                        "rings this long need " CUFFT_SONAME
+                        "this transform needs " CUFFT_SONAME
                         "; install it (pip: nvidia-cufft-cu12, or nvidia-cufft for CUDA 13; conda: "
                         "libcufft), or add its folder to LD_LIBRARY_PATH (%s)",
                         library.problem);
@@ -109,7 +109,7 @@ geodet_status batched_fft_create(int length, int count, bool is_double, batched_
         *fft = made;
     else
         free(made);
-    return cufft_status(result, "planning the long rings", error);
+    return cufft_status(result, "planning Fourier transforms", error);
 }
 
 void batched_fft_destroy(batched_fft *fft) {
@@ -135,5 +135,5 @@ geodet_status batched_fft_run(batched_fft *fft, void *data, int sign, void *work
         result = fft->is_double ? library.cufftExecZ2Z(fft->handle, data, data, direction)
                                 : library.cufftExecC2C(fft->handle, data, data, direction);
     pthread_mutex_unlock(&fft->lock);
-    return cufft_status(result, "transforming the long rings", call->error);
+    return cufft_status(result, "running Fourier transforms", call->error);
 }

@@ -5,6 +5,10 @@
 
 #include <stdbool.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct batched_fft batched_fft;
 
 /* Each needs the device to be current. The first call loads cuFFT. */
@@ -17,3 +21,7 @@ int64_t batched_fft_work_bytes(const batched_fft *fft);
 /* `sign` is that of the exponent. */
 geodet_status batched_fft_run(batched_fft *fft, void *data, int sign, void *work,
                               const spi_call *call);
+
+#ifdef __cplusplus
+}
+#endif

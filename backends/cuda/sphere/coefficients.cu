@@ -66,6 +66,14 @@ __launch_bounds__(ITEM_THREADS) void filter(const __grid_constant__ Job<spi_filt
                                           mode_index(given.from, l, position)));
         for (int part = 0; part < 2; part++)
             parts[part] = __dmul_rn(factor, input.value(part));
+        if (given.by_order) {
+            Complex<double> value =
+                Complex<double>{parts[0], m > 0 ? parts[1] : 0} * given.by_order[m];
+            for (int power = 0; power < given.order_power; power++)
+                value = rotate(value, 4) * double(m * given.slope);
+            parts[0] = value.re;
+            parts[1] = value.im;
+        }
     }
     Parts result;
     for (int part = 0; part < 2; part++) {

@@ -4,6 +4,7 @@ from geodet._ops import (
     coefficients,
     distances,
     grouping,
+    off_grid,
     pixels,
     points,
     polygons,
@@ -12,7 +13,17 @@ from geodet._ops import (
 )
 from geodet._ops.operation import Operation
 
-_FAMILIES = coefficients, distances, grouping, pixels, points, polygons, segments, transforms
+_FAMILIES = (
+    coefficients,
+    distances,
+    grouping,
+    off_grid,
+    pixels,
+    points,
+    polygons,
+    segments,
+    transforms,
+)
 # A family may import another's operations.
 OPERATIONS = list(
     dict.fromkeys(

@@ -10,6 +10,7 @@ from geodet.sphere._fields import divergence_vorticity, regrid, slopes, smooth, 
 from geodet.sphere._filter import filter, gaussian_beam
 from geodet.sphere._harmonics import adjoint, analysis, residual, synthesis
 from geodet.sphere._least_squares import Fit, least_squares
+from geodet.sphere._off_grid import evaluate, evaluate_adjoint, rotate
 from geodet.sphere._pixels import locate, pixel_centres, reorder, resize
 from geodet.sphere._random import random_coefficients, random_sky
 from geodet.sphere._spectrum import polarised_spectra, spectrum
@@ -29,6 +30,8 @@ __all__ = [
     "coefficient_count",
     "coefficient_index",
     "divergence_vorticity",
+    "evaluate",
+    "evaluate_adjoint",
     "filter",
     "gaussian_beam",
     "least_squares",
@@ -41,6 +44,7 @@ __all__ = [
     "reorder",
     "residual",
     "resize",
+    "rotate",
     "slopes",
     "smooth",
     "spectrum",

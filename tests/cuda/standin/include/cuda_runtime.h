@@ -24,6 +24,7 @@ using std::floor;
 using std::fma;
 using std::fmax;
 using std::fmin;
+using std::fmod;
 using std::isfinite;
 using std::max;
 using std::min;
