@@ -49,6 +49,8 @@ const case_row spread_rows[] = {
     {SPREAD "{synthesis,adjoint}/n6/l15/s2/b{1,3}/f64", false},
     {SPREAD "analysis/{gauss16x30,equiangular17x33}/l9/s1/b2/f32/dense/i1/masks", false},
     {SPREAD "analysis/n8/l3n-1/b2/f{64,32}{,/dense}/idefault/mask{,/gradient}", false},
+    {SPREAD "analysis/{equiangular17x32,midpoint16x31}/l15/b{1,7}/f64/idefault{,/mask/gradient}",
+     false},
     {SPREAD "{synthesis,adjoint}/n8/l4n-2/m2n/b2/f32/drop", false},
     {SPREAD "analysis/{n40/l3n-1/s2,n90/l3n-1}/b1/f{64,32}/idefault{,/gradient}", false},
     {SPREAD "{synthesis,adjoint}/n64/l400/s1/b1/f64", false},

@@ -83,10 +83,13 @@ static cufftResult execute(cufftHandle plan, void *input, void *output, int sign
         for (long j = 0; j < n; j++)
             plan->work[n + j] = is_double ? ((double complex *)input)[start + j]
                                           : ((float complex *)input)[start + j];
+        bool is_zero = true; /* as the unused part of a chunk is */
+        for (long j = 0; j < n; j++)
+            is_zero &= plan->work[n + j] == 0;
         for (long k = 0; k < n; k++) {
             double complex sum = 0;
-            for (long j = 0; j < n; j++)
-                sum += plan->work[n + j] * plan->work[j * k % n];
+            for (long j = 0, turn = 0; j < n && !is_zero; j++, turn += turn + k < n ? k : k - n)
+                sum += plan->work[n + j] * plan->work[turn];
             if (is_double)
                 ((double complex *)output)[start + k] = sum;
             else
