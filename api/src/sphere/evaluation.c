@@ -167,8 +167,10 @@ geodet_status evaluation_run(const evaluation *job, const transformer *with, con
         run.maps = job->batch - map < at.maps ? job->batch - map : at.maps;
         run.coefficients = coefficients + map * 2 * problem->modes.count * unit;
         run.values = job->directions ? values + map * job->directions * unit : NULL;
-        for (int i = 0; i < STEPS; i++, step.index++)
+        for (int i = 0; i < STEPS; i++) {
             SPI_TRY(in_order[job->gives_values ? i : STEPS - 1 - i](&run, counted));
+            step.index++;
+        }
     }
     return GEODET_OK;
 }

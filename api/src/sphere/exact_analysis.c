@@ -243,7 +243,9 @@ geodet_status exact_analysis_run(const analysis_job *job, const transformer *wit
         SPI_TRY(combine(&run, input, mask, NULL, run.workspace + run.at.spare_maps));
         input = run.workspace + run.at.spare_maps;
     }
-    for (; run.parity < turns_of(with->plan); run.parity++, step.index++)
+    for (; run.parity < turns_of(with->plan); run.parity++) {
+        step.index = run.parity;
         SPI_TRY((job->gradient ? backpropagate : analyse)(&run, input, output));
+    }
     return mask && job->gradient ? combine(&run, output, mask, NULL, output) : GEODET_OK;
 }

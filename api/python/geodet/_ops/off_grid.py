@@ -1,4 +1,4 @@
-"""Fields at any directions, and rotations. Each has its derivatives by the angles among its kind."""
+"""Fields at any directions, and rotations. A derivative by an angle is the same operation."""
 
 import ctypes
 import math
