@@ -85,13 +85,13 @@ geodet_status sphere_sample(const spi_scattered *job, const spi_call *call) {
     return run_tasks(&directions, call);
 }
 
-/* The sums, in float64. */
+/* The sums, which are wide since a pixel may have any number of terms. */
 int64_t sphere_scattered_workspace_bytes(const spi_scattered *job) {
-    return job->batch * pixels_of(job) * (int64_t)sizeof(double);
+    return job->batch * pixels_of(job) * (int64_t)sizeof(long double);
 }
 
 geodet_status sphere_deposit(const spi_scattered *job, const spi_call *call) {
-    double *sums = call->workspace;
+    long double *sums = call->workspace;
     memset(sums, 0, (size_t)sphere_scattered_workspace_bytes(job));
     for (int64_t at = 0; at < job->count; at++) {
         stencil around;
@@ -106,6 +106,6 @@ geodet_status sphere_deposit(const spi_scattered *job, const spi_call *call) {
                         load_real(job->input, job->precision, map * job->count + at);
     }
     for (int64_t pixel = 0; pixel < job->batch * pixels_of(job); pixel++)
-        store_real(job->output, job->precision, pixel, sums[pixel]);
+        store_real(job->output, job->precision, pixel, (double)sums[pixel]);
     return GEODET_OK;
 }

@@ -119,10 +119,11 @@ def test_no_directions_give_nothing_and_sum_to_zero(convert):
     np.testing.assert_array_equal(sums, np.zeros((4, 10)))
 
 
-def test_a_million_values_in_one_place_keep_the_float32_contract(device):
+@pytest.mark.parametrize("real", [torch.float32, torch.float64])
+def test_a_million_values_in_one_place_keep_the_contract(device, real):
     angles = torch.tensor([1.0, 2.0], device=device).expand(1_000_000, 2)
     one = sphere.evaluate_adjoint(np.ones(1), np.array([[1.0, 2.0]]), 8)
-    found = sphere.evaluate_adjoint(torch.ones(len(angles), device=device), angles, 8)
+    found = sphere.evaluate_adjoint(torch.ones(len(angles), dtype=real, device=device), angles, 8)
     assert_within_contract(found, 1e6 * one, 8)
 
 

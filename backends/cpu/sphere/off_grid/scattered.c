@@ -9,7 +9,8 @@
 enum {
     DIRECTIONS_IN_TASK = 8192,
     ROWS_IN_TASK = 16,
-    SCRATCH_BYTES = MOST_FOOTPRINTS * FOOTPRINT_NUMBERS * (int)sizeof(double)
+    CROWD = 1024,
+    SCRATCH_BYTES = 2 * MOST_FOOTPRINTS * FOOTPRINT_NUMBERS * (int)sizeof(double)
 };
 
 int64_t sphere_scattered_workspace_bytes(const spi_scattered *job) {
@@ -49,6 +50,22 @@ static void move_footprints(const tiling *sorted, int64_t tile, const tile_work 
     }
 }
 
+/* A crowd at a time, or the roundings of like values would pile up. */
+static void sum_footprints(const off_grid_loops *loops, const tile_work *work) {
+    const int64_t numbers = work->maps * FOOTPRINT_NUMBERS;
+    tile_work crowd = *work;
+    for (int64_t done = 0; done < work->count; done += CROWD) {
+        crowd.order = work->order + done;
+        crowd.readable = work->readable - done;
+        crowd.count = least(CROWD, work->count - done);
+        crowd.footprints = work->footprints + (done ? numbers : 0);
+        memset(crowd.footprints, 0, (size_t)numbers * sizeof(double));
+        loops->deposit(&crowd);
+        for (int64_t i = 0; done && i < numbers; i++)
+            work->footprints[i] += crowd.footprints[i];
+    }
+}
+
 /* The sorted directions from `first` up to `end`, which are all of that tile. */
 static void visit_tile(const tiling *sorted, int64_t tile, int64_t first, int64_t end,
                        bool deposits, void *scratch) {
@@ -60,10 +77,8 @@ static void visit_tile(const tiling *sorted, int64_t tile, int64_t first, int64_
                       .footprints = scratch};
     for (; first < end && work.first_map < sorted->job->batch; work.first_map += MOST_FOOTPRINTS) {
         work.maps = least(MOST_FOOTPRINTS, sorted->job->batch - work.first_map);
-        if (deposits) {
-            memset(scratch, 0, (size_t)work.maps * FOOTPRINT_NUMBERS * sizeof(double));
-            sorted->loops->deposit(&work);
-        }
+        if (deposits)
+            sum_footprints(sorted->loops, &work);
         move_footprints(sorted, tile, &work, deposits);
         if (!deposits)
             sorted->loops->sample(&work);

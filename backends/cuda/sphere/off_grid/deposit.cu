@@ -81,6 +81,9 @@ DEVICE_INLINE void add_directions(const Slab &slab, Shared<Real> &shared, int64_
         if (own_lane() < count)
             stage(slab, shared, map, first + own_lane(), staged[own_lane()]);
         __syncwarp();
+        // In float32 these are summed apart, or the roundings of like values would pile up.
+        constexpr bool APART = sizeof(Real) == 4;
+        Footprint<Real> few = {};
         for (int i = 0; i < count; i++) {
             const Staged<Real> &next = staged[i];
             Real down[Kernel<Real>::TAPS];
@@ -88,10 +91,15 @@ DEVICE_INLINE void add_directions(const Slab &slab, Shared<Real> &shared, int64_
             for (int tap = 0; tap < Kernel<Real>::TAPS; tap++)
                 down[tap] = next.down[tap];
             const auto tap = unsigned(own_lane() - next.column);
-            add_at_row<0, TILE>(sums, next.row, down,
+            add_at_row<0, TILE>(APART ? few : sums, next.row, down,
                                 tap < Kernel<Real>::TAPS ? next.across[tap] : Real(0));
         }
         __syncwarp();
+        if constexpr (APART) {
+#pragma unroll
+            for (int row = 0; row < Footprint<Real>::ROWS; row++)
+                sums.rows[row] += few.rows[row];
+        }
     }
 }
 
@@ -146,7 +154,7 @@ DEVICE_INLINE void add_crowds(const Slab &slab, int64_t map, int first, int end,
     }
 #pragma unroll
     for (int row = 0; row < Footprint<Real>::ROWS; row++)
-        sums.rows[row] = Real(wide.rows[row]);
+        sums.rows[row] = Real(wide.rows[row] + sums.rows[row]);
 }
 
 template <typename Real>
@@ -166,11 +174,11 @@ __global__ __launch_bounds__(WARPS *WARP) void add_tiles(const __grid_constant__
     Footprint<Real> sums = {};
     const int head_end = min(end, (first + CROWD - 1) / CROWD * CROWD);
     const int tail = max(head_end, end / CROWD * CROWD);
-    if (head_end < tail)
-        add_crowds(slab, map, head_end / CROWD, tail / CROWD, sums);
 #pragma unroll 1
     for (int part = 0; part < 2; part++)
         add_directions(slab, shared, map, part ? tail : first, part ? end : head_end, sums);
+    if (head_end < tail)
+        add_crowds(slab, map, head_end / CROWD, tail / CROWD, sums);
 
     const int longitudes = slab.job.longitudes;
     const int top = down * TILE;
