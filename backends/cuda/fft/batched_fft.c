@@ -6,10 +6,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#define TEXT(token) #token
-#define NUMBER_TEXT(macro) TEXT(macro)
-#define CUFFT_SONAME "libcufft.so." NUMBER_TEXT(CUFFT_VER_MAJOR)
-
 /* Loaded on first use: it is large, and most plans never need it. */
 static struct {
     __typeof__(cufftCreate) *cufftCreate;
@@ -37,11 +33,30 @@ static void *find_function(void *handle, const char *name) {
     return function;
 }
 
+/* The functions that we use are the same in the cuFFT of CUDA 12 and of 13, and each brings its own
+ * runtime. So either serves if the driver runs it, and a copy that the process has comes first. */
+static void *open_library(void) {
+    static const int versions[] = {CUFFT_VER_MAJOR, 11 + 12 - CUFFT_VER_MAJOR};
+    static const struct {
+        const char *folder;
+        int mode;
+    } places[] = {{"", RTLD_NOLOAD}, {"", 0}, {GEODET_CUFFT_DIRECTORY "/", 0}};
+    int driver = 0;
+    (void)cudaDriverGetVersion(&driver);
+    for (size_t place = 0; place < sizeof places / sizeof *places; place++) {
+        for (int choice = 0; choice < (driver < 13000 ? 1 : 2); choice++) {
+            char path[sizeof GEODET_CUFFT_DIRECTORY + 32];
+            snprintf(path, sizeof path, "%slibcufft.so.%d", places[place].folder, versions[choice]);
+            void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | places[place].mode);
+            if (handle)
+                return handle;
+        }
+    }
+    return NULL;
+}
+
 static void load_library(void) {
-    /* By soname first, which finds a copy that the process already has. */
-    void *handle = dlopen(CUFFT_SONAME, RTLD_NOW | RTLD_LOCAL);
-    if (!handle)
-        handle = dlopen(GEODET_CUFFT_DIRECTORY "/" CUFFT_SONAME, RTLD_NOW | RTLD_LOCAL);
+    void *handle = open_library();
     if (!handle) {
         snprintf(library.problem, sizeof library.problem, "%s", dlerror());
         return;
@@ -93,9 +108,9 @@ geodet_status batched_fft_create(int length, int count, bool is_double, batched_
     pthread_once(&once, load_library);
     if (library.problem[0])
         return SPI_FAIL(error, GEODET_ERROR_BACKEND,
-                        "this transform needs " CUFFT_SONAME
-                        "; install it (pip: nvidia-cufft-cu12, or nvidia-cufft for CUDA 13; conda: "
-                        "libcufft), or add its folder to LD_LIBRARY_PATH (%s)",
+                        "this transform needs cuFFT; install it (pip: nvidia-cufft-cu12, or "
+                        "nvidia-cufft for CUDA 13; conda: "
+                        "libcufft), or add the folder of libcufft.so to LD_LIBRARY_PATH (%s)",
                         library.problem);
 
     batched_fft *made = malloc(sizeof *made);
