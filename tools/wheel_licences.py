@@ -8,6 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
+LINKER = "ld_impl_linux-64"
 HEADING = """\
 Beside geodet's own code, this wheel contains all or part of these conda-forge packages. Each one's
 licence is in the folder of its name. Its source and build script are named by its recipe, which is in
@@ -27,6 +28,8 @@ def main(prefix: str, target: str, *names: str) -> None:
         record = by_name[name]
         package = Path(record["link"]["source"])
         texts = [path for path in package.glob("*/licenses/**/*") if path.is_file()]
+        if record["license"].startswith("GPL-3"):  # GCC's libraries have only their exception
+            texts.append(Path(by_name[LINKER]["link"]["source"], "info/licenses/COPYING3"))
         if not texts:
             sys.exit(f"{package} holds no licence")
         Path(target, name).mkdir(parents=True)

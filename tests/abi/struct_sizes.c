@@ -55,6 +55,21 @@ static geodet_status use_filter_options(void *it) {
     return geodet_filter(context, &sets, &modes, &new_sets, NULL, it, NULL);
 }
 
+static geodet_status use_evaluation_options(void *it) {
+    const geodet_sht_options band = {offsetof(geodet_sht_options, mmax), .lmax = 2};
+    const geodet_array values = {result, GEODET_FLOAT64, GEODET_HOST, 1, {1}};
+    geodet_evaluator *made = NULL;
+    EXPECT_OK(geodet_evaluator_create(context, GEODET_HOST, &band, 0.1, NULL, &made));
+    const geodet_status status = geodet_evaluate(made, &sets, &matrix, &values, it, NULL);
+    geodet_evaluator_destroy(made);
+    return status;
+}
+
+static geodet_status use_rotation(void *it) {
+    const geodet_modes modes = {.lmax = 2, .mmax = 2};
+    return geodet_rotate(context, &sets, &modes, it, &new_sets, NULL);
+}
+
 static geodet_status use_knn_options(void *it) {
     const geodet_array index = {integers, GEODET_INT32, GEODET_HOST, 2, {1, 2}};
     return geodet_knn(context, &(geodet_clouds){&matrix, NULL}, NULL, &index, &new_matrix, it,
@@ -152,7 +167,8 @@ typedef struct sized_struct {
     X(sht_options, size, true)            X(analysis_options, size, true)                          \
     X(least_squares_options, size, true)  X(spectrum_options, size, true)                          \
     X(filter_options, size, true)         X(knn_options, size, true)                               \
-    X(within_options, size, true)                                                                  \
+    X(within_options, size, true)         X(evaluation_options, size, true)                        \
+    X(rotation, size, true)                                                                        \
     X(segment_options, size, true)        X(tile_options, size, true)                              \
     X(comm_options, size, true)           X(transport, exchange, true)                             \
     X(comparison, first_run, true)        X(report, size, false)                                   \

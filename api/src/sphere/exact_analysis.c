@@ -75,6 +75,11 @@ static geodet_status find_circles(const transformer *with, void *stream, const c
                         with->engine->device == plan->device ? stream : NULL, found, error);
 }
 
+geodet_status exact_analysis_plan(const geodet_sht *plan, spi_error *error) {
+    const circles *along = NULL;
+    return find_circles(&(transformer){.plan = plan, .engine = &plan->engine}, NULL, &along, error);
+}
+
 /* Offsets in the workspace, where the weighted maps come first. */
 typedef struct layout {
     int64_t spare_maps, sets, steps; /* the transforms and the weighting take turns from there */

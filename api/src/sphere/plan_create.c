@@ -1,5 +1,6 @@
 /* Making a plan, on one rank or spread, and destroying it. */
 #include "comm/comm.h"
+#include "exact_analysis.h"
 #include "grid.h"
 #include "modes.h"
 #include "plan.h"
@@ -118,7 +119,10 @@ static geodet_status build(geodet_sht *plan, const geodet_grid *grid,
     share_pairs(&plan->problem, &share, plan->pairs);
     plan->problem.pairs = plan->pairs;
     SPI_TRY(state_coarse_level(plan, error));
-    return create_levels(plan, error);
+    SPI_TRY(create_levels(plan, error));
+    /* Made now, a failure of one rank's is shared with the others. */
+    return plan->comm && exact_analysis_applies(plan) ? exact_analysis_plan(plan, error)
+                                                      : GEODET_OK;
 }
 
 geodet_status plan_create(geodet_context *context, geodet_comm *comm, const geodet_grid *grid,

@@ -176,25 +176,24 @@ static int64_t plan_bytes(const void *plan) {
     return reference->plan_bytes(((const faulty_plan *)plan)->inner);
 }
 
-/* It does not widen, so a float32 analysis takes the same steps as on a GPU. */
-static spi_sphere_table sphere = {.create = create,
-                                  .destroy = destroy,
-                                  .plan_bytes = plan_bytes,
-                                  .workspace_bytes = workspace_bytes,
-                                  .synthesis = synthesis,
-                                  .adjoint = adjoint,
-                                  .combine = combine,
-                                  .spectrum = spectrum};
-
 const spi_backend *geodet_backend_entry(void) {
+    static spi_sphere_table sphere;
     static spi_backend backend = {
         .version = SPI_VERSION, .description = "the reference, with a fault", .sphere = &sphere};
     const spi_backend *right = load_reference_backend();
     if (!right)
         return NULL;
     reference = right->sphere;
-    sphere.filter = reference->filter;
-    sphere.random = reference->random;
+    sphere = *reference;
+    sphere.widens = false; /* so that a float32 analysis takes the same steps as on a GPU */
+    sphere.create = create;
+    sphere.destroy = destroy;
+    sphere.plan_bytes = plan_bytes;
+    sphere.workspace_bytes = workspace_bytes;
+    sphere.synthesis = synthesis;
+    sphere.adjoint = adjoint;
+    sphere.combine = combine;
+    sphere.spectrum = spectrum;
     backend.ranks = faulty_ranks_table(right->ranks);
     backend.points = faulty_points_table(right->points);
     return &backend;

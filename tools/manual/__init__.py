@@ -1,0 +1,1 @@
+"""What builds the manual's site and runs its tutorials."""
