@@ -14,8 +14,10 @@ typedef struct spi_ring_pair {
     double versine; /* 1 - cos(theta) */
     double weight;  /* of one pixel, in analysis */
     int64_t length; /* pixels in each ring */
-    int64_t north;  /* index of the first pixel */
-    int64_t south;  /* -1 for the equator, which has no mirror */
+    /* The index of the first pixel, or -1 for no ring. The equator has no south. If a grid's
+     * hemispheres differ, each ring has a pair of its own, and the problem does not iterate. */
+    int64_t north;
+    int64_t south;
     bool shifted;   /* the first pixel is at phi = pi / length, not at 0 */
 } spi_ring_pair;
 

@@ -45,6 +45,8 @@ endmacro()
 
 set(reals float16 bfloat16 float32 float64)
 geodet_cpu_for_dtypes(grouping grouping ${reals})
+geodet_cpu_for_dtypes(interpolation pixels/interpolation float32 float64)
+geodet_cpu_for_dtypes(padding pixels/padding ${reals})
 geodet_cpu_for_dtypes(ranks ranks ${reals} int32 int64)
 geodet_cpu_for_dtypes(folds segments/numbers ${reals} int32 int64)
 geodet_cpu_for_dtypes(rows segments/reals ${reals})

@@ -25,6 +25,20 @@ static int64_t ring_number(int64_t nside, face_pixel pixel) {
            (halves - ring_shift(nside, ring) + 8 * quarter) / 2 % (4 * quarter);
 }
 
+/* Solves ring_number's two equations on each face in turn. */
+face_pixel pixel_on_ring(int64_t nside, int64_t ring, int64_t along) {
+    const int64_t quarter = ring_quarter(nside, ring);
+    for (int64_t face = 0;; face++) {
+        const int64_t sum = (face / 4 + 2) * nside - 1 - ring;
+        const int64_t east =
+            2 * along + ring_shift(nside, ring) - (2 * (face % 4) + (face / 4 != 1)) * quarter;
+        const int64_t difference = (east + 12 * quarter) % (8 * quarter) - 4 * quarter;
+        const face_pixel pixel = {face, (sum + difference) / 2, (sum - difference) / 2};
+        if (face == 11 || (pixel.x >= 0 && pixel.x < nside && pixel.y >= 0 && pixel.y < nside))
+            return pixel;
+    }
+}
+
 static face_pixel flipped(spi_healpix grid, face_pixel pixel) {
     return (face_pixel){pixel.face,
                         grid.order & SPI_XY_FLIPS_X ? grid.nside - 1 - pixel.x : pixel.x,

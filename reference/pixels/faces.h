@@ -13,6 +13,9 @@ int64_t pixel_number(spi_healpix grid, face_pixel pixel);
 /* The other way, for any order but RING. */
 face_pixel pixel_on_face(spi_healpix grid, int64_t number);
 
+/* A ring's pixels count eastward from 0. */
+face_pixel pixel_on_ring(int64_t nside, int64_t ring, int64_t along);
+
 /* Rings count from 1 at the north pole. A ring has four times this many pixels. */
 int64_t ring_quarter(int64_t nside, int64_t ring);
 int64_t pixels_before_ring(int64_t nside, int64_t ring);

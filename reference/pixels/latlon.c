@@ -1,32 +1,37 @@
-/* The pixels of a latitude-longitude grid. */
+#include "latlon.h"
+
 #include "elements.h"
-#include "spi_pixels.h"
 
 #include <math.h>
 
 geodet_status pixels_latlon_centres(const spi_directions *job, const spi_call *call) {
     (void)call;
     const spi_latlon *grid = &job->latlon;
-    const int64_t n = grid->longitudes;
     for (int64_t i = 0; i < job->count; i++) {
         const int64_t pixel = job->pixels ? element_integer(job->pixels, job->pixel_dtype, i) : i;
-        const bool inside = pixel >= 0 && pixel < grid->rings * n;
-        job->angles[2 * i] = inside ? grid->colatitudes[pixel / n] : NAN;
-        job->angles[2 * i + 1] = inside ? (double)(pixel % n) * (2 * M_PI / (double)n) : NAN;
+        job->angles[2 * i] = job->angles[2 * i + 1] = NAN;
+        if (pixel < 0 || pixel >= latlon_pixels_before(grid, grid->rings))
+            continue;
+        int64_t ring = pixel / grid->longitudes;
+        while (pixel >= latlon_pixels_before(grid, ring + 1))
+            ring++;
+        job->angles[2 * i] = grid->colatitudes[ring];
+        job->angles[2 * i + 1] = (double)(pixel - latlon_pixels_before(grid, ring)) *
+                                 (2 * M_PI / (double)latlon_ring_length(grid, ring));
     }
     return GEODET_OK;
 }
 
 static int64_t nearest_pixel(const spi_latlon *grid, double theta, double phi) {
     const double *c = grid->colatitudes;
-    const int64_t n = grid->longitudes;
     int64_t ring = 0;
     while (ring + 1 < grid->rings && theta >= (c[ring] + c[ring + 1]) / 2)
         ring++;
+    const int64_t n = latlon_ring_length(grid, ring);
     double r = fmod(phi, 2 * M_PI);
     if (r < 0)
         r += 2 * M_PI;
-    return ring * n + (int64_t)floor(r * ((double)n / (2 * M_PI)) + 0.5) % n;
+    return latlon_pixels_before(grid, ring) + (int64_t)floor(r * ((double)n / (2 * M_PI)) + 0.5) % n;
 }
 
 geodet_status pixels_latlon_locate(const spi_directions *job, const spi_call *call) {

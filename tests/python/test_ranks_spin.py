@@ -14,8 +14,8 @@ def check(own, grid, spin, layout):
     torch.manual_seed(0)
     options = {"spin": spin, "lmax": 7, "layout": layout}
     transform = SpreadTransform(grid, **options)
-    on_healpix = isinstance(grid, sphere.Healpix)
-    part = (..., transform.pixels()) if on_healpix else (..., transform.rings(), slice(None))
+    is_flat = len(grid.shape) == 1
+    part = (..., transform.pixels()) if is_flat else (..., transform.rings(), slice(None))
     whole = torch.randn(3, 2, *grid.shape, dtype=torch.float64, requires_grad=True)
     keep = torch.rand(grid.shape) > 0.2
     sets = sphere.analysis(whole, grid, mask=keep, **options)
@@ -40,8 +40,11 @@ def everything(device):
             check(own, sphere.Healpix(4), 2, "packed"),
             check(own, sphere.Gauss(9, 16), 1, "dense"),
             check(own, sphere.Equiangular(8, 15), 3, "packed"),
+            check(own, sphere.Octahedral(8), 1, "packed"),
+            check(own, sphere.Reduced([9, 14, 25, 20, 31, 18, 22, 11, 6]), 2, "dense"),
         ]
 
 
 def test_shares_equal_the_whole_transform(device):
-    assert [sum(it) for it in zip(*ranks.run(everything, device), strict=True)] == [192, 144, 120]
+    pixels = [sum(shares) for shares in zip(*ranks.run(everything, device), strict=True)]
+    assert pixels == [192, 144, 120, 544, 156]

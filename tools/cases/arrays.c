@@ -42,6 +42,15 @@ geodet_status arrays_add_input(case_instance *instance, int which, geodet_array 
     return geodet_array_fill(&start, GEODET_FILL_SPECIAL, arrays->name, which);
 }
 
+geodet_status arrays_add_workspace(case_instance *instance, int which) {
+    case_arrays *arrays = instance->state;
+    const geodet_array bytes = {NULL, GEODET_BOOL, arrays->where->device, 1, {instance->workspace_bytes}};
+    TRY(buffer_allocate(&arrays->buffers[which], bytes, arrays->options.unaligned));
+    instance->call.workspace = arrays->buffers[which].array.data;
+    instance->call.workspace_bytes = instance->workspace_bytes;
+    return GEODET_OK;
+}
+
 geodet_status arrays_upload(case_arrays *arrays) {
     for (int which = 0; which < MOST_CASE_ARRAYS; which++) {
         geodet_array staged = arrays->staged[which];

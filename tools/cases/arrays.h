@@ -29,6 +29,9 @@ geodet_status arrays_add_output(case_instance *instance, int which, geodet_array
  * arrays_upload. */
 geodet_status arrays_add_input(case_instance *instance, int which, geodet_array like);
 
+/* Of the instance's `workspace_bytes`, for its call. */
+geodet_status arrays_add_workspace(case_instance *instance, int which);
+
 geodet_status arrays_upload(case_arrays *arrays);
 
 /* Null if it was not added. */

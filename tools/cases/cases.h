@@ -63,7 +63,7 @@ struct case_family {
 
 extern const case_family sphere_family, coefficients_family, pixels_family, points_family,
     grouping_family, graph_family, segments_family, polygons_family, quadtree_family,
-    combine_family, tile_family, spread_family;
+    combine_family, tile_family, spread_family, resampling_family;
 
 typedef struct case_list {
     test_case *cases;

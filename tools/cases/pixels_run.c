@@ -1,12 +1,9 @@
 /* pixels/reorder/nNSIDE/FROM/TO/bBATCH/eELEMENTS/DTYPE[/special][/unaligned]
  * pixels/mean|sum/nNSIDE/FROM/TO/bBATCH/nNSIDE/DTYPE[/special][/unaligned]
- * pixels/centres|locate/nNSIDE/ORDER/qCOUNT[/i32][/missing][/special]
- * pixels/centres|locate/LATITUDES/RINGSxLONGITUDES/qCOUNT[/i32][/missing][/special]
- * Centres with a COUNT of 0 are those of all pixels. */
+ * pixels/centres|locate/GRID/qCOUNT[/i32][/missing][/special]
+ * A GRID is one of pixel_grids.h. Centres with a COUNT of 0 are those of all pixels. */
 #include "arrays.h"
-#include "sphere.h"
-
-#include "support/random.h"
+#include "pixel_grids.h"
 
 #include <math.h>
 
@@ -32,6 +29,7 @@ static const case_row rows[] = {
      "/q500{,/missing/special}",
      false},
     {"pixels/centres/gauss/32x64/q500/i32/missing", false},
+    {"pixels/{centres,locate}/{octahedral5,lopsided9x50}/q500{,/missing/special}", false},
     {"pixels/reorder/n1024/{ring/nest,nest/ring}/b16/e1/f32", true},
     {NULL, false},
 };
@@ -41,11 +39,7 @@ enum { INPUT, OUTPUT, WORKSPACE };
 
 typedef struct pixels_problem {
     int operation;
-    int64_t nsides[2];
-    geodet_order orders[2];
-    int latitudes; /* a geodet_latitudes, or -1 on HEALPix */
-    int64_t rings;
-    int64_t longitudes;
+    pixel_grid grids[2];
     int64_t batch; /* or the count of directions */
     int64_t elements;
     geodet_dtype dtype;
@@ -58,40 +52,23 @@ typedef struct pixels_state {
     geodet_grid *grids[2];
 } pixels_state;
 
-static geodet_order name_order(name_reader *name) {
-    geodet_order order = GEODET_ORDER_RING;
-    char word[16];
-    int length = 0;
-    name->bad |=
-        sscanf(name->rest, "/%15[^/]%n", word, &length) != 1 || !sphere_order_parse(word, &order);
-    name->rest += length;
-    return order;
-}
-
 static bool parse_problem(const char *text, pixels_problem *p) {
     static const char *const operations[] = {"reorder", "mean", "sum", "centres", "locate", NULL};
-    static const char *const latitudes[] = {"gauss", "lobatto", "equiangular", "midpoint", NULL};
     name_reader name = {text, false};
     if (!take_word(&name.rest, "pixels"))
         return false;
     *p = (pixels_problem){.operation = name_choice(&name, operations), .elements = 1};
-    p->latitudes = p->operation >= CENTRES ? take_choice(&name.rest, latitudes) : -1;
-    if (p->latitudes >= 0) {
-        p->rings = name_number(&name, "/");
-        p->longitudes = name_number(&name, "x");
-    } else {
-        p->nsides[0] = p->nsides[1] = name_number(&name, "/n");
-        p->orders[0] = p->orders[1] = name_order(&name);
-    }
+    p->grids[0] = p->grids[1] = name_pixel_grid(&name);
     if (p->operation >= CENTRES) {
         p->batch = name_number(&name, "/q");
     } else {
-        p->orders[1] = name_order(&name);
+        name.bad |= p->grids[0].rings > 0;
+        p->grids[1].order = name_order(&name);
         p->batch = name_number(&name, "/b");
         if (p->operation == REORDER)
             p->elements = name_number(&name, "/e");
         else
-            p->nsides[1] = name_number(&name, "/n");
+            p->grids[1].nside = name_number(&name, "/n");
         p->dtype = name_dtype(&name);
     }
     p->options = name_finish(&name);
@@ -102,10 +79,9 @@ static bool parse(const char *text, test_case *entry) {
     pixels_problem p;
     if (!parse_problem(text, &p))
         return false;
-    const double nside = fmax((double)p.nsides[0], (double)p.nsides[1]);
     const double maps = p.operation >= CENTRES ? p.batch == 0 : (double)(p.batch * p.elements);
-    const double pixels = 12 * nside * nside + (double)(p.rings * p.longitudes);
-    return case_describe(text, (double)(p.batch + p.rings * p.rings) + maps * pixels, entry);
+    const double pixels = fmax(pixel_grid_size(&p.grids[0]), pixel_grid_size(&p.grids[1]));
+    return case_describe(text, (double)(p.batch + p.grids[0].rings * p.grids[0].rings) + maps * pixels, entry);
 }
 
 static geodet_status prepare_maps(pixels_state *state, case_instance *instance) {
@@ -124,18 +100,12 @@ static geodet_status prepare_maps(pixels_state *state, case_instance *instance) 
     TRY(geodet_resize_workspace_bytes(where->context, where->device, state->grids[0],
                                       state->grids[1], p->dtype, p->batch,
                                       &instance->workspace_bytes));
-    case_buffer *workspace = &state->arrays.buffers[WORKSPACE];
-    TRY(buffer_allocate(
-        workspace, (geodet_array){NULL, GEODET_BOOL, where->device, 1, {instance->workspace_bytes}},
-        p->options.unaligned));
-    instance->call.workspace = workspace->array.data;
-    instance->call.workspace_bytes = instance->workspace_bytes;
-    return GEODET_OK;
+    return arrays_add_workspace(instance, WORKSPACE);
 }
 
 /* Special pixels are at the ends of the map and of its polar caps. */
 static int64_t pick_pixel(pixels_state *state) {
-    const int64_t nside = state->problem.nsides[0];
+    const int64_t nside = state->problem.grids[0].nside;
     const int64_t pixels = geodet_grid_pixels(state->grids[0]);
     if (!state->problem.options.special || nside == 0)
         return arrays_pick(&state->arrays, pixels);
@@ -143,20 +113,6 @@ static int64_t pick_pixel(pixels_state *state) {
     const int64_t pixel =
         (2 * ring * (ring - 1) - arrays_pick(&state->arrays, 2) + pixels) % pixels;
     return arrays_pick(&state->arrays, 2) ? pixel : pixels - 1 - pixel;
-}
-
-/* Special directions are on the edges of faces, at the poles, or no direction at all. */
-static void pick_direction(pixels_state *state, double *angles) {
-    const double colatitudes[] = {0, M_PI, M_PI_2, acos(2.0 / 3), acos(-2.0 / 3), 1e-9, -1, 4, NAN};
-    const double longitudes[] = {0,        -1e-20,  M_PI_4, M_PI_2,  M_PI,
-                                 2 * M_PI, -M_PI_2, 1e18,   INFINITY};
-    case_arrays *arrays = &state->arrays;
-    angles[0] = M_PI_2 * (1 + random_uniform(&arrays->random));
-    angles[1] = 10 * random_uniform(&arrays->random);
-    if (arrays->options.special && arrays_pick(arrays, 2))
-        angles[0] = colatitudes[arrays_pick(arrays, COUNT_OF(colatitudes))];
-    if (arrays->options.special && arrays_pick(arrays, 2))
-        angles[1] = longitudes[arrays_pick(arrays, COUNT_OF(longitudes))];
 }
 
 static geodet_status prepare_directions(pixels_state *state, case_instance *instance) {
@@ -173,7 +129,7 @@ static geodet_status prepare_directions(pixels_state *state, case_instance *inst
         if (p->operation == CENTRES)
             (void)arrays_set_index(&state->arrays, INPUT, i, pick_pixel(state));
         else
-            pick_direction(state, (double *)state->arrays.staged[INPUT].data + 2 * i);
+            pick_direction(&state->arrays, (double *)state->arrays.staged[INPUT].data + 2 * i);
     }
     return GEODET_OK;
 }
@@ -184,11 +140,8 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     if (!parse_problem(name, &state->problem))
         die("malformed case name: %s", name);
     state->arrays.options = p->options;
-    if (p->latitudes >= 0)
-        TRY(geodet_grid_create_latlon((geodet_latitudes)p->latitudes, p->rings, p->longitudes,
-                                      &state->grids[0]));
-    for (int side = 0; side < 2 && p->latitudes < 0; side++)
-        TRY(geodet_grid_create_healpix(p->nsides[side], p->orders[side], &state->grids[side]));
+    for (int side = 0; side < (p->operation >= CENTRES ? 1 : 2); side++)
+        TRY(pixel_grid_create(&p->grids[side], &state->grids[side]));
     TRY((p->operation >= CENTRES ? prepare_directions : prepare_maps)(state, instance));
     return arrays_upload(&state->arrays);
 }

@@ -48,6 +48,8 @@ const case_row spread_rows[] = {
     {SPREAD "analysis/n8/l2n/b5/f32/dense/i1/masks/gradient", false},
     {SPREAD "{synthesis,adjoint}/n6/l15/s2/b{1,3}/f64", false},
     {SPREAD "analysis/{gauss16x30,equiangular17x33}/l9/s1/b2/f32/dense/i1/masks", false},
+    {SPREAD "{synthesis,analysis}/{octahedral8,ragged15x40,lopsided15x40}/l9/s1/b2/f32", false},
+    {SPREAD "{synthesis,adjoint}/{ragged16x150,lopsided16x20}/l20/b1/f64{,/drop}", false},
     {SPREAD "analysis/n8/l3n-1/b2/f{64,32}{,/dense}/idefault/mask{,/gradient}", false},
     {SPREAD "{synthesis,adjoint}/n8/l4n-2/m2n/b2/f32/drop", false},
     {SPREAD "analysis/{n40/l3n-1/s2,n90/l3n-1}/b1/f{64,32}/idefault{,/gradient}", false},

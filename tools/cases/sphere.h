@@ -3,6 +3,7 @@
 
 #include "buffer.h"
 #include "cases.h"
+#include "reduced.h"
 
 typedef enum sphere_operation {
     SPHERE_SYNTHESIS,
@@ -24,7 +25,8 @@ typedef struct sphere_problem {
     int64_t nside; /* 0 for a spectrum, or another grid */
     geodet_order order;
     geodet_latitudes latitudes;
-    int64_t rings; /* 0 unless it is a latitude-longitude grid */
+    reduced_kind reduced;
+    int64_t rings; /* 0 on HEALPix */
     int64_t longitudes;
     int64_t spin;
     int64_t lmax;

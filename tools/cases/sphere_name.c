@@ -1,7 +1,8 @@
 /* sphere/OPERATION[/nNSIDE[/ORDER]|/KINDRINGSxLONGITUDES]/lLMAX[/mMMAX][/sSPIN]/bBATCH/f32|f64
  *                          [/pol][/dense][/iITERATIONS|/idefault][/ringweights]
  *                          [/mask|/masks][/tableBYTES][/unaligned][/nophase][/drop][/gradient]
- * LMAX and MMAX may be written in terms of nside, as "2n" or "3n-1". */
+ * LMAX and MMAX may be written in terms of nside, as "2n" or "3n-1". The grid may also be one of
+ * reduced.h. */
 #include "sphere.h"
 
 #include <inttypes.h>
@@ -71,6 +72,8 @@ bool sphere_order_parse(const char *word, geodet_order *order) {
 }
 
 static bool read_latlon(const char *part, sphere_problem *p) {
+    if (p->rings == 0 && reduced_take(&part, &p->reduced, &p->rings, &p->longitudes))
+        return !*part;
     for (size_t i = 0; i < COUNT_OF(latitude_names) && p->rings == 0; i++) {
         const size_t length = strlen(latitude_names[i]);
         if (strncmp(part, latitude_names[i], length) != 0)
@@ -169,8 +172,11 @@ static void write_name(const sphere_problem *p, char *name) {
     snprintf(name, CASE_NAME_BYTES, "sphere/%s", operation_names[p->operation]);
     append_number(name, p->nside > 0, "n", p->nside);
     append_word(name, p->order != GEODET_ORDER_RING, order_names[p->order]);
-    append_number(name, p->rings > 0, latitude_names[p->latitudes], p->rings);
-    if (p->rings > 0)
+    append_number(name, p->rings > 0 && !p->reduced, latitude_names[p->latitudes], p->rings);
+    if (p->reduced)
+        reduced_write(name + strlen(name), CASE_NAME_BYTES - strlen(name), p->reduced, p->rings,
+                      p->longitudes);
+    else if (p->rings > 0)
         snprintf(name + strlen(name), CASE_NAME_BYTES - strlen(name), "x%" PRId64, p->longitudes);
     append_number(name, true, "l", p->lmax);
     append_number(name, p->mmax < p->lmax, "m", p->mmax);

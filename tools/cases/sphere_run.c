@@ -120,6 +120,8 @@ static geodet_status fill_input(const sphere_state *state, const case_buffer *in
 }
 
 geodet_status sphere_make_grid(const sphere_problem *problem, geodet_grid **grid) {
+    if (problem->reduced)
+        return reduced_create(problem->reduced, problem->rings, problem->longitudes, grid);
     return problem->rings > 0 ? geodet_grid_create_latlon(problem->latitudes, problem->rings,
                                                           problem->longitudes, grid)
                               : geodet_grid_create_healpix(problem->nside, problem->order, grid);

@@ -97,6 +97,15 @@ const case_row sphere_rows[] = {
      false},
     {BOTH_WAYS "{gauss,lobatto,equiangular,midpoint}1025x2050/l1023{,/s2}/b1/f64", false},
 
+    /* Reduced grids: rings of any lengths, in any order, and too long for shared memory. */
+    {BOTH_WAYS "{octahedral1,octahedral8,reduced9x22,ragged12x40,lopsided2x9,lopsided7x30}/l7{,/s2}/b1/f64", false},
+    {BOTH_WAYS "{octahedral5,ragged11x24,lopsided8x24}/l15/b{1,5}/f32{,/drop,/unaligned}", false},
+    {ANALYSIS "{octahedral6,lopsided9x40}/l5/s1/b2/f{64,32}/i{0,1}/masks{,/gradient}", false},
+    {"sphere/{regrid,winds,slopes,divergence,fit}/octahedral4/l3/s1/b1/f64/table0", false},
+    {BOTH_WAYS "{octahedral96,octahedral112,reduced150x301,lopsided70x300}/l95/b{7,9}/f{64,32}", false},
+    {BOTH_WAYS "{ragged8x2000,lopsided5x9000}/l40/b11/f{64,32}", false},
+    {BOTH_WAYS "octahedral640/l639{,/s1}/b{1,5}/f32", false},
+
     {BOTH_WAYS "n{1,4}/{nest,xy-n-e}/l2n{,/s2}/b2/f32", false},
     {ANALYSIS "n{4,64}/{nest,xy-w-s}/l2n/b3/f{64,32}/i1/masks{,/gradient}", false},
 
@@ -131,5 +140,6 @@ const case_row sphere_rows[] = {
     {TIMED "n{1024,2048}/l2n/b1/f64", true},
     {TIMED "n2048/l2n/s2/b1/f64", true},
     {TIMED "equiangular721x1440/l360/b73/f32", true},
+    {TIMED "octahedral640/l639/b32/f32", true},
     {NULL, false},
 };

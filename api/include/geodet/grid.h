@@ -1,4 +1,4 @@
-/* Grids on the sphere: HEALPix in any order, and rings of latitude. */
+/* Grids on the sphere: HEALPix in any order, and rings of latitude, full or reduced. */
 #ifndef GEODET_GRID_H
 #define GEODET_GRID_H
 
@@ -45,16 +45,28 @@ typedef enum geodet_latitudes {
 GEODET_API geodet_status geodet_grid_create_latlon(geodet_latitudes latitudes, int64_t rings,
                                                    int64_t longitudes, geodet_grid **grid);
 
-/* Plans made from the grid stay valid. Null is allowed. If pixels of a latitude-longitude grid were
- * found on a GPU, it waits for that GPU's work, and graphs that captured such calls must not run.
- */
+/* Gauss-Legendre rings, each with its own number of pixels. `longitudes` is an int32 or int64 host
+ * array of shape [rings], from the north, which GRIB calls "pl". It is copied. The order of a map
+ * and the limits are as above. Transforms take up to twice as long if the two hemispheres differ. */
+GEODET_API geodet_status geodet_grid_create_reduced(const geodet_array *longitudes,
+                                                    geodet_grid **grid);
+
+/* ECMWF's grid O`n`: the reduced one of 2 n rings, which have 20, 24, 28, ... pixels from each
+ * pole. Its default lmax is n - 1. n is from 1 to 32,768. */
+GEODET_API geodet_status geodet_grid_create_octahedral(int64_t n, geodet_grid **grid);
+
+/* Plans made from the grid stay valid. Null is allowed. If the grid keeps its rings on a GPU (see
+ * pixels.h), it waits for that GPU's work, and graphs that captured such calls must not run. */
 GEODET_API void geodet_grid_destroy(geodet_grid *grid);
 
 GEODET_API int64_t geodet_grid_pixels(const geodet_grid *grid);
 
 GEODET_API int64_t geodet_grid_rings(const geodet_grid *grid);
 
-/* A plan's default: 3 * nside - 1 on HEALPix, and otherwise the greatest that is exact. */
+/* A plan's default: 3 * nside - 1 on HEALPix, and otherwise the greatest that is exact.
+ *
+ * On a reduced grid it is the cubic truncation, (rings - 1) / 2. It is lower if some ring is too
+ * short for that: on every ring, the orders that alias must have fallen to about exp(-10). */
 GEODET_API int64_t geodet_grid_lmax(const geodet_grid *grid);
 
 /* The nside of a HEALPix map of so many pixels; an error if there is none. */

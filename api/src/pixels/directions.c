@@ -1,8 +1,13 @@
 /* From pixels to directions and back, as operations. */
 #include "dispatch/run.h"
-#include "runtime/call.h"
+#include "rings.h"
 #include "runtime/number_lists.h"
 #include "sphere/grid.h"
+
+typedef struct directions {
+    spi_directions job;
+    const geodet_grid *grid;
+} directions;
 
 static int64_t pixel_at(const void *pixels, geodet_dtype dtype, int64_t i) {
     return dtype == GEODET_INT64 ? ((const int64_t *)pixels)[i] : ((const int32_t *)pixels)[i];
@@ -20,7 +25,7 @@ static geodet_status check_pixels(const spi_directions *job, spi_error *error) {
 
 static geodet_status run_centres(const operation *op, const runner *on, void *const *data,
                                  const spi_call *call) {
-    spi_directions job = *(const spi_directions *)op->arguments;
+    spi_directions job = ((const directions *)op->arguments)->job;
     job.angles = data[OUTPUT];
     job.pixels = op->count > FIRST_INPUT ? data[FIRST_INPUT] : NULL;
     if (call->device == GEODET_HOST)
@@ -38,21 +43,22 @@ static long double no_floor(const operation *op, void *const *data, int64_t item
 
 static geodet_status run_locate(const operation *op, const runner *on, void *const *data,
                                 const spi_call *call) {
-    spi_directions job = *(const spi_directions *)op->arguments;
+    spi_directions job = ((const directions *)op->arguments)->job;
     job.pixels = data[OUTPUT];
     job.angles = data[FIRST_INPUT];
     return pixels_of(&on->engine)->locate(&job, call);
 }
 
-/* The colatitudes are the last operand. */
+/* The rings are the last operand. */
 static geodet_status run_latlon(const operation *op, const runner *on, void *const *data,
                                 const spi_call *call) {
-    spi_directions job = *(const spi_directions *)op->arguments;
+    const directions *given = op->arguments;
+    spi_directions job = given->job;
     const bool locates = op->operands[OUTPUT].array->dtype == GEODET_INT64;
     void *input = op->count > FIRST_INPUT + 1 ? data[FIRST_INPUT] : NULL;
     job.pixels = locates ? data[OUTPUT] : input;
     job.angles = locates ? input : data[OUTPUT];
-    job.latlon.colatitudes = data[op->count - 1];
+    job.latlon = grid_as_latlon(given->grid, data[op->count - 1]);
     const spi_pixels_table *table = pixels_of(&on->engine);
     return (locates ? table->latlon_locate : table->latlon_centres)(&job, call);
 }
@@ -61,7 +67,7 @@ static geodet_status run_latlon(const operation *op, const runner *on, void *con
 static geodet_status add_rings(operation *op, const geodet_grid *grid, const geodet_array *pixels,
                                const geodet_call *options, spi_error *error) {
     static const operation_methods methods = {.run = run_latlon};
-    const int64_t count = ((const spi_directions *)op->arguments)->count;
+    const int64_t count = ((const directions *)op->arguments)->job.count;
     const int64_t last = geodet_grid_pixels(grid) - 1;
     for (int64_t i = 0; pixels && pixels->device == GEODET_HOST && i < count; i++) {
         const int64_t pixel = pixel_at(pixels->data, pixels->dtype, i);
@@ -69,19 +75,9 @@ static geodet_status add_rings(operation *op, const geodet_grid *grid, const geo
             return FAIL_ARGUMENT(error, "pixels holds %" PRId64 ", expected -1 to %" PRId64, pixel,
                                  last);
     }
-    geodet_call call;
-    place home;
-    const geodet_array *colatitudes = NULL;
-    SPI_TRY(call_read(options, &call, error));
-    /* The stream belongs to the GPU of either array. */
-    const geodet_array *output = op->operands[OUTPUT].array;
-    const geodet_array *other = op->operands[op->count - 1].array;
-    SPI_TRY(place_open(output->device == GEODET_HOST ? other->device : output->device, call.stream,
-                       &home, error));
-    SPI_TRY(grid_colatitudes_at(grid, &home, &colatitudes));
     op->methods = &methods;
     op->kind = GEODET_OPERATION_PIXELS;
-    return operation_add(op, "the grid's rings", colatitudes, error);
+    return rings_add_operand(op, grid, options, error);
 }
 
 static const operation_methods centres_methods = {.run = run_centres, .norm_floor = no_floor};
@@ -92,10 +88,9 @@ static geodet_status execute(geodet_context *context, const geodet_grid *grid, b
                              const geodet_call *call, spi_error *error) {
     REQUIRE(context);
     REQUIRE(grid);
-    spi_directions job = {.grid = {grid->nside, grid->order},
-                          .latlon = {NULL, grid->rings, grid->longitudes}};
+    directions given = {{.grid = {grid->nside, grid->order}}, grid};
     operation op = {.methods = locates ? &locate_methods : &centres_methods,
-                    .arguments = &job,
+                    .arguments = &given,
                     .context = context,
                     .records_faults = !locates && pixels && grid->nside,
                     .items = 1,
@@ -113,11 +108,11 @@ static geodet_status execute(geodet_context *context, const geodet_grid *grid, b
     const shape pairs = shape_with(each, 2);
     SPI_TRY(array_expect_dtype(angles, "angles", GEODET_FLOAT64, error));
     SPI_TRY(array_expect_shape(angles, "angles", &pairs, error));
-    job.count = shape_count(&each);
-    job.pixel_dtype = pixels ? pixels->dtype : GEODET_INT64;
-    if (op.records_faults && job.count > INT32_MAX)
+    given.job.count = shape_count(&each);
+    given.job.pixel_dtype = pixels ? pixels->dtype : GEODET_INT64;
+    if (op.records_faults && given.job.count > INT32_MAX)
         return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
-                        "pixels has %" PRId64 " elements, expected fewer than 2^31", job.count);
+                        "pixels has %" PRId64 " elements, expected fewer than 2^31", given.job.count);
     op.device = angles->device;
     SPI_TRY(pixels_choose(context, op.device, &op.runner.engine, error));
     if (grid->nside == 0)

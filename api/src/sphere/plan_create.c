@@ -152,6 +152,7 @@ static geodet_status create(geodet_context *context, geodet_comm *comm, const ge
                          .options = options,
                          .twin = twin};
     made->grid.tables = NULL;
+    made->grid.reduced.starts = NULL;
     *plan = made;
     return build(made, grid, &options, error);
 }

@@ -20,7 +20,11 @@ geodet_status grid_check_weights(const geodet_grid *grid, geodet_weights weights
 }
 
 /* `correction` is that of HEALPix's ring weights. */
-static spi_ring_pair describe_pair(const geodet_grid *grid, int64_t i, double correction) {
+static spi_ring_pair describe_pair(const geodet_grid *grid, int64_t pair, double correction) {
+    const bool lopsided = grid->reduced.lopsided;
+    const bool only_south = lopsided && pair % 2;
+    const int64_t i = lopsided ? pair / 2 : pair;
+    const int64_t mirror = grid->rings - 1 - i;
     healpix_ring ring;
     long double weight = 4 * M_PIl / geodet_grid_pixels(grid);
     if (grid->nside) {
@@ -28,23 +32,25 @@ static spi_ring_pair describe_pair(const geodet_grid *grid, int64_t i, double co
         weight += weight * correction;
     } else {
         const latitude at = latitude_at(grid->latitudes, grid->rings, i);
+        const int64_t own = only_south ? mirror : i;
+        const int64_t first = grid_pixels_before(grid, own);
         ring = (healpix_ring){at.cosine,
                               sqrtl(at.versine * (1 + at.cosine)),
                               at.versine,
-                              grid->longitudes,
-                              i * grid->longitudes,
+                              grid_pixels_before(grid, own + 1) - first,
+                              first,
                               false};
-        weight = at.weight * 2 * M_PIl / grid->longitudes;
+        weight = at.weight * 2 * M_PIl / ring.length;
     }
+    const bool has_south = lopsided ? only_south : mirror != i;
     return (spi_ring_pair){
         .cosine = (double)ring.cosine,
         .sine = (double)ring.sine,
         .versine = (double)ring.versine,
         .weight = (double)weight,
         .length = ring.length,
-        .north = ring.first,
-        .south =
-            2 * i + 1 == grid->rings ? -1 : geodet_grid_pixels(grid) - ring.first - ring.length,
+        .north = only_south ? -1 : ring.first,
+        .south = has_south ? grid_pixels_before(grid, mirror) : -1,
         .shifted = ring.shifted,
     };
 }
@@ -80,10 +86,11 @@ static geodet_status list_rings(const geodet_grid *grid, geodet_weights weights,
                            &pairs));
     const geodet_status status = grid_describe_pairs(grid, weights, pairs, error);
     double *values = output->data;
-    for (int64_t i = 0; i < grid_pair_count(grid) && status == GEODET_OK; i++) {
-        const spi_ring_pair *pair = (const spi_ring_pair *)pairs + i;
-        values[grid->rings - 1 - i] = angles ? atan2(pair->sine, -pair->cosine) : pair->weight;
-        values[i] = angles ? atan2(pair->sine, pair->cosine) : pair->weight;
+    for (int64_t i = 0; i < grid_northern_rings(grid) && status == GEODET_OK; i++) {
+        const spi_ring_pair *north = (const spi_ring_pair *)pairs + grid_pairs_before(grid, i);
+        const spi_ring_pair *south = (const spi_ring_pair *)pairs + grid_pairs_before(grid, i + 1) - 1;
+        values[grid->rings - 1 - i] = angles ? atan2(south->sine, -south->cosine) : south->weight;
+        values[i] = angles ? atan2(north->sine, north->cosine) : north->weight;
     }
     place_release(&host, pairs);
     return status;
@@ -98,29 +105,37 @@ geodet_status geodet_grid_colatitudes(const geodet_grid *grid, const geodet_arra
     RETURN_PUBLISHED(list_rings, grid, GEODET_WEIGHTS_DEFAULT, true, colatitudes);
 }
 
-static const geodet_array *find_colatitudes(const geodet_grid *grid, int32_t device) {
+static const geodet_array *find_table(const geodet_grid *grid, int32_t device) {
     for (const ring_table *table = atomic_load(grid->tables); table; table = table->next)
-        if (table->colatitudes.device == device)
-            return &table->colatitudes;
+        if (table->rings.device == device)
+            return &table->rings;
     return NULL;
+}
+
+static geodet_status fill_table(const geodet_grid *grid, double *table, spi_error *error) {
+    for (int64_t ring = 0; grid->reduced.pixels && ring <= grid->rings; ring++)
+        table[grid->rings + ring] = (double)grid->reduced.starts[ring];
+    const geodet_array colatitudes = {table, GEODET_FLOAT64, GEODET_HOST, 1, {grid->rings}};
+    return list_rings(grid, GEODET_WEIGHTS_DEFAULT, true, &colatitudes, error);
 }
 
 /* Copies `on_host`, or computes them if it is null. There is no lock, which a fork could inherit
  * held: threads that race each add a table, and the tables are equal. */
-static geodet_status add_colatitudes(const geodet_grid *grid, const place *home,
+static geodet_status add_table(const geodet_grid *grid, const place *home,
                                      const geodet_array *on_host) {
     spi_error *error = home->call.error;
     const place host = place_host(error);
-    const int64_t bytes = grid->rings * (int64_t)sizeof(double);
+    const int64_t count = grid->reduced.pixels ? 2 * grid->rings + 1 : grid->rings;
+    const int64_t bytes = count * (int64_t)sizeof(double);
     ring_table *table = malloc(sizeof *table);
     if (!table)
         return SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for a grid's rings");
-    geodet_array *made = &table->colatitudes;
-    *made = (geodet_array){NULL, GEODET_FLOAT64, home->call.device, 1, {grid->rings}};
+    geodet_array *made = &table->rings;
+    *made = (geodet_array){NULL, GEODET_FLOAT64, home->call.device, 1, {count}};
     geodet_status status = place_allocate(home, bytes, "the grid's rings", &made->data);
     if (status == GEODET_OK)
         status = on_host ? place_copy(home, made->data, &host, on_host->data, bytes)
-                         : list_rings(grid, GEODET_WEIGHTS_DEFAULT, true, made, error);
+                         : fill_table(grid, made->data, error);
     if (status != GEODET_OK) {
         place_release(home, made->data);
         free(table);
@@ -132,17 +147,22 @@ static geodet_status add_colatitudes(const geodet_grid *grid, const place *home,
     return GEODET_OK;
 }
 
-geodet_status grid_colatitudes_at(const geodet_grid *grid, const place *home,
-                                  const geodet_array **colatitudes) {
+geodet_status grid_rings_at(const geodet_grid *grid, const place *home,
+                                  const geodet_array **rings) {
     const int32_t device = home->call.device;
-    if (!find_colatitudes(grid, device)) {
+    if (!find_table(grid, device)) {
         SPI_TRY(place_refuse_capture(home, "the first use of a grid's rings on a GPU"));
         const place host = place_host(home->call.error);
-        if (!find_colatitudes(grid, GEODET_HOST))
-            SPI_TRY(add_colatitudes(grid, &host, NULL));
+        if (!find_table(grid, GEODET_HOST))
+            SPI_TRY(add_table(grid, &host, NULL));
         if (device != GEODET_HOST)
-            SPI_TRY(add_colatitudes(grid, home, find_colatitudes(grid, GEODET_HOST)));
+            SPI_TRY(add_table(grid, home, find_table(grid, GEODET_HOST)));
     }
-    *colatitudes = find_colatitudes(grid, device);
+    *rings = find_table(grid, device);
     return GEODET_OK;
+}
+
+spi_latlon grid_as_latlon(const geodet_grid *grid, const double *rings) {
+    return (spi_latlon){rings, grid->reduced.pixels ? rings + grid->rings : NULL, grid->rings,
+                        grid->longitudes};
 }

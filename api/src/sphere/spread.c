@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLAN_TERMS = 13, CALL_TERMS = 5 };
+enum { PLAN_TERMS = 14, CALL_TERMS = 5 };
 
 static void list_plan_terms(const geodet_sht *plan, term *terms) {
     const spi_sht_problem *problem = &plan->problem;
@@ -17,6 +17,7 @@ static void list_plan_terms(const geodet_sht *plan, term *terms) {
         {"pixels", problem->whole_pixels, NULL},
         {"rings", plan->grid.rings, NULL},
         {"kind of grid", plan->grid.nside ? -1 : (int64_t)plan->grid.latitudes, NULL},
+        {"hash of the rings' lengths", (int64_t)plan->grid.reduced.hash, NULL},
         {"spin", problem->spin, NULL},
         {"lmax", problem->modes.lmax, NULL},
         {"mmax", problem->modes.mmax, NULL},

@@ -90,15 +90,18 @@ geodet_status pixels_locate(const spi_directions *job, const spi_call *call) {
 geodet_status pixels_latlon_centres(const spi_directions *job, const spi_call *call) {
     (void)call;
     const spi_latlon grid = job->latlon;
-    const double spacing = 2 * M_PI / (double)grid.longitudes;
 #pragma omp parallel for num_threads(team_size(job->count))
     for (int64_t i = 0; i < job->count; i++) {
         const int64_t pixel = pixel_at(job, i);
         double *angles = job->angles + 2 * i;
         angles[0] = angles[1] = NAN;
-        if (pixel >= 0 && pixel < grid.rings * grid.longitudes) {
-            angles[0] = grid.colatitudes[pixel / grid.longitudes];
-            angles[1] = (double)(pixel % grid.longitudes) * spacing;
+        if (pixel >= 0 && pixel < latlon_start(&grid, grid.rings)) {
+            const int64_t ring = grid.starts ? last_at_most(grid.starts, grid.rings, (double)pixel)
+                                             : pixel / grid.longitudes;
+            const int64_t start = latlon_start(&grid, ring);
+            const int64_t length = latlon_start(&grid, ring + 1) - start;
+            angles[0] = grid.colatitudes[ring];
+            angles[1] = (double)(pixel - start) * (2 * M_PI / (double)length);
         }
     }
     return GEODET_OK;
@@ -117,7 +120,6 @@ static int64_t nearest_ring(const spi_latlon *grid, double theta) {
 geodet_status pixels_latlon_locate(const spi_directions *job, const spi_call *call) {
     (void)call;
     const spi_latlon grid = job->latlon;
-    const double density = (double)grid.longitudes / (2 * M_PI);
     int64_t *pixels = job->pixels;
 #pragma omp parallel for num_threads(team_size(job->count))
     for (int64_t i = 0; i < job->count; i++) {
@@ -125,10 +127,13 @@ geodet_status pixels_latlon_locate(const spi_directions *job, const spi_call *ca
         pixels[i] = -1;
         if (!(angles[0] >= 0 && angles[0] <= M_PI && isfinite(angles[1])))
             continue;
+        const int64_t ring = nearest_ring(&grid, angles[0]);
+        const int64_t start = latlon_start(&grid, ring);
+        const int64_t length = latlon_start(&grid, ring + 1) - start;
+        const double density = (double)length / (2 * M_PI);
         const double rest = fabs(angles[1]) < 2 * M_PI ? angles[1] : fmod(angles[1], 2 * M_PI);
         const int64_t column = (int64_t)((rest < 0 ? rest + 2 * M_PI : rest) * density + 0.5);
-        pixels[i] = nearest_ring(&grid, angles[0]) * grid.longitudes +
-                    (column == grid.longitudes ? 0 : column);
+        pixels[i] = start + (column == length ? 0 : column);
     }
     return GEODET_OK;
 }

@@ -76,6 +76,20 @@ static inline int64_t number_of(spi_healpix grid, face_place at) {
     return before + (grid.order & SPI_XY_SWAPS ? x * nside + y : y * nside + x);
 }
 
+/* Of a ring of any other grid, counted from 0. */
+static inline int64_t latlon_start(const spi_latlon *grid, int64_t ring) {
+    return grid->starts ? (int64_t)grid->starts[ring] : ring * grid->longitudes;
+}
+
+/* The last of `count` rising numbers that is at most `value`, or 0. It has no branch, since values
+ * come in any order. */
+static inline int64_t last_at_most(const double *numbers, int64_t count, double value) {
+    const double *first = numbers;
+    for (int64_t left = count; left > 1; left -= left / 2)
+        first = first[left / 2] <= value ? first + left / 2 : first;
+    return first - numbers;
+}
+
 static inline ring_place ring_place_in_ring_order(int64_t nside, int64_t pixel) {
     const bool south = pixel >= 6 * nside * nside;
     const int64_t from_end = south ? 12 * nside * nside - 1 - pixel : pixel;

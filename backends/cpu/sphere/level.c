@@ -18,6 +18,7 @@ static void find_limits(const spi_sht_problem *problem, degree_level *level) {
     const int64_t mmax = level->mmax;
     int64_t kept = 0;
     int64_t assigned = 0;
+    int64_t longest = 0; /* so far, since a pair has all the orders of those before it */
     for (int32_t pair = 0; pair < problem->pair_count; pair++) {
         const spi_ring_pair *ring = &problem->pairs[pair];
         kept = greatest(kept, (int64_t)(n * ring->sine));
@@ -25,7 +26,8 @@ static void find_limits(const spi_sht_problem *problem, degree_level *level) {
             kept++;
         /* A spin moves the turning point by no more than itself. */
         level->reach[pair] = (int32_t)least(kept + problem->spin, level->lmax);
-        const int64_t held = problem->drops_orders ? least(ring->length / 2, mmax) : mmax;
+        longest = greatest(longest, ring->length);
+        const int64_t held = problem->drops_orders ? least(longest / 2, mmax) : mmax;
         level->last_order[pair] = (int32_t)least(level->reach[pair], held);
         while (ring->versine > 0 && assigned <= level->last_order[pair])
             level->first_pair[assigned++] = pair;

@@ -103,7 +103,7 @@ __global__ void locate_directions(spi_directions job) {
 
 struct LatlonJob {
     spi_directions given;
-    double scale; // from a column to a longitude, or back
+    double scale; // from a column to a longitude, or back, unless the grid is reduced
 };
 
 __global__ void find_latlon_centres(const __grid_constant__ LatlonJob job) {
@@ -111,22 +111,24 @@ __global__ void find_latlon_centres(const __grid_constant__ LatlonJob job) {
     const int64_t i = item_number();
     if (i >= given.count)
         return;
-    const auto [colatitudes, rings, longitudes] = given.latlon;
+    const auto [colatitudes, starts, rings, longitudes] = given.latlon;
     const int64_t pixel = given.pixels ? read_number(given.pixels, given.pixel_dtype, i) : i;
     double *angles = given.angles + 2 * i;
-    if (pixel < 0 || pixel >= rings * longitudes) {
+    if (pixel < 0 || pixel >= latlon_start(given.latlon, rings)) {
         angles[0] = angles[1] = NAN;
         return;
     }
-    angles[0] = colatitudes[pixel / longitudes];
-    angles[1] = double(pixel % longitudes) * job.scale;
+    const int64_t ring = starts ? last_at_most(starts, int(rings), double(pixel)) : pixel / longitudes;
+    const double scale = starts ? __ddiv_rn(2 * M_PI, starts[ring + 1] - starts[ring]) : job.scale;
+    angles[0] = colatitudes[ring];
+    angles[1] = double(pixel - latlon_start(given.latlon, ring)) * scale;
 }
 
 __global__ void locate_on_latlon(const __grid_constant__ LatlonJob job) {
     const int64_t i = item_number();
     if (i >= job.given.count)
         return;
-    const auto [colatitudes, rings, longitudes] = job.given.latlon;
+    const auto [colatitudes, starts, rings, longitudes] = job.given.latlon;
     const double theta = job.given.angles[2 * i];
     const double phi = job.given.angles[2 * i + 1];
     int64_t &pixel = static_cast<int64_t *>(job.given.pixels)[i];
@@ -142,10 +144,13 @@ __global__ void locate_on_latlon(const __grid_constant__ LatlonJob job) {
         else
             after = middle;
     }
+    const int64_t start = latlon_start(job.given.latlon, ring);
+    const int64_t length = latlon_start(job.given.latlon, ring + 1) - start;
+    const double scale = starts ? __ddiv_rn(double(length), 2 * M_PI) : job.scale;
     const double rest = fmod(phi, 2 * M_PI);
     const auto column =
-        int64_t(floor(__dmul_rn(rest < 0 ? rest + 2 * M_PI : rest, job.scale) + 0.5));
-    pixel = ring * longitudes + (column == longitudes ? 0 : column);
+        int64_t(floor(__dmul_rn(rest < 0 ? rest + 2 * M_PI : rest, scale) + 0.5));
+    pixel = start + (column == length ? 0 : column);
 }
 
 } // namespace

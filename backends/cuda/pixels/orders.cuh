@@ -75,6 +75,21 @@ DEVICE_INLINE Index pixel_number(spi_healpix grid, Place on_face) {
            (grid.order & SPI_XY_SWAPS ? x * nside + y : y * nside + x);
 }
 
+// Of a ring of any other grid, counted from 0.
+DEVICE_INLINE int64_t latlon_start(const spi_latlon &grid, int64_t ring) {
+    return grid.starts ? int64_t(grid.starts[ring]) : ring * grid.longitudes;
+}
+
+// The last of `count` rising numbers that is at most `value`, or -1.
+DEVICE_INLINE int last_at_most(const double *numbers, int count, double value) {
+    int found = -1;
+    for (int after = count; after - found > 1;) {
+        const int middle = found + (after - found) / 2;
+        (numbers[middle] <= value ? found : after) = middle;
+    }
+    return found;
+}
+
 // Of a ring's `index`-th pixel, for an nside below 2^28.
 DEVICE_INLINE Place place_on_ring(int side_bits, int ring, int index) {
     const int nside = 1 << side_bits;

@@ -11,7 +11,7 @@ __global__ void regroup(spread_job job) {
     BlockIndex block;
     const int first = block.take(BLOCKS_PER_PAIR) * THREADS + int(threadIdx.x);
     const ring_pair &pair = job.ring.pairs[block.rest()];
-    const int64_t *centres = job.centres + int64_t(block.rest()) * job.ranks;
+    const int64_t *centres = job.centres + int64_t(pair.position) * job.ranks;
     const int maps = job.ring.maps;
     auto *spectrum =
         static_cast<Complex<Real> *>(job.ring.spectra) + (pair.centre - pair.m_limit) * maps;

@@ -83,8 +83,8 @@ int64_t stages_ring_bytes(const sht_plan *plan) {
     return ring_table_room(plan) + plan->rings.buffer_bytes + plan->rings.work_bytes;
 }
 
-static geodet_status scale_nyquist(const ring_job *job, const spi_call *call) {
-    if (job->nyquist_factor == 1)
+static geodet_status scale_nyquist(const sht_plan *plan, const ring_job *job, const spi_call *call) {
+    if (!plan->drops_orders || (job->nyquist_factor == 1 && !plan->rings.overreaches))
         return GEODET_OK;
     return cuda_status(ring_scale_nyquist(job, call->stream), "launching the ring stage",
                        call->error);
@@ -98,10 +98,10 @@ geodet_status stages_rings(const sht_round *round, bool weighted, void *spectra,
     if (!job.tables)
         SPI_TRY(tables_build_ring(&job, room, call));
     if (!round->adjoint)
-        SPI_TRY(scale_nyquist(&job, call));
+        SPI_TRY(scale_nyquist(round->plan, &job, call));
     SPI_TRY(ring_run_all(&round->plan->rings, &job, round->adjoint,
                          (char *)room + ring_table_room(round->plan), call));
-    return round->adjoint ? scale_nyquist(&job, call) : GEODET_OK;
+    return round->adjoint ? scale_nyquist(round->plan, &job, call) : GEODET_OK;
 }
 
 static bool lacks_table(const legendre_job *job) {

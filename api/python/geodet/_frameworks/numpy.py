@@ -34,6 +34,9 @@ class NumPy(Framework):
             return array
         return numpy_passes.converted(array, dtype)  # also mends FITS's big-endian arrays
 
+    def strides(self, array: Array) -> Sequence[int] | None:
+        return tuple(array.strides)
+
     def concatenate(self, parts: Sequence[Array], axis: int) -> Array:
         return numpy_passes.concatenate(parts, axis)
 

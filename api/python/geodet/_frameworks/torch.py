@@ -56,6 +56,12 @@ class Torch(Framework):
     def moveaxis(self, array: Array, source: int, target: int) -> Array:
         return array.movedim(source, target)  # vmap has no rule under the other name
 
+    def strides(self, array: Array) -> Sequence[int] | None:
+        return array.stride() if array.layout is torch.strided else None
+
+    def permuted(self, array: Array, axes: Sequence[int]) -> Array:
+        return array.permute(*axes)
+
     def copy(self, array: Array) -> Array:
         return array.clone()
 

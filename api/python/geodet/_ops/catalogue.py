@@ -7,12 +7,13 @@ from geodet._ops import (
     pixels,
     points,
     polygons,
+    resampling,
     segments,
     transforms,
 )
 from geodet._ops.operation import Operation
 
-_FAMILIES = coefficients, distances, grouping, pixels, points, polygons, segments, transforms
+_FAMILIES = coefficients, distances, grouping, pixels, points, polygons, resampling, segments, transforms
 # A family may import another's operations.
 OPERATIONS = list(
     dict.fromkeys(

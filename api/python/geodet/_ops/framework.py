@@ -63,6 +63,13 @@ class Framework(ABC):
     def moveaxis(self, array: Array, source: int, target: int) -> Array:
         return self.xp.moveaxis(array, source, target)
 
+    def strides(self, array: Array) -> Sequence[int] | None:
+        """In any unit. None where arrays have no layout that a caller chooses."""
+        return None
+
+    def permuted(self, array: Array, axes: Sequence[int]) -> Array:
+        return self.xp.transpose(array, axes)
+
     def concatenate(self, parts: Sequence[Array], axis: int) -> Array:
         return self.xp.concatenate(parts, axis)
 

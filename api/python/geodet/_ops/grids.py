@@ -5,7 +5,7 @@ import math
 import operator
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,8 @@ from geodet._errors import ArgumentError
 from geodet._ops.call import host_descriptor
 
 _KEY = re.compile(rf"n(\d+)/([a-z-]+)|({'|'.join(c.LATITUDES)})(\d+)x(\d+)")
+_REDUCED_KEY = re.compile(r"octahedral(\d+)|reduced(\d+(?:-\d+)*)")
+_MOST_RINGS, _MOST_LONGITUDES = (1 << 16) + 1, 1 << 28
 
 
 class Grid(ABC):
@@ -175,8 +177,96 @@ class Equiangular(_LatLon):
         return (self.rings - 1) // 2
 
 
+@dataclass(frozen=True, init=False, repr=False)
+class Reduced(Grid):
+    """Gauss rings with so many `longitudes` each, from the north: the list that GRIB calls "pl".
+
+    Maps are `[..., pixels]`, ring by ring and eastward from longitude 0. The default lmax is the
+    cubic truncation, (rings - 1) // 2, or less if the rings are too short to analyse that well.
+    """
+
+    longitudes: tuple[int, ...]
+
+    def __init__(self, longitudes: Iterable[int]) -> None:
+        given = longitudes.tolist() if hasattr(longitudes, "tolist") else longitudes
+        if not isinstance(given, Iterable):
+            raise ArgumentError(f"longitudes is {given!r}, expected a number for each ring")
+        lengths = tuple(whole_number(f"longitudes[{i}]", n, 1) for i, n in enumerate(given))
+        if not 1 <= len(lengths) <= _MOST_RINGS:
+            raise ArgumentError(f"longitudes has {len(lengths)} rings, expected 1 to {_MOST_RINGS}")
+        if max(lengths) > _MOST_LONGITUDES:
+            raise ArgumentError(f"longitudes holds {max(lengths)}, expected 1 to 2^28")
+        object.__setattr__(self, "longitudes", lengths)
+        object.__setattr__(self, "key", "reduced" + "-".join(map(str, lengths)))
+
+    def __repr__(self) -> str:
+        lengths = [str(length) for length in self.longitudes]
+        shown = lengths if len(lengths) <= 8 else [*lengths[:3], "...", *lengths[-3:]]
+        return f"Reduced([{', '.join(shown)}])"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (sum(self.longitudes),)
+
+    @property
+    def rings(self) -> int:
+        return len(self.longitudes)
+
+    @property
+    def lmax(self) -> int:
+        return int(c.grid_lmax(c_grid(self.key)))
+
+    def mmax(self, lmax: int) -> int:
+        return min(lmax, (max(self.longitudes) - 1) // 2)
+
+    def _create(self, handle: object) -> None:
+        c.grid_create_reduced(host_descriptor(np.array(self.longitudes, np.int64)), handle)
+
+
+@dataclass(frozen=True)
+class Octahedral(Grid):
+    """ECMWF's grid O`n`: 2 n Gauss rings, which have 20, 24, 28, ... pixels from each pole.
+
+    Maps are `[..., 4 n (n + 9)]`, as on `Reduced`. The default lmax is n - 1: T639 on O640.
+    """
+
+    n: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "n", whole_number("n", self.n, 1))
+        if self.n > _MOST_RINGS // 2:
+            raise ArgumentError(f"n is {self.n}, expected 1 to {_MOST_RINGS // 2}")
+        object.__setattr__(self, "key", f"octahedral{self.n}")
+
+    @property
+    def longitudes(self) -> tuple[int, ...]:
+        """The pixels of each ring, from the north."""
+        northern = range(20, 20 + 4 * self.n, 4)
+        return (*northern, *reversed(northern))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (4 * self.n * (self.n + 9),)
+
+    @property
+    def rings(self) -> int:
+        return 2 * self.n
+
+    @property
+    def lmax(self) -> int:
+        return self.n - 1
+
+    def mmax(self, lmax: int) -> int:
+        return min(lmax, 2 * self.n + 7)
+
+    def _create(self, handle: object) -> None:
+        c.grid_create_octahedral(self.n, handle)
+
+
 @functools.lru_cache(256)
 def _from_key(key: str) -> Grid | None:
+    if parts := _REDUCED_KEY.fullmatch(key):
+        return Octahedral(int(parts[1])) if parts[1] else Reduced(map(int, parts[2].split("-")))
     parts = _KEY.fullmatch(key)
     if not parts:
         return None

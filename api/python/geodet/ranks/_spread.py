@@ -12,7 +12,7 @@ from geodet._checks import whole_number
 from geodet._errors import ArgumentError
 from geodet._frameworks.torch import TORCH, expect_tensor_beside
 from geodet._ops.call import Call
-from geodet._ops.grids import Grid, Healpix, as_grid, c_grid
+from geodet._ops.grids import Grid, as_grid, c_grid
 from geodet._ops.modes import Modes, coefficient_index
 from geodet._ops.transforms import Plan, Recipe, Settings
 from geodet.ranks._communicators import Communicator, Group, communicator_for, resolve
@@ -93,14 +93,14 @@ class SpreadTransform(torch.nn.Module):
         return share
 
     def pixels(self, rank: int | None = None) -> Tensor:
-        """This rank's pixels, or another's. On HEALPix, `maps[..., pixels]` is its share."""
+        """This rank's pixels, or another's. `maps[..., pixels]` is its share of flat maps."""
         share = self._share(rank)
         north = torch.arange(share.north_pixels) + share.north_first
         return torch.cat([north, torch.arange(share.south_pixels) + share.south_first])
 
     def rings(self, rank: int | None = None) -> Tensor:
         """On a latitude-longitude grid, `maps[..., rings, :]` is its share."""
-        if isinstance(self.grid, Healpix):
+        if len(self.grid.shape) == 1:
             raise ArgumentError(f"the grid is {self.grid}, whose maps have no axis of rings")
         longitudes = self.grid.shape[1]
         return self.pixels(rank)[::longitudes] // longitudes

@@ -4,17 +4,19 @@ Each function takes NumPy arrays, PyTorch tensors or CuPy arrays with any leadin
 returns the kind it was given, on the same device.
 """
 
-from geodet._ops.grids import Equiangular, Gauss, Grid, Healpix, Lobatto
+from geodet._ops.grids import Equiangular, Gauss, Grid, Healpix, Lobatto, Octahedral, Reduced
 from geodet._ops.modes import coefficient_count, coefficient_index
 from geodet.sphere._fields import divergence_vorticity, regrid, slopes, smooth, winds
 from geodet.sphere._filter import filter, gaussian_beam
 from geodet.sphere._harmonics import adjoint, analysis, residual, synthesis
+from geodet.sphere._interpolation import interpolate
 from geodet.sphere._least_squares import Fit, least_squares
+from geodet.sphere._padding import pad
 from geodet.sphere._pixels import locate, pixel_centres, reorder, resize
 from geodet.sphere._random import random_coefficients, random_sky
 from geodet.sphere._spectrum import polarised_spectra, spectrum
 
-for _class in (Equiangular, Fit, Gauss, Grid, Healpix, Lobatto):
+for _class in (Equiangular, Fit, Gauss, Grid, Healpix, Lobatto, Octahedral, Reduced):
     _class.__module__ = __name__  # pickles name the public module
 
 __all__ = [
@@ -24,6 +26,8 @@ __all__ = [
     "Grid",
     "Healpix",
     "Lobatto",
+    "Octahedral",
+    "Reduced",
     "adjoint",
     "analysis",
     "coefficient_count",
@@ -31,8 +35,10 @@ __all__ = [
     "divergence_vorticity",
     "filter",
     "gaussian_beam",
+    "interpolate",
     "least_squares",
     "locate",
+    "pad",
     "pixel_centres",
     "polarised_spectra",
     "random_coefficients",

@@ -93,7 +93,7 @@ def locate(angles: Array, grid: Grid | int, *, backend: str | None = None) -> Ar
     """The int64 pixel that holds each direction `[..., 2]`: a colatitude and a longitude.
 
     It is -1 if the colatitude is outside 0 to pi, as its dtype rounds that, or the longitude is not
-    finite. On a latitude-longitude grid, it is on the nearest ring at the nearest longitude.
+    finite. On any grid but HEALPix, it is on the nearest ring at the nearest longitude.
     """
     framework, (angles,) = adopt(angles=angles)
     if tuple(angles.shape[-1:]) != (2,):

@@ -126,10 +126,10 @@ INLINE void fold_from(const ring_work *work, int64_t line, number *restrict bins
     const real wrap = wrap_sign(work);
     real factor = ends->from && ends->to ? 1 : weight_of(work);
     number *cells = (number *)work->group->fourier_cells + 2 * line;
-    const int64_t nyquist = work->group->plan->problem.drops_orders && n % 2 == 0 ? n / 2 : -1;
+    const int64_t first_cut = work->group->plan->problem.drops_orders ? (n + 1) / 2 : INT64_MAX;
     for (int64_t m = 0, k = 0; m <= last; m++, k++) {
-        if (m == nyquist) /* the last */
-            factor *= (real)work->group->job->nyquist_factor;
+        if (m >= first_cut)
+            factor *= 2 * m == n ? (real)work->group->job->nyquist_factor : 0;
         if (k == n) {
             k = 0;
             factor *= wrap;
@@ -208,7 +208,7 @@ static void use_spectra(const ring_work *work, int line, number *bins) {
         use_spectra_as(work, line, (real *)bins, false);
 }
 
-/* The ring that is a line's real or imaginary part. It is empty for the equator's mirror. */
+/* The ring that is a line's real or imaginary part. It is empty if the pair lacks it. */
 static strip ring_of(const ring_work *work, int line, int part) {
     const harmonic_plan *plan = work->group->plan;
     const bool south = plan->lines == 1 ? part : line;
@@ -228,7 +228,7 @@ static void write_pixels(const ring_work *work, int line) {
 
 static number *read_pixels(const ring_work *work, int line) {
     const int64_t n = work->ring->length;
-    if (work->ring->south < 0)
+    if (work->ring->north < 0 || work->ring->south < 0)
         memset(work->bins, 0, (size_t)n * sizeof *work->bins);
     for (int part = 0; part < 2; part++)
         lanes_read(work->group, ring_of(work, line, part), (lane *)work->bins + part, 2);

@@ -16,7 +16,7 @@ class RingEnds {
           weight_(job.weighted ? Real(pair_.weight) : Real(1)) {}
 
   protected:
-    // The ring that is a signal's real or imaginary part. Null for the equator's mirror image.
+    // The ring that is a signal's real or imaginary part. Null if the pair lacks it.
     DEVICE_INLINE Real *pixels(int map, bool imaginary) const {
         const int64_t start = imaginary ? pair_.south : pair_.north;
         return start < 0 ? nullptr : static_cast<Real *>(job_.map) + map * job_.pixels + start;
@@ -233,16 +233,21 @@ class Ring : RingEnds<Real> {
         return direct() ? Value{weight_, 0} : table_[4 * quarter() + j] * weight_;
     }
 
-    // Rings start at multiples of four pixels, so the map's own address decides.
-    DEVICE_INLINE bool aligned() const {
-        return reinterpret_cast<uintptr_t>(job_.map) % alignof(Pixels) == 0;
+    DEVICE_INLINE static bool aligned(const Real *ring) {
+        return reinterpret_cast<uintptr_t>(ring) % alignof(Pixels) == 0;
     }
+
+    // Whether the ring has only every second or fourth point. Such a ring is never shifted.
+    DEVICE_INLINE bool thinned() const { return pair_.pixels != 4 * quarter(); }
 
     DEVICE_INLINE Pixels load_four(const Real *ring, int j) const {
         if (!ring)
             return {};
+        if (thinned())
+            return pair_.pixels == quarter() ? Pixels{{ring[j], 0, 0, 0}}
+                                             : Pixels{{ring[2 * int64_t(j)], 0, ring[2 * j + 1], 0}};
         const Real *from = ring + 4 * int64_t(j);
-        if (aligned())
+        if (aligned(ring))
             return *reinterpret_cast<const Pixels *>(from);
         return {{from[0], from[1], from[2], from[3]}};
     }
@@ -250,9 +255,15 @@ class Ring : RingEnds<Real> {
     DEVICE_INLINE void store_four(Real *ring, int j, const Pixels &four) const {
         if (!ring)
             return;
-        Real *to = ring + 4 * int64_t(j);
         const Real(&at)[4] = four.at;
-        if (!aligned()) {
+        if (thinned()) {
+            ring[pair_.pixels == quarter() ? j : 2 * j] = at[0];
+            if (pair_.pixels != quarter())
+                ring[2 * j + 1] = at[2];
+            return;
+        }
+        Real *to = ring + 4 * int64_t(j);
+        if (!aligned(ring)) {
 #pragma unroll
             for (int i = 0; i < 4; i++)
                 to[i] = at[i];

@@ -2,7 +2,8 @@
  *
  * North + i south is one complex signal of 4r points. Folding the spectrum and one radix-4 step
  * leave four transforms of length r, whose outputs are pixels 4j to 4j + 3. They are done directly
- * where r allows, and otherwise as Bluestein's convolution at a power of two.
+ * where r allows, and otherwise as Bluestein's convolution at a power of two. A ring whose length
+ * is no multiple of 4 is every second or fourth point of such a signal.
  *
  * A ring's table holds, in the plan's precision:
  *     4r twists    the phase of the first pixel, the radix-4 twiddle and the chirp, as one factor
@@ -22,14 +23,16 @@ extern "C" {
 #endif
 
 typedef struct ring_pair {
-    int64_t north;
-    int64_t south; /* -1 if there is none */
+    int64_t north; /* either is -1 if there is none */
+    int64_t south;
     int64_t centre;
     int64_t table;
     double weight;
     int32_t quarter; /* r; 0 for a whole transform, which has the ring's length */
     int32_t length;  /* of the transforms: r if direct, else at least 2r - 1 */
     int32_t m_limit;
+    int32_t pixels;   /* of each ring */
+    int32_t position; /* among the rank's pairs from the pole, since these are sorted into runs */
     bool shifted;
     bool builds_table; /* equal rings share one */
 } ring_pair;
@@ -43,7 +46,7 @@ typedef struct ring_job {
     int64_t pixels;
     bool is_double;
     bool weighted;
-    double nyquist_factor; /* 1 unless the plan drops orders */
+    double nyquist_factor; /* if the plan drops orders */
     void *spectra;
     void *map;
 } ring_job;
@@ -60,7 +63,7 @@ typedef struct ring_run {
 cudaError_t ring_build_roots(const ring_job *job, int32_t longest, cudaStream_t stream);
 cudaError_t ring_build_tables(const ring_job *job, cudaStream_t stream);
 
-/* Multiplies the entries of the order that is half of each ring's length, where it is the last. */
+/* Multiplies the entries of the order that is half of each ring's length, and zeroes those above. */
 cudaError_t ring_scale_nyquist(const ring_job *job, cudaStream_t stream);
 
 /* Rings that fit in shared memory, each in one pass. Lengths are powers of two. */

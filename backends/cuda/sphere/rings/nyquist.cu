@@ -10,12 +10,12 @@ __global__ void scale_nyquist(ring_job job) {
     if (index >= job.pair_count)
         return;
     const ring_pair &pair = job.pairs[index];
-    if (2 * pair.m_limit != (pair.quarter ? 4 * pair.quarter : pair.length))
-        return;
     auto *spectra = static_cast<Complex<Real> *>(job.spectra) + item_number() % job.maps;
-    for (int side = -1; side <= 1; side += 2) {
-        Complex<Real> &entry = spectra[(pair.centre + int64_t(side) * pair.m_limit) * job.maps];
-        entry = entry * Real(job.nyquist_factor);
+    for (int m = (pair.pixels + 1) / 2; m <= pair.m_limit; m++) {
+        for (int side = -1; side <= 1; side += 2) {
+            Complex<Real> &entry = spectra[(pair.centre + int64_t(side) * m) * job.maps];
+            entry = 2 * m == pair.pixels ? entry * Real(job.nyquist_factor) : Complex<Real>{0, 0};
+        }
     }
 }
 

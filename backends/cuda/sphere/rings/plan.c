@@ -4,33 +4,54 @@
 #include "runtime/sizes.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* A chunk of long rings stays in the cache between its passes. */
 enum { CHUNK_BYTES = 32 << 20 };
 /* Keeps every index within one ring in 32 bits. */
 enum { LONGEST_RING = 1 << 28 };
 
-/* Only the longest rings, which are many, are worth a run or a cuFFT plan of their own. */
-static int64_t transform_length(int64_t quarter, bool is_longest, const ring_plan *plan,
+/* Only the rings that are as long as the equator, which are often many, are worth a run or a cuFFT
+ * plan of their own. */
+static int64_t transform_length(int64_t quarter, bool like_equator, const ring_plan *plan,
                                 bool is_double) {
     const int64_t padded = (int64_t)1 << log2_up(larger(2 * quarter - 1, RING_SHORTEST));
-    const bool direct = is_longest && (ring_shared_fits(quarter, is_double, plan->shared_bytes) ||
+    const bool direct = like_equator && (ring_shared_fits(quarter, is_double, plan->shared_bytes) ||
                                        !ring_shared_fits(padded, is_double, plan->shared_bytes));
     return direct ? quarter : padded;
 }
 
 /* Small rings are cheaper in the launch that the shorter ones need anyway. */
-static bool goes_whole(int64_t length, bool is_longest, const ring_plan *plan, bool is_double) {
-    return length % 4 != 0 || (is_longest && length > 4 * (int64_t)RING_SHORTEST &&
+static bool goes_whole(int64_t length, bool like_equator, const ring_plan *plan, bool is_double) {
+    return like_equator &&
+           (length % 4 != 0 || (length > 4 * (int64_t)RING_SHORTEST &&
                                !ring_shared_fits(length / 4, is_double, plan->shared_bytes) &&
-                               ring_smooth_fits(length, is_double, plan->shared_bytes));
+                               ring_smooth_fits(length, is_double, plan->shared_bytes)));
+}
+
+/* Of the least multiple of the length that 4 divides. */
+static int64_t quarter_of(int64_t length) {
+    return length % 4 == 0 ? length / 4 : length % 2 == 0 ? length / 2 : length;
+}
+
+static bool is_direct(const ring_pair *pair) {
+    return pair->quarter == 0 || pair->length == pair->quarter;
+}
+
+/* Into runs. It leaves HEALPix's pairs in their order, as the projection needs. */
+static int compare_pairs(const void *first, const void *second) {
+    const ring_pair *a = first;
+    const ring_pair *b = second;
+    if (is_direct(a) != is_direct(b))
+        return is_direct(a) - is_direct(b);
+    return a->length != b->length ? a->length - b->length : a->position - b->position;
 }
 
 static void assign_table(ring_pair *pairs, int64_t index, ring_plan *plan) {
     ring_pair *pair = &pairs[index];
     /* Rings of one length are neighbours, with at most two phases in turn. */
     for (int64_t other = index - 1; other >= larger(index - 2, 0); other--) {
-        if (pairs[other].quarter == pair->quarter && pairs[other].shifted == pair->shifted) {
+        if (pairs[other].pixels == pair->pixels && pairs[other].shifted == pair->shifted) {
             pair->table = pairs[other].table;
             return;
         }
@@ -47,7 +68,7 @@ static void assign_table(ring_pair *pairs, int64_t index, ring_plan *plan) {
 static geodet_status describe_pairs(const spi_sht_problem *problem, const int32_t *m_limits,
                                     ring_pair *pairs, ring_plan *plan, spi_error *error) {
     const bool is_double = problem->precision == GEODET_FLOAT64;
-    const int64_t longest = problem->pairs[problem->pair_count - 1].length;
+    const int64_t equator = problem->pairs[problem->pair_count - 1].length;
     const int64_t *own = problem->spread.first_pairs + problem->spread.rank;
     plan->pair_count = (int32_t)(own[1] - own[0]);
     for (int64_t i = 0; i < plan->pair_count; i++) {
@@ -56,9 +77,9 @@ static geodet_status describe_pairs(const spi_sht_problem *problem, const int32_
             return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
                             "a ring has %" PRId64 " pixels; expected at most %d", given->length,
                             LONGEST_RING);
-        const bool is_longest = given->length == longest;
+        const bool like_equator = given->length == equator;
         const int64_t quarter =
-            goes_whole(given->length, is_longest, plan, is_double) ? 0 : given->length / 4;
+            goes_whole(given->length, like_equator, plan, is_double) ? 0 : quarter_of(given->length);
         const int32_t m_limit = m_limits[own[0] + i];
         pairs[i] = (ring_pair){
             .north = given->north,
@@ -66,13 +87,18 @@ static geodet_status describe_pairs(const spi_sht_problem *problem, const int32_
             .centre = plan->spectrum_values + m_limit,
             .weight = given->weight,
             .quarter = (int32_t)quarter,
-            .length = (int32_t)(quarter ? transform_length(quarter, is_longest, plan, is_double)
+            .length = (int32_t)(quarter ? transform_length(quarter, like_equator, plan, is_double)
                                         : given->length),
             .m_limit = m_limit,
+            .pixels = (int32_t)given->length,
+            .position = (int32_t)i,
             .shifted = given->shifted};
         plan->spectrum_values += 2 * (int64_t)m_limit + 1;
-        assign_table(pairs, i, plan);
+        plan->overreaches |= 2 * (int64_t)m_limit > given->length;
     }
+    qsort(pairs, (size_t)plan->pair_count, sizeof *pairs, compare_pairs);
+    for (int64_t i = 0; i < plan->pair_count; i++)
+        assign_table(pairs, i, plan);
     return GEODET_OK;
 }
 
@@ -88,10 +114,6 @@ static geodet_status add_long_run(ring_run run, bool is_double, ring_plan *plan,
         larger(plan->buffer_bytes, round_up(added->items * item_bytes, SPI_WORKSPACE_ALIGNMENT));
     plan->work_bytes = larger(plan->work_bytes, batched_fft_work_bytes(added->fft));
     return GEODET_OK;
-}
-
-static bool is_direct(const ring_pair *pair) {
-    return pair->quarter == 0 || pair->length == pair->quarter;
 }
 
 /* The run that starts at `first`. */
@@ -116,9 +138,6 @@ geodet_status ring_plan_create(const spi_sht_problem *problem, const int32_t *m_
     plan->longest_shared = RING_SHORTEST;
     SPI_TRY(describe_pairs(problem, m_limits, pairs, plan, error));
     for (int32_t first = 0; first < plan->pair_count;) {
-        if (plan->shared_count + plan->long_count == RING_MOST_RUNS)
-            return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
-                            "the rings do not grow from the pole to the equator");
         const ring_run run = find_run(pairs, first, plan->pair_count);
         first += run.pair_count;
         if (run.whole && ring_smooth_fits(run.length, is_double, plan->shared_bytes)) {

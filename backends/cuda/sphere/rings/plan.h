@@ -6,7 +6,7 @@
 #include "runtime/hardware.h"
 #include "spi_sphere.h"
 
-/* There is a run for each power of two, and one for the longest rings. */
+/* There is a run for each power of two, and one for the rings that are as long as the equator. */
 enum { RING_MOST_RUNS = 32 };
 
 typedef struct ring_long_run {
@@ -24,6 +24,7 @@ typedef struct ring_plan {
     int long_count;
     int shared_bytes;
     bool overlaps; /* the launches for rings in shared memory run side by side */
+    bool overreaches; /* some ring's spectrum has orders above half of its length */
     int32_t longest_shared;
     int64_t spectrum_values; /* complex numbers in the spectra of one map */
     int64_t table_values;

@@ -1,0 +1,92 @@
+/* Padding HEALPix's faces, and its gradient, as operations. */
+#include "dispatch/indices.h"
+#include "dispatch/run.h"
+
+enum { MOST_FACE_ELEMENTS = 1 << 30 };
+
+static geodet_status run(const operation *op, const runner *on, void *const *data,
+                         const spi_call *call) {
+    spi_padding job = *(const spi_padding *)op->arguments;
+    job.input = data[FIRST_INPUT];
+    job.output = data[OUTPUT];
+    return pixels_of(&on->engine)->pad(&job, call);
+}
+
+static int64_t elements_between(const geodet_array *array, int64_t first, int64_t end) {
+    shape part = {0};
+    for (int64_t axis = first; axis < end; axis++)
+        part = shape_with(part, array->shape[axis]);
+    return shape_count(&part);
+}
+
+static geodet_status read_faces(const operand *given, int64_t face_axis, int64_t row_axis,
+                                spi_padding *job, spi_error *error) {
+    const geodet_array *faces = given->array;
+    SPI_TRY(array_expect_real(faces, given->name, error));
+    if (face_axis < 0 || row_axis <= face_axis || row_axis + 2 > faces->ndim)
+        return FAIL_ARGUMENT(error,
+                             "%s has %" PRId64 " axes, so its faces cannot be along axis %" PRId64
+                             " with rows and columns from axis %" PRId64,
+                             given->name, faces->ndim, face_axis, row_axis);
+    const int64_t *sides = faces->shape + row_axis;
+    if (faces->shape[face_axis] != 12 || sides[0] != sides[1] || sides[0] == 0)
+        return FAIL_ARGUMENT(error,
+                             "%s has %" PRId64 " faces of %" PRId64 " by %" PRId64
+                             ", expected 12 of nside by nside",
+                             given->name, faces->shape[face_axis], sides[0], sides[1]);
+    if (job->width < 0 || job->width > sides[0])
+        return FAIL_ARGUMENT(error, "width is %" PRId64 ", expected 0 to the nside, %" PRId64,
+                             job->width, sides[0]);
+    job->dtype = faces->dtype;
+    job->nside = sides[0];
+    job->spheres = elements_between(faces, 0, face_axis);
+    job->channels = elements_between(faces, face_axis + 1, row_axis);
+    job->depth = elements_between(faces, row_axis + 2, faces->ndim);
+    const double side = (double)job->nside + 2 * (double)job->width;
+    if (side * side * (double)job->depth > MOST_FACE_ELEMENTS ||
+        12 * (double)job->spheres * (double)job->channels > INT32_MAX)
+        return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
+                        "%s is too large: expected fewer than 2^31 faces over all channels, each "
+                        "with at most 2^30 elements when it is padded",
+                        given->name);
+    return GEODET_OK;
+}
+
+static geodet_status execute(geodet_context *context, bool gradient, int64_t width,
+                             int32_t face_axis, int32_t row_axis, const geodet_array *input,
+                             const geodet_array *output, const geodet_call *call, spi_error *error) {
+    static const operation_methods methods = {.run = run};
+    REQUIRE(context);
+    spi_padding job = {.width = width, .gradient = gradient};
+    operation op = {.methods = &methods,
+                    .arguments = &job,
+                    .context = context,
+                    .items = 1,
+                    .kind = GEODET_OPERATION_PIXELS};
+    SPI_TRY(operation_add(&op, gradient ? "faces_gradient" : "padded", output, error));
+    SPI_TRY(operation_add(&op, gradient ? "padded_gradient" : "faces", input, error));
+    const operand *faces = &op.operands[gradient ? OUTPUT : FIRST_INPUT];
+    const operand *padded = &op.operands[gradient ? FIRST_INPUT : OUTPUT];
+    const int64_t faces_at = face_axis + (face_axis < 0 ? faces->array->ndim : 0);
+    const int64_t rows_at = row_axis + (row_axis < 0 ? faces->array->ndim : 0);
+    SPI_TRY(read_faces(faces, faces_at, rows_at, &job, error));
+    shape expected = array_leading(faces->array, 0);
+    expected.length[rows_at] = expected.length[rows_at + 1] = job.nside + 2 * width;
+    SPI_TRY(array_expect(padded->array, padded->name, job.dtype, &expected, error));
+    op.device = input->device;
+    SPI_TRY(pixels_choose(context, op.device, &op.runner.engine, error));
+    return operation_run(&op, call, error);
+}
+
+geodet_status geodet_pad(geodet_context *context, int64_t width, int32_t face_axis,
+                         int32_t row_axis, const geodet_array *faces, const geodet_array *padded,
+                         const geodet_call *call) {
+    RETURN_PUBLISHED(execute, context, false, width, face_axis, row_axis, faces, padded, call);
+}
+
+geodet_status geodet_pad_gradient(geodet_context *context, int64_t width, int32_t face_axis,
+                                  int32_t row_axis, const geodet_array *padded_gradient,
+                                  const geodet_array *faces_gradient, const geodet_call *call) {
+    RETURN_PUBLISHED(execute, context, true, width, face_axis, row_axis, padded_gradient,
+                     faces_gradient, call);
+}
