@@ -84,12 +84,14 @@ typedef struct spi_padding {
     SPI_RUNS(X, pixels, centres, spi_directions)                                                   \
     SPI_RUNS(X, pixels, locate, spi_directions)                                                    \
     SPI_RUNS(X, pixels, latlon_centres, spi_directions)                                            \
-    SPI_RUNS(X, pixels, latlon_locate, spi_directions) \
-    /* The workspace has room for two numbers of each map. */ \
-    SPI_RUNS(X, pixels, interpolate, spi_interpolation) \
-    /* From the input to the groups and terms, and from their sums to the output. */ \
-    SPI_RUNS(X, pixels, list_terms, spi_interpolation) \
-    SPI_RUNS(X, pixels, place_sums, spi_interpolation) \
+    SPI_RUNS(X, pixels, latlon_locate, spi_directions)                                             \
+    /* The workspace has room for two numbers of each map. */                                      \
+    SPI_RUNS(X, pixels, interpolate, spi_interpolation)                                            \
+    /* From the input to the groups and terms, and from their sums to the output. */               \
+    SPI_RUNS(X, pixels, list_terms, spi_interpolation)                                             \
+    SPI_RUNS(X, pixels, place_sums, spi_interpolation)                                             \
+    /* Reads no pointer. Null if it needs none. */                                                 \
+    X(OPTIONAL, int64_t, pixels, pad_workspace_bytes, const spi_padding *job)                      \
     SPI_RUNS(X, pixels, pad, spi_padding)
 
 typedef struct spi_pixels_table {

@@ -18,7 +18,7 @@ typedef struct spi_ring_pair {
      * hemispheres differ, each ring has a pair of its own, and the problem does not iterate. */
     int64_t north;
     int64_t south;
-    bool shifted;   /* the first pixel is at phi = pi / length, not at 0 */
+    bool shifted; /* the first pixel is at phi = pi / length, not at 0 */
 } spi_ring_pair;
 
 /* A set holds the orders m = first_order + i * order_step, for i below `orders`: all up to mmax,

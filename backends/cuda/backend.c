@@ -6,7 +6,8 @@ static const spi_sphere_table sphere = {.exchange_size = sphere_exchange_size,
                                         .iterated_synthesis = sphere_iterated_synthesis,
                                         .iterated_adjoint = sphere_iterated_adjoint,
                                         SPI_SPHERE_SLOTS(SPI_FILL)};
-static const spi_pixels_table pixels = {SPI_PIXELS_SLOTS(SPI_FILL)};
+static const spi_pixels_table pixels = {.pad_workspace_bytes = pixels_pad_workspace_bytes,
+                                        SPI_PIXELS_SLOTS(SPI_FILL)};
 static const spi_ranks_table ranks = {.prepare = ranks_prepare, SPI_RANKS_SLOTS(SPI_FILL)};
 static const spi_points_table points = {SPI_POINTS_SLOTS(SPI_FILL)};
 static const spi_grouping_table grouping = {SPI_GROUPING_SLOTS(SPI_FILL)};

@@ -57,8 +57,13 @@ static bool find_terms(const spi_interpolation *job, int64_t i, term *four) {
     if (!(theta >= 0 && theta <= M_PI && isfinite(phi)))
         return false;
     int64_t above = -1;
-    while (colatitude_of(job, above + 1) <= theta && colatitude_of(job, above + 1) < M_PI)
-        above++;
+    for (int64_t below = job->rings.rings; below - above > 1;) {
+        const int64_t middle = (above + below) / 2;
+        if (colatitude_of(job, middle) <= theta && colatitude_of(job, middle) < M_PI)
+            above = middle;
+        else
+            below = middle;
+    }
     const double gap = colatitude_of(job, above + 1) - colatitude_of(job, above);
     const double t = (job->by_colatitude ? 1 : theta - colatitude_of(job, above)) / gap;
     double r = fmod(phi, 2 * M_PI);
@@ -121,8 +126,8 @@ geodet_status pixels_list_terms(const spi_interpolation *job, const spi_call *ca
             job->groups[4 * i + k] = (int32_t)terms[k].pixel;
             for (int64_t map = 0; map < job->batch; map++)
                 element_set_real(job->terms, job->precision, (4 * i + k) * job->batch + map,
-                                 terms[k].weight *
-                                     element_real(job->input, job->precision, map * job->count + i));
+                                 terms[k].weight * element_real(job->input, job->precision,
+                                                                map * job->count + i));
         }
     }
     return GEODET_OK;

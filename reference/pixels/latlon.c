@@ -31,7 +31,8 @@ static int64_t nearest_pixel(const spi_latlon *grid, double theta, double phi) {
     double r = fmod(phi, 2 * M_PI);
     if (r < 0)
         r += 2 * M_PI;
-    return latlon_pixels_before(grid, ring) + (int64_t)floor(r * ((double)n / (2 * M_PI)) + 0.5) % n;
+    return latlon_pixels_before(grid, ring) +
+           (int64_t)floor(r * ((double)n / (2 * M_PI)) + 0.5) % n;
 }
 
 geodet_status pixels_latlon_locate(const spi_directions *job, const spi_call *call) {

@@ -96,9 +96,10 @@ static void pad_layer(const spi_padding *job, layer in) {
         if (find_sources(job->nside, at, sources) == 1)
             element_copy(job->output, to, job->input, index_of(job, in, sources[0], 0), job->dtype);
         else
-            element_set_real(job->output, job->dtype, to,
-                             working(job->dtype, share_of(job, index_of(job, in, sources[0], 0), 2) +
-                                                     share_of(job, index_of(job, in, sources[1], 0), 2)));
+            element_set_real(
+                job->output, job->dtype, to,
+                working(job->dtype, share_of(job, index_of(job, in, sources[0], 0), 2) +
+                                        share_of(job, index_of(job, in, sources[1], 0), 2)));
     }
 }
 
@@ -129,7 +130,8 @@ static void unpad_layer(const spi_padding *job, layer in, total *totals) {
 }
 
 geodet_status pixels_pad(const spi_padding *job, const spi_call *call) {
-    total *totals = job->gradient ? calloc((size_t)(12 * job->nside * job->nside), sizeof *totals) : NULL;
+    total *totals =
+        job->gradient ? calloc((size_t)(12 * job->nside * job->nside), sizeof *totals) : NULL;
     if (job->gradient && !totals)
         return SPI_FAIL(call->error, GEODET_ERROR_MEMORY, "the host has no memory for the sums");
     for (layer in = {0}; in.sphere < job->spheres; in.sphere++) {

@@ -92,8 +92,8 @@ void fourier_synthesis(const void *shared, int64_t pair, void *scratch) {
         const int64_t start = (group->first + map) * problem->pixels;
         for (int64_t j = 0; j < ring->length; j++) {
             if (ring->north >= 0)
-            store_real(job->output, job->precision, start + ring->north + j,
-                       weight * at.output[j].re);
+                store_real(job->output, job->precision, start + ring->north + j,
+                           weight * at.output[j].re);
             if (ring->south >= 0)
                 store_real(job->output, job->precision, start + ring->south + j,
                            weight * at.output[j].im);
@@ -111,7 +111,9 @@ void fourier_adjoint(const void *shared, int64_t pair, void *scratch) {
     for (int map = 0; map < group->count; map++) {
         const int64_t start = (group->first + map) * problem->pixels;
         for (int64_t j = 0; j < ring->length; j++) {
-            at.input[j].re = ring->north < 0 ? 0 : load_real(job->input, job->precision, start + ring->north + j);
+            at.input[j].re = ring->north < 0
+                                 ? 0
+                                 : load_real(job->input, job->precision, start + ring->north + j);
             at.input[j].im = ring->south < 0
                                  ? 0
                                  : load_real(job->input, job->precision, start + ring->south + j);

@@ -8,7 +8,12 @@ import geodet
 from geodet import sphere
 from sphere_cases import EXACT_GRIDS, angles_of, random_maps, to_numpy
 
-GRIDS = [*EXACT_GRIDS, sphere.Octahedral(4), sphere.Reduced([5, 9, 1, 6]), sphere.Healpix(2, "nest")]
+GRIDS = [
+    *EXACT_GRIDS,
+    sphere.Octahedral(4),
+    sphere.Reduced([5, 9, 1, 6]),
+    sphere.Healpix(2, "nest"),
+]
 
 
 def random_angles(*shape):

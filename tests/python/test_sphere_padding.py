@@ -11,7 +11,10 @@ from geodet import sphere
 from sphere_cases import angles_of, to_numpy
 
 
-@pytest.mark.parametrize(("nside", "width", "checksum"), [(1, 1, 2969108641), (4, 1, 722021904), (8, 3, 1039534602), (8, 8, 1666877177)])
+@pytest.mark.parametrize(
+    ("nside", "width", "checksum"),
+    [(1, 1, 2969108641), (4, 1, 722021904), (8, 3, 1039534602), (8, 8, 1666877177)],
+)
 def test_it_gives_earth2grids_numbers(convert, nside, width, checksum):
     """The checksums are of earth2grid's `healpix.pad`, at its commit 8fdff5a."""
     faces = np.arange(12.0 * nside**2).reshape(1, 12, nside, nside) ** 2
@@ -37,17 +40,23 @@ def test_narrow_dtypes_round_once(device, dtype):
     padded, exact = sphere.pad(faces, 3), sphere.pad(wide, 3)
     padded.backward(weights)
     exact.backward(weights.double())
-    torch.testing.assert_close((padded, faces.grad), (exact.to(dtype), wide.grad.to(dtype)), rtol=0, atol=0)
+    torch.testing.assert_close(
+        (padded, faces.grad), (exact.to(dtype), wide.grad.to(dtype)), rtol=0, atol=0
+    )
 
 
 @pytest.mark.parametrize(("nside", "width"), [(1, 1), (4, 0), (4, 1), (5, 3), (4, 4)])
 def test_the_gradient_is_the_transpose(device, nside, width):
-    basis = torch.eye(12 * nside**2, dtype=torch.float64, device=device).reshape(-1, 12, nside, nside)
+    basis = torch.eye(12 * nside**2, dtype=torch.float64, device=device).reshape(
+        -1, 12, nside, nside
+    )
     matrix = sphere.pad(basis, width)
     weights = torch.randint_like(matrix[0], -99, 99)
     gradient = torch.func.vjp(lambda x: sphere.pad(x, width), basis[0])[1](weights)[0]
     assert torch.equal(gradient.flatten(), matrix.flatten(1) @ weights.flatten())
-    assert torch.equal(torch.func.jvp(lambda x: sphere.pad(x, width), (basis[0],), (basis[1],))[1], matrix[1])
+    assert torch.equal(
+        torch.func.jvp(lambda x: sphere.pad(x, width), (basis[0],), (basis[1],))[1], matrix[1]
+    )
 
 
 @pytest.mark.parametrize("channels", [3, 8, 12])

@@ -2,6 +2,7 @@ geodet_add_test(sphere.fields SOURCES fields.c ARGUMENTS reference)
 geodet_add_run(standin.fields test_sphere_fields cuda
   ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin")
 geodet_add_run(gpu.fields test_sphere_fields cuda LABELS gpu)
+geodet_add_test(sphere.resampling-refusals SOURCES resampling_refusals.c)
 geodet_add_test(cpu.magnitudes SOURCES magnitudes.c ARGUMENTS cpu 96 1 1e37)
 geodet_add_run(cpu.magnitudes-batch test_cpu_magnitudes cpu 96 16 1e33)
 geodet_add_run(standin.magnitudes test_cpu_magnitudes cuda 12 1 1e33

@@ -44,7 +44,8 @@ geodet_status arrays_add_input(case_instance *instance, int which, geodet_array 
 
 geodet_status arrays_add_workspace(case_instance *instance, int which) {
     case_arrays *arrays = instance->state;
-    const geodet_array bytes = {NULL, GEODET_BOOL, arrays->where->device, 1, {instance->workspace_bytes}};
+    const geodet_array bytes = {
+        NULL, GEODET_BOOL, arrays->where->device, 1, {instance->workspace_bytes}};
     TRY(buffer_allocate(&arrays->buffers[which], bytes, arrays->options.unaligned));
     instance->call.workspace = arrays->buffers[which].array.data;
     instance->call.workspace_bytes = instance->workspace_bytes;

@@ -6,9 +6,9 @@
 #include <string.h>
 
 static const case_family *const families[] = {
-    &sphere_family,   &coefficients_family, &pixels_family,   &points_family,
-    &grouping_family, &graph_family,        &segments_family, &polygons_family,
-    &quadtree_family, &combine_family,      &tile_family,     &spread_family, &resampling_family};
+    &sphere_family, &coefficients_family, &pixels_family,    &points_family,   &grouping_family,
+    &graph_family,  &segments_family,     &polygons_family,  &quadtree_family, &combine_family,
+    &tile_family,   &spread_family,       &resampling_family};
 
 static bool parse_name(const char *text, test_case *entry) {
     for (size_t i = 0; i < COUNT_OF(families); i++) {

@@ -23,7 +23,8 @@ pixel_grid name_pixel_grid(name_reader *name) {
     if (grid.latitudes >= 0) {
         grid.rings = name_number(name, "/");
         grid.longitudes = name_number(name, "x");
-    } else if (word > name->rest && reduced_take(&word, &grid.reduced, &grid.rings, &grid.longitudes)) {
+    } else if (word > name->rest &&
+               reduced_take(&word, &grid.reduced, &grid.rings, &grid.longitudes)) {
         name->rest = word;
     } else {
         grid.nside = name_number(name, "/n");
@@ -33,7 +34,8 @@ pixel_grid name_pixel_grid(name_reader *name) {
 }
 
 double pixel_grid_size(const pixel_grid *grid) {
-    return 12 * (double)grid->nside * (double)grid->nside + (double)(grid->rings * grid->longitudes);
+    return 12 * (double)grid->nside * (double)grid->nside +
+           (double)(grid->rings * grid->longitudes);
 }
 
 geodet_status pixel_grid_create(const pixel_grid *named, geodet_grid **grid) {

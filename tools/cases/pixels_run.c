@@ -81,7 +81,8 @@ static bool parse(const char *text, test_case *entry) {
         return false;
     const double maps = p.operation >= CENTRES ? p.batch == 0 : (double)(p.batch * p.elements);
     const double pixels = fmax(pixel_grid_size(&p.grids[0]), pixel_grid_size(&p.grids[1]));
-    return case_describe(text, (double)(p.batch + p.grids[0].rings * p.grids[0].rings) + maps * pixels, entry);
+    return case_describe(
+        text, (double)(p.batch + p.grids[0].rings * p.grids[0].rings) + maps * pixels, entry);
 }
 
 static geodet_status prepare_maps(pixels_state *state, case_instance *instance) {

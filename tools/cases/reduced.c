@@ -37,8 +37,9 @@ geodet_status reduced_create(reduced_kind kind, int64_t rings, int64_t longitude
     int64_t *lengths = allocate_zeroed((size_t)rings, sizeof *lengths);
     for (int64_t ring = 0; ring < rings; ring++) {
         const int64_t i = kind == LOPSIDED || 2 * ring < rings ? ring : rings - 1 - ring;
-        const double share = kind == REDUCED ? sin(M_PI * ((double)i + 0.75) / ((double)rings + 0.5))
-                                             : fmod(0.618034 * (double)(i + 1), 1);
+        const double share = kind == REDUCED
+                                 ? sin(M_PI * ((double)i + 0.75) / ((double)rings + 0.5))
+                                 : fmod(0.618034 * (double)(i + 1), 1);
         lengths[ring] = (int64_t)fmax(1, ceil(share * (double)longitudes));
     }
     const geodet_status status = geodet_grid_create_reduced(

@@ -8,22 +8,27 @@
 #define PAD "pixels/pad/"
 
 static const case_row rows[] = {
-    {INTERPOLATE "{n1/ring,n3/ring,n1/nest,n8/nest,n8/xy-w-s}/b2/q300/f64/f64{,/adjoint}{,/special}", false},
+    {INTERPOLATE
+     "{n1/ring,n3/ring,n1/nest,n8/nest,n8/xy-w-s}/b2/q300/f64/f64{,/adjoint}{,/special}",
+     false},
     {INTERPOLATE "{gauss/1x1,lobatto/2x3,equiangular/9x16,midpoint/6x70,octahedral4,lopsided7x90}"
                  "/b2/q300/f64/f64{,/adjoint}{,/special}",
      false},
-    {INTERPOLATE "{n4/nest,gauss/5x9}/b3/q300/f{32,64}/f32{,/adjoint}{,/dtheta,/dphi,/dboth}/special",
+    {INTERPOLATE
+     "{n4/nest,gauss/5x9}/b3/q300/f{32,64}/f32{,/adjoint}{,/dtheta,/dphi,/dboth}/special",
      false},
     {INTERPOLATE "n2/ring/b{0,1,37}/q{0,1,70}/f32/f64{,/adjoint}/unaligned", false},
     {INTERPOLATE "{n1/ring,n256/xy-n-e,octahedral96}/b{1,9}/q50000/f32/f32{,/adjoint}", false},
     {INTERPOLATE "n1024/nest/b11/q100000/f32/f64/adjoint", false},
-    {PAD "{n1/w0,n1/w1,n3/w1,n3/w2,n3/w3,n8/w1,n8/w4,n8/w5,n8/w8}/b1/c1/e1/f{16,64}{,/gradient}", false},
+    {PAD
+     "{n1/w0,n1/w1,n3/w1,n3/w2,n3/w3,n8/w1,n8/w4,n8/w5,n8/w8}/b1/c{1,4}/e1/f{16,64}{,/gradient}",
+     false},
     {PAD "n4/w2/b{0,2}/c{1,3}/e{1,2,8}/{bf16,f32}{,/gradient}/special", false},
     {PAD "n8/w3/b1/c2/e{1,8}/f16{,/gradient}/special/unaligned", false},
     {PAD "n64/w{0,1,3}/b2/{c33/e1,c1/e24,c2/e3}/{bf16,f32}{,/gradient}", false},
-    {PAD "{n50/w7,n256/w2,n256/w128}/b1/c2/e1/f{16,64}{,/gradient}/special", false},
-    {INTERPOLATE "n1024/ring/b1/q10000000/f32/f32{,/adjoint}", true},
-    {PAD "n64/w1/b8/{c256/e1,c1/e256}/bf16{,/gradient}", true},
+    {PAD "{n50/w7,n256/w2,n256/w128}/b1/c{1,4}/e1/f{16,64}{,/gradient}/special", false},
+    {INTERPOLATE "n1024/ring/b1/q4000000/f32/f32{,/adjoint}", true},
+    {PAD "n64/w1/b2/{c256/e1,c1/e256}/bf16{,/gradient}", true},
     {NULL, false},
 };
 
@@ -87,7 +92,8 @@ static bool parse(const char *text, test_case *entry) {
     const double rings = (double)(p.grid.rings + 4 * p.grid.nside);
     const double each = p.pads ? 12 * side * side * (double)p.channels * (double)p.elements
                                : pixel_grid_size(&p.grid) + 4 * (double)p.count;
-    return case_describe(text, (double)p.batch * each + rings * (rings + (double)p.count / 16), entry);
+    return case_describe(text, (double)p.batch * each + rings * (rings + (double)p.count / 16),
+                         entry);
 }
 
 static geodet_status add_both(case_instance *instance, geodet_array from, geodet_array to) {
@@ -97,7 +103,17 @@ static geodet_status add_both(case_instance *instance, geodet_array from, geodet
 }
 
 static geodet_array faces_of(const resampling_problem *p, int64_t side) {
-    return (geodet_array){NULL, p->dtype, 0, 6, {p->batch, 12, p->channels, side, side, p->elements}};
+    return (geodet_array){
+        NULL, p->dtype, 0, 6, {p->batch, 12, p->channels, side, side, p->elements}};
+}
+
+static geodet_status prepare_padding(resampling_state *state, case_instance *instance) {
+    const resampling_problem *p = &state->problem;
+    const target *where = state->arrays.where;
+    const geodet_array faces = faces_of(p, p->grid.nside);
+    TRY(geodet_pad_workspace_bytes(where->context, where->device, p->width, 1, 3, &faces,
+                                   &instance->workspace_bytes));
+    return add_both(instance, faces, faces_of(p, p->grid.nside + 2 * p->width));
 }
 
 static geodet_status prepare_interpolation(resampling_state *state, case_instance *instance) {
@@ -107,7 +123,8 @@ static geodet_status prepare_interpolation(resampling_state *state, case_instanc
     TRY(add_both(instance,
                  (geodet_array){NULL, p->dtype, 0, 2, {p->batch, geodet_grid_pixels(state->grid)}},
                  (geodet_array){NULL, p->dtype, 0, 2, {p->batch, p->count}}));
-    TRY(arrays_add_input(instance, ANGLES, (geodet_array){NULL, p->angle_dtype, 0, 2, {p->count, 2}}));
+    TRY(arrays_add_input(instance, ANGLES,
+                         (geodet_array){NULL, p->angle_dtype, 0, 2, {p->count, 2}}));
     void *staged = state->arrays.staged[ANGLES].data;
     for (int64_t i = 0; i < 2 * p->count; i += 2) {
         double angles[2];
@@ -119,10 +136,10 @@ static geodet_status prepare_interpolation(resampling_state *state, case_instanc
                 ((double *)staged)[i + k] = angles[k];
         }
     }
-    TRY((p->transposed ? geodet_interpolate_adjoint_workspace_bytes : geodet_interpolate_workspace_bytes)(
+    return (p->transposed ? geodet_interpolate_adjoint_workspace_bytes
+                          : geodet_interpolate_workspace_bytes)(
         where->context, where->device, state->grid, p->dtype, p->batch, p->count,
-        &instance->workspace_bytes));
-    return arrays_add_workspace(instance, WORKSPACE);
+        &instance->workspace_bytes);
 }
 
 static geodet_status prepare(const char *name, const target *where, case_instance *instance) {
@@ -131,8 +148,8 @@ static geodet_status prepare(const char *name, const target *where, case_instanc
     if (!parse_problem(name, &state->problem))
         die("malformed case name: %s", name);
     state->arrays.options = p->options;
-    TRY(p->pads ? add_both(instance, faces_of(p, p->grid.nside), faces_of(p, p->grid.nside + 2 * p->width))
-                : prepare_interpolation(state, instance));
+    TRY((p->pads ? prepare_padding : prepare_interpolation)(state, instance));
+    TRY(arrays_add_workspace(instance, WORKSPACE));
     return arrays_upload(&state->arrays);
 }
 

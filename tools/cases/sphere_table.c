@@ -98,11 +98,14 @@ const case_row sphere_rows[] = {
     {BOTH_WAYS "{gauss,lobatto,equiangular,midpoint}1025x2050/l1023{,/s2}/b1/f64", false},
 
     /* Reduced grids: rings of any lengths, in any order, and too long for shared memory. */
-    {BOTH_WAYS "{octahedral1,octahedral8,reduced9x22,ragged12x40,lopsided2x9,lopsided7x30}/l7{,/s2}/b1/f64", false},
+    {BOTH_WAYS
+     "{octahedral1,octahedral8,reduced9x22,ragged12x40,lopsided2x9,lopsided7x30}/l7{,/s2}/b1/f64",
+     false},
     {BOTH_WAYS "{octahedral5,ragged11x24,lopsided8x24}/l15/b{1,5}/f32{,/drop,/unaligned}", false},
     {ANALYSIS "{octahedral6,lopsided9x40}/l5/s1/b2/f{64,32}/i{0,1}/masks{,/gradient}", false},
     {"sphere/{regrid,winds,slopes,divergence,fit}/octahedral4/l3/s1/b1/f64/table0", false},
-    {BOTH_WAYS "{octahedral96,octahedral112,reduced150x301,lopsided70x300}/l95/b{7,9}/f{64,32}", false},
+    {BOTH_WAYS "{octahedral96,octahedral112,reduced150x301,lopsided70x300}/l95/b{7,9}/f{64,32}",
+     false},
     {BOTH_WAYS "{ragged8x2000,lopsided5x9000}/l40/b11/f{64,32}", false},
     {BOTH_WAYS "octahedral640/l639{,/s1}/b{1,5}/f32", false},
 

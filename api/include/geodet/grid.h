@@ -47,7 +47,8 @@ GEODET_API geodet_status geodet_grid_create_latlon(geodet_latitudes latitudes, i
 
 /* Gauss-Legendre rings, each with its own number of pixels. `longitudes` is an int32 or int64 host
  * array of shape [rings], from the north, which GRIB calls "pl". It is copied. The order of a map
- * and the limits are as above. Transforms take up to twice as long if the two hemispheres differ. */
+ * and the limits are as above. Transforms take up to twice as long if the two hemispheres differ.
+ */
 GEODET_API geodet_status geodet_grid_create_reduced(const geodet_array *longitudes,
                                                     geodet_grid **grid);
 

@@ -122,13 +122,17 @@ GEODET_API geodet_status geodet_interpolate_adjoint_workspace_bytes(
  * The products of weights and values are summed for each pixel and pole as segments.h says, in the
  * order of the directions. Then each pole's sum over n, divided in float64 and rounded, is added to
  * the n pixels of the nearest ring; the north's first. */
-GEODET_API geodet_status geodet_interpolate_adjoint(geodet_context *context,
-                                                    const geodet_grid *grid,
-                                                    geodet_derivative derivative,
-                                                    const geodet_array *values,
-                                                    const geodet_array *angles,
-                                                    const geodet_array *maps,
-                                                    const geodet_call *call);
+GEODET_API geodet_status geodet_interpolate_adjoint(
+    geodet_context *context, const geodet_grid *grid, geodet_derivative derivative,
+    const geodet_array *values, const geodet_array *angles, const geodet_array *maps,
+    const geodet_call *call);
+
+/* For geodet_pad or its gradient, with unpadded faces of this dtype and shape on `device`. Their
+ * data and device are not read. It is 0 when the back end runs elsewhere. */
+GEODET_API geodet_status geodet_pad_workspace_bytes(geodet_context *context, int32_t device,
+                                                    int64_t width, int32_t face_axis,
+                                                    int32_t row_axis, const geodet_array *faces,
+                                                    int64_t *bytes);
 
 /* HEALPix's faces, each with `width` pixels of its neighbours on every side, as earth2grid pads
  * them. The width is from 0 to nside, which need not be a power of two.
@@ -136,7 +140,7 @@ GEODET_API geodet_status geodet_interpolate_adjoint(geodet_context *context,
  * `faces` has any real dtype, with 12 along `face_axis`, and nside along a later `row_axis` and the
  * axis after it. Axes count from the end if they are negative. The rows and columns are the y and x
  * of GEODET_ORDER_XY_N_E. `padded` is alike, with nside + 2 width rows and columns. One of its
- * faces has at most 2^30 elements from `row_axis` on. It needs no workspace.
+ * faces has at most 2^30 elements from `row_axis` on.
  *
  * Beyond the northern and southern corners of a face on the equator, there is no face. A place
  * there that is i rows and j columns beyond the corner, with i > j, copies the place of its own row

@@ -112,7 +112,8 @@ static geodet_status execute(geodet_context *context, const geodet_grid *grid, b
     given.job.pixel_dtype = pixels ? pixels->dtype : GEODET_INT64;
     if (op.records_faults && given.job.count > INT32_MAX)
         return SPI_FAIL(error, GEODET_ERROR_UNSUPPORTED,
-                        "pixels has %" PRId64 " elements, expected fewer than 2^31", given.job.count);
+                        "pixels has %" PRId64 " elements, expected fewer than 2^31",
+                        given.job.count);
     op.device = angles->device;
     SPI_TRY(pixels_choose(context, op.device, &op.runner.engine, error));
     if (grid->nside == 0)

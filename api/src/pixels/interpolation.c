@@ -1,5 +1,6 @@
 /* Bilinear interpolation and its adjoint, as operations. The adjoint lists each direction's four
- * terms, and the segments family adds them up by pixel, in an order that is the same in every run. */
+ * terms, and the segments family adds them up by pixel, in an order that is the same in every run.
+ */
 #include "dispatch/run.h"
 #include "rings.h"
 
@@ -24,7 +25,9 @@ static rounds plan_rounds(const spi_interpolation *job) {
     const int64_t term_bytes = 4 * job->count * geodet_dtype_bytes(job->precision);
     const int64_t sum_bytes = (job->pixels + 2) * geodet_dtype_bytes(job->precision);
     const int64_t fitting = ROUND_BYTES / (term_bytes + sum_bytes);
-    rounds made = {.maps = fitting < 1 ? 1 : fitting < job->batch ? fitting : job->batch,
+    rounds made = {.maps = fitting < 1            ? 1
+                           : fitting < job->batch ? fitting
+                                                  : job->batch,
                    .terms = workspace_part(4 * job->count * (int64_t)sizeof(int32_t))};
     made.sums = made.terms + workspace_part(made.maps * term_bytes);
     made.rest = made.sums + workspace_part(made.maps * sum_bytes);
@@ -186,10 +189,12 @@ static geodet_status size_call(geodet_context *context, int32_t device, const ge
     REQUIRE(grid);
     REQUIRE(bytes);
     SPI_TRY(dtype_expect_precision(precision, "precision", error));
-    const interpolation given = {
-        {.pixels = geodet_grid_pixels(grid), .batch = batch, .count = count, .precision = precision},
-        grid,
-        adjoint};
+    const interpolation given = {{.pixels = geodet_grid_pixels(grid),
+                                  .batch = batch,
+                                  .count = count,
+                                  .precision = precision},
+                                 grid,
+                                 adjoint};
     const geodet_array maps = {NULL, precision, device, 3, {batch, given.job.pixels, 4}};
     const geodet_array values = {NULL, precision, device, 2, {batch, count}};
     int64_t ignored = 0;

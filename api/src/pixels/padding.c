@@ -12,6 +12,20 @@ static geodet_status run(const operation *op, const runner *on, void *const *dat
     return pixels_of(&on->engine)->pad(&job, call);
 }
 
+static int64_t workspace_bytes(const spi_padding *job, const engine *on) {
+    return pixels_of(on)->pad_workspace_bytes ? pixels_of(on)->pad_workspace_bytes(job) : 0;
+}
+
+static geodet_status size_workspace(const operation *op, runner *on, spi_error *error) {
+    (void)error;
+    on->workspace_bytes = workspace_bytes(op->arguments, &on->engine);
+    return GEODET_OK;
+}
+
+static int64_t counted_from_start(const geodet_array *array, int64_t axis) {
+    return axis < 0 ? axis + array->ndim : axis;
+}
+
 static int64_t elements_between(const geodet_array *array, int64_t first, int64_t end) {
     shape part = {0};
     for (int64_t axis = first; axis < end; axis++)
@@ -23,6 +37,8 @@ static geodet_status read_faces(const operand *given, int64_t face_axis, int64_t
                                 spi_padding *job, spi_error *error) {
     const geodet_array *faces = given->array;
     SPI_TRY(array_expect_real(faces, given->name, error));
+    face_axis = counted_from_start(faces, face_axis);
+    row_axis = counted_from_start(faces, row_axis);
     if (face_axis < 0 || row_axis <= face_axis || row_axis + 2 > faces->ndim)
         return FAIL_ARGUMENT(error,
                              "%s has %" PRId64 " axes, so its faces cannot be along axis %" PRId64
@@ -54,8 +70,9 @@ static geodet_status read_faces(const operand *given, int64_t face_axis, int64_t
 
 static geodet_status execute(geodet_context *context, bool gradient, int64_t width,
                              int32_t face_axis, int32_t row_axis, const geodet_array *input,
-                             const geodet_array *output, const geodet_call *call, spi_error *error) {
-    static const operation_methods methods = {.run = run};
+                             const geodet_array *output, const geodet_call *call,
+                             spi_error *error) {
+    static const operation_methods methods = {.run = run, .prepare_reference = size_workspace};
     REQUIRE(context);
     spi_padding job = {.width = width, .gradient = gradient};
     operation op = {.methods = &methods,
@@ -67,14 +84,14 @@ static geodet_status execute(geodet_context *context, bool gradient, int64_t wid
     SPI_TRY(operation_add(&op, gradient ? "padded_gradient" : "faces", input, error));
     const operand *faces = &op.operands[gradient ? OUTPUT : FIRST_INPUT];
     const operand *padded = &op.operands[gradient ? FIRST_INPUT : OUTPUT];
-    const int64_t faces_at = face_axis + (face_axis < 0 ? faces->array->ndim : 0);
-    const int64_t rows_at = row_axis + (row_axis < 0 ? faces->array->ndim : 0);
-    SPI_TRY(read_faces(faces, faces_at, rows_at, &job, error));
+    SPI_TRY(read_faces(faces, face_axis, row_axis, &job, error));
+    const int64_t rows_at = counted_from_start(faces->array, row_axis);
     shape expected = array_leading(faces->array, 0);
     expected.length[rows_at] = expected.length[rows_at + 1] = job.nside + 2 * width;
     SPI_TRY(array_expect(padded->array, padded->name, job.dtype, &expected, error));
     op.device = input->device;
     SPI_TRY(pixels_choose(context, op.device, &op.runner.engine, error));
+    SPI_TRY(size_workspace(&op, &op.runner, error));
     return operation_run(&op, call, error);
 }
 
@@ -89,4 +106,29 @@ geodet_status geodet_pad_gradient(geodet_context *context, int64_t width, int32_
                                   const geodet_array *faces_gradient, const geodet_call *call) {
     RETURN_PUBLISHED(execute, context, true, width, face_axis, row_axis, padded_gradient,
                      faces_gradient, call);
+}
+
+static geodet_status size_call(geodet_context *context, int32_t device, int64_t width,
+                               int32_t face_axis, int32_t row_axis, const geodet_array *faces,
+                               int64_t *bytes, spi_error *error) {
+    REQUIRE(context);
+    REQUIRE(bytes);
+    operand given = {.name = "faces", .array = faces};
+    SPI_TRY(array_measure(faces, given.name, &given.bytes, error));
+    spi_padding job = {.width = width};
+    SPI_TRY(read_faces(&given, face_axis, row_axis, &job, error));
+    engine on;
+    SPI_TRY(pixels_choose(context, device, &on, error));
+    const int64_t forward = workspace_bytes(&job, &on);
+    job.gradient = true;
+    const int64_t backward = workspace_bytes(&job, &on);
+    *bytes =
+        on.device == device ? workspace_with_slack(forward > backward ? forward : backward) : 0;
+    return GEODET_OK;
+}
+
+geodet_status geodet_pad_workspace_bytes(geodet_context *context, int32_t device, int64_t width,
+                                         int32_t face_axis, int32_t row_axis,
+                                         const geodet_array *faces, int64_t *bytes) {
+    RETURN_PUBLISHED(size_call, context, device, width, face_axis, row_axis, faces, bytes);
 }

@@ -108,7 +108,8 @@ static geodet_status create_reduced(const geodet_array *longitudes, geodet_grid 
         return FAIL_ARGUMENT(error, "longitudes is on %s, expected the host",
                              device_name(longitudes->device).text);
     if (longitudes->ndim != 1)
-        return FAIL_ARGUMENT(error, "longitudes has %" PRId64 " axes, expected 1", longitudes->ndim);
+        return FAIL_ARGUMENT(error, "longitudes has %" PRId64 " axes, expected 1",
+                             longitudes->ndim);
     const int64_t rings = longitudes->shape[0];
     if (rings < 1 || rings > MOST_RINGS)
         return FAIL_ARGUMENT(error, "longitudes has %" PRId64 " rings, expected 1 to %d", rings,
@@ -197,7 +198,8 @@ int64_t grid_pixels_before(const geodet_grid *grid, int64_t ring) {
     if (grid->nside == 0 || ring == 0)
         return ring * grid->longitudes;
     if (ring > grid_northern_rings(grid))
-        return geodet_grid_pixels(grid) - healpix_ring_at(grid->nside, grid->rings - ring + 1).first;
+        return geodet_grid_pixels(grid) -
+               healpix_ring_at(grid->nside, grid->rings - ring + 1).first;
     const healpix_ring last = healpix_ring_at(grid->nside, ring);
     return last.first + last.length;
 }
@@ -220,7 +222,9 @@ geodet_status grid_read_healpix(const geodet_grid *grid, const char *name, spi_h
                                 spi_error *error) {
     if (!grid || grid->nside == 0)
         return FAIL_ARGUMENT(error, "%s is %s, expected a HEALPix grid", name,
-                             !grid ? "null" : grid->reduced.pixels ? "a reduced grid" : "a latitude-longitude grid");
+                             !grid                  ? "null"
+                             : grid->reduced.pixels ? "a reduced grid"
+                                                    : "a latitude-longitude grid");
     *healpix = (spi_healpix){grid->nside, grid->order};
     return GEODET_OK;
 }

@@ -34,12 +34,9 @@ static spi_ring_pair describe_pair(const geodet_grid *grid, int64_t pair, double
         const latitude at = latitude_at(grid->latitudes, grid->rings, i);
         const int64_t own = only_south ? mirror : i;
         const int64_t first = grid_pixels_before(grid, own);
-        ring = (healpix_ring){at.cosine,
-                              sqrtl(at.versine * (1 + at.cosine)),
-                              at.versine,
-                              grid_pixels_before(grid, own + 1) - first,
-                              first,
-                              false};
+        ring = (healpix_ring){at.cosine,  sqrtl(at.versine * (1 + at.cosine)),
+                              at.versine, grid_pixels_before(grid, own + 1) - first,
+                              first,      false};
         weight = at.weight * 2 * M_PIl / ring.length;
     }
     const bool has_south = lopsided ? only_south : mirror != i;
@@ -88,7 +85,8 @@ static geodet_status list_rings(const geodet_grid *grid, geodet_weights weights,
     double *values = output->data;
     for (int64_t i = 0; i < grid_northern_rings(grid) && status == GEODET_OK; i++) {
         const spi_ring_pair *north = (const spi_ring_pair *)pairs + grid_pairs_before(grid, i);
-        const spi_ring_pair *south = (const spi_ring_pair *)pairs + grid_pairs_before(grid, i + 1) - 1;
+        const spi_ring_pair *south =
+            (const spi_ring_pair *)pairs + grid_pairs_before(grid, i + 1) - 1;
         values[grid->rings - 1 - i] = angles ? atan2(south->sine, -south->cosine) : south->weight;
         values[i] = angles ? atan2(north->sine, north->cosine) : north->weight;
     }
@@ -122,7 +120,7 @@ static geodet_status fill_table(const geodet_grid *grid, double *table, spi_erro
 /* Copies `on_host`, or computes them if it is null. There is no lock, which a fork could inherit
  * held: threads that race each add a table, and the tables are equal. */
 static geodet_status add_table(const geodet_grid *grid, const place *home,
-                                     const geodet_array *on_host) {
+                               const geodet_array *on_host) {
     spi_error *error = home->call.error;
     const place host = place_host(error);
     const int64_t count = grid->reduced.pixels ? 2 * grid->rings + 1 : grid->rings;
@@ -148,7 +146,7 @@ static geodet_status add_table(const geodet_grid *grid, const place *home,
 }
 
 geodet_status grid_rings_at(const geodet_grid *grid, const place *home,
-                                  const geodet_array **rings) {
+                            const geodet_array **rings) {
     const int32_t device = home->call.device;
     if (!find_table(grid, device)) {
         SPI_TRY(place_refuse_capture(home, "the first use of a grid's rings on a GPU"));

@@ -41,7 +41,8 @@ static int find_origins(int n, spot at, spot *origins) {
     const int lead = side * (at.row - at.column);
     const int along = abs(lead) - (lead != 0);
     const int moved = side < 0 ? along : n - 1 - along;
-    origins[0] = follow(n, lead >= 0 ? (spot){at.face, at.row, moved} : (spot){at.face, moved, at.column});
+    origins[0] =
+        follow(n, lead >= 0 ? (spot){at.face, at.row, moved} : (spot){at.face, moved, at.column});
     origins[1] = follow(n, (spot){at.face, moved, at.column});
     return lead == 0 ? 2 : 1;
 }
@@ -80,14 +81,16 @@ static void deal_terms(const spi_padding *job, int64_t *places, border_term *ter
         for (int row = 0; row < side; row++) {
             for (int column = 0; column < side; column = next_column(read, row, column)) {
                 spot origins[2];
-                const int count = find_origins(n, (spot){face, row - width, column - width}, origins);
+                const int count =
+                    find_origins(n, (spot){face, row - width, column - width}, origins);
                 for (const spot *origin = origins; origin < origins + count; origin++) {
                     const int32_t padded = row * side + column;
                     const int32_t plain = origin->row * n + origin->column;
                     const int64_t place = places[frame_number(
                         written, job->gradient ? *origin : (spot){face, row, column})]++;
                     if (terms && job->gradient)
-                        terms[place] = (border_term){plain, padded, (int16_t)face, count == 2, false};
+                        terms[place] =
+                            (border_term){plain, padded, (int16_t)face, count == 2, false};
                     else if (terms)
                         terms[place] =
                             (border_term){padded, plain, (int16_t)origin->face, count == 2, false};
@@ -120,6 +123,7 @@ geodet_status borders_list(const spi_padding *job, border_list *list, spi_error 
             list->terms[places[pixel] - 1].last = true;
     }
     free(places);
-    return list->terms ? GEODET_OK
-                       : SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for the borders");
+    return list->terms
+               ? GEODET_OK
+               : SPI_FAIL(error, GEODET_ERROR_MEMORY, "the host has no memory for the borders");
 }

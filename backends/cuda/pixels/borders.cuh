@@ -13,26 +13,59 @@ struct Spot {
 
 class Borders {
   public:
+    // On its face and the eight around it, and twice in each of two missing corners.
+    static constexpr int MOST_COPIES = 13;
+
     DEVICE_INLINE Borders(int nside, int width) : n_(nside), width_(width) {}
 
+    // Gives the pixel at a spot of the border, or the two whose halves it holds.
+    template <typename Visit>
+    DEVICE_INLINE void for_each_origin(Spot at, Visit visit) const {
+        const int down = side_of(at.row);
+        const int right = side_of(at.column);
+        if (!is_missing(at.face, down, right))
+            return visit(cross(at, down, right), false);
+        const int lead = down * (at.row - at.column);
+        const int moved = from_edge(max(abs(lead) - 1, 0), down);
+        if (lead >= 0)
+            visit(cross({at.face, at.row, moved}, down, 0), lead == 0);
+        if (lead <= 0)
+            visit(cross({at.face, moved, at.column}, 0, down), lead == 0);
+    }
+
+    // Gives every spot that holds a pixel near an edge, its own too, and whether it holds only
+    // half. More than two come in the order of memory.
+    template <typename Visit>
+    DEVICE_INLINE void for_each_copy(Spot pixel, Visit visit) const {
+        const int near[] = {is_near(pixel.row, -1), is_near(pixel.row, 1),
+                            is_near(pixel.column, -1), is_near(pixel.column, 1)};
+        if (near[0] + near[1] + near[2] + near[3] == 1) {
+            visit(pixel, false);
+            return visit(cross(pixel, near[1] - near[0], near[3] - near[2]), false);
+        }
+        // A key has the face, the row and the column, and then whether it is a half.
+        int64_t keys[MOST_COPIES];
+        int count = 0;
+        for_each_copy_unsorted(pixel, [&](Spot at, bool halved) {
+            const int64_t key = int64_t(at.face) << 32 | uint32_t(at.row + width_) << 16 |
+                                uint32_t(at.column + width_) << 1 | uint32_t(halved);
+            int place = count++;
+#pragma unroll 1
+            for (; place > 0 && keys[place - 1] > key; place--)
+                keys[place] = keys[place - 1];
+            keys[place] = key;
+        });
+#pragma unroll 1
+        for (int i = 0; i < count; i++)
+            visit(Spot{int(keys[i] >> 32), int(keys[i] >> 16 & 0xFFFF) - width_,
+                       int(keys[i] >> 1 & 0x7FFF) - width_},
+                  bool(keys[i] & 1));
+    }
+
+  private:
     // -1, 0 or 1.
     DEVICE_INLINE int side_of(int coordinate) const {
         return int(coordinate >= n_) - int(coordinate < 0);
-    }
-
-    // The pixel at a spot of the border. Gives true if it is a mean, with `second`.
-    DEVICE_INLINE bool find_origins(Spot at, Spot &first, Spot &second) const {
-        const int down = side_of(at.row);
-        const int right = side_of(at.column);
-        if (!is_missing(at.face, down, right)) {
-            first = second = cross(at, down, right);
-            return false;
-        }
-        const int lead = down * (at.row - at.column);
-        const int moved = from_edge(max(abs(lead) - 1, 0), down);
-        second = cross({at.face, moved, at.column}, 0, down);
-        first = lead >= 0 ? cross({at.face, at.row, moved}, down, 0) : second;
-        return lead == 0;
     }
 
     DEVICE_INLINE bool is_near(int coordinate, int side) const {
@@ -53,9 +86,8 @@ class Borders {
                              : Spot{polar + ((at.face + right - down) & 3), column, row};
     }
 
-    // Gives every spot that holds the pixel, its own too, and whether it holds only half.
     template <typename Visit>
-    DEVICE_INLINE void for_each_copy(Spot pixel, Visit visit) const {
+    DEVICE_INLINE void for_each_copy_unsorted(Spot pixel, Visit visit) const {
 #pragma unroll
         for (int down = -1; down <= 1; down++)
 #pragma unroll
@@ -74,8 +106,9 @@ class Borders {
                 continue;
             const Spot beside = cross(pixel, by_rows * to_equator, (1 - by_rows) * to_equator);
             const auto in_corner = [&](int nearer) {
-                return by_rows ? Spot{beside.face, beside.row, beside.row + to_equator * nearer}
-                               : Spot{beside.face, beside.column + to_equator * nearer, beside.column};
+                return by_rows
+                           ? Spot{beside.face, beside.row, beside.row + to_equator * nearer}
+                           : Spot{beside.face, beside.column + to_equator * nearer, beside.column};
             };
             if (along < depth)
                 visit(in_corner(along + 1), false);
@@ -84,7 +117,6 @@ class Borders {
         }
     }
 
-  private:
     // Only three faces meet at the northern and southern corners of one on the equator.
     DEVICE_INLINE static bool is_missing(int face, int down, int right) {
         return face >> 2 == 1 && down == right && down != 0;

@@ -118,7 +118,8 @@ __global__ void find_latlon_centres(const __grid_constant__ LatlonJob job) {
         angles[0] = angles[1] = NAN;
         return;
     }
-    const int64_t ring = starts ? last_at_most(starts, int(rings), double(pixel)) : pixel / longitudes;
+    const int64_t ring =
+        starts ? last_at_most(starts, int(rings), double(pixel)) : pixel / longitudes;
     const double scale = starts ? __ddiv_rn(2 * M_PI, starts[ring + 1] - starts[ring]) : job.scale;
     angles[0] = colatitudes[ring];
     angles[1] = double(pixel - latlon_start(given.latlon, ring)) * scale;
@@ -148,8 +149,7 @@ __global__ void locate_on_latlon(const __grid_constant__ LatlonJob job) {
     const int64_t length = latlon_start(job.given.latlon, ring + 1) - start;
     const double scale = starts ? __ddiv_rn(double(length), 2 * M_PI) : job.scale;
     const double rest = fmod(phi, 2 * M_PI);
-    const auto column =
-        int64_t(floor(__dmul_rn(rest < 0 ? rest + 2 * M_PI : rest, scale) + 0.5));
+    const auto column = int64_t(floor(__dmul_rn(rest < 0 ? rest + 2 * M_PI : rest, scale) + 0.5));
     pixel = start + (column == length ? 0 : column);
 }
 

@@ -23,8 +23,9 @@ struct Job {
 // Rings count from 0 here.
 DEVICE_INLINE int ring_length(const Job &job, int ring) {
     const auto nside = int(job.given.healpix.nside);
-    return nside ? 4 * min(min(ring + 1, 4 * nside - 1 - ring), nside)
-                 : int(latlon_start(job.given.rings, ring + 1) - latlon_start(job.given.rings, ring));
+    return nside
+               ? 4 * min(min(ring + 1, 4 * nside - 1 - ring), nside)
+               : int(latlon_start(job.given.rings, ring + 1) - latlon_start(job.given.rings, ring));
 }
 
 DEVICE_INLINE int64_t ring_pixel(const Job &job, int ring, int along) {
@@ -59,7 +60,8 @@ struct Stencil {
             return;
         const double *colatitudes = given.rings.colatitudes;
         const auto rings = int(given.rings.rings);
-        const int ring = last_at_most(colatitudes, rings - int(colatitudes[rings - 1] == M_PI), theta);
+        const int ring =
+            last_at_most(colatitudes, rings - int(colatitudes[rings - 1] == M_PI), theta);
         const double top = ring < 0 ? 0 : colatitudes[ring];
         const double bottom = ring + 1 == rings ? M_PI : colatitudes[ring + 1];
         const double southern = __ddiv_rn(given.by_colatitude ? 1 : theta - top, bottom - top);
@@ -83,7 +85,8 @@ struct Stencil {
             const int west = before < 0 ? n - 1 : before == n ? 0 : before;
             pixels[FIRST] = ring_pixel(job, ring, west);
             pixels[FIRST + 1] = ring_pixel(job, ring, west + 1 == n ? 0 : west + 1);
-            eastern = given.by_longitude ? __dmul_rn(n, TURNS_PER_RADIAN) : position - floor(position);
+            eastern =
+                given.by_longitude ? __dmul_rn(n, TURNS_PER_RADIAN) : position - floor(position);
         }
         weights[FIRST] = Real(__dmul_rn(share, double(!given.by_longitude) - eastern));
         weights[FIRST + 1] = Real(__dmul_rn(share, eastern));
@@ -96,7 +99,8 @@ __global__ void average_poles(const __grid_constant__ Job job) {
     using Real = typename Format::Sum;
     const int ring = polar_ring(job, int(blockIdx.x % 2));
     const int n = ring_length(job, ring);
-    const Real *map = static_cast<const Real *>(job.given.input) + blockIdx.x / 2 * job.given.pixels;
+    const Real *map =
+        static_cast<const Real *>(job.given.input) + blockIdx.x / 2 * job.given.pixels;
     double part = 0;
     for (int along = int(threadIdx.x); along < n; along += WARP)
         part += double(map[ring_pixel(job, ring, along)]);
@@ -134,7 +138,8 @@ __global__ void sample(const __grid_constant__ Job job) {
                                                      : poles + 2 * map + (pixel - given.pixels);
             terms[k] = Format::multiply(stencil.weights[k], __ldg(value));
         }
-        const Real sum = Format::add(Format::add(terms[0], terms[1]), Format::add(terms[2], terms[3]));
+        const Real sum =
+            Format::add(Format::add(terms[0], terms[1]), Format::add(terms[2], terms[3]));
         output[done * given.count] = exists ? Format::round(sum) : Format::nan;
     }
 }
@@ -167,7 +172,8 @@ __global__ void transpose_sums(const __grid_constant__ Job job) {
     BlockIndex block;
     const int64_t pixel = int64_t(block.take(job.blocks)) * ITEM_THREADS + threadIdx.x;
     const int64_t first = int64_t(block.rest()) * SECTOR_MAPS;
-    for (int64_t map = first; pixel < given.pixels && map < min(first + SECTOR_MAPS, given.batch); map++)
+    for (int64_t map = first; pixel < given.pixels && map < min(first + SECTOR_MAPS, given.batch);
+         map++)
         static_cast<Stored *>(given.output)[map * given.pixels + pixel] =
             static_cast<const Stored *>(given.sums)[pixel * given.batch + map];
 }
@@ -193,7 +199,8 @@ __global__ void share_poles(const __grid_constant__ Job job) {
 
 // `items` are what a block has a thread for.
 template <typename Queue>
-geodet_status run(const spi_interpolation *given, int64_t items, const spi_call *call, Queue queue) {
+geodet_status run(const spi_interpolation *given, int64_t items, const spi_call *call,
+                  Queue queue) {
     const Job job = {*given, call->workspace, log2_up(given->healpix.nside),
                      int(divide_up(items, ITEM_THREADS)),
                      log2_up(smaller(given->batch, SECTOR_MAPS))};
@@ -223,8 +230,9 @@ geodet_status pixels_list_terms(const spi_interpolation *job, const spi_call *ca
 geodet_status pixels_place_sums(const spi_interpolation *job, const spi_call *call) {
     return run(job, job->pixels, call, [&](auto format, const Job &own, cudaStream_t stream) {
         using Format = decltype(format);
-        RETURN_IF_FAILED(launch(transpose_sums<Format>, own.blocks * divide_up(job->batch, SECTOR_MAPS),
-                                ITEM_THREADS, stream, own));
+        RETURN_IF_FAILED(launch(transpose_sums<Format>,
+                                own.blocks * divide_up(job->batch, SECTOR_MAPS), ITEM_THREADS,
+                                stream, own));
         return launch(share_poles<Format>, job->batch, ITEM_THREADS, stream, own);
     });
 }

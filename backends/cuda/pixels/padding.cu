@@ -1,76 +1,26 @@
 // Padding HEALPix's faces, and its gradient.
 //
 // A block builds a tile of the output in shared memory, and writes it in whole vectors, which the
-// padded rows are out of step with. The pixels near the edges have a loop of their own, so that
-// their arithmetic keeps no other thread waiting.
+// padded rows are out of step with. The pixels of the rim, which take from other faces, have a loop
+// of their own. Where many channels share their arithmetic, a first kernel makes a table of it.
 #include "borders.cuh"
 #include "common/formats.cuh"
 #include "spi_pixels.h"
+#include "squares.cuh"
 
 namespace {
 
 constexpr int THREADS = 256;
-constexpr int TURNS = 4; // vectors of a thread
+constexpr int TURNS = 4;     // vectors of a thread
+constexpr int RIM_TURNS = 3; // reads that a thread has in flight
 constexpr int VECTOR_BYTES = 16;
 
-// For numbers below 2^31.
-struct Divisor {
-    int value;
-    int shift;
-    uint32_t factor;
-
-    DEVICE_INLINE int divide(int number) const {
-        return int(uint64_t(uint32_t(number)) * factor >> shift);
-    }
-    // Leaves the remainder.
-    DEVICE_INLINE int take(int &number) const {
-        const int quotient = divide(number);
-        number -= quotient * value;
-        return quotient;
-    }
+// A term is twice its offset from the first face of its channel, plus 1 if it is halved.
+constexpr int END = -1;
+constexpr int MOST_TERMS = (Borders::MOST_COPIES / 4 + 1) * 4; // with the END
+struct alignas(16) FourTerms {
+    int at[4];
 };
-
-Divisor divisor_of(int64_t given) {
-    const int64_t value = larger(given, 1);
-    const int shift = 31 + log2_up(value);
-    return {int(value), shift, uint32_t(divide_up(int64_t(1) << shift, value))};
-}
-
-// Squares that lie end to end, each an inside with a rim around it. Lengths are in units.
-struct Squares {
-    Divisor size;
-    Divisor row;
-    Divisor rim_size;
-    Divisor rim_in_row; // of one that crosses the inside
-    int width;          // in rows
-    int inside;         // in rows
-    int inside_row;
-
-    DEVICE_INLINE int inside_before(int offset) const {
-        const int square = size.take(offset);
-        const int rows = row.take(offset) - width;
-        const int own = min(max(offset - rim_in_row.value / 2, 0), inside_row);
-        return (square * inside + min(max(rows, 0), inside)) * inside_row +
-               (rows >= 0 && rows < inside ? own : 0);
-    }
-
-    // The offset of a unit of one square's rim.
-    DEVICE_INLINE int rim_offset(int number) const {
-        const int beyond = number - width * row.value + rim_in_row.value / 2;
-        return number + min(rim_in_row.divide(max(beyond, 0)), inside) * inside_row;
-    }
-};
-
-Squares squares_of(int64_t side, int64_t width, int64_t depth) {
-    const int64_t inside = larger(side - 2 * width, 0);
-    return {divisor_of(side * side * depth),
-            divisor_of(side * depth),
-            divisor_of((side * side - inside * inside) * depth),
-            divisor_of(2 * width * depth),
-            int(width),
-            int(inside),
-            int(inside * depth)};
-}
 
 struct Job {
     const void *input;
@@ -86,10 +36,63 @@ struct Job {
     // are read while they are in the cache. Then these are a face's units, and its blocks.
     int64_t slab;
     int slab_blocks;
+    // For each face and each pixel of its rim: the offset of its one pixel from another face, or
+    // END if it needs its list of terms.
+    int *partners;
+    FourTerms *lists;
 };
 
+template <bool GRADIENT>
+DEVICE_INLINE const Squares &output_of(const Job &job) {
+    return GRADIENT ? job.plain : job.padded;
+}
+
+// Gives the terms of a unit of the rim in the order of their sum: the face of each, its offset
+// there, and whether it is halved.
+template <bool GRADIENT, typename Visit>
+DEVICE_INLINE void for_each_term(const Job &job, int face, int offset, Visit visit) {
+    const int row = output_of<GRADIENT>(job).row.take(offset);
+    const int column = job.depth.take(offset);
+    const int margin = GRADIENT ? job.width : 0; // of the input
+    const auto give = [&](Spot at, bool halved) {
+        visit(at.face,
+              (at.row + margin) * output_of<!GRADIENT>(job).row.value +
+                  (at.column + margin) * job.depth.value + offset,
+              halved);
+    };
+    const Borders borders(job.nside, job.width);
+    if constexpr (GRADIENT)
+        borders.for_each_copy({face, row, column}, give);
+    else
+        borders.for_each_origin({face, row - job.width, column - job.width}, give);
+}
+
+template <bool GRADIENT>
+__global__ void tabulate_rims(const __grid_constant__ Job job) {
+    const Squares &squares = output_of<GRADIENT>(job);
+    const auto entry = int(item_number());
+    int number = entry;
+    const int face = squares.rim_size.take(number);
+    if (face >= 12)
+        return;
+    int *terms = reinterpret_cast<int *>(job.lists) + int64_t(entry) * MOST_TERMS;
+    int count = 0;
+    int partner = END;
+    for_each_term<GRADIENT>(
+        job, face, squares.rim_offset(number), [&](int from, int place, bool halved) {
+            const int offset =
+                from * job.channels.value * output_of<!GRADIENT>(job).size.value + place;
+            terms[count++] = 2 * offset + int(halved);
+            partner = from == face ? partner : offset;
+        });
+    job.partners[entry] = count == 1 + int(GRADIENT) ? partner : END;
+    do
+        terms[count++] = END;
+    while (count % 4);
+}
+
 // A unit is a pixel's element, or a vector of them. A vector never straddles two rows of a face.
-template <typename Format, int LANES, int UNITS>
+template <typename Format, int LANES, int UNITS, bool GRADIENT>
 struct Tile {
     using Stored = typename Format::Stored;
     struct alignas(LANES * sizeof(Stored)) Unit {
@@ -109,7 +112,8 @@ struct Tile {
         DEVICE_INLINE void add(Unit term, bool halved) {
 #pragma unroll
             for (int i = 0; i < LANES; i++) {
-                const auto value = Format::widen(typename Format::Bits(term.lanes[i]) << PADDING<Format>);
+                const auto value =
+                    Format::widen(typename Format::Bits(term.lanes[i]) << PADDING<Format>);
                 sums_[i] = Format::add(sums_[i], halved ? Format::multiply(value, 0.5) : value);
             }
         }
@@ -132,8 +136,8 @@ struct Tile {
     int low;         // these two count from that plane's start
     int high;
 
-    DEVICE_INLINE Tile(const Job &given, const Squares &output)
-        : job(given), squares(output), start(int64_t(blockIdx.x) * SIZE) {
+    DEVICE_INLINE explicit Tile(const Job &given)
+        : job(given), squares(output_of<GRADIENT>(given)), start(int64_t(blockIdx.x) * SIZE) {
         int64_t end = job.units;
         if (job.slab) {
             BlockIndex block;
@@ -148,30 +152,107 @@ struct Tile {
         high = low + int(max(min(end - start, int64_t(SIZE)), int64_t(0)));
     }
 
-    // Gives each unit's offset, its spot on a face whose first row is `first`, and a function that
-    // reads that unit of any spot of the same sphere and channel.
-    template <typename Visit>
-    DEVICE_INLINE void for_rim(int first, const Squares &input, Visit visit) const {
-        const int end = high - squares.inside_before(high);
-        for (int number = low - squares.inside_before(low) + int(threadIdx.x); number < end;
-             number += THREADS) {
-            int within = number;
-            const int planes = squares.rim_size.take(within);
-            const int offset = squares.rim_offset(within);
-            int unit = offset;
-            const int row = squares.row.take(unit);
-            const int column = job.depth.take(unit);
-            const int face = job.channels.divide(first_plane + planes) % 12;
-            const int first_face = first_plane + planes - face * job.channels.value;
-            const int margin = first + job.width; // of the input
-            visit(planes * squares.size.value + offset, Spot{face, row + first, column + first},
-                  [&](Spot at) {
-                      const int plane = first_face + at.face * job.channels.value;
-                      const int place = (at.row + margin) * input.row.value +
-                                        (at.column + margin) * job.depth.value + unit;
-                      return static_cast<const Unit *>(job.input)[int64_t(plane) * input.size.value + place];
-                  });
+    struct RimUnit {
+        int offset; // in the tile
+        int face;
+        int number;         // in the face's rim
+        int place;          // in the face
+        const Unit *sphere; // the input's first face of this channel
+    };
+
+    DEVICE_INLINE int rim_before(int offset) const {
+        return offset - squares.inside_before(offset);
+    }
+
+    DEVICE_INLINE RimUnit rim_unit(int number) const {
+        const int planes = squares.rim_size.take(number);
+        const int place = squares.rim_offset(number);
+        const auto face = int(unsigned(job.channels.divide(first_plane + planes)) % 12);
+        const int first_face = first_plane + planes - face * job.channels.value;
+        return {planes * squares.size.value + place - low, face, number, place,
+                static_cast<const Unit *>(job.input) +
+                    int64_t(first_face) * output_of<!GRADIENT>(job).size.value};
+    }
+
+    DEVICE_INLINE void compute_rim(Unit *units) const {
+        const int64_t face_step =
+            int64_t(job.channels.value) * output_of<!GRADIENT>(job).size.value;
+        const int end = rim_before(high);
+        for (int number = rim_before(low) + int(threadIdx.x); number < end; number += THREADS) {
+            const RimUnit own = rim_unit(number);
+            Sum sum;
+            for_each_term<GRADIENT>(
+                job, own.face, own.place, [&](int face, int place, bool halved) {
+                    const Unit term = own.sphere[face * face_step + place];
+                    if (GRADIENT || halved)
+                        sum.add(term, halved);
+                    units[own.offset] = GRADIENT || halved ? sum.rounded() : term;
+                });
         }
+    }
+
+    DEVICE_INLINE Unit sum_list(const RimUnit &own) const {
+        const int64_t entry = own.face * squares.rim_size.value + own.number;
+        Sum sum;
+        for (const FourTerms *next = job.lists + entry * (MOST_TERMS / 4);; next++) {
+            const FourTerms terms = *next;
+            Unit read[4];
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                read[i] = own.sphere[max(terms.at[i], 0) >> 1];
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                if (terms.at[i] != END)
+                    sum.add(read[i], terms.at[i] & 1);
+            if (terms.at[3] == END)
+                return sum.rounded();
+        }
+    }
+
+    // For the gradient, `units` hold each pixel's own term.
+    DEVICE_INLINE void look_up_rim(Unit *units) const {
+        const int end = rim_before(high);
+        for (int first = rim_before(low) + int(threadIdx.x); first < end;
+             first += RIM_TURNS * THREADS) {
+            int offsets[RIM_TURNS];
+            Unit read[RIM_TURNS];
+            unsigned listed = 0;
+#pragma unroll
+            for (int turn = 0; turn < RIM_TURNS; turn++) {
+                const int number = first + turn * THREADS;
+                const RimUnit own = rim_unit(number < end ? number : first);
+                const int partner = job.partners[own.face * squares.rim_size.value + own.number];
+                read[turn] = own.sphere[max(partner, 0)];
+                offsets[turn] = number < end && partner != END ? own.offset : END;
+                listed |= unsigned(number < end && partner == END) << turn;
+            }
+            for (int number = first; listed; number += THREADS, listed >>= 1) {
+                if (listed & 1) {
+                    const RimUnit own = rim_unit(number);
+                    units[own.offset] = sum_list(own);
+                }
+            }
+#pragma unroll
+            for (int turn = 0; turn < RIM_TURNS; turn++) {
+                if (offsets[turn] == END)
+                    continue;
+                if (GRADIENT) {
+                    Sum sum;
+                    sum.add(units[offsets[turn]], false);
+                    sum.add(read[turn], false);
+                    read[turn] = sum.rounded();
+                }
+                units[offsets[turn]] = read[turn];
+            }
+        }
+    }
+
+    template <bool TABLED>
+    DEVICE_INLINE void fill_rim(Unit *units) const {
+        if constexpr (TABLED)
+            look_up_rim(units);
+        else
+            compute_rim(units);
     }
 
     // From a unit of the unpadded faces to the same one of the padded.
@@ -192,13 +273,13 @@ struct Tile {
     }
 };
 
-template <typename Format, int LANES, int UNITS>
-__global__ __launch_bounds__(THREADS) void pad_faces(const __grid_constant__ Job job) {
-    using Own = Tile<Format, LANES, UNITS>;
+template <typename Format, int LANES, int UNITS, bool TABLED>
+__global__ __launch_bounds__(THREADS, 5) void pad_faces(const __grid_constant__ Job job) {
+    using Own = Tile<Format, LANES, UNITS, false>;
     using Vector = typename Own::Vector;
     // With room for a vector that reaches over either end.
     __shared__ Vector room[THREADS * TURNS + 2];
-    const Own tile(job, job.padded);
+    const Own tile(job);
     if (tile.high == tile.low)
         return;
     auto *units = reinterpret_cast<typename Own::Unit *>(room + 1);
@@ -217,19 +298,7 @@ __global__ __launch_bounds__(THREADS) void pad_faces(const __grid_constant__ Job
     for (int turn = 0; turn < TURNS; turn++)
         if (first + turn * THREADS < end)
             read[turn] = input[first + turn * THREADS];
-    const Borders borders(job.nside, job.width);
-    tile.for_rim(-job.width, job.plain, [&](int offset, Spot at, auto unit_at) {
-        Spot origins[2];
-        const bool is_mean = borders.find_origins(at, origins[0], origins[1]);
-        auto unit = unit_at(origins[0]);
-        if (is_mean) {
-            typename Own::Sum sum;
-            sum.add(unit, true);
-            sum.add(unit_at(origins[1]), true);
-            unit = sum.rounded();
-        }
-        units[offset - tile.low] = unit;
-    });
+    tile.template fill_rim<TABLED>(units);
 #pragma unroll
     for (int turn = 0; turn < TURNS; turn++)
         if (first + turn * THREADS < end)
@@ -239,43 +308,13 @@ __global__ __launch_bounds__(THREADS) void pad_faces(const __grid_constant__ Job
     tile.write(room + 1);
 }
 
-// The sum over a pixel's copies, in the order of memory.
-template <typename Sum, typename Read>
-DEVICE_INLINE auto sum_copies(const Job &job, Spot pixel, Read unit_at) {
-    const Borders borders(job.nside, job.width);
-    const bool near[] = {borders.is_near(pixel.row, -1), borders.is_near(pixel.row, 1),
-                         borders.is_near(pixel.column, -1), borders.is_near(pixel.column, 1)};
-    Sum sum;
-    if (int(near[0]) + int(near[1]) + int(near[2]) + int(near[3]) == 1) { // any order will do for two
-        sum.add(unit_at(pixel), false);
-        sum.add(unit_at(borders.cross(pixel, int(near[1]) - int(near[0]), int(near[3]) - int(near[2]))),
-                false);
-        return sum.rounded();
-    }
-    // A key has the face, the row and the column, and then whether it is a half.
-    constexpr int64_t NONE = INT64_MAX;
-    for (int64_t done = -1;;) {
-        int64_t next = NONE;
-        borders.for_each_copy(pixel, [&](Spot at, bool halved) {
-            const int64_t key = int64_t(at.face) << 32 | uint32_t(at.row + job.width) << 16 |
-                                uint32_t(at.column + job.width) << 1 | uint32_t(halved);
-            next = key > done ? min(next, key) : next;
-        });
-        if (next == NONE)
-            return sum.rounded();
-        sum.add(unit_at({int(next >> 32), int(next >> 16 & 0xFFFF) - job.width,
-                         int(next >> 1 & 0x7FFF) - job.width}),
-                next & 1);
-        done = next;
-    }
-}
-
-template <typename Format, int LANES, int UNITS>
-__global__ __launch_bounds__(THREADS) void unpad_faces(const __grid_constant__ Job job) {
-    using Own = Tile<Format, LANES, UNITS>;
+template <typename Format, int LANES, int UNITS, bool TABLED>
+__global__ __launch_bounds__(THREADS,
+                             TABLED ? 6 : 4) void unpad_faces(const __grid_constant__ Job job) {
+    using Own = Tile<Format, LANES, UNITS, true>;
     using Unit = typename Own::Unit;
     __shared__ typename Own::Vector room[THREADS * TURNS];
-    const Own tile(job, job.plain);
+    const Own tile(job);
     if (tile.high == tile.low)
         return;
     const Unit *input =
@@ -293,28 +332,39 @@ __global__ __launch_bounds__(THREADS) void unpad_faces(const __grid_constant__ J
     for (int turn = 0; turn < TURNS; turn++)
         room[threadIdx.x + turn * THREADS] = read[turn];
     __syncthreads();
-    tile.for_rim(0, job.padded, [&](int offset, Spot pixel, auto unit_at) {
-        reinterpret_cast<Unit *>(room)[offset - tile.low] =
-            sum_copies<typename Own::Sum>(job, pixel, unit_at);
-    });
+    tile.template fill_rim<TABLED>(reinterpret_cast<Unit *>(room));
     tile.write(room);
 }
 
+// Of all twelve rims; 0 if a table would not pay, or its offsets would not fit.
+int64_t table_entries(const spi_padding &given) {
+    const int64_t side = given.nside + 2 * given.width;
+    const int64_t planes = given.spheres * given.channels;
+    const int64_t entries =
+        12 *
+        int64_t(squares_of(given.gradient ? given.nside : side, given.width, 1).rim_size.value);
+    const bool pays = given.width > 0 && given.depth == 1 && planes >= 4 &&
+                      entries * MOST_TERMS <= larger(12 * planes * side * side, 1 << 20);
+    return pays && 12 * given.channels * side * side <= 1 << 30 && entries <= 1 << 24 ? entries : 0;
+}
+
+int64_t list_bytes(int64_t entries) {
+    return entries * MOST_TERMS * int64_t(sizeof(int));
+}
+
 template <typename Format, int LANES, int UNITS>
-cudaError_t launch_tiles(const spi_padding &given, cudaStream_t stream) {
-    constexpr int64_t SIZE = Tile<Format, LANES, UNITS>::SIZE;
+cudaError_t launch_tiles(const spi_padding &given, void *workspace, cudaStream_t stream) {
+    constexpr int64_t SIZE = Tile<Format, LANES, UNITS, false>::SIZE;
     const int64_t depth = given.depth / LANES;
-    Job job = {given.input,
-               given.output,
-               squares_of(given.nside + 2 * given.width, given.width, depth),
-               squares_of(given.nside, given.width, depth),
-               divisor_of(depth),
-               divisor_of(given.channels),
-               int(given.nside),
-               int(given.width),
-               0,
-               0,
-               0};
+    Job job = {};
+    job.input = given.input;
+    job.output = given.output;
+    job.padded = squares_of(given.nside + 2 * given.width, given.width, depth);
+    job.plain = squares_of(given.nside, given.width, depth);
+    job.depth = divisor_of(depth);
+    job.channels = divisor_of(given.channels);
+    job.nside = int(given.nside);
+    job.width = int(given.width);
     const int64_t slab = given.channels * (given.gradient ? job.plain : job.padded).size.value;
     job.units = 12 * given.spheres * slab;
     int64_t blocks = divide_up(job.units, SIZE);
@@ -323,11 +373,29 @@ cudaError_t launch_tiles(const spi_padding &given, cudaStream_t stream) {
         job.slab_blocks = int(divide_up(slab, SIZE));
         blocks = 12 * given.spheres * job.slab_blocks;
     }
-    return launch(given.gradient ? unpad_faces<Format, LANES, UNITS> : pad_faces<Format, LANES, UNITS>,
+    if constexpr (LANES == 1) {
+        if (const int64_t entries = table_entries(given)) {
+            job.lists = static_cast<FourTerms *>(workspace);
+            job.partners =
+                reinterpret_cast<int *>(static_cast<char *>(workspace) + list_bytes(entries));
+            RETURN_IF_FAILED(launch_items(
+                given.gradient ? tabulate_rims<true> : tabulate_rims<false>, entries, stream, job));
+            return launch(given.gradient ? unpad_faces<Format, 1, UNITS, true>
+                                         : pad_faces<Format, 1, UNITS, true>,
+                          blocks, THREADS, stream, job);
+        }
+    }
+    return launch(given.gradient ? unpad_faces<Format, LANES, UNITS, false>
+                                 : pad_faces<Format, LANES, UNITS, false>,
                   blocks, THREADS, stream, job);
 }
 
 } // namespace
+
+int64_t pixels_pad_workspace_bytes(const spi_padding *job) {
+    const int64_t entries = table_entries(*job);
+    return list_bytes(entries) + entries * int64_t(sizeof(int));
+}
 
 geodet_status pixels_pad(const spi_padding *job, const spi_call *call) {
     return on_device(call, "padding faces", [&](cudaStream_t stream) {
@@ -337,9 +405,10 @@ geodet_status pixels_pad(const spi_padding *job, const spi_call *call) {
             const auto addresses =
                 reinterpret_cast<uintptr_t>(job->input) | reinterpret_cast<uintptr_t>(job->output);
             if (addresses % VECTOR_BYTES != 0 || job->nside * job->depth % ELEMENTS != 0)
-                return launch_tiles<Format, 1, 1>(*job, stream);
-            return job->depth % ELEMENTS == 0 ? launch_tiles<Format, ELEMENTS, 1>(*job, stream)
-                                              : launch_tiles<Format, 1, ELEMENTS>(*job, stream);
+                return launch_tiles<Format, 1, 1>(*job, call->workspace, stream);
+            return job->depth % ELEMENTS == 0
+                       ? launch_tiles<Format, ELEMENTS, 1>(*job, call->workspace, stream)
+                       : launch_tiles<Format, 1, ELEMENTS>(*job, call->workspace, stream);
         });
     });
 }

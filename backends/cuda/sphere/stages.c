@@ -83,7 +83,8 @@ int64_t stages_ring_bytes(const sht_plan *plan) {
     return ring_table_room(plan) + plan->rings.buffer_bytes + plan->rings.work_bytes;
 }
 
-static geodet_status scale_nyquist(const sht_plan *plan, const ring_job *job, const spi_call *call) {
+static geodet_status scale_nyquist(const sht_plan *plan, const ring_job *job,
+                                   const spi_call *call) {
     if (!plan->drops_orders || (job->nyquist_factor == 1 && !plan->rings.overreaches))
         return GEODET_OK;
     return cuda_status(ring_scale_nyquist(job, call->stream), "launching the ring stage",

@@ -151,6 +151,7 @@ interpolate_workspace_bytes = checked('geodet_interpolate_workspace_bytes', c_vo
 interpolate = checked('geodet_interpolate', c_void_p, c_void_p, c_int32, POINTER(Array), POINTER(Array), POINTER(Array), POINTER(Call))
 interpolate_adjoint_workspace_bytes = checked('geodet_interpolate_adjoint_workspace_bytes', c_void_p, c_int32, c_void_p, c_int32, c_int64, c_int64, POINTER(c_int64))
 interpolate_adjoint = checked('geodet_interpolate_adjoint', c_void_p, c_void_p, c_int32, POINTER(Array), POINTER(Array), POINTER(Array), POINTER(Call))
+pad_workspace_bytes = checked('geodet_pad_workspace_bytes', c_void_p, c_int32, c_int64, c_int32, c_int32, POINTER(Array), POINTER(c_int64))
 pad = checked('geodet_pad', c_void_p, c_int64, c_int32, c_int32, POINTER(Array), POINTER(Array), POINTER(Call))
 pad_gradient = checked('geodet_pad_gradient', c_void_p, c_int64, c_int32, c_int32, POINTER(Array), POINTER(Array), POINTER(Call))
 class Polygons(Structure): _fields_ = (('vertices', POINTER(Array)), ('ring_offsets', POINTER(Array)), ('polygon_offsets', POINTER(Array)),)

@@ -13,7 +13,17 @@ from geodet._ops import (
 )
 from geodet._ops.operation import Operation
 
-_FAMILIES = coefficients, distances, grouping, pixels, points, polygons, resampling, segments, transforms
+_FAMILIES = (
+    coefficients,
+    distances,
+    grouping,
+    pixels,
+    points,
+    polygons,
+    resampling,
+    segments,
+    transforms,
+)
 # A family may import another's operations.
 OPERATIONS = list(
     dict.fromkeys(

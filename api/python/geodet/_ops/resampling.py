@@ -27,7 +27,9 @@ class Interpolation(NamedTuple):
     backend: str | None
 
     def by_each_angle(self) -> list["Interpolation | None"]:
-        return [None if x is None else self._replace(derivative=x) for x in _FURTHER[self.derivative]]
+        return [
+            None if x is None else self._replace(derivative=x) for x in _FURTHER[self.derivative]
+        ]
 
 
 def _product(framework: Framework, factor: Array, slopes: Array) -> Array:
@@ -56,7 +58,9 @@ class _Bilinear(Operation):
 
     settings = Interpolation
 
-    def _call(self, call: Call, maps: Array, values: Array, angles: Array, settings: Interpolation) -> Any:
+    def _call(
+        self, call: Call, maps: Array, values: Array, angles: Array, settings: Interpolation
+    ) -> Any:
         """The C call's first arguments, its maps, angles and values, and its size."""
         grid = as_grid(settings.grid)
         rows, count = math.prod(maps.shape[: -len(grid.shape)]), math.prod(angles.shape[:-1])
@@ -87,7 +91,9 @@ class Interpolate(_Bilinear):
         self, framework: Framework, maps: Array, angles: Array, settings: Interpolation
     ) -> Results:
         batch = maps.shape[: -len(as_grid(settings.grid).shape)]
-        return [((*batch, *angles.shape[:-1]), working_dtype("maps", framework.dtype(maps), "real"))]
+        return [
+            ((*batch, *angles.shape[:-1]), working_dtype("maps", framework.dtype(maps), "real"))
+        ]
 
     def launch(
         self, call: Call, values: Array, maps: Array, angles: Array, settings: Interpolation
@@ -188,7 +194,9 @@ class Pad(Linear):
 
         both = described("faces", faces), described("result", result)
         function = c.pad_gradient if settings.gradient else c.pad
-        function(context_for(settings.backend), settings.width, 1, 3, *both, call.options())
+        context, form = context_for(settings.backend), (settings.width, 1, 3)
+        options = call.sized_by(c.pad_workspace_bytes, context, *form, both[settings.gradient])
+        function(context, *form, *both, options)
 
     def transposed(self, settings: Padding) -> Padding:
         return settings._replace(gradient=not settings.gradient)

@@ -17,8 +17,8 @@ def interpolate(
 
     `angles` is `[..., 2]`: a colatitude and a longitude, in radians. On HEALPix, this is healpy's
     `get_interp_val`. A pole without a ring of its own has the mean of the nearest ring. A direction
-    gives NaN if it is not finite, or its colatitude is outside 0 to pi. Both the maps and the angles
-    have derivatives.
+    gives NaN if it is not finite, or its colatitude is outside 0 to pi. Both the maps and the
+    angles have derivatives.
     """
     framework, (maps, angles) = adopt(maps=maps, angles=angles)
     if angles is None or tuple(angles.shape[-1:]) != (2,):

@@ -12,7 +12,7 @@ from geodet._ops.resampling import PAD, Padding
 
 
 def _order_in_memory(framework: Framework, faces: Array, face_axis: int) -> list[int]:
-    """The axes from the slowest to the fastest, if the library can read them so. Otherwise empty."""
+    """The axes from the slowest to the fastest, or none if the library cannot read them so."""
     strides = framework.strides(faces)
     if strides is None or all(map(operator.ge, strides, strides[1:])) or min(strides) <= 0:
         return []

@@ -128,7 +128,8 @@ geodet_status FOR_ELEMENT(place_sums)(const spi_interpolation *job, const spi_ca
 
 #if DEFINES_SLOTS
 geodet_status pixels_interpolate(const spi_interpolation *job, const spi_call *call) {
-    return (job->precision == GEODET_FLOAT32 ? interpolate_float32 : interpolate_float64)(job, call);
+    return (job->precision == GEODET_FLOAT32 ? interpolate_float32 : interpolate_float64)(job,
+                                                                                          call);
 }
 
 geodet_status pixels_list_terms(const spi_interpolation *job, const spi_call *call) {

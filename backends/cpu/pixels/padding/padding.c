@@ -70,7 +70,8 @@ static void pad_band(const void *shared, int64_t task, void *scratch) {
     stored *output = (stored *)job->output + plane * work->output_side * work->output_side * depth;
     const int64_t skipped = job->gradient ? job->width : 0;
     const int64_t margin = job->width - skipped;
-    for (int64_t row = first > margin ? first : margin; row < smaller(end, margin + job->nside); row++)
+    for (int64_t row = first > margin ? first : margin; row < smaller(end, margin + job->nside);
+         row++)
         memcpy(output + (row * work->output_side + margin) * depth,
                input + ((row - margin + skipped) * work->input_side + skipped) * depth,
                (size_t)(job->nside * depth) * sizeof *output);

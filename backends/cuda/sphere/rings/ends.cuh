@@ -238,14 +238,17 @@ class Ring : RingEnds<Real> {
     }
 
     // Whether the ring has only every second or fourth point. Such a ring is never shifted.
-    DEVICE_INLINE bool thinned() const { return pair_.pixels != 4 * quarter(); }
+    DEVICE_INLINE bool thinned() const {
+        return pair_.pixels != 4 * quarter();
+    }
 
     DEVICE_INLINE Pixels load_four(const Real *ring, int j) const {
         if (!ring)
             return {};
         if (thinned())
-            return pair_.pixels == quarter() ? Pixels{{ring[j], 0, 0, 0}}
-                                             : Pixels{{ring[2 * int64_t(j)], 0, ring[2 * j + 1], 0}};
+            return pair_.pixels == quarter()
+                       ? Pixels{{ring[j], 0, 0, 0}}
+                       : Pixels{{ring[2 * int64_t(j)], 0, ring[2 * j + 1], 0}};
         const Real *from = ring + 4 * int64_t(j);
         if (aligned(ring))
             return *reinterpret_cast<const Pixels *>(from);

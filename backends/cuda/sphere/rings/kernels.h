@@ -63,7 +63,8 @@ typedef struct ring_run {
 cudaError_t ring_build_roots(const ring_job *job, int32_t longest, cudaStream_t stream);
 cudaError_t ring_build_tables(const ring_job *job, cudaStream_t stream);
 
-/* Multiplies the entries of the order that is half of each ring's length, and zeroes those above. */
+/* Multiplies the entries of the order that is half of each ring's length, and zeroes those above.
+ */
 cudaError_t ring_scale_nyquist(const ring_job *job, cudaStream_t stream);
 
 /* Rings that fit in shared memory, each in one pass. Lengths are powers of two. */

@@ -17,7 +17,7 @@ static int64_t transform_length(int64_t quarter, bool like_equator, const ring_p
                                 bool is_double) {
     const int64_t padded = (int64_t)1 << log2_up(larger(2 * quarter - 1, RING_SHORTEST));
     const bool direct = like_equator && (ring_shared_fits(quarter, is_double, plan->shared_bytes) ||
-                                       !ring_shared_fits(padded, is_double, plan->shared_bytes));
+                                         !ring_shared_fits(padded, is_double, plan->shared_bytes));
     return direct ? quarter : padded;
 }
 
@@ -25,8 +25,8 @@ static int64_t transform_length(int64_t quarter, bool like_equator, const ring_p
 static bool goes_whole(int64_t length, bool like_equator, const ring_plan *plan, bool is_double) {
     return like_equator &&
            (length % 4 != 0 || (length > 4 * (int64_t)RING_SHORTEST &&
-                               !ring_shared_fits(length / 4, is_double, plan->shared_bytes) &&
-                               ring_smooth_fits(length, is_double, plan->shared_bytes)));
+                                !ring_shared_fits(length / 4, is_double, plan->shared_bytes) &&
+                                ring_smooth_fits(length, is_double, plan->shared_bytes)));
 }
 
 /* Of the least multiple of the length that 4 divides. */
@@ -78,8 +78,9 @@ static geodet_status describe_pairs(const spi_sht_problem *problem, const int32_
                             "a ring has %" PRId64 " pixels; expected at most %d", given->length,
                             LONGEST_RING);
         const bool like_equator = given->length == equator;
-        const int64_t quarter =
-            goes_whole(given->length, like_equator, plan, is_double) ? 0 : quarter_of(given->length);
+        const int64_t quarter = goes_whole(given->length, like_equator, plan, is_double)
+                                    ? 0
+                                    : quarter_of(given->length);
         const int32_t m_limit = m_limits[own[0] + i];
         pairs[i] = (ring_pair){
             .north = given->north,

@@ -23,7 +23,7 @@ typedef struct ring_plan {
     int shared_count;
     int long_count;
     int shared_bytes;
-    bool overlaps; /* the launches for rings in shared memory run side by side */
+    bool overlaps;    /* the launches for rings in shared memory run side by side */
     bool overreaches; /* some ring's spectrum has orders above half of its length */
     int32_t longest_shared;
     int64_t spectrum_values; /* complex numbers in the spectra of one map */
