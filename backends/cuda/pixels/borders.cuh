@@ -44,19 +44,20 @@ class Borders {
             return visit(cross(pixel, near[1] - near[0], near[3] - near[2]), false);
         }
         // A key has the face, the row and the column, and then whether it is a half.
-        int64_t keys[MOST_COPIES];
+        int64_t keys[1 + MOST_COPIES];
+        keys[0] = -1; // which ends an insertion
         int count = 0;
         for_each_copy_unsorted(pixel, [&](Spot at, bool halved) {
             const int64_t key = int64_t(at.face) << 32 | uint32_t(at.row + width_) << 16 |
                                 uint32_t(at.column + width_) << 1 | uint32_t(halved);
-            int place = count++;
+            int place = ++count;
 #pragma unroll 1
-            for (; place > 0 && keys[place - 1] > key; place--)
+            for (; keys[place - 1] > key; place--)
                 keys[place] = keys[place - 1];
             keys[place] = key;
         });
 #pragma unroll 1
-        for (int i = 0; i < count; i++)
+        for (int i = 1; i <= count; i++)
             visit(Spot{int(keys[i] >> 32), int(keys[i] >> 16 & 0xFFFF) - width_,
                        int(keys[i] >> 1 & 0x7FFF) - width_},
                   bool(keys[i] & 1));
