@@ -89,11 +89,10 @@ static bool parse(const char *text, test_case *entry) {
     if (!parse_problem(text, &p))
         return false;
     const double side = (double)(p.grid.nside + 2 * p.width);
-    const double rings = (double)(p.grid.rings + 4 * p.grid.nside);
+    const double rings = p.batch ? (double)p.grid.rings : 0; /* an empty call does not find them */
     const double each = p.pads ? 12 * side * side * (double)p.channels * (double)p.elements
                                : pixel_grid_size(&p.grid) + 4 * (double)p.count;
-    return case_describe(text, (double)p.batch * each + rings * (rings + (double)p.count / 16),
-                         entry);
+    return case_describe(text, (double)p.batch * each + rings * rings, entry);
 }
 
 static geodet_status add_both(case_instance *instance, geodet_array from, geodet_array to) {

@@ -273,8 +273,10 @@ struct Tile {
     }
 };
 
+// The bounds ask for as many blocks as fit without spilling registers.
 template <typename Format, int LANES, int UNITS, bool TABLED>
-__global__ __launch_bounds__(THREADS, 5) void pad_faces(const __grid_constant__ Job job) {
+__global__ __launch_bounds__(THREADS,
+                             TABLED ? 8 : 4) void pad_faces(const __grid_constant__ Job job) {
     using Own = Tile<Format, LANES, UNITS, false>;
     using Vector = typename Own::Vector;
     // With room for a vector that reaches over either end.
@@ -298,19 +300,21 @@ __global__ __launch_bounds__(THREADS, 5) void pad_faces(const __grid_constant__ 
     for (int turn = 0; turn < TURNS; turn++)
         if (first + turn * THREADS < end)
             read[turn] = input[first + turn * THREADS];
-    tile.template fill_rim<TABLED>(units);
 #pragma unroll
     for (int turn = 0; turn < TURNS; turn++)
         if (first + turn * THREADS < end)
             place(first + turn * THREADS, read[turn]);
     if (const int spare = first + TURNS * THREADS; spare < end)
         place(spare, input[spare]);
+    tile.template fill_rim<TABLED>(units);
     tile.write(room + 1);
 }
 
 template <typename Format, int LANES, int UNITS, bool TABLED>
-__global__ __launch_bounds__(THREADS,
-                             TABLED ? 6 : 4) void unpad_faces(const __grid_constant__ Job job) {
+__global__ __launch_bounds__(THREADS, !TABLED ? 4
+                                      : UNITS == 8
+                                          ? 8
+                                          : 6) void unpad_faces(const __grid_constant__ Job job) {
     using Own = Tile<Format, LANES, UNITS, true>;
     using Unit = typename Own::Unit;
     __shared__ typename Own::Vector room[THREADS * TURNS];
