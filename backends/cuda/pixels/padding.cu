@@ -27,6 +27,8 @@ struct Job {
     void *output;
     Squares padded;
     Squares plain;
+    Divisor corner_row; // of the plain faces
+    Divisor corner_size;
     Divisor depth;
     Divisor channels;
     int nside;
@@ -209,7 +211,19 @@ struct Tile {
         }
     }
 
-    // For the gradient, `units` hold each pixel's own term.
+    // The gradient's lists are those of the corners. In one loop with the edges, nearly every warp
+    // would wait for one.
+    DEVICE_INLINE void sum_corners(Unit *units) const {
+        const Corners corners = {squares, job.corner_row, job.corner_size};
+        const int end = corners.before(high);
+        for (int number = corners.before(low) + THREADS - 1 - int(threadIdx.x); number < end;
+             number += THREADS) {
+            const RimUnit own = rim_unit(corners.rim_number(number));
+            units[own.offset] = sum_list(own);
+        }
+    }
+
+    // For the gradient, `units` hold each pixel's own term, and the corners are left out.
     DEVICE_INLINE void look_up_rim(Unit *units) const {
         const int end = rim_before(high);
         for (int first = rim_before(low) + int(threadIdx.x); first < end;
@@ -224,7 +238,7 @@ struct Tile {
                 const int partner = job.partners[own.face * squares.rim_size.value + own.number];
                 read[turn] = own.sphere[max(partner, 0)];
                 offsets[turn] = number < end && partner != END ? own.offset : END;
-                listed |= unsigned(number < end && partner == END) << turn;
+                listed |= unsigned(!GRADIENT && number < end && partner == END) << turn;
             }
             for (int number = first; listed; number += THREADS, listed >>= 1) {
                 if (listed & 1) {
@@ -249,6 +263,8 @@ struct Tile {
 
     template <bool TABLED>
     DEVICE_INLINE void fill_rim(Unit *units) const {
+        if constexpr (TABLED && GRADIENT)
+            sum_corners(units);
         if constexpr (TABLED)
             look_up_rim(units);
         else
@@ -275,8 +291,10 @@ struct Tile {
 
 // The bounds ask for as many blocks as fit without spilling registers.
 template <typename Format, int LANES, int UNITS, bool TABLED>
-__global__ __launch_bounds__(THREADS,
-                             TABLED ? 8 : 4) void pad_faces(const __grid_constant__ Job job) {
+__global__ __launch_bounds__(THREADS, !TABLED ? 4
+                                      : UNITS > 2
+                                          ? 8
+                                          : 6) void pad_faces(const __grid_constant__ Job job) {
     using Own = Tile<Format, LANES, UNITS, false>;
     using Vector = typename Own::Vector;
     // With room for a vector that reaches over either end.
@@ -365,6 +383,8 @@ cudaError_t launch_tiles(const spi_padding &given, void *workspace, cudaStream_t
     job.output = given.output;
     job.padded = squares_of(given.nside + 2 * given.width, given.width, depth);
     job.plain = squares_of(given.nside, given.width, depth);
+    job.corner_row = divisor_of(smaller(2 * given.width, given.nside));
+    job.corner_size = divisor_of(int64_t(job.corner_row.value) * job.corner_row.value);
     job.depth = divisor_of(depth);
     job.channels = divisor_of(given.channels);
     job.nside = int(given.nside);

@@ -61,3 +61,29 @@ inline Squares squares_of(int64_t side, int64_t width, int64_t depth) {
             int(inside),
             int(inside * depth)};
 }
+
+// The four corners of each square's rim, pushed together into a smaller square. A unit is a pixel.
+struct Corners {
+    const Squares &whole;
+    const Divisor &row;
+    const Divisor &size;
+
+    DEVICE_INLINE int before(int offset) const {
+        const int square = whole.size.take(offset);
+        const int rows = whole.row.take(offset);
+        const auto pushed = [&](int at) {
+            return at - min(max(at - whole.width, 0), whole.inside);
+        };
+        const bool crosses = rows >= whole.width && rows < whole.width + whole.inside;
+        return square * size.value + pushed(rows) * row.value + (crosses ? 0 : pushed(offset));
+    }
+
+    // From a number among the corners to that among the rims.
+    DEVICE_INLINE int rim_number(int number) const {
+        const int square = size.take(number);
+        const int rows = row.take(number);
+        const int skipped = int(number >= whole.width) + (rows >= whole.width ? row.value : 0);
+        return square * whole.rim_size.value + rows * whole.row.value + number +
+               skipped * whole.inside;
+    }
+};
