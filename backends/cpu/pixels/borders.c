@@ -115,7 +115,7 @@ geodet_status borders_list(const spi_padding *job, border_list *list, spi_error 
         if (places[pixels] > 0)
             list->terms = calloc((size_t)places[pixels], sizeof *list->terms);
     }
-    if (list->terms) {
+    if (places && list->terms) {
         for (int face = 0; face <= 12; face++)
             list->starts[face] = places[face * per_face];
         deal_terms(job, places, list->terms);
