@@ -109,10 +109,10 @@ static geodet_array faces_of(const resampling_problem *p, int64_t side) {
 static geodet_status prepare_padding(resampling_state *state, case_instance *instance) {
     const resampling_problem *p = &state->problem;
     const target *where = state->arrays.where;
-    const geodet_array faces = faces_of(p, p->grid.nside);
-    TRY(geodet_pad_workspace_bytes(where->context, where->device, p->width, 1, 3, &faces,
-                                   &instance->workspace_bytes));
-    return add_both(instance, faces, faces_of(p, p->grid.nside + 2 * p->width));
+    TRY(geodet_pad_workspace_bytes(where->context, where->device, p->grid.nside, p->width, p->batch,
+                                   p->channels, p->elements, &instance->workspace_bytes));
+    return add_both(instance, faces_of(p, p->grid.nside),
+                    faces_of(p, p->grid.nside + 2 * p->width));
 }
 
 static geodet_status prepare_interpolation(resampling_state *state, case_instance *instance) {

@@ -127,11 +127,11 @@ GEODET_API geodet_status geodet_interpolate_adjoint(
     const geodet_array *values, const geodet_array *angles, const geodet_array *maps,
     const geodet_call *call);
 
-/* For geodet_pad or its gradient, with unpadded faces of this dtype and shape on `device`. Their
- * data and device are not read. It is 0 when the back end runs elsewhere. */
+/* For geodet_pad or its gradient on `device`, with faces of any dtype that could be reshaped to
+ * [batch, 12, channels, nside, nside, elements]. It is 0 when the back end runs elsewhere. */
 GEODET_API geodet_status geodet_pad_workspace_bytes(geodet_context *context, int32_t device,
-                                                    int64_t width, int32_t face_axis,
-                                                    int32_t row_axis, const geodet_array *faces,
+                                                    int64_t nside, int64_t width, int64_t batch,
+                                                    int64_t channels, int64_t elements,
                                                     int64_t *bytes);
 
 /* HEALPix's faces, each with `width` pixels of its neighbours on every side, as earth2grid pads

@@ -108,15 +108,17 @@ geodet_status geodet_pad_gradient(geodet_context *context, int64_t width, int32_
                      faces_gradient, call);
 }
 
-static geodet_status size_call(geodet_context *context, int32_t device, int64_t width,
-                               int32_t face_axis, int32_t row_axis, const geodet_array *faces,
+static geodet_status size_call(geodet_context *context, int32_t device, int64_t nside,
+                               int64_t width, int64_t batch, int64_t channels, int64_t elements,
                                int64_t *bytes, spi_error *error) {
     REQUIRE(context);
     REQUIRE(bytes);
-    operand given = {.name = "faces", .array = faces};
-    SPI_TRY(array_measure(faces, given.name, &given.bytes, error));
+    const geodet_array faces = {
+        NULL, GEODET_FLOAT16, device, 6, {batch, 12, channels, nside, nside, elements}};
+    operand given = {.name = "faces", .array = &faces};
+    SPI_TRY(array_measure(&faces, given.name, &given.bytes, error));
     spi_padding job = {.width = width};
-    SPI_TRY(read_faces(&given, face_axis, row_axis, &job, error));
+    SPI_TRY(read_faces(&given, 1, 3, &job, error));
     engine on;
     SPI_TRY(pixels_choose(context, device, &on, error));
     const int64_t forward = workspace_bytes(&job, &on);
@@ -127,8 +129,8 @@ static geodet_status size_call(geodet_context *context, int32_t device, int64_t 
     return GEODET_OK;
 }
 
-geodet_status geodet_pad_workspace_bytes(geodet_context *context, int32_t device, int64_t width,
-                                         int32_t face_axis, int32_t row_axis,
-                                         const geodet_array *faces, int64_t *bytes) {
-    RETURN_PUBLISHED(size_call, context, device, width, face_axis, row_axis, faces, bytes);
+geodet_status geodet_pad_workspace_bytes(geodet_context *context, int32_t device, int64_t nside,
+                                         int64_t width, int64_t batch, int64_t channels,
+                                         int64_t elements, int64_t *bytes) {
+    RETURN_PUBLISHED(size_call, context, device, nside, width, batch, channels, elements, bytes);
 }

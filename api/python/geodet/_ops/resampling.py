@@ -194,9 +194,10 @@ class Pad(Linear):
 
         both = described("faces", faces), described("result", result)
         function = c.pad_gradient if settings.gradient else c.pad
-        context, form = context_for(settings.backend), (settings.width, 1, 3)
-        options = call.sized_by(c.pad_workspace_bytes, context, *form, both[settings.gradient])
-        function(context, *form, *both, options)
+        batch, _, channels, nside, _, elements = both[settings.gradient].shape
+        context, size = context_for(settings.backend), (nside, settings.width, batch, channels)
+        options = call.sized_by(c.pad_workspace_bytes, context, *size, elements)
+        function(context, settings.width, 1, 3, *both, options)
 
     def transposed(self, settings: Padding) -> Padding:
         return settings._replace(gradient=not settings.gradient)
