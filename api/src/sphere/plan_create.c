@@ -155,6 +155,7 @@ geodet_status plan_create(geodet_context *context, geodet_comm *comm, const geod
                          .options = options,
                          .twin = twin};
     made->grid.tables = NULL;
+    made->grid.reduced.starts = NULL;
     *plan = made;
     SPI_TRY(circles_cache_create(&made->circles, error));
     return build(made, grid, &options, error);

@@ -8,6 +8,7 @@ from geodet._ops import (
     pixels,
     points,
     polygons,
+    resampling,
     segments,
     transforms,
 )
@@ -21,6 +22,7 @@ _FAMILIES = (
     pixels,
     points,
     polygons,
+    resampling,
     segments,
     transforms,
 )
