@@ -32,6 +32,7 @@ add_library(geodet_spi INTERFACE)
 target_include_directories(geodet_spi INTERFACE api/include api/spi)
 
 add_subdirectory(api)
+add_subdirectory(api/xla)
 add_subdirectory(reference)
 add_subdirectory(backends/cpu)
 add_subdirectory(backends/cuda)

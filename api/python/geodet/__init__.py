@@ -1,4 +1,4 @@
-"""Geometry operators for NumPy, PyTorch and CuPy arrays, each checked against a CPU reference."""
+"""Geometry operators for NumPy, PyTorch, CuPy and JAX arrays, checked against a CPU reference."""
 
 from geodet import compat, points, polygons, segments, sphere
 from geodet._abi.c import version as _version

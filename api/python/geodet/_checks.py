@@ -10,6 +10,8 @@ from geodet._errors import ArgumentError
 
 def _shown(value: object) -> str:
     """An array's own text would fill the screen."""
+    if type(value).__name__.endswith("Tracer"):
+        return "traced by JAX (make it a static argument)"
     shape = getattr(value, "shape", ())
     return (
         f"an array of shape {tuple(shape)}" if isinstance(shape, tuple) and shape else repr(value)

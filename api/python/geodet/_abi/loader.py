@@ -1,8 +1,10 @@
 """Loads the C library, and types its functions. ctypes releases the GIL for each call."""
 
 import ctypes
+import functools
 import os
 import sys
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -13,12 +15,15 @@ HOST = -1
 S = TypeVar("S", bound="Sized")
 
 
-def _load() -> ctypes.CDLL:
+def _find() -> str:
     # An editable install has the sources in one folder and the library in another.
     folders = sys.modules["geodet"].__path__
     places = [Path(folder, "_native/lib/libgeodet.so.1") for folder in folders]
     bundled = next(filter(Path.exists, places), places[0])
-    path = os.path.abspath(os.environ.get("GEODET_LIBRARY") or bundled)
+    return os.path.abspath(os.environ.get("GEODET_LIBRARY") or bundled)
+
+
+def _load(path: str) -> ctypes.CDLL:
     try:
         return ctypes.CDLL(path)
     except OSError as error:
@@ -28,7 +33,8 @@ def _load() -> ctypes.CDLL:
         ) from None
 
 
-library = _load()
+PATH = _find()
+library = _load(PATH)
 
 
 def declare(name: str, result: Any, *arguments: Any) -> Any:
@@ -48,8 +54,18 @@ def _raise_failure(status: int, *_: object) -> None:
 def checked(name: str, *arguments: Any) -> Any:
     """A function that returns a status, as one that raises it."""
     function = declare(name, ctypes.c_int32, *arguments)
-    function.errcheck = _raise_failure
-    return function
+    if not any(getattr(kind, "__name__", "") == "LP_Call" for kind in arguments[-1:]):
+        function.errcheck = _raise_failure
+        return function
+
+    @functools.wraps(function, ("__name__",), ())
+    def call(*given: Any) -> None:
+        """Its options may have `intercept`, which is given the call to make or to record."""
+        intercept = getattr(given[-1], "intercept", None)
+        if status := intercept(function, given) if intercept else function(*given):
+            _raise_failure(status)
+
+    return call
 
 
 class Sized(ctypes.Structure):
@@ -79,11 +95,23 @@ class Handle(ctypes.c_void_p):
     """One of the library's objects, which goes with its last reference."""
 
     def __init__(self, create: Callable[..., None], destroy: Any, *arguments: Any) -> None:
-        self._destroy = destroy  # its module may be gone when this is
+        self.destroy = destroy  # its module may be gone when this is
         create(*arguments, self)
+        plain = all(isinstance(x, int | float | Handle | Sized | None) for x in arguments)
+        held = [weakref.ref(x) if isinstance(x, Handle) else x for x in arguments]
+        self._origin = (create, destroy, held) if plain else None
+
+    def origin(self) -> tuple[Any, Any, list[Any]] | None:
+        """How it was made, if it could be made so again."""
+        if self._origin is None:
+            return None
+        create, destroy, held = self._origin
+        if any(isinstance(x, weakref.ref) and x() is None for x in held):
+            return None
+        return create, destroy, [x() if isinstance(x, weakref.ref) else x for x in held]
 
     def __del__(self) -> None:
         if self.value:
-            self._destroy(self)
+            self.destroy(self)
 
     __hash__ = object.__hash__  # ctypes' own objects have none

@@ -28,6 +28,12 @@ class PlanCache:
         self._newest: dict[int, tuple[Hashable, Plan]] = {}
         self._lock = threading.Lock()
         self._making: dict[int, threading.Lock] = {}
+        self._followers: list[Callable[[int, int, bool], None]] = []
+
+    def lead(self, follower: Callable[[int, int, bool], None]) -> None:
+        """Another cache is told the limits from now on, and whether to drop everything."""
+        self._followers.append(follower)
+        follower(self.most_plans, self.most_bytes, False)
 
     def newest(self, device: int, key: Hashable) -> Any:
         """The plan if it was the last to be used, which needs no lock; else None."""
@@ -71,6 +77,8 @@ class PlanCache:
                     or sum(plan.bytes for plan in plans.values()) > self.most_bytes
                 ):
                     evicted.append(plans.popitem(last=False))
+        for follower in self._followers:
+            follower(self.most_plans, self.most_bytes, everything)
 
     def renew_locks(self) -> None:
         """After a fork, the thread that held a lock is gone."""

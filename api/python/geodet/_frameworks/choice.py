@@ -27,6 +27,10 @@ def framework_of(value: object) -> Framework:
         from geodet._frameworks.cupy import CUPY
 
         return _BY_TYPE.setdefault(type(value), CUPY)
+    if (jax := sys.modules.get("jax")) and isinstance(value, getattr(jax, "Array", ())):
+        from geodet._frameworks.jax import JAX
+
+        return _BY_TYPE.setdefault(type(value), JAX)
     return NUMPY
 
 
@@ -47,8 +51,24 @@ def _expect_nothing_lost(name: str, given: Array) -> None:
         )
 
 
+def _taken(framework: Framework, name: str, array: Array) -> Array:
+    """By a framework that takes NumPy's arrays."""
+    owner = framework_of(array)
+    if array is None or owner is framework:
+        return array
+    if owner is not NUMPY:
+        raise ArgumentError(
+            f"{name} is a {owner.name} array, but another is a {framework.name} one"
+        )
+    _expect_nothing_lost(name, array)
+    return framework.take(name, np.asarray(array))
+
+
 def adopt(**arrays: Array) -> tuple[Framework, list[Array]]:
-    """The framework of the first array, and all of them as its arrays. None stays None."""
+    """The framework of the first array, and all of them as its arrays. None stays None.
+
+    A framework that takes NumPy's arrays may have any of them.
+    """
     adopted: list[Array] = []
     for name, array in arrays.items():
         if not adopted:
@@ -56,12 +76,25 @@ def adopt(**arrays: Array) -> tuple[Framework, list[Array]]:
                 raise ArgumentError(f"{name} is None, expected an array")
             framework, first_name = framework_of(array), name
         elif array is not None:
-            framework.expect_beside(name, array, framework_of(array), first_name, adopted[0])
+            owner = framework_of(array)
+            if owner is not framework and (owner.takes_numpy or framework.takes_numpy):
+                framework = owner if owner.takes_numpy else framework
+                return framework, [_taken(framework, *named) for named in arrays.items()]
+            framework.expect_beside(name, array, owner, first_name, adopted[0])
         ready = framework is not NUMPY or array is None or type(array) is np.ndarray
         if not ready:
             _expect_nothing_lost(name, array)
         adopted.append(array if ready else np.asarray(array))
     return framework, adopted
+
+
+def adopt_first(name: str, array: Array, *others: Any) -> tuple[Framework, Array]:
+    """`adopt`, for an array whose companions are adopted later, or only read."""
+    framework, (array,) = adopt(**{name: array})
+    for owner in map(framework_of, others if framework is NUMPY else ()):
+        if owner.takes_numpy:
+            return owner, owner.take(name, array)
+    return framework, array
 
 
 def in_memory(name: str, array: Array) -> tuple[Framework, Array]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from geodet._abi import c
 from geodet._abi.loader import HOST
-from geodet._errors import ArgumentError, CaptureError
+from geodet._errors import ArgumentError, CaptureError, UnsupportedError
 from geodet._ops.framework import Array, Framework, Shape
 
 _MOST_AXES = len(c.Array().shape)
@@ -79,10 +79,18 @@ def is_captured(framework: Framework, value: Any) -> bool:
     return device != HOST and framework.is_capturing(device)
 
 
+def is_abstract(framework: Framework, value: Any) -> bool:
+    return framework.owns(value) and framework.is_abstract(value)
+
+
 def on_host(framework: Framework, name: str, values: Any) -> Array:
     """One of the framework's arrays, or anything that NumPy reads, as a NumPy array."""
     if not framework.owns(values):
         return np.asarray(values)
+    if framework.is_abstract(values):
+        raise UnsupportedError(
+            f"{name} is traced, but its values are needed now; pass a NumPy array or a list"
+        )
     if is_captured(framework, values):
         raise CaptureError(
             f"{name} is on a GPU whose stream is being captured; keep it on the host"
@@ -131,18 +139,18 @@ class Call:
         c.array_copy(source, self.array("the copy", copy), self.stream)
         return copy
 
-    def options(self, workspace_bytes: int = 0) -> c.Call:
+    def options(self, workspace_bytes: int = 0) -> Any:
         """The last argument. A GPU's workspace comes from the framework's allocator."""
         if self.device == HOST or workspace_bytes == 0:
-            return c.Call(_CALL_BYTES, self.stream)
+            return self.framework.options(_CALL_BYTES, self.stream)
         workspace = self.framework.empty((workspace_bytes,), "uint8", self.like)
-        options = c.Call(
+        options = self.framework.options(
             _CALL_BYTES, self.stream, self.framework.pointer(workspace), workspace_bytes
         )
         options.owner = workspace
         return options
 
-    def sized_by(self, workspace_bytes: Callable[..., None], context: Any, *problem: Any) -> c.Call:
+    def sized_by(self, workspace_bytes: Callable[..., None], context: Any, *problem: Any) -> Any:
         """`options`, with as much workspace as that C function asks for."""
         size = ctypes.c_int64()
         if self.device != HOST:

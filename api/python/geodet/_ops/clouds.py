@@ -8,7 +8,14 @@ import numpy as np
 
 from geodet._abi import c
 from geodet._errors import ArgumentError
-from geodet._ops.call import Call, host_descriptor, host_numbers, is_captured, pointer_to
+from geodet._ops.call import (
+    Call,
+    host_descriptor,
+    host_numbers,
+    is_abstract,
+    is_captured,
+    pointer_to,
+)
 from geodet._ops.dtypes import as_coordinates, as_index, coordinate_dtype
 from geodet._ops.framework import Array
 
@@ -63,7 +70,7 @@ class Clouds:
             if offsets is not None:
                 raise ArgumentError(f"{name} is a dense batch, which takes no offsets")
             offsets = np.arange(points.shape[0] + 1) * points.shape[1]
-        if is_captured(framework, offsets):  # the kernels check them
+        if is_captured(framework, offsets) or is_abstract(framework, offsets):  # checked later
             self.offsets = as_index(framework, offsets)
             bounds = call.array(label, self.offsets)
         else:

@@ -105,6 +105,9 @@ class Spectrum(Bilinear):
             call.options(),
         )
 
+    def sharing_a_batch(self, a: Array, b: Array, settings: Spectra) -> tuple[str, ...]:
+        return self.names if a.ndim > len(settings.item_shapes()[0]) and a.shape == b.shape else ()
+
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         xp, modes = framework.xp, saved.settings.modes
         orders = 2 * framework.arange(modes.lmax + 1, "int64", gradient) + 1
@@ -203,6 +206,11 @@ class Filter(Bilinear):
             shared = tuple(range(terms.ndim - factors.ndim))
             gradients["factors"] = terms.sum(shared) if shared else terms
         return gradients
+
+    def sharing_a_batch(self, sets: Array, factors: Array, settings: Filtering) -> tuple[str, ...]:
+        if not (axes := sets.ndim - len(settings.old.shape)):
+            return ()
+        return self.names[: 2 if factors is not None and factors.ndim > axes else 1]
 
     def batch(
         self,

@@ -1,5 +1,6 @@
 """Which dtypes the library computes in."""
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,6 +22,7 @@ _WORKING = {
 _INDEX = {name: c.DTYPE[name] for name in ("int64", "int32")}
 _WIDER_INDEX = dict.fromkeys(("int8", "int16", "uint8", "uint16"), "int32")
 _WIDER_INDEX |= dict.fromkeys(("uint32", "uint64"), "int64")
+_FLOAT32_PI = float(np.float32(math.pi))  # above pi, so it would be past the south pole
 
 
 def working_dtype(name: str, dtype: str, kind: str) -> str:
@@ -46,12 +48,25 @@ def as_coordinates(framework: Framework, name: str, points: Array) -> Array:
     """In `coordinate_dtype`. For 64-bit integers it waits for a GPU."""
     given = framework.dtype(points)
     points = framework.converted(points, coordinate_dtype(name, given))
-    if given.endswith("int64") and len(points) and abs(points).max() >= 2**53:
+    if not given.endswith("int64") or not len(points):
+        return points
+    if framework.is_abstract(points):  # no error can be raised, and a rounded point would be wrong
+        return framework.xp.where(abs(points) < 2**53, points, np.nan)
+    if abs(points).max() >= 2**53:
         raise ArgumentError(
             f"{name} has whole numbers of 2^53 or more, which float64 would round; "
             "subtract an origin first"
         )
     return points
+
+
+def as_angles(framework: Framework, angles: Array) -> Array:
+    """Directions `[..., 2]` in float64. For `launch`, since JAX may lack that dtype outside."""
+    if framework.dtype(angles) != "float32":
+        return angles
+    xp, angles = framework.xp, framework.contiguous(angles, "float64")
+    colatitudes = xp.where(angles[..., 0] == _FLOAT32_PI, math.pi, angles[..., 0])
+    return xp.stack([colatitudes, angles[..., 1]], -1)
 
 
 def as_index(framework: Framework, numbers: Array) -> Array:
@@ -61,8 +76,10 @@ def as_index(framework: Framework, numbers: Array) -> Array:
     if wide is None:
         return numbers
     signed = framework.contiguous(numbers, wide)
-    # Those from 2^63 on must stay out of range, and not wrap to -1.
-    return framework.xp.where(signed < 0, 2**63 - 1, signed) if given == "uint64" else signed
+    if given != f"u{framework.dtype(signed)}":
+        return signed
+    # Those of the upper half must stay out of range, and not wrap to -1.
+    return framework.xp.where(signed < 0, np.iinfo(given[1:]).max, signed)
 
 
 def check_index_dtype(index_dtype: IndexDtype) -> str:

@@ -1,13 +1,15 @@
 """What a description may ask of an array framework. geodet._frameworks has the answers."""
 
+import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+from geodet._abi import c
 from geodet._errors import ArgumentError
 
 Array: TypeAlias = Any
-"""A NumPy array, a PyTorch tensor or a CuPy array."""
+"""A NumPy array, a PyTorch tensor, a CuPy array or a JAX array."""
 Shape: TypeAlias = tuple[int, ...]
 
 
@@ -19,6 +21,10 @@ class Framework(ABC):
     """Its module, for the functions that all have under NumPy's names, such as `where`."""
     memory_errors: tuple[type[Exception], ...] = (MemoryError,)
     """What `empty` raises when the device is full."""
+    takes_numpy = False
+    """Whether NumPy arrays and lists may stand beside its own in a call."""
+    options: Any = c.Call
+    """Makes the last argument of a C call from its fields."""
 
     def apply(self, operation: Any, *arguments: Any) -> Any:
         """Calls an `Operation` on its arrays and then its settings."""
@@ -80,6 +86,10 @@ class Framework(ABC):
     def upload(self, values: Array, like: Array = None) -> Array:
         """A NumPy array on the device of `like`, once it is there; or its memory, on the host."""
 
+    def take(self, name: str, values: Array) -> Array:
+        """A NumPy array as its own, for a framework that `takes_numpy`."""
+        raise NotImplementedError
+
     def moved(self, array: Array, like: Array) -> Array:
         """From the host to the device of `like`, with its derivatives."""
         return array
@@ -123,6 +133,25 @@ class Framework(ABC):
     def can_look(self, array: Array) -> bool:
         """Whether its values can be read with no wait, and no trace depending on them."""
         return False
+
+    def is_abstract(self, array: Array) -> bool:
+        """Whether it has no values until a compiled program runs."""
+        return False
+
+    def at_once(self) -> contextlib.AbstractContextManager[Any]:
+        """Within it, arithmetic on arrays that have values gives values, even in a trace."""
+        return contextlib.nullcontext()
+
+    def map_items(self, function: Callable[..., Any], arrays: Sequence[Array]) -> Any:
+        """Calls it along the arrays' first axis, and stacks each of its results."""
+        size = arrays[0].shape[0]
+        if size:
+            items = [function(*(array[item] for array in arrays)) for item in range(size)]
+        else:  # an empty batch takes its result's shape from an item of zeros
+            items = [function(*(array.sum(0, dtype=array.dtype) for array in arrays))]
+        if not isinstance(items[0], tuple):
+            return self.xp.stack(items)[:size]
+        return tuple(self.xp.stack(parts)[:size] for parts in zip(*items, strict=True))
 
     def is_symbolic(self, number: object) -> bool:
         """Whether reading it would make a compiler start anew for each value."""

@@ -96,22 +96,24 @@ class Operation:
 
         By default it calls the operation for each item.
         """
-        *arrays, settings = arguments
+        mapped = {
+            place: framework.moveaxis(arguments[place], axis, 0)
+            for place, axis in enumerate(axes)
+            if axis is not None
+        }
 
-        def item_of(array: Array, axis: int | None, item: int) -> Array:
-            if axis is None:
-                return array
-            items = framework.moveaxis(array, axis, 0)
-            # An empty batch takes its result's shape from an item of zeros.
-            return items[item] if size else items.sum(0, dtype=items.dtype)
+        def of_item(*items: Array) -> Any:
+            given = dict(enumerate(arguments)) | dict(zip(mapped, items, strict=True))
+            return self(framework, *given.values())
 
-        items = [
-            self(framework, *map(item_of, arrays, axes, [item] * len(arrays)), settings)
-            for item in range(size or 1)
-        ]
-        if len(self.outputs) == 1:
-            return framework.xp.stack(items)[:size], 0
-        return tuple(framework.xp.stack(parts)[:size] for parts in zip(*items, strict=True)), 0
+        return framework.map_items(of_item, list(mapped.values())), 0
+
+    def sharing_a_batch(self, *arguments: Any, **_: Any) -> Collection[str]:
+        """(*arguments): the arrays whose first axis is that of the outputs, with independent items.
+
+        They include the first array, or there are none. Devices can then share the batch out.
+        """
+        return ()
 
 
 def batch_first(framework: Framework, array: Array, axis: int | None, size: int) -> Array:

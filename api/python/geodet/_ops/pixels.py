@@ -7,7 +7,7 @@ from geodet._abi import c
 from geodet._abi.contexts import context_for
 from geodet._checks import choose
 from geodet._ops.call import Call, descriptor
-from geodet._ops.dtypes import working_dtype
+from geodet._ops.dtypes import as_angles, working_dtype
 from geodet._ops.framework import Array, Framework
 from geodet._ops.grids import as_grid, c_grid
 from geodet._ops.operation import Batched, Linear, Results
@@ -42,6 +42,9 @@ class Reorder(Linear):
         grids = c_grid(settings.source), c_grid(settings.target)
         c.reorder(context_for(settings.backend), *grids, 1, *both, call.options())
 
+    def sharing_a_batch(self, maps: Array, settings: Reordering) -> tuple[str, ...]:
+        return self.names if maps.ndim > -settings.axis else ()
+
     def transposed(self, settings: Reordering) -> Reordering:
         return settings._replace(source=settings.target, target=settings.source)
 
@@ -74,6 +77,9 @@ class Resize(Linear):
             written,
             call.sized_by(c.resize_workspace_bytes, context, *grids, written.dtype, count),
         )
+
+    def sharing_a_batch(self, maps: Array, settings: Resizing) -> tuple[str, ...]:
+        return self.names if maps.ndim > 1 else ()
 
     def transposed(self, settings: Resizing) -> Resizing:
         reduction = "sum" if settings.reduction == "mean" else "mean"
@@ -111,7 +117,7 @@ class Locate(Batched):
 
     def launch(self, call: Call, pixels: Array, angles: Array, settings: OnGrid) -> None:
         count = math.prod(pixels.shape)
-        read = call.array("angles", angles, (count, angles.shape[-1]))
+        read = call.array("angles", as_angles(call.framework, angles), (count, angles.shape[-1]))
         both = read, call.array("pixels", pixels, (count,))
         c.pixel_locate(context_for(settings.backend), c_grid(settings.grid), *both, call.options())
 

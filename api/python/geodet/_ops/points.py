@@ -12,7 +12,15 @@ from geodet._abi.contexts import context_for
 from geodet._abi.loader import HOST, Handle
 from geodet._errors import ArgumentError, CaptureError
 from geodet._ops import handles, room
-from geodet._ops.call import Call, host_descriptor, host_numbers, is_captured, on_host
+from geodet._ops.call import (
+    Call,
+    descriptor,
+    host_descriptor,
+    host_numbers,
+    is_abstract,
+    is_captured,
+    on_host,
+)
 from geodet._ops.clouds import Clouds, queries_of
 from geodet._ops.dtypes import coordinate_dtype
 from geodet._ops.framework import Array, Framework
@@ -291,19 +299,33 @@ class Farthest(Operation):
         if (most := max(counts, default=0)) > clouds.rows:
             raise ArgumentError(f"count is {most}, but there are {clouds.rows} points in all")
         ends = np.fromiter(itertools.accumulate(counts, initial=0), np.int64)
-        starts = None if start is None else for_each_cloud("start", start)
-        if clouds.dense and starts is not None:
-            rows = points.shape[1]
-            wrong = starts[(starts < 0) | (starts >= rows)]
-            if wrong.size and most > 0:
-                raise ArgumentError(f"start has row {wrong[0]}, expected 0 to {rows - 1}")
-            starts += np.arange(clouds.count) * rows
+        firsts = np.arange(clouds.count) * (points.shape[1] if clouds.dense else 0)
+        if is_abstract(framework, start):  # the library checks its rows
+            if start.shape not in ((), firsts.shape) or "int" not in framework.dtype(start):
+                raise ArgumentError(
+                    f"start has shape {start.shape} and dtype {start.dtype}, expected one whole "
+                    f"number, or one for each of the {clouds.count} clouds"
+                )
+            starts = call.array("start", framework.converted(start, "int64") + firsts)
+        elif start is None:
+            starts = None
+        else:
+            rows = for_each_cloud("start", start)
+            if (
+                clouds.dense
+                and most > 0
+                and (wrong := rows[(rows < 0) | (rows >= points.shape[1])]).size
+            ):
+                raise ArgumentError(
+                    f"start has row {wrong[0]}, expected 0 to {points.shape[1] - 1}"
+                )
+            starts = host_descriptor(rows + firsts)
         index = framework.empty((int(ends[-1]),), settings.index_dtype, points)
         c.farthest(
             context,
             clouds.struct,
             host_descriptor(ends),
-            host_descriptor(starts),
+            starts,
             call.array("index", index),
             _with_workspace(call, context, clouds.sizes, None),
         )
@@ -316,12 +338,14 @@ class Edges(Operation):
     arrays = ("index",)
 
     def compute(self, framework: Framework, index: Array, settings: tuple[str, str | None]) -> Any:
+        index = framework.in_memory("index", index)
         (index_dtype, backend), call = settings, Call(framework, index)
         known = context_for(backend), call.array("index", index)
         offsets, total = count_pairs(call, index.shape[0], c.graph_count, *known)
         (edges,) = room.allocate(framework, [((2, total), index_dtype)], index, "ends of edges")
-        arrays = call.arrays(offsets=offsets, query_rows=edges[0], point_rows=edges[1])
-        c.graph_edges(*known, *arrays, call.options())
+        start, step = framework.pointer(edges), total * np.dtype(index_dtype).itemsize
+        ends = (descriptor(x, index_dtype, call.device, (total,)) for x in (start, start + step))
+        c.graph_edges(*known, call.array("offsets", offsets), *ends, call.options())
         return edges
 
 

@@ -187,11 +187,24 @@ def _chosen(framework: Framework, values: Array, saved: Saved) -> Array:
 
 def _labels(framework: Framework, groups: Array, settings: Settings) -> Array:
     """Each row's segment, or -1, even where `groups` holds offsets."""
-    if settings.rows is None:
-        return groups
-    numbers = framework.arange(settings.segments, "float64", groups) + 1
-    spread = SPREAD(framework, numbers, groups, None, settings.summing)
-    return framework.converted(spread, "int64") - 1
+    return groups if settings.rows is None else LABELS(framework, groups, settings)
+
+
+class Labels(Operation):
+    """From offsets. It is an operation since it needs float64, which JAX may lack outside one."""
+
+    name = "segment_labels"
+    arrays = ("offsets",)
+    settings = Settings
+    differentiable = False
+
+    def results(self, framework: Framework, offsets: Array, settings: Any) -> Results:
+        return [((settings.rows,), "int64")]
+
+    def compute(self, framework: Framework, offsets: Array, settings: Settings) -> Array:
+        numbers = framework.arange(settings.segments, "float64", offsets) + 1
+        spread = SPREAD(framework, numbers, offsets, None, settings.summing)
+        return framework.converted(spread, "int64") - 1
 
 
 class Extreme(Reduce):
@@ -364,6 +377,6 @@ class SoftmaxGradient(Operation):
 
 
 REDUCE, EXTREME, PRODUCT, OTHERS, SPREAD = Reduce(), Extreme(), Product(), Others(), Spread()
-SOFTMAX, SOFTMAX_GRADIENT = Softmax(), SoftmaxGradient()
+SOFTMAX, SOFTMAX_GRADIENT, LABELS = Softmax(), SoftmaxGradient(), Labels()
 BY_NAME: dict[str, Operation] = {"sum": REDUCE, "mean": REDUCE, "min": EXTREME, "max": EXTREME}
 BY_NAME |= {"product": PRODUCT, "softmax": SOFTMAX}

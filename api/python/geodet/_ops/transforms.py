@@ -214,6 +214,11 @@ class Transform(Linear):
     def transposed(self, settings: Settings) -> Settings:
         return Settings(settings.operation, not settings.gradient, *settings[2:])
 
+    def sharing_a_batch(self, source: Array, mask: Array, settings: Settings) -> tuple[str, ...]:
+        if source.ndim <= len(settings.item_shapes()[0]):
+            return ()
+        return self.names[: 1 if mask is None or mask.ndim == len(settings.whole[0]) else 2]
+
     def batch(
         self, framework: Framework, size: int, axes: Axes, source: Array, mask: Array, settings: Any
     ) -> Any:

@@ -30,6 +30,8 @@ def checked_queries(
     if queries is not None:
         if isinstance(queries, list | tuple):
             queries = _like_points(framework, points, queries)
+        elif framework.takes_numpy:
+            _, (_, queries) = adopt(points=points, queries=queries)
         elif framework_of(queries) is not framework:
             raise ArgumentError("queries and points are arrays of different frameworks")
         elif type(queries) is not type(points):  # the points are adopted, so their type is fit

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from geodet._checks import real_number, whole_number
-from geodet._frameworks.choice import adopt, readable
+from geodet._frameworks.choice import adopt, adopt_first, readable
 from geodet._frameworks.entry import entry
+from geodet._ops.call import host_numbers, is_abstract
 from geodet._ops.dtypes import IndexDtype, check_index_dtype
 from geodet._ops.framework import Array, Framework
 from geodet._ops.points import FARTHEST, VOXELS, Numbering, Sampling
@@ -29,7 +30,7 @@ def farthest(
     in `start`. Ties go to the lowest row, and no row is taken twice. A dense batch takes one
     count, and gives `[clouds, count]`.
     """
-    framework, (points,) = adopt(points=points)
+    framework, points = adopt_first("points", points, offsets, start)
     total: Any = None
     if points.ndim == 3:
         count = count if framework.is_symbolic(count) else whole_number("count", count)
@@ -40,6 +41,9 @@ def farthest(
         total = sum(count)
     elif isinstance(count, int) or framework.is_symbolic(count):
         total = count * (1 if offsets is None else _clouds_in(offsets))
+    elif framework.takes_numpy and not is_abstract(framework, count):  # a trace needs the total
+        count = host_numbers(framework, "count", readable(framework, "count", count))
+        total = int(count.sum()) * (1 if count.ndim or offsets is None else _clouds_in(offsets))
     names = "offsets", "count", "start"
     lists = (
         readable(framework, *named) for named in zip(names, (offsets, count, start), strict=True)

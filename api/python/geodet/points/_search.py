@@ -3,7 +3,7 @@
 from typing import Any
 
 from geodet._checks import whole_number
-from geodet._frameworks.choice import adopt, readable
+from geodet._frameworks.choice import adopt, adopt_first, readable
 from geodet._frameworks.entry import eager_entry, entry
 from geodet._ops.distances import Measure
 from geodet._ops.dtypes import IndexDtype, check_index_dtype
@@ -22,7 +22,7 @@ from geodet.points._arguments import (
 def _search(
     points: Array, offsets: Any, queries: Array, query_offsets: Any, backend: str | None, *rule: Any
 ) -> tuple[Array, Array]:
-    framework, (points,) = adopt(points=points)
+    framework, points = adopt_first("points", points, queries, offsets, query_offsets)
     queries, query_offsets = checked_queries(framework, points, queries, query_offsets)
     settings = checked_search(framework, *rule).on(backend)
     offsets = readable(framework, "offsets", offsets)
@@ -93,7 +93,7 @@ def within(
     most the first `limit`. The queries of a dense batch count through it as if it were flat. This
     waits for the stream, and refuses a result that does not fit in memory.
     """
-    framework, (points,) = adopt(points=points)
+    framework, points = adopt_first("points", points, queries, offsets, query_offsets)
     queries, query_offsets = checked_queries(framework, points, queries, query_offsets)
     settings = Reach(
         checked_radius(radius),
@@ -133,8 +133,7 @@ def graph(
     framework, (index,) = adopt(
         index=_search(points, offsets, queries, query_offsets, backend, *rule)[0]
     )
-    rows = _results.flat(framework.in_memory("index", index))
-    edges = EDGES(framework, rows, (index_dtype, backend))
+    edges = EDGES(framework, _results.flat(index), (index_dtype, backend))
     if index.ndim == 2:
         return edges
     each = max(index.shape[1], 1)

@@ -8,7 +8,7 @@ Where each segment's rows are adjacent, `offsets` can stand for `groups` and `co
 sort. It has a leading 0 and each segment's end along the first axis of `values`. With
 `allow_missing` it may start later and end earlier, and the rows outside belong to no segment.
 
-Each function takes NumPy arrays, PyTorch tensors or CuPy arrays, and returns the kind it was given.
+Each function takes the arrays of NumPy, PyTorch, CuPy or JAX, and returns the kind it was given.
 """
 
 from typing import Any

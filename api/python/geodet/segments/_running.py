@@ -4,8 +4,8 @@ from typing import Any
 
 from geodet._abi.loader import HOST
 from geodet._checks import whole_number
-from geodet._errors import ArgumentError, CaptureError
-from geodet._frameworks.choice import adopt, readable
+from geodet._errors import ArgumentError, CaptureError, UnsupportedError
+from geodet._frameworks.choice import adopt, adopt_first, framework_of, readable
 from geodet._frameworks.entry import entry
 from geodet._ops import segments
 from geodet._ops.call import host_numbers, is_captured
@@ -22,7 +22,15 @@ def _adopt(values: Array, groups: Array) -> tuple[Framework, Array, Array]:
 
 @entry
 def _largest(values: Array, groups: Array) -> Array:
-    framework, _, groups = _adopt(values, groups)
+    with framework_of(values).at_once(), framework_of(groups).at_once():
+        return _largest_of(*_adopt(values, groups)[::2])
+
+
+def _largest_of(framework: Framework, groups: Array) -> Array:
+    if framework.is_abstract(groups):
+        raise UnsupportedError(
+            "the number of segments depends on the groups, which are traced; give count"
+        )
     if is_captured(framework, groups):
         raise CaptureError(
             "finding the largest group synchronises, but the stream is being captured; give count"
@@ -72,7 +80,7 @@ def between_offsets(
     rows: int | None = None,
 ) -> Any:
     """As `run`. Only "gather" takes `rows`, since its values are by segment."""
-    framework, (values,) = adopt(values=values)
+    framework, values = adopt_first("values", values, offsets)
     offsets = _offsets_beside(framework, offsets, values)
     if values.ndim == 0:
         raise ArgumentError("values has no axes, expected rows for the offsets to divide")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from geodet._checks import whole_number
-from geodet._frameworks.choice import adopt
+from geodet._frameworks.choice import adopt, adopt_first
 from geodet._frameworks.entry import entry
 from geodet._ops.framework import Array
 from geodet._ops.grids import Grid, as_grid, grid_of
@@ -60,7 +60,7 @@ def smooth(
     backend: str | None = None,
 ) -> Array:
     """Convolves with `gaussian_beam`, whose `fwhm` is in radians. Masked pixels count as 0."""
-    framework, (maps,) = adopt(maps=maps)
+    framework, maps = adopt_first("maps", maps, fwhm, mask)
     grid = grid_of(maps.shape, grid)
     shared: dict[str, Any] = _common_modes(lmax, mmax, grid) | {"backend": backend}
     options: dict[str, Any] = shared | {"spin": spin, "polarised": polarised}

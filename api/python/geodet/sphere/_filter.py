@@ -5,7 +5,7 @@ import math
 from geodet._abi import c
 from geodet._checks import choose, real_number, whole_number
 from geodet._errors import ArgumentError
-from geodet._frameworks.choice import adopt, framework_of
+from geodet._frameworks.choice import adopt, adopt_first, framework_of
 from geodet._frameworks.entry import entry
 from geodet._frameworks.numpy import NUMPY
 from geodet._ops.coefficients import FILTER, Filtering, expect_factors
@@ -68,7 +68,7 @@ def gaussian_beam(fwhm: float | Array, lmax: int, *, spin: int = 0, like: Array 
     """
     if getattr(fwhm, "ndim", 0):
         raise ArgumentError(f"fwhm has shape {tuple(getattr(fwhm, 'shape', ()))}, expected ()")
-    framework, (like,) = adopt(like=fwhm if like is None else like)
+    framework, like = adopt_first("like", fwhm if like is None else like, fwhm)
     if framework_of(fwhm) is not NUMPY:
         fwhm = framework.contiguous(adopt(like=like, fwhm=fwhm)[1][1], "float64")
     elif not 0 <= (fwhm := real_number("fwhm", fwhm)) < math.inf:

@@ -195,8 +195,11 @@ def residual(
         maps, difference = (framework.xp.where(mask, field, 0) for field in (maps, difference))
     axes = tuple(range(-len(grid.shape) - bool(spin or polarised), 0))
     # In float32, the squares would overflow or vanish long before the values do.
-    missed, whole = (
-        (framework.contiguous(field, "float64") ** 2).sum(axes) for field in (difference, maps)
-    )
+    fields = [framework.contiguous(field, "float64") for field in (difference, maps)]
+    if framework.dtype(fields[0]) == "float32":  # the framework has nothing wider
+        xp = framework.xp
+        peak = framework.constant(xp.maximum(*map(abs, fields))).max(axes, keepdims=True)
+        fields = [field / xp.where((peak > 0) & xp.isfinite(peak), peak, 1) for field in fields]
+    missed, whole = ((field**2).sum(axes) for field in fields)
     share = (missed / framework.xp.where(missed == 0, 1, whole)) ** 0.5
     return framework.converted(share, framework.dtype(difference))

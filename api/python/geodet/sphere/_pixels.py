@@ -1,6 +1,5 @@
 """HEALPix maps in another order or resolution, and from pixels to directions and back."""
 
-import math
 import operator
 from typing import Literal
 
@@ -24,8 +23,6 @@ from geodet._ops.pixels import (
     Reordering,
     Resizing,
 )
-
-_FLOAT32_PI = float(np.float32(math.pi))  # above pi, so it would be past the south pole
 
 
 @entry
@@ -99,8 +96,8 @@ def locate(angles: Array, grid: Grid | int, *, backend: str | None = None) -> Ar
     if tuple(angles.shape[-1:]) != (2,):
         raise ArgumentError(f"angles has shape {tuple(angles.shape)}, expected it to end in 2")
     angles = widened(framework, "angles", framework.constant(angles), "real")
-    if framework.dtype(angles) == "float32":
-        xp, angles = framework.xp, framework.contiguous(angles, "float64")
-        colatitudes = xp.where(angles[..., 0] == _FLOAT32_PI, math.pi, angles[..., 0])
-        angles = xp.stack([colatitudes, angles[..., 1]], -1)
-    return LOCATE(framework, angles, OnGrid(as_grid(grid).key, backend))
+    grid = as_grid(grid)
+    pixels = LOCATE(framework, angles, OnGrid(grid.key, backend))
+    if grid.pixels > 1 << 31 and framework.dtype(pixels) == "int32":
+        raise ArgumentError(f"{grid} has too many pixels for int32; set jax_enable_x64")
+    return pixels

@@ -6,8 +6,9 @@ from typing import Any
 
 from geodet._checks import whole_number
 from geodet._errors import ArgumentError
-from geodet._frameworks.choice import adopt
+from geodet._frameworks.choice import adopt, framework_of
 from geodet._frameworks.entry import entry
+from geodet._ops.call import is_abstract
 from geodet._ops.coefficients import DRAW, PAIRS, Drawing
 from geodet._ops.dtypes import widened
 from geodet._ops.framework import Array, Framework
@@ -18,6 +19,8 @@ from geodet.sphere._settings import Layout
 
 
 def _signed(framework: Framework, seed: Any) -> Any:
+    if is_abstract(framework_of(seed), seed):
+        raise ArgumentError("seed is traced, expected a Python integer; make it a static argument")
     number = int(seed) if hasattr(seed, "__index__") and not framework.is_symbolic(seed) else seed
     if not hasattr(number, "__index__") or not 0 <= number < 1 << 64:
         raise ArgumentError(f"seed is {seed!r}, expected a whole number from 0 to 2^64 - 1")
