@@ -32,7 +32,7 @@ static bool answers_query(const xla_frame *frame) {
     if (!extension || extension->type != XLA_METADATA_QUERY)
         return false;
     xla_metadata *answer = ((const xla_metadata_query *)extension)->answer;
-    int32_t minor = frame->api->version.minor;
+    int32_t minor = frame->api ? frame->api->version.minor : 1; /* an old XLA gives none here */
     answer->version = (xla_version){{sizeof(xla_version), NULL},
                                     XLA_MAJOR,
                                     minor < XLA_NEWEST_MINOR ? minor : XLA_NEWEST_MINOR};

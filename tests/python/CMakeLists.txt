@@ -3,11 +3,12 @@ set(bytecode "PYTHONDONTWRITEBYTECODE=;PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINAR
 
 # Starting PyTorch takes seconds, so the files share a few interpreters. Each goes to the first group
 # whose pattern matches its name.
+set(pattern_jax jax) # apart, since its threads make a fork unsafe
 set(pattern_ranks distributed|ranks|point_batches|testing|manual)
 set(pattern_torch torch|gradients)
 set(pattern_others .)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
-foreach(group ranks torch others)
+foreach(group jax ranks torch others)
   set(members ${files})
   list(FILTER members INCLUDE REGEX "${pattern_${group}}")
   list(REMOVE_ITEM files ${members})

@@ -201,7 +201,7 @@ def test_programs_outlive_their_plans_on_any_thread():
 OTHER_PROCESS = """
 import sys, numpy as np, geodet
 assert "jax" not in sys.modules
-import jax
+import jax, jax.export
 a = np.ones(10, "complex64")
 jax.eval_shape(geodet.sphere.spectrum, a)  # which registers the handler
 exported = jax.export.deserialize(bytearray(open("exported", "rb").read()))
@@ -218,6 +218,7 @@ print("hits", sum(hits), np.allclose(found, geodet.sphere.synthesis(a, 5), atol=
 
 def test_another_process_gets_the_right_result_or_an_error(tmp_path, platform):  # noqa: F811
     pytest.importorskip("flatbuffers")
+    pytest.importorskip("jax.export")
     function, a = jax.jit(lambda x: sphere.synthesis(x, 6)), np.ones(10, "complex64")
     with pytest.raises(ValueError, match="geodet"):
         jax.export.export(function)(a)

@@ -12,6 +12,7 @@ import pytest
 import ranks
 
 ROOT = Path(__file__).parents[2]
+# test_jax_calls.py runs the examples of jax.md, since JAX makes a fork unsafe.
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -20,7 +21,7 @@ def blocks(language):
     for page in PAGES:
         text = page.read_text()
         for found in FENCED.finditer(text):
-            if found[1] == language:
+            if found[1] == language and page.name != "jax.md":
                 yield f"{page.name}:{text.count(os.linesep, 0, found.start()) + 2}", found[2]
 
 

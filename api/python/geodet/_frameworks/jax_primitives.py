@@ -66,8 +66,7 @@ class _Derivative:
         self.signature, self.result, operation = signature, result, signature.operation
         self.avals = dict(zip(signature.names, avals, strict=True))
         self.needed = [name for name in self.avals if name in needed]
-        present = [x for x in operation.keeps if x in self.avals or x not in operation.names]
-        self.kept = [x for x in present if operation.keeps_only_for.get(x) in (None, *needed)]
+        self.kept = [x for x in operation.keeps if x in self.avals or x not in operation.names]
         self._identity = signature, tuple(avals), tuple(self.needed), result
 
     def __hash__(self) -> int:
@@ -93,8 +92,6 @@ class _Derivative:
         operation = self.signature.operation
         operands = _as_arrays(operands)
         kept = dict(zip(self.kept, operands, strict=False))
-        for name in operation.keeps_only_for.keys() & self.avals.keys() - kept.keys():
-            kept[name] = _zeros(self.avals[name])  # it multiplies a tangent of zeros
         given = dict(zip(self.needed, operands[len(self.kept) :], strict=True))
         tangents = [
             given[name] if name in given else _zeros(aval) if _has_tangents(aval) else None
@@ -200,7 +197,13 @@ class Primitives:
             for name, operand, tangent in zip(signature.names, operands, tangents, strict=True)
             if _has_tangents(operand) and not _is_zero(tangent)
         }
-        if given and operation.differentiable and _has_tangents(outputs[0]):
+        if not (given and operation.differentiable and _has_tangents(outputs[0])):
+            return outputs, changes
+        if len(given) == 1 and given.keys() <= operation.keeps_only_for.keys():
+            # Its own gradient does not read that array, so it is linear in it.
+            moved = dict(zip(signature.names, operands, strict=True)) | given
+            changes[0] = self.call.bind(*moved.values(), signature=signature)[0]
+        else:
             avals = [jax.typeof(operand) for operand in operands]
             derivative = _Derivative(signature, avals, given, changes[0].aval)
             arrays = dict(zip(operation.outputs, outputs, strict=True))
