@@ -44,6 +44,7 @@ for part in api/src reference backends/*/; do
     check "${part%/}" api/spi api/include
 done
 check tools api/include
+check api/xla api/include
 # It names the members of each cycle.
 printf '%s\n' "${modules[@]}" | tsort >/dev/null || status=1
 printf '%s\n' "${folders[@]}" | tsort >/dev/null || status=1

@@ -198,6 +198,18 @@ def test_programs_outlive_their_plans_on_any_thread():
         geodet.set_plan_limits(count=32)
 
 
+def test_calls_keep_their_order_among_the_work_of_xla():
+    def step(maps, _):
+        return sphere.reorder(jnp.roll(maps, 1) + 1, "ring", "nest"), None
+
+    maps = expected = np.arange(12 * 128**2, dtype="int32")
+    for _ in range(20):
+        expected = sphere.reorder(np.roll(expected, 1) + 1, "ring", "nest")
+    program = jax.jit(lambda x: jax.lax.scan(step, x, length=20)[0])
+    for _ in range(3):
+        assert_same(program(maps), expected)
+
+
 OTHER_PROCESS = """
 import sys, numpy as np, geodet
 assert "jax" not in sys.modules

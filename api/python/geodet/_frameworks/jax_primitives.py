@@ -101,11 +101,11 @@ class _Derivative:
         change = operation.jvp(framework, saved, *self.signature.spread(tangents))
         return _as_type(change, self.result)
 
-    def backward(self, framework: Framework, kept: Sequence[Array], cotangent: Any) -> list[Any]:
+    def backward(self, framework: Framework, kept: dict[str, Array], cotangent: Any) -> list[Any]:
         """The cotangents of the needed arrays."""
         if _is_zero(cotangent):
             return [None] * len(self.needed)
-        saved = self._saved(framework, dict(zip(self.kept, _as_arrays(kept), strict=True)))
+        saved = self._saved(framework, dict(zip(kept, _as_arrays(kept.values()), strict=True)))
         found = self.signature.operation.backward(framework, saved, _conjugate(cotangent))
         return [
             None if found.get(name) is None else _as_type(_conjugate(found[name]), self.avals[name])
@@ -223,10 +223,13 @@ class Primitives:
             raise UnsupportedError(
                 f"{operation.name} is not linear in {' and '.join(linear)}, so it has no transpose"
             )
+        unread = {x for x, user in operation.keeps_only_for.items() if user not in linear}
         # A linear function's gradient does not read its argument. Any other must not look right.
-        kept = [
-            _zeros(given[x].aval) + jnp.nan if x in linear else given[x] for x in derivative.kept
-        ]
+        kept = {
+            x: _zeros(given[x].aval) + jnp.nan if x in linear else given[x]
+            for x in derivative.kept
+            if x not in unread
+        }
         found = derivative.backward(self._framework, kept, cotangents[0])
         return [dict(zip(linear, found, strict=True)).get(name) for name in given]
 
@@ -235,7 +238,9 @@ class Primitives:
 
     def _tangent_transpose(self, cotangent: Any, *operands: Any, derivative: _Derivative) -> Any:
         kept, tangents = operands[: len(derivative.kept)], operands[len(derivative.kept) :]
-        found = derivative.backward(self._framework, kept, cotangent)
+        found = derivative.backward(
+            self._framework, dict(zip(derivative.kept, kept, strict=True)), cotangent
+        )
         pairs = zip(tangents, found, strict=True)
         return [None] * len(kept) + [y if ad.is_undefined_primal(x) else None for x, y in pairs]
 

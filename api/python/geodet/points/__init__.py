@@ -2,8 +2,8 @@
 
 Points are `[rows, dimensions]`. A batch is clouds packed end to end, with `offsets` of a leading 0
 and one end for each. Searches and sampling also take a dense batch, `[clouds, rows, dimensions]`,
-whose rows count within each cloud. Each function takes NumPy arrays, PyTorch tensors or CuPy
-arrays, and returns the kind it was given. On tensors, distances and all that is gathered have
+whose rows count within each cloud. Each function takes the arrays of NumPy, PyTorch, CuPy or JAX,
+and returns the kind it was given. Under PyTorch and JAX, distances and all that is gathered have
 gradients.
 """
 

@@ -1,6 +1,6 @@
 """Grids, spherical harmonic transforms, reordering and spectra, with healpy's conventions.
 
-Each function takes NumPy arrays, PyTorch tensors or CuPy arrays with any leading batch shape, and
+Each function takes the arrays of NumPy, PyTorch, CuPy or JAX with any leading batch shape, and
 returns the kind it was given, on the same device.
 """
 
