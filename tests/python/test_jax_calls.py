@@ -1,5 +1,6 @@
 """What JAX's arrays meet besides derivatives: sizes, other arrays, errors, plans and processes."""
 
+import ctypes
 import gc
 import os
 import pickle
@@ -141,7 +142,8 @@ REFUSED = {
     "joins and quadtrees": lambda x: polygons.join(x[:, :2], CLOUD[:3, :2], [0, 3]),
     "queries has dtype": lambda x: jax.jit(lambda p: points.knn(p, 1, queries=p > 0))(x),
     "nonesuch": lambda x: jax.jit(lambda p: points.knn(p, 1, backend="nonesuch"))(x),
-    "offsets": lambda x: points.knn(x, 1, offsets=jnp.array([0, 9])),
+    "offsets": lambda x: [points.knn(x, 1, offsets=jnp.array([0, end])) for end in (7, 9)],
+    "centres": lambda x: points.subtract(x, x, np.zeros((2, 1), int)),
 }
 
 
@@ -196,6 +198,33 @@ def test_programs_outlive_their_plans_on_any_thread():
             list(threads.map(run, programs))
     finally:
         geodet.set_plan_limits(count=32)
+
+
+@pytest.mark.parametrize("platform", ["cpu"], indirect=True)
+def test_clear_plans_frees_those_of_programs(platform):  # noqa: F811
+    libc = ctypes.CDLL(None)
+    if not hasattr(libc, "mallinfo2"):
+        pytest.skip("it reads glibc's counts of the host's memory")
+    libc.mallinfo2.restype = type(
+        "Info", (ctypes.Structure,), {"_fields_": [("n", ctypes.c_size_t * 10)]}
+    )
+
+    def freed():
+        before = libc.mallinfo2().n
+        geodet.clear_plans()
+        after = libc.mallinfo2().n
+        return sum(before[at] - after[at] for at in (4, 7))  # mapped, and in the heap
+
+    a = np.ones(sphere.coefficient_count(200), "complex64")
+    geodet.clear_plans()
+    sphere.synthesis(a, 100)
+    size = freed()
+    assert size > 100_000
+    program = jax.jit(lambda x: sphere.synthesis(x, 100))
+    for _ in "shared with the compilation", "made again by the handler":
+        result = program(a).block_until_ready()
+        assert freed() == pytest.approx(size, rel=0.3)
+        del result
 
 
 def test_calls_keep_their_order_among_the_work_of_xla():

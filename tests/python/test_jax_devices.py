@@ -53,7 +53,10 @@ def test_rows_that_are_sharded_are_gathered(platform, kind):  # noqa: F811
     cloud = real(4 * mesh.size, 3).astype("float32")
     spread = jax.device_put(cloud, jax.NamedSharding(mesh, P("batch")))
     assert_close(points.knn(spread, 2), points.knn(cloud, 2), 0)
-    assert_close(points.within(spread, 1.0), points.within(cloud, 1.0), 0)
+    with jax.set_mesh(mesh) if hasattr(jax, "set_mesh") else jax.sharding.use_mesh(mesh):
+        assert_close(points.within(spread, 1.0), points.within(cloud, 1.0), 0)
+        mapped = jax.jit(jax.vmap(lambda row: points.knn(row[:, None], 2)))
+        assert_close(mapped(spread), points.knn(cloud[..., None], 2), 0)
     gradient = jax.jit(jax.grad(lambda v: (segments.mean(v, offsets=[0, 1, len(v)]) ** 2).sum()))
     assert_close(gradient(spread), gradient(cloud), 0)
 

@@ -8,7 +8,7 @@ import numpy as np
 from geodet._abi.loader import HOST
 from geodet._errors import UnsupportedError
 from geodet._frameworks import jax_in_memory, jax_shards
-from geodet._frameworks.jax_arrays import Arrays, available
+from geodet._frameworks.jax_arrays import Arrays, has_64_bits
 from geodet._frameworks.jax_primitives import Primitives
 from geodet._frameworks.jax_signatures import OPERAND, Constant, Signature
 from geodet._frameworks.jax_versions import vary, varying_axes
@@ -19,6 +19,10 @@ _NOT_FOR_POLYGONS = (
     "polygon joins and quadtrees do not take JAX arrays; pass a NumPy array, or on a GPU "
     "a CuPy array or a PyTorch tensor, which from_dlpack makes with no copy"
 )
+
+
+def _as_returned(outputs: list[Array]) -> Any:
+    return tuple(outputs) if len(outputs) > 1 else outputs[0]
 
 
 class Jax(Arrays):
@@ -33,18 +37,16 @@ class Jax(Arrays):
         if cause := self._why_never_traced(operation, arguments):
             if any(map(self.is_abstract, operands)):
                 raise UnsupportedError(
-                    f"{operation.name or 'geodet'}: {cause} under jax.jit, vmap, scan, checkpoint "
-                    "or shard_map; call it outside"
+                    f"{cause} under jax.jit, vmap, scan, checkpoint or shard_map; call it outside"
                 )
-            return jax_in_memory.compute(operation, arrays, settings)
+            return _as_returned(jax_in_memory.compute(operation, arrays, settings))
         places = (
             None if x is None else OPERAND if self.owns(x) else Constant.of(x) for x in arrays
         )
-        signature = Signature(operation, settings, tuple(places), available(float).itemsize == 8)
+        signature = Signature(operation, settings, tuple(places), has_64_bits())
         axes = frozenset().union(*(varying_axes(jax.typeof(operand)) for operand in operands))
         aligned = jax_shards.aligned(signature, [vary(operand, axes) for operand in operands])
-        outputs = self._primitives.call.bind(*aligned, signature=signature)
-        return tuple(outputs) if len(outputs) > 1 else outputs[0]
+        return _as_returned(self._primitives.call.bind(*aligned, signature=signature))
 
     def _why_never_traced(self, operation: Operation, arguments: Any) -> str | None:
         if operation.results_on_host:

@@ -10,6 +10,7 @@ import numpy as np
 
 from geodet._abi.loader import HOST
 from geodet._errors import ArgumentError, UnsupportedError
+from geodet._frameworks.jax_shards import whole
 from geodet._ops.call import name_of
 from geodet._ops.framework import Array, Framework
 
@@ -18,6 +19,10 @@ def available(dtype: Any) -> np.dtype[Any]:
     """Without jax_enable_x64, a 64-bit dtype becomes its 32-bit one."""
     narrowed: np.dtype[Any] = jax.dtypes.canonicalize_dtype(jnp.dtype(dtype))
     return narrowed
+
+
+def has_64_bits() -> bool:
+    return available(np.float64) == np.float64
 
 
 def known(array: Array) -> Array:
@@ -92,7 +97,8 @@ class Arrays(Framework):
     def is_abstract(self, array: Array) -> bool:
         return known(array) is None
 
-    def at_once(self) -> contextlib.AbstractContextManager[Any]:
+    @staticmethod
+    def at_once() -> contextlib.AbstractContextManager[Any]:
         return jax.ensure_compile_time_eval()  # type: ignore[no-any-return,no-untyped-call]
 
     def may_differentiate(self, array: Array) -> bool:
@@ -102,4 +108,4 @@ class Arrays(Framework):
         return jax.lax.stop_gradient(array)
 
     def map_items(self, function: Callable[..., Any], arrays: Sequence[Array]) -> Any:
-        return jax.lax.map(lambda items: function(*items), tuple(arrays))
+        return jax.lax.map(lambda items: function(*items), tuple(map(whole, arrays)))

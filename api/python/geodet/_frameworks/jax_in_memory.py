@@ -3,8 +3,8 @@
 Its sizes may then depend on the data, and a new seed, count or index costs no compilation.
 """
 
-import functools
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import jax
@@ -12,7 +12,14 @@ import jax.numpy as jnp
 
 from geodet._abi import c
 from geodet._abi.loader import HOST
-from geodet._frameworks.jax_arrays import Arrays, expect_narrowable, known, ordinal_of
+from geodet._frameworks.jax_arrays import (
+    Arrays,
+    available,
+    expect_narrowable,
+    has_64_bits,
+    known,
+    ordinal_of,
+)
 from geodet._frameworks.jax_versions import enable_x64
 from geodet._ops.framework import Array
 from geodet._ops.operation import Operation
@@ -52,35 +59,52 @@ class _InMemory(Arrays):
         return status
 
 
-def _narrowed(name: str, device: Any, output: Any) -> Any:
-    if not isinstance(output, jax.Array):
+def _narrowed(name: str, output: Any) -> Any:
+    if not isinstance(output, jax.Array) or (dtype := available(output.dtype)) == output.dtype:
         return output
-    if (dtype := jax.dtypes.canonicalize_dtype(output.dtype)) != output.dtype:
-        with enable_x64(True):
-            # Rows, and counts of rows, are below 2^31. Offsets rise, so only their end may not be.
-            last = jax.device_get(output.reshape(-1)[-1:]) if "offsets" in name else None
-            output = output.astype(dtype)
-        if last is not None:
-            expect_narrowable(name, last)
-    return output if device is None else jax.device_put(output, device)
+    with enable_x64(True):
+        # Rows, and counts of rows, are below 2^31. Offsets rise, so only their end may not be.
+        last = jax.device_get(output[-1:]) if "offsets" in name else None
+        output = output.astype(dtype)
+    if last is not None:
+        expect_narrowable(name, last)
+    return output
 
 
-def compute(operation: Operation, arrays: Sequence[Any], settings: Any) -> Any:
-    """None of the arrays is abstract. The results are on the first one's first device."""
-    with jax.ensure_compile_time_eval():  # type: ignore[no-untyped-call]
-        arrays = [jnp.asarray(known(x)) if isinstance(x, jax.Array) else x for x in arrays]
+def _on_one_device(
+    operation: Operation, arrays: Sequence[Any], settings: Any, wide: bool
+) -> list[Any]:
     device = min(arrays[0].sharding.addressable_devices, key=lambda one: one.id)
-    committed = any(getattr(array, "committed", False) for array in arrays)
-    with jax.ensure_compile_time_eval(), jax.default_device(device):  # type: ignore[no-untyped-call]
-        arrays = [
-            jax.device_put(x, device) if isinstance(x, jax.Array) and x.devices() != {device} else x
-            for x in arrays
-        ]
+    with Arrays.at_once(), jax.default_device(device):
         with enable_x64(True):
+            arrays = [
+                jax.device_put(x, device)
+                if isinstance(x, jax.Array) and x.devices() != {device}
+                else x
+                for x in arrays
+            ]
             found = operation.compute(_InMemory(ordinal_of(device)), *arrays, settings)
-        narrowed = functools.partial(_narrowed, device=device if committed else None)
-        if not isinstance(found, tuple):
-            return narrowed(operation.outputs[0], output=found)
-        return tuple(
-            narrowed(name, output=x) for name, x in zip(operation.outputs, found, strict=True)
-        )
+        outputs = found if isinstance(found, tuple) else (found,)
+        with enable_x64(wide):
+            return [_narrowed(*named) for named in zip(operation.outputs, outputs, strict=True)]
+
+
+def compute(operation: Operation, arrays: Sequence[Any], settings: Any) -> list[Any]:
+    """None of the arrays is abstract. Each device that has them gets the whole of each output."""
+    with Arrays.at_once():
+        arrays = [jnp.asarray(known(x)) if isinstance(x, jax.Array) else x for x in arrays]
+    problem = operation, arrays, settings, has_64_bits()
+    if jax.sharding.get_abstract_mesh().empty:
+        outputs = _on_one_device(*problem)
+    else:  # it would spread each new array, and a trace cannot leave it; but it is this thread's
+        with ThreadPoolExecutor(1) as thread:
+            outputs = thread.submit(_on_one_device, *problem).result()
+    place = next((x.sharding for x in arrays if getattr(x, "committed", False)), None)
+    if place is None:
+        return outputs
+    if isinstance(place, jax.NamedSharding):
+        place = jax.NamedSharding(place.mesh, jax.sharding.PartitionSpec())
+    elif len(place.device_set) > 1:
+        return outputs
+    with Arrays.at_once():
+        return [jax.device_put(x, place) if isinstance(x, jax.Array) else x for x in outputs]

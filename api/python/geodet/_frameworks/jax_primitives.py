@@ -136,25 +136,31 @@ class Primitives:
         batching.primitive_batchers[tangent] = self._tangent_batch
         mlir.register_lowering(tangent, mlir.lower_fun(self._forward, multiple_results=False))
 
-    def _compile(self, signature: Signature) -> Callable[..., Any]:
+    def _compile(self, signature: Signature) -> tuple[Callable[..., Any], set[Any]]:
+        """With the operands' types for which it has run."""
+
         def geodet(*operands: Array) -> Any:
             return self.call.bind(*operands, signature=signature)
 
-        return jax.jit(geodet)
+        return jax.jit(geodet), set()
 
     def _run(self, *operands: Array, signature: Signature) -> Any:
         """Outside jax.jit. A failure is then geodet's own exception."""
         operands = _as_arrays(operands)
         if signature.operation.waits and all(len(x.devices()) == 1 for x in operands):
             *arrays, settings = signature.arguments(operands)
-            found = jax_in_memory.compute(signature.operation, arrays, settings)
-            return list(found) if isinstance(found, tuple) else [found]
+            return jax_in_memory.compute(signature.operation, arrays, settings)
+        program, proven = self._compiled(signature)
+        types = tuple((operand.shape, operand.dtype) for operand in operands)
         try:
             with jax.disable_jit(False):
-                outputs = self._compiled(signature)(*operands)
-            # The CPU runs a program later, on another thread. A GPU's is queued by now.
-            if next(iter(outputs[0].devices())).platform == "cpu":
+                outputs = program(*operands)
+            # JAX reports a failure only to one who waits. A GPU is left to run ahead once the
+            # library has accepted these types, unless it reads values too.
+            on_host = next(iter(outputs[0].devices())).platform == "cpu"
+            if on_host or types not in proven or signature.has_values_checked:
                 outputs[0].block_until_ready()
+                proven.add(types)
         except (jax.errors.JaxRuntimeError, ValueError) as error:
             if not (failure := _FAILURE.search(str(error))):
                 raise
@@ -177,15 +183,20 @@ class Primitives:
     def _batch(
         self, operands: Sequence[Array], axes: Sequence[Any], *, signature: Signature
     ) -> Any:
-        size = next(
-            x.shape[axis] for x, axis in zip(operands, axes, strict=True) if axis is not None
-        )
         operands = _as_arrays(operands)
-        found, axis = signature.operation.batch(
-            self._framework, size, signature.spread(axes), *signature.arguments(operands)
+        first, along = next(
+            pair for pair in zip(operands, axes, strict=True) if pair[1] is not None
         )
-        outputs = list(found) if isinstance(found, tuple) else [found]
-        return outputs, [axis] * len(outputs)
+        found, axis = signature.operation.batch(
+            self._framework,
+            first.shape[along],
+            signature.spread(axes),
+            *signature.arguments(operands),
+        )
+        outputs = found if isinstance(found, tuple) else (found,)
+        return [jax_shards.mapped_like(x, axis, first, along) for x in outputs], [axis] * len(
+            outputs
+        )
 
     def _jvp(
         self, operands: Sequence[Array], tangents: Sequence[Any], *, signature: Signature

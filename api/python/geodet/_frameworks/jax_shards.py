@@ -7,8 +7,9 @@ from typing import Any
 import jax
 from jax.sharding import AxisType, NamedSharding, PartitionSpec
 
+from geodet._errors import UnsupportedError
 from geodet._frameworks.jax_signatures import Signature
-from geodet._frameworks.jax_versions import reshard
+from geodet._frameworks.jax_versions import has_shardy, reshard
 from geodet._ops.framework import Array
 
 
@@ -46,6 +47,20 @@ def with_sharding(array: Array, sharding: Any) -> Array:
     )
 
 
+def whole(array: Array) -> Array:
+    """Cut along no explicit axis."""
+    return with_sharding(array, _whole_but_for(jax.typeof(array).sharding.mesh, None, array.ndim))
+
+
+def mapped_like(output: Array, axis: int, operand: Array, operand_axis: int) -> Array:
+    """jax.vmap wants its axis cut alike everywhere."""
+    given, spec = jax.typeof(operand).sharding, [*jax.typeof(output).sharding.spec]
+    if not any(given.spec):
+        return output
+    spec[axis] = given.spec[operand_axis]
+    return with_sharding(output, NamedSharding(given.mesh, PartitionSpec(*spec)))
+
+
 def aligned(signature: Signature, operands: Sequence[Array]) -> Sequence[Array]:
     """Cut along explicit axes only by the batch, and all alike."""
     avals = [jax.typeof(operand) for operand in operands]
@@ -70,7 +85,12 @@ def over_batch(
     """Each device takes its own part of a batch. Where XLA chooses the sharding, which it does
     later, the batch is cut along all of the mesh's axes that divide it."""
     mesh = mesh_of(avals)
-    if mesh.empty or _axes_of(mesh, AxisType.Manual) or not any(cut := _cut(signature, avals)):
+    manual = [] if mesh.empty else _axes_of(mesh, AxisType.Manual)
+    if 0 < len(manual) < len(mesh.axis_names) and not has_shardy():  # XLA would abort
+        raise UnsupportedError(
+            "shard_map takes only some of the mesh's axes, which needs jax_use_shardy_partitioner"
+        )
+    if mesh.empty or manual or not any(cut := _cut(signature, avals)):
         return function
     explicit = _explicit_batch_axes(avals[0]) or ()
     axes = list(explicit) if isinstance(explicit, tuple) else [explicit]

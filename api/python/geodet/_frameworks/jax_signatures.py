@@ -1,5 +1,6 @@
 """All of a call but its JAX arrays: what a primitive holds, and what names its recording."""
 
+import functools
 import hashlib
 import os
 from collections.abc import Sequence
@@ -59,11 +60,16 @@ class Signature:
         """The same in every process in which it means the same."""
         return f"{c.version()} {self!r} {self.places} {_variables()}"
 
-    @property
+    @functools.cached_property
     def names(self) -> list[str]:
         """Of the operands."""
         pairs = zip(self.operation.names, self.places, strict=True)
         return [name for name, place in pairs if place is OPERAND]
+
+    @property
+    def has_values_checked(self) -> bool:
+        """Whether the library waits for a GPU to read them."""
+        return bool(self.variables[1]) or any("offsets" in name for name in self.names)
 
     def spread(self, operands: Sequence[Any]) -> list[Any]:
         """A value for each operand, as one for each array. The others get None."""

@@ -26,6 +26,10 @@ enable_x64 = _first("jax.enable_x64", "jax.experimental.enable_x64")
 reshard = _first("jax.sharding.reshard", "jax.experimental.shard.reshard")
 
 
+def has_shardy() -> bool:
+    return bool(getattr(jax.config, "jax_use_shardy_partitioner", True))
+
+
 def varying_axes(aval: Any) -> frozenset[Any]:
     """Those of a shard_map, along which the value differs between devices."""
     kind = getattr(aval, "manual_axis_type", None) or getattr(aval, "mat", None)
