@@ -21,6 +21,18 @@ def device(request):
     return request.param
 
 
+@pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
+def jax_platform(request):
+    """It is JAX's default for the test."""
+    jax = pytest.importorskip("jax")
+    try:
+        first = jax.devices(request.param)[0]
+    except RuntimeError:
+        pytest.skip("JAX sees no GPU")
+    with jax.default_device(first):
+        yield request.param
+
+
 KINDS = [
     "numpy",
     "numpy-reference",

@@ -14,16 +14,6 @@ enable_x64 = jax.enable_x64 if hasattr(jax, "enable_x64") else jax.experimental.
 _random = np.random.default_rng(0)
 
 
-@pytest.fixture(autouse=True, params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
-def platform(request):
-    try:
-        first = jax.devices(request.param)[0]
-    except RuntimeError:
-        pytest.skip("JAX sees no GPU")
-    with jax.default_device(first):
-        yield request.param
-
-
 def real(*shape):
     return _random.standard_normal(shape)
 
@@ -37,8 +27,8 @@ def leaves(found):
 
 
 def assert_close(found, expected, tolerance):
-    for one, other in zip(leaves(found), leaves(expected), strict=True):
-        one, other = np.asarray(one), np.asarray(other)
+    for pair in zip(leaves(found), leaves(expected), strict=True):
+        one, other = map(np.asarray, pair)
         assert one.shape == other.shape
         scale = np.abs(other[np.isfinite(other)]).max(initial=0) if other.dtype.kind in "fc" else 0
         np.testing.assert_allclose(one, other, rtol=0, atol=tolerance * scale)

@@ -16,19 +16,9 @@ import torch
 
 import geodet
 from geodet import points, polygons, segments, sphere
-from jax_cases import (
-    ENDS,
-    GROUPS,
-    MASK,
-    assert_close,
-    enable_x64,
-    jax,
-    leaves,
-    platform,
-    real,
-    sets,
-)  # noqa: F401
+from jax_cases import ENDS, GROUPS, MASK, assert_close, enable_x64, jax, leaves, real, sets
 
+pytestmark = pytest.mark.usefixtures("jax_platform")
 jnp = jax.numpy
 CLOUD, MAPS, SETS = (
     real(7, 3).astype("float32"),
@@ -140,8 +130,8 @@ REFUSED = {
     "list of JAX arrays": lambda x: points.knn([x[0], x[1]], 1),
     "quadtrees do not take JAX arrays": lambda x: polygons.quadtree(x[:, :2], 4),
     "joins and quadtrees": lambda x: polygons.join(x[:, :2], CLOUD[:3, :2], [0, 3]),
-    "queries has dtype": lambda x: jax.jit(lambda p: points.knn(p, 1, queries=p > 0))(x),
-    "nonesuch": lambda x: jax.jit(lambda p: points.knn(p, 1, backend="nonesuch"))(x),
+    "queries has dtype": jax.jit(lambda p: points.knn(p, 1, queries=p > 0)),
+    "nonesuch": jax.jit(lambda p: points.knn(p, 1, backend="nonesuch")),
     "offsets": lambda x: [points.knn(x, 1, offsets=jnp.array([0, end])) for end in (7, 9)],
     "centres": lambda x: points.subtract(x, x, np.zeros((2, 1), int)),
 }
@@ -175,7 +165,7 @@ def test_the_variables_choose_the_context(monkeypatch):
     assert_same(sphere.synthesis(a, 2), sphere.synthesis(SETS, 2))
 
 
-def test_a_program_is_one_custom_call(platform):  # noqa: F811
+def test_a_program_is_one_custom_call():
     text = jax.jit(lambda a: sphere.synthesis(a, 2)).lower(SETS).compile().as_text()
     assert re.findall(r'custom_call_target="(\w+)"', text) == ["geodet"]
     assert " copy(" not in text
@@ -200,8 +190,8 @@ def test_programs_outlive_their_plans_on_any_thread():
         geodet.set_plan_limits(count=32)
 
 
-@pytest.mark.parametrize("platform", ["cpu"], indirect=True)
-def test_clear_plans_frees_those_of_programs(platform):  # noqa: F811
+@pytest.mark.parametrize("jax_platform", ["cpu"], indirect=True)
+def test_clear_plans_frees_those_of_programs():
     libc = ctypes.CDLL(None)
     if not hasattr(libc, "mallinfo2"):
         pytest.skip("it reads glibc's counts of the host's memory")
@@ -257,14 +247,14 @@ print("hits", sum(hits), np.allclose(found, geodet.sphere.synthesis(a, 5), atol=
 """
 
 
-def test_another_process_gets_the_right_result_or_an_error(tmp_path, platform):  # noqa: F811
+def test_another_process_gets_the_right_result_or_an_error(tmp_path, jax_platform):
     pytest.importorskip("flatbuffers")
     pytest.importorskip("jax.export")
     function, a = jax.jit(lambda x: sphere.synthesis(x, 6)), np.ones(10, "complex64")
     with pytest.raises(ValueError, match="geodet"):
         jax.export.export(function)(a)
     unchecked = [jax.export.DisabledSafetyCheck.custom_call("geodet")]
-    platforms = ["cpu" if platform == "cpu" else "cuda"]
+    platforms = ["cpu" if jax_platform == "cpu" else "cuda"]
     exported = jax.export.export(function, platforms=platforms, disabled_checks=unchecked)(a)
     (tmp_path / "exported").write_bytes(exported.serialize())
     variables = {

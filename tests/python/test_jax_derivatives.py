@@ -7,18 +7,9 @@ import pytest
 import torch
 
 from geodet import segments, sphere
-from jax_cases import (
-    DIFFERENTIABLE,
-    ENDS,
-    assert_close,
-    enable_x64,
-    jax,
-    leaves,
-    platform,
-    real,
-    sets,
-)  # noqa: F401
+from jax_cases import DIFFERENTIABLE, ENDS, assert_close, enable_x64, jax, leaves, real, sets
 
+pytestmark = pytest.mark.usefixtures("jax_platform")
 jnp = jax.numpy
 
 

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 from geodet import points, segments, sphere
-from jax_cases import ENDS, MASK, assert_close, jax, platform, real  # noqa: F401
+from jax_cases import ENDS, MASK, assert_close, jax, real
 
+pytestmark = pytest.mark.usefixtures("jax_platform")
 P, AxisType = jax.sharding.PartitionSpec, jax.sharding.AxisType
 FACTORS = real(6).astype("float32")
 
 
-def mesh_of(platform, kind):  # noqa: F811
-    return jax.sharding.Mesh(np.array(jax.devices(platform)), ("batch",), axis_types=(kind,))
+def mesh_of(jax_platform, kind):
+    return jax.sharding.Mesh(np.array(jax.devices(jax_platform)), ("batch",), axis_types=(kind,))
 
 
 def filtered(maps, factors):
@@ -31,15 +32,15 @@ def assert_as_on_one_device(function, mesh, maps):
     return program.as_text()
 
 
-def test_shard_map(platform):  # noqa: F811
-    mesh = mesh_of(platform, AxisType.Auto)
+def test_shard_map(jax_platform):
+    mesh = mesh_of(jax_platform, AxisType.Auto)
     mapped = jax.shard_map(filtered, mesh=mesh, in_specs=(P("batch"), P()), out_specs=P("batch"))
     assert_as_on_one_device(mapped, mesh, real(2 * mesh.size, 48).astype("float32"))
 
 
 @pytest.mark.parametrize("kind", [AxisType.Auto, AxisType.Explicit])
-def test_a_sharded_batch_is_not_gathered(platform, kind):  # noqa: F811
-    mesh = mesh_of(platform, kind)
+def test_a_sharded_batch_is_not_gathered(jax_platform, kind):
+    mesh = mesh_of(jax_platform, kind)
     maps = real(2 * mesh.size, 48).astype("float32")
     assert "all-gather" not in assert_as_on_one_device(filtered, mesh, maps)
     found = sphere.analysis(jax.device_put(maps, jax.NamedSharding(mesh, P("batch"))))
@@ -48,8 +49,8 @@ def test_a_sharded_batch_is_not_gathered(platform, kind):  # noqa: F811
 
 
 @pytest.mark.parametrize("kind", [AxisType.Auto, AxisType.Explicit])
-def test_rows_that_are_sharded_are_gathered(platform, kind):  # noqa: F811
-    mesh = mesh_of(platform, kind)
+def test_rows_that_are_sharded_are_gathered(jax_platform, kind):
+    mesh = mesh_of(jax_platform, kind)
     cloud = real(4 * mesh.size, 3).astype("float32")
     spread = jax.device_put(cloud, jax.NamedSharding(mesh, P("batch")))
     assert_close(points.knn(spread, 2), points.knn(cloud, 2), 0)
@@ -61,8 +62,8 @@ def test_rows_that_are_sharded_are_gathered(platform, kind):  # noqa: F811
     assert_close(gradient(spread), gradient(cloud), 0)
 
 
-def test_pmap_and_a_program_on_each_device(platform):  # noqa: F811
-    devices = jax.devices(platform)
+def test_pmap_and_a_program_on_each_device(jax_platform):
+    devices = jax.devices(jax_platform)
     values = real(len(devices), 7).astype("float32")
     found = jax.pmap(lambda v: segments.softmax(v, offsets=ENDS), devices=devices)(values)
     assert_close(found, segments.softmax(values.T, offsets=ENDS).T, 0)

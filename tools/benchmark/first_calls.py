@@ -5,6 +5,7 @@ python -m tools.benchmark.first_calls [NSIDE]...
 
 import argparse
 import fcntl
+import functools
 import importlib
 import json
 import os
@@ -23,6 +24,7 @@ import numpy as np
 from geodet import sphere
 
 from .contest import Array, float64_bound, noise, relative_l2
+from .race import Record
 
 WAYS = "synthesis", "analysis"
 
@@ -83,27 +85,35 @@ def _measure(library: str, way: str, nside: int, folder: Path) -> None:
     )
 
 
-def _in_new_process(
-    job: tuple[str, str, int], folder: str, seconds: float
-) -> dict[str, Any] | None:
-    """None if it ran out of time."""
-    command = [sys.executable, "-m", __spec__.name, "--job", *map(str, job), folder]
+def _in_new_process(library: str, folder: str, seconds: float, row: tuple[str, int]) -> Record:
+    command = [sys.executable, "-m", __spec__.name, "--job", library, *map(str, row), folder]
     variables = os.environ | {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
     try:
         printed = subprocess.check_output(command, env=variables, timeout=seconds)
     except subprocess.TimeoutExpired:
-        return None
-    times: dict[str, Any] = json.loads(printed.splitlines()[-1])
+        return {"message": f"did not finish in {seconds:g} s"}
+    except subprocess.CalledProcessError as error:
+        return {"message": f"failed with status {error.returncode}", "failed": True}
+    times: Record = json.loads(printed.splitlines()[-1])
     return times
 
 
-def _line(times: dict[str, Any] | None, seconds: float) -> str:
-    if times is None:
-        return f"did not finish in {seconds:g} s"
-    return (
+def _line(times: Record) -> str:
+    return times.get("message") or (
         f"compiles in {times['compile']:.3f} s, first call {times['first']:.3f} s, "
         f"later {1e3 * times['later']:.3f} ms on {times['device']}"
     )
+
+
+def _report(folder: str, way: str, nside: int, ours: Record, theirs: Record) -> bool:
+    """Whether nothing went wrong."""
+    if "message" not in ours and "message" not in theirs:
+        own, peer = (np.load(f"{folder}/{x}-{way}-{nside}.npy") for x in ("geodet", "s2fft"))
+        check = relative_l2(own, peer, float64_bound(2 * nside))
+        message = f"{_line(theirs)}; off by" if check.holds() else "disagrees by"
+        theirs = {"message": f"{message} {check.difference:.1e}", "failed": not check.holds()}
+    print(f"{way}, nside {nside}\n  geodet {_line(ours)}\n  s2fft {_line(theirs)}", flush=True)
+    return not (ours.get("failed") or theirs.get("failed"))
 
 
 def main() -> int:
@@ -116,24 +126,15 @@ def main() -> int:
         library, way, nside, folder = options.job
         _measure(library, way, int(nside), Path(folder))
         return 0
-    rows, agree = [(way, nside) for nside in options.nsides for way in WAYS], True
-    with tempfile.TemporaryDirectory() as folder:
-        ours = [_in_new_process(("geodet", *row), folder, options.seconds) for row in rows]
-        with ThreadPoolExecutor(max(len(os.sched_getaffinity(0)) // 2, 1)) as threads:
-            peers = threads.map(
-                lambda row: _in_new_process(("s2fft", *row), folder, options.seconds), rows
-            )
-            for (way, nside), own, peer in zip(rows, ours, peers, strict=True):
-                print(f"{way}, nside {nside}\n  geodet {_line(own, options.seconds)}")
-                if own and peer:
-                    both = (np.load(f"{folder}/{x}-{way}-{nside}.npy") for x in ("geodet", "s2fft"))
-                    check = relative_l2(next(both), next(both), float64_bound(2 * nside))
-                    print(
-                        f"  they differ by {check.difference:.1e}, within {check.bound:.1e}: {check.holds()}"
-                    )
-                    agree &= check.holds()
-                print(f"  s2fft {_line(peer, options.seconds)}", flush=True)
-    return int(not agree)
+    rows = [(way, nside) for nside in options.nsides for way in WAYS]
+    side_by_side = max(len(os.sched_getaffinity(0)) // 2, 1)
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(side_by_side) as threads:
+        ours = [_in_new_process("geodet", folder, options.seconds, row) for row in rows]
+        theirs = threads.map(
+            functools.partial(_in_new_process, "s2fft", folder, options.seconds), rows
+        )
+        sound = [_report(folder, *row, a, b) for row, a, b in zip(rows, ours, theirs, strict=True)]
+    return int(not all(sound))
 
 
 if __name__ == "__main__":

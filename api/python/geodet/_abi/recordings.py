@@ -1,4 +1,4 @@
-"""Writes a C call down, with gaps for its buffers, plans, stream and device, for api/xla to fill."""
+"""Writes a C call down, with gaps for its buffers, plans, stream and device, for api/xla."""
 
 import ctypes
 import hashlib

@@ -99,7 +99,7 @@ class Arrays(Framework):
 
     @staticmethod
     def at_once() -> contextlib.AbstractContextManager[Any]:
-        return jax.ensure_compile_time_eval()  # type: ignore[no-any-return,no-untyped-call]
+        return jax.ensure_compile_time_eval()
 
     def may_differentiate(self, array: Array) -> bool:
         return isinstance(array, jax.core.Tracer)

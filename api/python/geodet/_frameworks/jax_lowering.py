@@ -102,7 +102,7 @@ class _Recorder(Arrays):
 
 
 def _ordinal_for(platform: str) -> int:
-    """Where plans are made now. The handler makes those of any other GPU when it first runs there."""
+    """Where plans are made now. The handler makes those of another GPU when it first runs there."""
     if platform == "cpu":
         return HOST
     chosen = getattr(jax.config, "jax_default_device", None)

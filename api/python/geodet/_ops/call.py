@@ -139,7 +139,7 @@ class Call:
         c.array_copy(source, self.array("the copy", copy), self.stream)
         return copy
 
-    def options(self, workspace_bytes: int = 0) -> Any:
+    def options(self, workspace_bytes: int = 0) -> c.Call:
         """The last argument. A GPU's workspace comes from the framework's allocator."""
         if self.device == HOST or workspace_bytes == 0:
             return self.framework.options(_CALL_BYTES, self.stream)
@@ -150,7 +150,7 @@ class Call:
         options.owner = workspace
         return options
 
-    def sized_by(self, workspace_bytes: Callable[..., None], context: Any, *problem: Any) -> Any:
+    def sized_by(self, workspace_bytes: Callable[..., None], context: Any, *problem: Any) -> c.Call:
         """`options`, with as much workspace as that C function asks for."""
         size = ctypes.c_int64()
         if self.device != HOST:

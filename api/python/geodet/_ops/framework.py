@@ -23,7 +23,7 @@ class Framework(ABC):
     """What `empty` raises when the device is full."""
     takes_numpy = False
     """Whether NumPy arrays and lists may stand beside its own in a call."""
-    options: Any = c.Call
+    options: Callable[..., c.Call] = c.Call
     """Makes the last argument of a C call from its fields."""
 
     def apply(self, operation: Any, *arguments: Any) -> Any:
