@@ -2,42 +2,47 @@
 
 #include <geodet/device.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *by_key;
+enum { BUCKETS = 1021 };
 
-/* A recording starts with its key. */
-static int compare_keys(const void *a, const void *b) {
-    return memcmp(a, b, KEY_BYTES);
-}
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static recording *buckets[BUCKETS];
 
 static const patch *patches_of(const recording *call) {
     return (const patch *)(call + 1);
 }
 
+/* Under the lock. The link to the recording with this key, or else the null one where it belongs.
+ */
+static recording **link_to(const char key[KEY_BYTES]) {
+    uint64_t start; /* a key is a digest already */
+    memcpy(&start, key, sizeof start);
+    recording **link = &buckets[start % BUCKETS];
+    while (*link && memcmp((*link)->key, key, KEY_BYTES) != 0)
+        link = &(*link)->next;
+    return link;
+}
+
 const recording *geodet_xla_keep(const recording *given) {
     size_t bytes =
         sizeof *given + (size_t)given->patch_count * sizeof(patch) + (size_t)given->image_bytes;
-    recording *copy = malloc(bytes);
-    if (!copy)
-        return NULL;
-    memcpy(copy, given, bytes);
     pthread_mutex_lock(&lock);
-    recording **node = tsearch(copy, &by_key, compare_keys);
-    recording *kept = node ? *node : NULL;
+    recording **link = link_to(given->key);
+    if (!*link) {
+        *link = malloc(bytes);
+        if (*link)
+            memcpy(*link, given, bytes);
+    }
+    const recording *kept = *link;
     pthread_mutex_unlock(&lock);
-    if (kept != copy)
-        free(copy);
     return kept;
 }
 
 const recording *recording_find(const char key[KEY_BYTES]) {
     pthread_mutex_lock(&lock);
-    recording **node = tfind(key, &by_key, compare_keys);
-    const recording *found = node ? *node : NULL;
+    const recording *found = *link_to(key);
     pthread_mutex_unlock(&lock);
     return found;
 }

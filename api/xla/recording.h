@@ -1,5 +1,5 @@
 /* One call of the library, written down before its arrays, stream and device are known.
- * api/python/geodet/_abi/recordings.py makes them, and declares the same structs. */
+ * api/python/geodet/_abi/recordings.py makes them, and xla.py declares the same structs. */
 #ifndef GEODET_XLA_RECORDING_H
 #define GEODET_XLA_RECORDING_H
 
@@ -30,6 +30,7 @@ typedef struct patch {
 /* Its patches and then its image follow it in memory. */
 typedef struct recording {
     char key[KEY_BYTES];
+    struct recording *next; /* of its bucket; null when it is given */
     void (*function)(void);
     void (*destroy)(void *); /* of a plan's constructor, as is `plan_bytes` */
     int64_t plan_bytes;

@@ -109,7 +109,8 @@ def _report(folder: str, way: str, nside: int, ours: Record, theirs: Record) -> 
     """Whether nothing went wrong."""
     if "message" not in ours and "message" not in theirs:
         own, peer = (np.load(f"{folder}/{x}-{way}-{nside}.npy") for x in ("geodet", "s2fft"))
-        check = relative_l2(own, peer, float64_bound(2 * nside))
+        # s2fft's own error against ducc0 is 5e-17 nside^2.
+        check = relative_l2(own, peer, float64_bound(2 * nside) + 1e-16 * nside**2)
         message = f"{_line(theirs)}; off by" if check.holds() else "disagrees by"
         theirs = {"message": f"{message} {check.difference:.1e}", "failed": not check.holds()}
     print(f"{way}, nside {nside}\n  geodet {_line(ours)}\n  s2fft {_line(theirs)}", flush=True)

@@ -26,6 +26,7 @@ class Arguments(ctypes.Structure):
 class Recording(ctypes.Structure):
     _fields_ = (
         ("key", c_char * KEY_BYTES),
+        ("next", c_void_p),
         ("function", c_void_p),
         ("destroy", c_void_p),
         ("plan_bytes", c_int64),
