@@ -136,6 +136,10 @@ class Evaluate(Operation):
         else:
             (c.evaluate_adjoint if settings.adjoint else c.evaluate)(plan, *arguments)
 
+    def sharing_a_batch(self, source: Array, _: Array, settings: Evaluating) -> tuple[str, ...]:
+        item = len(settings.set_shape) if settings.gives_values else 1
+        return self.names[: source.ndim > item + bool(settings.spin)]
+
     def _slopes(
         self, framework: Framework, sets: Array, saved: Saved, settings: Any
     ) -> list[Array]:
@@ -249,6 +253,9 @@ class Rotate(Operation):
             call.array("result", result, shape),
             call.sized_by(c.rotate_workspace_bytes, context, lmax, count),
         )
+
+    def sharing_a_batch(self, sets: Array, _: Array, settings: Rotating) -> tuple[str, ...]:
+        return self.names[: sets.ndim > 1 + (settings.layout == "dense")]
 
     def _slopes(self, framework: Framework, saved: Saved) -> list[Array]:
         return [

@@ -5,7 +5,7 @@ from typing import Any
 
 from geodet._checks import real_number
 from geodet._errors import ArgumentError
-from geodet._frameworks.choice import adopt, framework_of
+from geodet._frameworks.choice import adopt, adopt_first, framework_of
 from geodet._frameworks.entry import entry
 from geodet._frameworks.numpy import NUMPY
 from geodet._ops.dtypes import coordinate_dtype, widened
@@ -140,7 +140,7 @@ def rotate(
     about the z axis. Each angle is in radians: a number, or an array with no axes, which may have a
     gradient. T, E and B each turn as a scalar. The sets must have every order up to lmax.
     """
-    framework, (coefficients,) = adopt(coefficients=coefficients)
+    framework, coefficients = adopt_first("coefficients", coefficients, psi, theta, phi)
     modes = modes_of(coefficients.shape, lmax, None, layout)
     if modes.mmax != modes.lmax:
         raise ArgumentError(
