@@ -34,6 +34,7 @@ def assert_close(found, expected, tolerance):
         np.testing.assert_allclose(one, other, rtol=0, atol=tolerance * scale)
 
 
+ANGLES = np.linspace((0.2, 0.1), (3, 6), 5)
 GAUSS = sphere.Gauss(5, 10)
 MASK = real(48) > -1
 GROUPS = np.array([2, 0, -1, 2, 2, 0, 3])
@@ -53,6 +54,12 @@ DIFFERENTIABLE = {
     "spectrum": (lambda _, a, b: sphere.spectrum(a, b), sets(2, 10), sets(2, 10)),
     "filter": (lambda _, a, f: sphere.filter(a, f, new_lmax=2), sets(2, 10), real(3)),
     "pixels": (lambda _, m: sphere.resize(sphere.reorder(m, "nest", "ring"), 2, 1), real(48)),
+    "evaluate": (lambda _, a, t: sphere.evaluate(a, t, spin=2), sets(2, 15), ANGLES),
+    "evaluate's adjoint": (lambda _, v, t: sphere.evaluate_adjoint(v, t, 4), real(2, 5), ANGLES),
+    "rotate": (lambda _, a, t: sphere.rotate(a, 0.1, t, 0.3), sets(15), np.array(0.4)),
+    "interpolate": (lambda _, m, t: sphere.interpolate(m, t), real(2, 48), ANGLES),
+    "pad": (lambda _, m: sphere.pad(m, 1), real(12, 2, 2)),
+    "octahedral": (lambda _, m: sphere.analysis(m, sphere.Octahedral(2)), real(88)),
     "random": (lambda _, s: sphere.random_coefficients(s, seed=2**63 + 5), real(4) ** 2 + 1),
     "knn": (lambda _, p, q: points.knn(p, 3, queries=q)[::-1], real(7, 3), real(4, 3)),
     "cosine": (

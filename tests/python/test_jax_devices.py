@@ -48,6 +48,21 @@ def test_a_sharded_batch_is_not_gathered(jax_platform, kind):
     assert_close(found, sphere.analysis(maps), 1e-5)
 
 
+def test_moves_between_pixels_share_the_batch_too(jax_platform):
+    def moved(maps):
+        angles = np.linspace((0.2, 0.1), (3, 6), 48, dtype="float32")
+        sets = sphere.evaluate_adjoint(sphere.interpolate(maps, angles), angles, 3)
+        faces = sphere.evaluate(sphere.rotate(sets, 1, 2, 3), angles).reshape(-1, 12, 2, 2)
+        return sphere.pad(faces, 1)
+
+    mesh = mesh_of(jax_platform, AxisType.Auto)
+    maps = real(2 * mesh.size, 48).astype("float32")
+    sharded = jax.device_put(maps, jax.NamedSharding(mesh, P("batch")))
+    program = jax.jit(moved).lower(sharded).compile()
+    assert "all-gather" not in program.as_text()
+    assert_close(program(sharded), moved(maps), 1e-5)
+
+
 @pytest.mark.parametrize("kind", [AxisType.Auto, AxisType.Explicit])
 def test_rows_that_are_sharded_are_gathered(jax_platform, kind):
     mesh = mesh_of(jax_platform, kind)

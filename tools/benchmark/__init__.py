@@ -1,1 +1,1 @@
-"""Times geodet beside the peers that are installed. docs/benchmark.md describes it."""
+"""Times geodet beside the peers that are installed. docs/internals/benchmark.md describes it."""

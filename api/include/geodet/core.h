@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 #define GEODET_VERSION_MAJOR 1
-#define GEODET_VERSION_MINOR 0
+#define GEODET_VERSION_MINOR 1
 #define GEODET_VERSION_PATCH 0
 
 #define GEODET_API __attribute__((visibility("default")))

@@ -101,6 +101,9 @@ class Interpolate(_Bilinear):
         first, arrays, size = self._call(call, maps, values, angles, settings)
         c.interpolate(*first, *arrays, call.sized_by(c.interpolate_workspace_bytes, *size))
 
+    def sharing_a_batch(self, maps: Array, _: Array, settings: Interpolation) -> tuple[str, ...]:
+        return self.names[: maps.ndim > len(as_grid(settings.grid).shape)]
+
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         found = {}
         if "maps" in saved.needed:
@@ -145,6 +148,9 @@ class InterpolateAdjoint(_Bilinear):
         first, arrays, size = self._call(call, maps, values, angles, settings)
         options = call.sized_by(c.interpolate_adjoint_workspace_bytes, *size)
         c.interpolate_adjoint(*first, *reversed(arrays), options)
+
+    def sharing_a_batch(self, values: Array, angles: Array, _: Interpolation) -> tuple[str, ...]:
+        return self.names[: values.ndim >= angles.ndim]
 
     def backward(self, framework: Framework, saved: Saved, gradient: Array) -> Gradients:
         found = {}
@@ -198,6 +204,9 @@ class Pad(Linear):
         context, size = context_for(settings.backend), (nside, settings.width, batch, channels)
         options = call.sized_by(c.pad_workspace_bytes, context, *size, elements)
         function(context, settings.width, 1, 3, *both, options)
+
+    def sharing_a_batch(self, faces: Array, settings: Padding) -> tuple[str, ...]:
+        return self.names[: faces.ndim + settings.face_axis > 0]
 
     def transposed(self, settings: Padding) -> Padding:
         return settings._replace(gradient=not settings.gradient)

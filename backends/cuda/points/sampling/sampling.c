@@ -1,4 +1,4 @@
-/* Chooses among the sampling kernels. docs/cuda.md describes them. */
+/* Chooses among the sampling kernels. docs/internals/cuda.md describes them. */
 #include "points/structure.h"
 #include "runtime/hardware.h"
 #include "runtime/runtime.h"

@@ -1,4 +1,4 @@
-/* Chooses among the searches' kernels. docs/cuda.md describes them. */
+/* Chooses among the searches' kernels. docs/internals/cuda.md describes them. */
 #include "points/structure.h"
 #include "runtime/runtime.h"
 #include <math.h>

@@ -11,7 +11,9 @@ from torch import Tensor
 
 from geodet._frameworks.entry import eager_entry
 
-_TENSOR_CORE_MAPS = 5  # from which the CUDA back end sums float32 maps in halves; see docs/cuda.md
+_TENSOR_CORE_MAPS = (
+    5  # from which the CUDA back end sums float32 maps in halves; see docs/internals/cuda.md
+)
 
 
 class Split(NamedTuple):
