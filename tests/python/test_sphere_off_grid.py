@@ -273,7 +273,8 @@ SETS, ANGLES = random_coefficients(3), random_angles(4)
         (lambda: sphere.evaluate_adjoint(np.ones(4), ANGLES, 70000, mmax=0), "lmax is 70000"),
         (lambda: sphere.rotate(SETS, 0, np.nan, 0), "theta is nan"),
         (lambda: sphere.rotate(SETS, np.ones(2), 0, 0), r"psi has shape \(2,\)"),
-        (lambda: sphere.rotate(np.ones((4, 2), complex), 0, 1, 0, layout="dense"), "new_mmax=3"),
+        (lambda: sphere.rotate(np.ones((4, 2), complex), 0, 1, 0, layout="dense"), "every order"),
+        (lambda: sphere.rotate(SETS[:7], 0, 1, 0, lmax=3), "every order up to lmax 3"),
     ],
 )
 def test_a_refusal_names_its_cause(call, words):

@@ -9,7 +9,7 @@ from geodet._frameworks.choice import adopt, adopt_first, framework_of
 from geodet._frameworks.entry import entry
 from geodet._frameworks.numpy import NUMPY
 from geodet._ops.dtypes import coordinate_dtype, widened
-from geodet._ops.framework import Array, Framework
+from geodet._ops.framework import Array, Framework, Shape
 from geodet._ops.modes import Modes, make_modes, modes_of
 from geodet._ops.off_grid import EVALUATE, ROTATE, Evaluating, Rotating
 from geodet.sphere._settings import Layout, check_spin, expect_components
@@ -122,6 +122,20 @@ def evaluate_adjoint(
     return _by_spin(framework, values, directions, settings, polarised)
 
 
+def _whole_modes(shape: Shape, lmax: int | None, layout: str) -> Modes:
+    try:
+        modes = modes_of(shape, lmax, None, layout)
+        if modes.mmax == modes.lmax:
+            return modes
+    except ArgumentError:
+        make_modes(lmax or 0, None, layout)  # names a wrong option
+    band = "some lmax" if lmax is None else f"lmax {lmax}"
+    raise ArgumentError(
+        f"coefficients have shape {shape}, expected {layout} sets with every order up to {band}, "
+        "since a rotation fills them all; filter(..., new_mmax=lmax) pads those that have fewer"
+    )
+
+
 @entry
 def rotate(
     coefficients: Array,
@@ -141,12 +155,7 @@ def rotate(
     gradient. T, E and B each turn as a scalar. The sets must have every order up to lmax.
     """
     framework, coefficients = adopt_first("coefficients", coefficients, psi, theta, phi)
-    modes = modes_of(coefficients.shape, lmax, None, layout)
-    if modes.mmax != modes.lmax:
-        raise ArgumentError(
-            f"coefficients have shape {tuple(coefficients.shape)}, but a rotation fills every "
-            f"order; pad them first, with filter(..., new_mmax={modes.lmax})"
-        )
+    modes = _whole_modes(tuple(coefficients.shape), lmax, layout)
     numbers, arrays = [], {}
     for name, angle in {"psi": psi, "theta": theta, "phi": phi}.items():
         if getattr(angle, "ndim", 0):

@@ -6,7 +6,6 @@ from geodet._checks import whole_number
 from geodet._errors import ArgumentError
 from geodet._frameworks.choice import adopt
 from geodet._frameworks.entry import entry
-from geodet._ops.dtypes import working_dtype
 from geodet._ops.framework import Array, Framework
 from geodet._ops.resampling import PAD, Padding
 
@@ -45,7 +44,8 @@ def pad(faces: Array, width: int, *, axis: int = -3, backend: str | None = None)
     The result has the dtype of `faces`, and is channels-last in memory if they are.
     """
     framework, (faces,) = adopt(faces=faces)
-    working_dtype("faces", framework.dtype(faces), "real")
+    if (dtype := framework.dtype(faces)) not in ("float16", "bfloat16", "float32", "float64"):
+        raise ArgumentError(f"faces has dtype {dtype}, expected floats of 16, 32 or 64 bits")
     axis, count = _face_axis(tuple(faces.shape), axis), faces.ndim
     if (width := whole_number("width", width)) > faces.shape[-1]:
         raise ArgumentError(f"width is {width}, expected 0 to the nside, {faces.shape[-1]}")
