@@ -85,7 +85,8 @@ GEODET_API geodet_status geodet_tile_plan_run(const geodet_tile_plan *plan,
                                               const geodet_call *call);
 
 /* The arithmetic alone, on one rank: reduces `count` tiles of one shape into `out`, in order. `out`
- * may be one of them. It needs no workspace. */
+ * may be one of them. It needs no workspace. On cuda, more than 216 tiles that are not evenly
+ * spaced take several launches, whose partial results are allocated in stream order. */
 GEODET_API geodet_status geodet_tile_combine(geodet_context *context, const geodet_tile *tiles,
                                              int64_t count, const geodet_tile *out,
                                              geodet_reduction reduction, const geodet_call *call);

@@ -11,6 +11,15 @@ from geodet._errors import ArgumentError
 
 @dataclass(frozen=True)
 class Backend:
+    """What `backends` knows about one back end.
+
+    Args:
+        name: The name that `backend=` takes.
+        description: A line about it.
+        problem: Why it cannot run here, or None if it can.
+        devices: The number of GPUs that it sees.
+    """
+
     name: str
     description: str
     problem: str | None
@@ -20,7 +29,10 @@ class Backend:
 
 
 def backends() -> dict[str, Backend]:
-    """Every back end by name, usable or not. This starts the CUDA driver, but no context."""
+    """Gives every back end by name, whether or not it is usable.
+
+    This starts the CUDA driver, but no context.
+    """
     found = {}
     for index in range(c.backend_count()):
         info = c.BackendInfo.new()
@@ -34,8 +46,13 @@ def backends() -> dict[str, Backend]:
 def synchronize(device: int, stream: int = 0, *, backend: str | None = None) -> None:
     """Waits for a CUDA stream, and raises the error that a kernel has deferred, if there is one.
 
-    A bad index on a GPU is skipped there. Without this, a later call raises the error. `device` is
-    an ordinal and `stream` an address, such as `torch.cuda.current_stream().cuda_stream`.
+    A kernel skips a bad index, and without this function a later call raises the error.
+
+    Args:
+        device: The GPU's number.
+        stream: The stream's address, such as `torch.cuda.current_stream().cuda_stream`. The default
+            is 0, whichever stream is current in your framework.
+        backend: The `backend=` that the earlier calls were given, if any.
     """
     device, stream = whole_number("device", device, HOST), whole_number("stream", stream)
     if device >= 1 << 31:

@@ -2,47 +2,50 @@
 
 
 class Error(Exception):
-    """The base of every error that the library reports."""
+    """The base of all geodet's errors. One that the C library found carries its message."""
 
 
 class ArgumentError(Error, ValueError):
-    """A wrong shape, dtype or option. Nothing was written."""
+    """A `ValueError` for a wrong shape, dtype or option. Nothing was written."""
 
 
 class BackendError(Error, RuntimeError):
-    """An unknown or unusable back end or device."""
+    """A `RuntimeError` for an unknown or unusable back end or device. `backends` lists them."""
 
 
 class UnsupportedError(Error, NotImplementedError):
-    """A valid request that the back end lacks."""
+    """A `NotImplementedError` for a valid request that the back end lacks."""
 
 
 class OutOfMemoryError(Error, MemoryError):
-    """The work does not fit. Smaller work can still run."""
+    """A `MemoryError` for work that does not fit. Smaller work can still run.
+
+    A framework's own allocator raises its own error instead.
+    """
 
 
 class DeviceError(Error, RuntimeError):
-    """CUDA or cuFFT failed."""
+    """A `RuntimeError` for a failure of CUDA or cuFFT."""
 
 
 class CaptureError(Error, RuntimeError):
-    """The call must synchronise, and a CUDA graph is being captured."""
+    """A `RuntimeError` for a call that must wait while a CUDA graph is being captured."""
 
 
 class MismatchError(Error, RuntimeError):
-    """A checked call broke its contract."""
+    """A `RuntimeError` for a checked call whose result is too far from the reference's."""
 
 
 class TransportError(Error, RuntimeError):
-    """A rank or a transport failed, and the communicator is aborted."""
+    """A `RuntimeError` for a failed rank or transport. The communicator is aborted."""
 
 
 class DeadlineError(TransportError, TimeoutError):
-    """Other ranks did not answer in time."""
+    """A `TransportError` and `TimeoutError` for other ranks that did not answer in time."""
 
 
 class ConvergenceError(Error, RuntimeError):
-    """An iteration did not reach its answer."""
+    """A `RuntimeError` for a least-squares fit that did not reach its answer."""
 
 
 BY_STATUS: dict[int, type[Error]] = {

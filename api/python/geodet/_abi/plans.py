@@ -91,9 +91,13 @@ os.register_at_fork(after_in_child=cache.renew_locks)
 
 
 def set_plan_limits(*, count: int | None = None, bytes: int | None = None) -> None:
-    """Bounds the plans kept for each device: 32 and 2 GiB at first.
+    """Limits the plans that are kept for each device.
 
-    The latest plan stays even if it is larger, and so does any that a CUDA graph has captured.
+    The latest plan stays even if it is too large, and so does any that a CUDA graph has captured.
+
+    Args:
+        count: The most plans to keep, which is 32 at first.
+        bytes: The most memory for them, which is 2 GiB at first.
     """
     most_plans = cache.most_plans if count is None else whole_number("count", count, 1)
     most_bytes = cache.most_bytes if bytes is None else whole_number("bytes", bytes)

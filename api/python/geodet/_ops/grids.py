@@ -24,7 +24,10 @@ _MOST_RINGS, _MOST_LONGITUDES = (1 << 16) + 1, 1 << 28
 
 
 class Grid(ABC):
-    """Rings of equally spaced pixels. Where a grid is expected, a number is a HEALPix nside."""
+    """The base of all grids, which are rings of latitude with equally spaced pixels.
+
+    Every grid has `rings`, their number. Where a grid is expected, a number is a HEALPix nside.
+    """
 
     key: str
     """The grid as PyTorch operators and the case table name it."""
@@ -32,27 +35,36 @@ class Grid(ABC):
     @property
     @abstractmethod
     def shape(self) -> tuple[int, ...]:
-        """Of one map."""
+        """The shape of one map."""
 
     @property
     @abstractmethod
     def lmax(self) -> int:
-        """The default: 3 nside - 1 on HEALPix, and otherwise the greatest that is exact."""
+        """The highest degree that a transform keeps by default."""
 
     def mmax(self, lmax: int) -> int:
-        """The highest order up to that lmax that analysis finds by default."""
+        """Gives the highest order that analysis finds by default.
+
+        Args:
+            lmax: The analysis's highest degree.
+        """
         return lmax
 
     @property
     def pixels(self) -> int:
+        """The number of pixels in one map."""
         return math.prod(self.shape)
 
     def ring_weights(self, weights: str = "default") -> npt.NDArray[np.float64]:
-        """The quadrature weight of one pixel of each ring, north to south."""
+        """Gives the quadrature weight of one pixel of each ring, from north to south.
+
+        Args:
+            weights: "default" for the grid's own quadrature, or "ring" for HEALPix's ring weights.
+        """
         return self._for_each_ring(c.grid_weights, choose("weights", weights, c.WEIGHTS))
 
     def colatitudes(self) -> npt.NDArray[np.float64]:
-        """The angle of each ring from the north pole."""
+        """Gives the angle of each ring from the north pole, in radians."""
         return self._for_each_ring(c.grid_colatitudes)
 
     def _for_each_ring(self, function: Any, *options: int) -> npt.NDArray[np.float64]:
@@ -66,10 +78,13 @@ class Grid(ABC):
 
 @dataclass(frozen=True)
 class Healpix(Grid):
-    """Maps are `[..., 12 nside^2]`. Any order but "ring" needs an nside that is a power of two.
+    """The HEALPix grid, whose pixels have equal areas. Maps are `[..., 12 nside^2]`.
 
-    `order` is "ring", "nest", or an XY order such as "xy-s-e", which names the corner of a face
-    where x and y are 0, and then the corner that x runs to.
+    Args:
+        nside: The pixels along a side of each of the 12 faces. Any order but "ring" needs a power
+            of two.
+        order: "ring", "nest", or an XY order such as "xy-s-e". That names the corner of a face
+            where x and y are 0, and then the corner that x runs to.
     """
 
     nside: int
@@ -87,14 +102,17 @@ class Healpix(Grid):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The shape of one map."""
         return (12 * self.nside**2,)
 
     @property
     def rings(self) -> int:
+        """The number of rings."""
         return 4 * self.nside - 1
 
     @property
     def lmax(self) -> int:
+        """The highest degree that a transform keeps by default, which is 3 nside - 1."""
         return 3 * self.nside - 1
 
     def _create(self, handle: object) -> None:
@@ -124,9 +142,15 @@ class _LatLon(Grid):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The shape of one map."""
         return (self.rings, self.longitudes)
 
     def mmax(self, lmax: int) -> int:
+        """Gives the highest order that analysis finds by default.
+
+        Args:
+            lmax: The analysis's highest degree.
+        """
         return min(lmax, (self.longitudes - 1) // 2)
 
     def _create(self, handle: object) -> None:
@@ -135,7 +159,12 @@ class _LatLon(Grid):
 
 @dataclass(frozen=True)
 class Gauss(_LatLon):
-    """Rings at the Gauss-Legendre nodes. Maps are `[..., rings, longitudes]`."""
+    """Rings at the Gauss-Legendre nodes. Maps are `[..., rings, longitudes]`.
+
+    Args:
+        rings: The number of rings, which run from the north.
+        longitudes: The pixels of each ring, which run eastward from longitude 0.
+    """
 
     @property
     def _latitudes(self) -> str:
@@ -143,12 +172,18 @@ class Gauss(_LatLon):
 
     @property
     def lmax(self) -> int:
+        """The highest degree that a transform keeps by default, which is rings - 1."""
         return self.rings - 1
 
 
 @dataclass(frozen=True)
 class Lobatto(_LatLon):
-    """Rings at the Gauss-Lobatto nodes, the poles included. Maps are `[..., rings, longitudes]`."""
+    """Rings at the Gauss-Lobatto nodes, with both poles. Maps are `[..., rings, longitudes]`.
+
+    Args:
+        rings: The number of rings, which run from the north.
+        longitudes: The pixels of each ring, which run eastward from longitude 0.
+    """
 
     @property
     def _latitudes(self) -> str:
@@ -156,6 +191,7 @@ class Lobatto(_LatLon):
 
     @property
     def lmax(self) -> int:
+        """The highest degree that a transform keeps by default, which is rings - 2."""
         return self.rings - 2
 
 
@@ -163,7 +199,11 @@ class Lobatto(_LatLon):
 class Equiangular(_LatLon):
     """Equally spaced rings. Maps are `[..., rings, longitudes]`.
 
-    Without `poles`, the first and last rings are half a step from them.
+    Args:
+        rings: The number of rings, which run from the north.
+        longitudes: The pixels of each ring, which run eastward from longitude 0.
+        poles: Whether the first and last rings are on the poles, with Clenshaw-Curtis weights.
+            Otherwise they are half a step away, with the weights of Fejer's first rule.
     """
 
     poles: bool = True
@@ -174,15 +214,20 @@ class Equiangular(_LatLon):
 
     @property
     def lmax(self) -> int:
+        """The highest degree that a transform keeps by default, which is (rings - 1) // 2."""
         return (self.rings - 1) // 2
 
 
 @dataclass(frozen=True, init=False, repr=False)
 class Reduced(Grid):
-    """Gauss rings with so many `longitudes` each, from the north: the list that GRIB calls "pl".
+    """Gauss rings that each have their own number of pixels.
 
-    Maps are `[..., pixels]`, ring by ring and eastward from longitude 0. The default lmax is the
-    cubic truncation, (rings - 1) // 2, or less if the rings are too short to analyse that well.
+    Maps are `[..., pixels]`, ring by ring from the north and eastward from longitude 0. The default
+    lmax is the cubic truncation, (rings - 1) // 2, or less if the rings are too short to analyse
+    that well. If the two hemispheres differ, transforms take up to twice as long.
+
+    Args:
+        longitudes: The pixels of each ring, from the north. GRIB calls this list "pl".
     """
 
     longitudes: tuple[int, ...]
@@ -206,17 +251,25 @@ class Reduced(Grid):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The shape of one map."""
         return (sum(self.longitudes),)
 
     @property
     def rings(self) -> int:
+        """The number of rings."""
         return len(self.longitudes)
 
     @property
     def lmax(self) -> int:
+        """The highest degree that a transform keeps by default, at most (rings - 1) // 2."""
         return int(c.grid_lmax(c_grid(self.key)))
 
     def mmax(self, lmax: int) -> int:
+        """Gives the highest order that analysis finds by default.
+
+        Args:
+            lmax: The analysis's highest degree.
+        """
         return min(lmax, (max(self.longitudes) - 1) // 2)
 
     def _create(self, handle: object) -> None:
@@ -225,9 +278,12 @@ class Reduced(Grid):
 
 @dataclass(frozen=True)
 class Octahedral(Grid):
-    """ECMWF's grid O`n`: 2 n Gauss rings, which have 20, 24, 28, ... pixels from each pole.
+    """ECMWF's octahedral grid, whose Gauss rings have 20, 24, 28, ... pixels from each pole.
 
-    Maps are `[..., 4 n (n + 9)]`, as on `Reduced`. The default lmax is n - 1: T639 on O640.
+    Maps are `[..., 4 n (n + 9)]`, ring by ring from the north and eastward from longitude 0.
+
+    Args:
+        n: The rings in each hemisphere, such as 640 for O640.
     """
 
     n: int
@@ -246,17 +302,25 @@ class Octahedral(Grid):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The shape of one map."""
         return (4 * self.n * (self.n + 9),)
 
     @property
     def rings(self) -> int:
+        """The number of rings."""
         return 2 * self.n
 
     @property
     def lmax(self) -> int:
+        """The highest degree that a transform keeps by default, which is n - 1."""
         return self.n - 1
 
     def mmax(self, lmax: int) -> int:
+        """Gives the highest order that analysis finds by default.
+
+        Args:
+            lmax: The analysis's highest degree.
+        """
         return min(lmax, 2 * self.n + 7)
 
     def _create(self, handle: object) -> None:

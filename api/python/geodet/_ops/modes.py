@@ -58,12 +58,23 @@ def modes_of(shape: Sequence[int], lmax: int | None, mmax: int | None, layout: s
 
 
 def coefficient_count(lmax: int, mmax: int | None = None) -> int:
-    """The length of a packed set of coefficients."""
+    """Gives the length of one field's coefficients in the packed layout.
+
+    Args:
+        lmax: The highest degree.
+        mmax: The highest order. By default it is `lmax`.
+    """
     return make_modes(lmax, mmax, "packed").shape[0]
 
 
 def coefficient_index(degree: int, order: int, lmax: int) -> int:
-    """Where (l, m) = (degree, order) is in a packed set."""
+    """Gives the place of one coefficient in the packed layout.
+
+    Args:
+        degree: Its l.
+        order: Its m.
+        lmax: The highest degree of all the coefficients.
+    """
     degree, order = whole_number("degree", degree), whole_number("order", order)
     lmax = whole_number("lmax", lmax)
     if not order <= degree <= lmax:

@@ -1,4 +1,7 @@
-"""Other libraries' signatures and conventions on geodet, and putting them in their place."""
+"""Stand-ins, which do other packages' work under those packages' own names and conventions.
+
+Import one in place of its package, or call `enable` to put them all in place.
+"""
 
 from geodet.compat._redirect.finder import enable
 

@@ -73,7 +73,7 @@ def random_ball_query(
     new_xyz: Tensor | None = None,
     new_offset: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """As `ball_query`, but the first in one order of the points, which torch.randperm draws."""
+    """Finds `nsample` points between the radii, the first in an order that torch.randperm draws."""
     return query_balls(nsample, (min_radius, max_radius), (xyz, offset, new_xyz, new_offset), True)
 
 
@@ -94,6 +94,10 @@ def knn_query_and_group(
     nsample: int | None = None,
     with_xyz: bool = False,
 ) -> tuple[Tensor, Tensor]:
+    """Gathers `feat` of the neighbours in `idx`, or else of those that `knn_query` finds.
+
+    It has Pointcept's arguments, and returns the features and the rows.
+    """
     if idx is None:
         if nsample is None or offset is None:
             raise ArgumentError("without idx, nsample and offset are needed")
@@ -113,6 +117,10 @@ def ball_query_and_group(
     nsample: int | None = None,
     with_xyz: bool = False,
 ) -> tuple[Tensor, Tensor]:
+    """Gathers `feat` of the neighbours in `idx`, or else of those that `ball_query` finds.
+
+    It has Pointcept's arguments, and returns the features and the rows.
+    """
     if idx is None:
         if nsample is None or offset is None or max_radio is None:
             raise ArgumentError("without idx, nsample, offset and max_radio are needed")
@@ -173,4 +181,5 @@ def offset2batch(offset: Tensor) -> Tensor:
 
 
 def batch2offset(batch: Tensor) -> Tensor:
+    """Gives each cloud's end row, from a sorted `batch` that gives each row's cloud."""
     return batch.bincount().cumsum(0).int()

@@ -36,21 +36,33 @@ class _Transform(DenseTransform):
 
 
 class RealSHT(_Transform):
-    """Real maps to coefficients."""
+    """Turns real maps `[..., nlat, nlon]` into coefficients `[..., lmax, mmax]`.
+
+    It has torch-harmonics' arguments. The grid is `nlat` by `nlon`, and `lmax` and `mmax` are
+    counts.
+    """
 
     def forward(self, x: Tensor) -> Tensor:
         return self._analyse(x)
 
 
 class InverseRealSHT(_Transform):
-    """Coefficients to real maps."""
+    """Turns coefficients `[..., lmax, mmax]` into real maps `[..., nlat, nlon]`.
+
+    It has torch-harmonics' arguments. The grid is `nlat` by `nlon`, and `lmax` and `mmax` are
+    counts.
+    """
 
     def forward(self, x: Tensor) -> Tensor:
         return self._synthesise(x)
 
 
 class RealVectorSHT(_Transform):
-    """Vectors to spheroidal and toroidal coefficients."""
+    """Turns southward and eastward maps into spheroidal and toroidal coefficients.
+
+    It has torch-harmonics' arguments. The grid is `nlat` by `nlon`, and `lmax` and `mmax` are
+    counts.
+    """
 
     _spin = 1
 
@@ -59,7 +71,11 @@ class RealVectorSHT(_Transform):
 
 
 class InverseRealVectorSHT(_Transform):
-    """Spheroidal and toroidal coefficients to vectors."""
+    """Turns spheroidal and toroidal coefficients into southward and eastward maps.
+
+    It has torch-harmonics' arguments. The grid is `nlat` by `nlon`, and `lmax` and `mmax` are
+    counts.
+    """
 
     _spin = 1
 

@@ -34,10 +34,17 @@ def group(
     queries: Array = None,
     backend: str | None = None,
 ) -> Array:
-    """The features `[rows, c]` of the neighbours in `index` `[m, k]`, as `[m, k, c]`.
+    """Gathers the neighbours' features, as `[m, k, c]`.
 
-    With `points`, each neighbour's coordinates less its query's come first, as 2 or 3 more
-    channels. The queries default to the points. Row -1 gives zeros and no gradient.
+    A missing neighbour gives zeros, and has no gradient.
+
+    Args:
+        features: `[rows, c]`, with c channels for each point.
+        index: `[m, k]`: the rows of k neighbours for each of m queries, or -1 for a missing one.
+        points: `[rows, 2]` or `[rows, 3]`. If they are given, each neighbour's position relative to
+            its query comes first, as more channels.
+        queries: The m queries' positions. By default they are the points.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     _expect_given(index=index)
     framework, (features, index, points, queries) = adopt(
@@ -55,7 +62,16 @@ def group(
 
 @entry
 def subtract(centres: Array, features: Array, index: Array, *, backend: str | None = None) -> Array:
-    """`centres[i] - features[index[i, j]]`, as `[m, k, c]`. Row -1 gives zeros and no gradient."""
+    """Gives `centres[i] - features[index[i, j]]`, as `[m, k, c]`.
+
+    A missing neighbour gives zeros, and has no gradient.
+
+    Args:
+        centres: `[m, c]`: the queries' own features.
+        features: `[rows, c]`, with c channels for each point.
+        index: `[m, k]`: the rows of k neighbours for each of m queries, or -1 for a missing one.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     _expect_given(index=index, centres=centres)
     framework, (features, index, centres) = adopt(features=features, index=index, centres=centres)
     dtype = _promoted(framework, features=features, centres=centres)
@@ -72,10 +88,16 @@ def aggregate(
     positions: Array = None,
     backend: str | None = None,
 ) -> Array:
-    """The sum over j of `(features[index[i, j]] + positions[i, j]) * weights[i, j]`, as `[m, c]`.
+    """Sums `(features[index[i, j]] + positions[i, j]) * weights[i, j]` over j, as `[m, c]`.
 
-    `weights` is `[m, k]`, or `[m, k, w]` where w divides c and channel n takes weight `n % w`.
-    Row -1 is left out.
+    A missing neighbour is left out.
+
+    Args:
+        features: `[rows, c]`, with c channels for each point.
+        weights: `[m, k]`, or `[m, k, w]` where w divides c and channel n takes weight `n % w`.
+        index: `[m, k]`: the rows of k neighbours for each of m queries, or -1 for a missing one.
+        positions: `[m, k, c]`, such as an encoding of each neighbour's position, or None.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     _expect_given(index=index, weights=weights)
     framework, (features, index, weights, positions) = adopt(
@@ -109,7 +131,22 @@ def query_and_group(
     relative: bool = True,
     backend: str | None = None,
 ) -> tuple[Array, Array]:
-    """`knn` and then `group`, with coordinates if `relative`. Gives the groups and the index."""
+    """Finds each query's k nearest points, and gathers their features.
+
+    It returns the features, `[m, k, channels]`, and the neighbours' rows, `[m, k]`.
+
+    Args:
+        features: `[rows, c]`, with c channels for each point.
+        points: `[rows, dimensions]`, with the clouds end to end.
+        k: The number of neighbours of each query.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        queries: Where to search from, in the points' precision and on their device, or as a list.
+            By default they are the points themselves.
+        query_offsets: Offsets that divide the queries among the same clouds.
+        max_distance: Keeps only neighbours that are nearer than this.
+        relative: Whether each neighbour's position relative to its query comes first.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     _expect_one_row_a_point(features, points)
     index, _ = knn(
         points,
@@ -143,9 +180,19 @@ def interpolate(
     k: int = 3,
     backend: str | None = None,
 ) -> Array:
-    """Features `[m, c]` at the queries: a mean over the k nearest, weighted by 1 / (d + 1e-8).
+    """Carries features from the points to the queries, as `[m, c]`.
 
-    A query with no neighbour gets zeros.
+    Each query gets the mean over its k nearest points, weighted by 1 / (distance + 1e-8). A query
+    with no neighbour gets zeros.
+
+    Args:
+        features: `[rows, c]`, with c channels for each point.
+        points: `[rows, dimensions]`, with the clouds end to end.
+        queries: `[m, dimensions]`: where the features are wanted.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        query_offsets: Offsets that divide the queries among the same clouds.
+        k: The number of neighbours of each query.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     _expect_one_row_a_point(features, points)
     index, distance = knn(

@@ -37,9 +37,16 @@ def _search(
 
 
 class Index:
-    """A search structure, built once and searched often. It has its own copy of the points.
+    """A search structure that is built once and searched often.
 
-    A pickle holds that copy, and the structure is built again when it is loaded.
+    It has its own copy of the points, but passes gradients to the originals. A pickle or a copy
+    holds the points, and builds the structure again. If they require a gradient, they are copied by
+    PyTorch's rules for tensors. A search by cosine gains nothing from an index.
+
+    Args:
+        points: `[rows, dimensions]`, or a dense batch, `[clouds, rows, dimensions]`.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
 
     def __init__(self, points: Array, *, offsets: Any = None, backend: str | None = None) -> None:
@@ -66,7 +73,21 @@ class Index:
         metric: Metric = "euclidean",
         index_dtype: IndexDtype = "int64",
     ) -> tuple[Array, Array]:
-        """As `geodet.points.knn`. A search by cosine builds a structure of its own each time."""
+        """Gives the rows and distances of each query's k nearest points.
+
+        Both are `[queries, k]`, or `[clouds, queries, k]` for a dense batch. The nearest comes
+        first, and the lower row wins a tie. A missing neighbour is row -1 at infinite distance.
+
+        Args:
+            k: The number of neighbours of each query.
+            queries: Where to search from, in the points' precision and on their device, or as a
+                list. By default they are the points themselves.
+            query_offsets: Offsets that divide the queries among the same clouds.
+            max_distance: Keeps only neighbours that are nearer than this.
+            include_self: Whether a point is its own neighbour, when there are no `queries`.
+            metric: "euclidean", or "cosine" for 1 - cos(angle).
+            index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        """
         rule = False, k, max_distance, include_self, metric, index_dtype
         return _search(self._points, self._handle, self._backend, queries, query_offsets, *rule)
 
@@ -81,6 +102,20 @@ class Index:
         metric: Metric = "euclidean",
         index_dtype: IndexDtype = "int64",
     ) -> tuple[Array, Array]:
-        """As `geodet.points.ball`."""
+        """Gives the rows and distances of the first k points inside a radius of each query.
+
+        Both are `[queries, k]`, or `[clouds, queries, k]` for a dense batch. They are in order of
+        row. A missing neighbour is row -1 at infinite distance.
+
+        Args:
+            radius: A point is inside if its distance is below this.
+            k: The number of neighbours of each query.
+            queries: Where to search from, in the points' precision and on their device, or as a
+                list. By default they are the points themselves.
+            query_offsets: Offsets that divide the queries among the same clouds.
+            include_self: Whether a point is its own neighbour, when there are no `queries`.
+            metric: "euclidean", or "cosine" for 1 - cos(angle).
+            index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        """
         rule = True, k, radius, include_self, metric, index_dtype
         return _search(self._points, self._handle, self._backend, queries, query_offsets, *rule)

@@ -24,11 +24,18 @@ def farthest(
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> Array:
-    """The rows of `count` points of each cloud, each the farthest from those before it.
+    """Samples each cloud, always taking the point that is farthest from those already taken.
 
-    `count` is one number or one for each cloud. A cloud starts from its first row, or from its row
-    in `start`. Ties go to the lowest row, and no row is taken twice. A dense batch takes one
-    count, and gives `[clouds, count]`.
+    It returns the samples' rows, or `[clouds, count]` of them for a dense batch. Ties go to the
+    lowest row and no row repeats, so a smaller sample is the start of a larger one.
+
+    Args:
+        points: `[rows, dimensions]`, or a dense batch, `[clouds, rows, dimensions]`.
+        count: The samples for each cloud. It is one number, or with offsets one for each cloud.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        start: The row of each cloud's first sample. By default it is the cloud's first row.
+        index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, points = adopt_first("points", points, offsets, start)
     total: Any = None
@@ -79,16 +86,25 @@ def voxels(
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> tuple[Array, ...]:
-    """`(labels, counts)`: each point's voxel, and each voxel's number of points.
+    """Gives `(labels, counts)`: each point's voxel, and each voxel's number of points.
 
-    Along each axis a point is in cell floor((x - origin) / size). `size` and `origin` are one
-    number, or one for each axis; by default each cloud's origin is its least coordinates, or 0
-    where one is over 2^20 voxels below that.
+    Along each axis, a point is in cell floor((x - origin) / size), in the points' precision. Labels
+    run from 0 without gaps through the whole batch, dense or not, so no voxel joins two clouds.
+    They go by cloud, then by the cell of the last axis, and so on to the first.
 
-    Labels run from 0 without gaps through the whole batch, dense or not: by cloud, then by the cell
-    of the last axis, and so on to the first. A point that is not finite has label -1.
-    `return_offsets` adds the offsets that divide the voxels among the clouds. This waits for the
-    stream.
+    A point whose cell is not finite has label -1, which the segment functions skip with
+    `allow_missing=True`. This waits for the GPU.
+
+    Args:
+        points: `[rows, dimensions]`, or a dense batch, `[clouds, rows, dimensions]`.
+        size: The voxels' side, as one number or one for each axis.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        origin: The corner of cell 0, as one number or one for each axis. By default it is each
+            cloud's least coordinate. Where that is over 2^20 voxels below 0, it is 0, so that a
+            stray point does not round the others together.
+        return_offsets: Whether to add the offsets that divide the voxels among the clouds.
+        index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (points,) = adopt(points=points)
     found: tuple[Array, ...] = VOXELS(

@@ -44,11 +44,24 @@ def knn(
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> tuple[Array, Array]:
-    """The rows and distances `[queries, k]` of each query's nearest points in its own cloud.
+    """Finds each query's k nearest points in its own cloud, and returns their rows and distances.
 
-    They are in order of (squared distance, row), and nearer than `max_distance`. A missing one is
-    row -1 at infinite distance. Without `queries`, the points are their own. A distance of 0, or
-    of a missing neighbour, has a gradient of 0. A dense batch gives `[clouds, queries, k]`.
+    Both are `[queries, k]`, or `[clouds, queries, k]` for a dense batch. The nearest comes first,
+    and the lower row wins a tie. A missing neighbour is row -1 at infinite distance. Its distance
+    has a gradient of 0, and so has a distance of 0.
+
+    Args:
+        points: `[rows, dimensions]`, or a dense batch, `[clouds, rows, dimensions]`.
+        k: The number of neighbours of each query.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        queries: Where to search from, in the points' precision and on their device, or as a list.
+            By default they are the points themselves.
+        query_offsets: Offsets that divide the queries among the same clouds.
+        max_distance: Keeps only neighbours that are nearer than this.
+        include_self: Whether a point is its own neighbour, when there are no `queries`.
+        metric: "euclidean", or "cosine" for 1 - cos(angle).
+        index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     rule = False, k, max_distance, include_self, metric, index_dtype
     return _search(points, offsets, queries, query_offsets, backend, *rule)
@@ -68,7 +81,25 @@ def ball(
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> tuple[Array, Array]:
-    """As `knn`, but the first k points nearer than `radius`, in row order: a ball query."""
+    """Gives the rows and distances of the first k points inside a radius of each query.
+
+    Both are `[queries, k]`, or `[clouds, queries, k]` for a dense batch. They are in order of row.
+    For the nearest instead, give `knn` a `max_distance`. A missing neighbour is row -1 at infinite
+    distance.
+
+    Args:
+        points: `[rows, dimensions]`, or a dense batch, `[clouds, rows, dimensions]`.
+        radius: A point is inside if its distance is below this.
+        k: The number of neighbours of each query.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        queries: Where to search from, in the points' precision and on their device, or as a list.
+            By default they are the points themselves.
+        query_offsets: Offsets that divide the queries among the same clouds.
+        include_self: Whether a point is its own neighbour, when there are no `queries`.
+        metric: "euclidean", or "cosine" for 1 - cos(angle).
+        index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     rule = True, k, radius, include_self, metric, index_dtype
     return _search(points, offsets, queries, query_offsets, backend, *rule)
 
@@ -87,11 +118,24 @@ def within(
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> tuple[Array, Array, Array]:
-    """Every point nearer than `radius` to each query, as `(row_offsets, index, distance)`.
+    """Finds every point inside a radius of each query, as `(row_offsets, index, distance)`.
 
-    Query q has the pairs from `row_offsets[q]` to below `row_offsets[q + 1]`, in row order, and at
-    most the first `limit`. The queries of a dense batch count through it as if it were flat. This
-    waits for the stream, and refuses a result that does not fit in memory.
+    Query q has the pairs from `row_offsets[q]` to below `row_offsets[q + 1]`, in order of row. A
+    dense batch gives one list, with `clouds * queries + 1` offsets and rows that count within each
+    cloud. This waits for the GPU, and refuses a result that does not fit in memory.
+
+    Args:
+        points: `[rows, dimensions]`, or a dense batch, `[clouds, rows, dimensions]`.
+        radius: A point is inside if its distance is below this.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        queries: Where to search from, in the points' precision and on their device, or as a list.
+            By default they are the points themselves.
+        query_offsets: Offsets that divide the queries among the same clouds.
+        limit: Keeps only the first so many pairs of each query.
+        include_self: Whether a point is its own neighbour, when there are no `queries`.
+        metric: "euclidean", or "cosine" for 1 - cos(angle).
+        index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, points = adopt_first("points", points, queries, offsets, query_offsets)
     queries, query_offsets = checked_queries(framework, points, queries, query_offsets)
@@ -122,11 +166,24 @@ def graph(
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> Array:
-    """The edges `[2, edges]` from each query to its neighbours, as its row and theirs.
+    """Links each query to its k nearest points, and returns the edges as `[2, edges]`.
 
-    They are what `knn` finds, in its order, without the missing ones. A dense batch gives
-    `[3, edges]`, with the cloud first. Their number depends on the data, so this waits for the
-    stream.
+    Row 0 holds the queries, and row 1 their neighbours, nearest first. Missing neighbours are left
+    out. A dense batch gives `[3, edges]`, with the cloud first. The number of edges depends on the
+    data, so this waits for the GPU.
+
+    Args:
+        points: `[rows, dimensions]`, or a dense batch, `[clouds, rows, dimensions]`.
+        k: The number of neighbours of each query.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        queries: Where to search from, in the points' precision and on their device, or as a list.
+            By default they are the points themselves.
+        query_offsets: Offsets that divide the queries among the same clouds.
+        max_distance: Keeps only neighbours that are nearer than this.
+        include_self: Whether a point is its own neighbour, when there are no `queries`.
+        metric: "euclidean", or "cosine" for 1 - cos(angle).
+        index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     index_dtype = check_index_dtype(index_dtype)
     rule = False, k, max_distance, include_self, metric, "int32"

@@ -1,9 +1,8 @@
 """Exact point-in-polygon joins, the sizes of polygons, and quadtree tiling.
 
-Points are `[rows, 2]`. Polygons are in GeoArrow's layout, as `vertices`, `ring_offsets` and
-`polygon_offsets`, or are Shapely geometries in place of those three. Each function takes NumPy
-arrays, PyTorch tensors or CuPy arrays, and returns the kind that the points are. Only `measure` has
-gradients.
+Each function takes the arrays of NumPy, PyTorch or CuPy, and returns the kind that the points are.
+Polygons on the host are moved to the points' device. Only `measure` has gradients, and only it
+takes JAX arrays.
 """
 
 from geodet.polygons._join import Index, count, join, label

@@ -58,14 +58,29 @@ class _Search:
         predicate: Predicate = "contains",
         index_dtype: IndexDtype = "int64",
     ) -> tuple[Array, Array]:
-        """As `geodet.polygons.join`."""
+        """Finds every pair of a point and a polygon that holds it.
+
+        It returns the points' rows and the polygons' numbers, sorted by point and then by polygon.
+
+        Args:
+            points: `[rows, 2]`, or Shapely or GeoPandas points.
+            predicate: "contains" leaves a polygon's boundary out, and "intersects" takes it in.
+            index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        """
         question = Question(self._structure, predicate, check_index_dtype(index_dtype))
         pairs: tuple[Array, Array] = JOIN(*in_memory("points", plain_points(points)), question)
         return pairs
 
     @eager_entry
     def count(self, points: Array, *, predicate: Predicate = "contains") -> int:
-        """As `geodet.polygons.count`."""
+        """Counts the pairs of a point and a polygon that holds it, as a Python int.
+
+        It takes the points a chunk at a time, so it can count any number of them.
+
+        Args:
+            points: `[rows, 2]`, or Shapely or GeoPandas points.
+            predicate: "contains" leaves a polygon's boundary out, and "intersects" takes it in.
+        """
         question = Question(self._structure, predicate)
         return sum(
             COUNT(framework_of(part), part, question) for part in _slices(points, _CHUNK_ROWS)
@@ -79,17 +94,32 @@ class _Search:
         predicate: Predicate = "contains",
         index_dtype: IndexDtype = "int64",
     ) -> Array:
-        """As `geodet.polygons.label`."""
+        """Gives the lowest polygon that holds each point, or -1 if none does.
+
+        Args:
+            points: `[rows, 2]`, or Shapely or GeoPandas points.
+            predicate: "contains" leaves a polygon's boundary out, and "intersects" takes it in.
+            index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        """
         question = Question(self._structure, predicate, check_index_dtype(index_dtype))
         return LABEL(*in_memory("points", plain_points(points)), question)
 
 
 class Index(_Search):
-    """A search structure, built once and asked often. It has its own copy of the polygons.
+    """A search structure for polygons that is built once and asked often.
 
-    It lives on the vertices' device, where the points must be too. Polygons on the host, such as
-    Shapely's, move to the device of the array `like`. A pickle holds the polygons, and the
-    structure is built again when it is loaded.
+    It has its own copy of the polygons, on their device, and the points must be there too. A pickle
+    holds the polygons, and builds the structure again when it is loaded.
+
+    Args:
+        vertices: `[n, 2]`. Shapely or GeoPandas polygons can stand for these and both offsets.
+        ring_offsets: A leading 0, and the end of each ring's vertices.
+        polygon_offsets: A leading 0, and the end of each polygon's rings. By default each ring is a
+            polygon.
+        grow: A point nearer than this to a polygon matches too. It is one distance, or one for each
+            polygon, and is not negative.
+        like: An array to whose device polygons on the host are moved, such as the points.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
 
     @eager_entry
@@ -120,7 +150,7 @@ class Index(_Search):
         super().__init__(self._vertices, Rings(*rings), grow)
 
     def measure(self) -> Measures:
-        """As `geodet.polygons.measure`. It takes no notice of `grow`."""
+        """Gives the polygons' areas, centroids and boxes, as `Measures`. It ignores `grow`."""
         return measure(self._vertices, *self._rings[:2], backend=self._rings.backend)
 
     @eager_entry
@@ -136,10 +166,14 @@ class Index(_Search):
         predicate: Predicate = "contains",
         chunk_rows: int = _CHUNK_ROWS,
     ) -> Iterator[tuple[Array, Array]]:
-        """Yields the pairs of each chunk of points, with rows that count from the first chunk.
+        """Yields the pairs of a point and a polygon that holds it, for one chunk at a time.
 
-        It holds one chunk at a time. `chunks` yields arrays of points, or is one array, such as a
-        memory map. Each is cut into pieces of at most `chunk_rows`.
+        The points' rows count from the first chunk. Only one chunk is held in memory.
+
+        Args:
+            chunks: An iterable of arrays of points, or one array such as a memory map.
+            predicate: "contains" leaves a polygon's boundary out, and "intersects" takes it in.
+            chunk_rows: A longer array is cut into chunks of this many points.
         """
         chunk_rows = whole_number("chunk_rows", chunk_rows, 1)
         first = 0
@@ -172,10 +206,21 @@ def join(
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> tuple[Array, Array]:
-    """The point and the polygon of every match, in that order.
+    """Finds every pair of a point and a polygon that holds it.
 
-    "contains" leaves a polygon's boundary out, and "intersects" takes it in. `grow` is one distance
-    or one for each polygon, and a point nearer than that to the polygon matches too.
+    It returns the points' rows and the polygons' numbers, sorted by point and then by polygon.
+
+    Args:
+        points: `[rows, 2]`, or Shapely or GeoPandas points.
+        vertices: `[n, 2]`. Shapely or GeoPandas polygons can stand for these and both offsets.
+        ring_offsets: A leading 0, and the end of each ring's vertices.
+        polygon_offsets: A leading 0, and the end of each polygon's rings. By default each ring is a
+            polygon.
+        predicate: "contains" leaves a polygon's boundary out, and "intersects" takes it in.
+        grow: A point nearer than this to a polygon matches too. It is one distance, or one for each
+            polygon, and is not negative.
+        index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     points = plain_points(points)
     search = _search_for(points, (vertices, ring_offsets, polygon_offsets), grow, backend)
@@ -192,7 +237,21 @@ def count(
     grow: Any = None,
     backend: str | None = None,
 ) -> int:
-    """How many pairs `join` would give, in memory that does not grow with them or the points."""
+    """Counts the pairs of a point and a polygon that holds it, as a Python int.
+
+    It takes the points a chunk at a time, so it can count any number of them.
+
+    Args:
+        points: `[rows, 2]`, or Shapely or GeoPandas points.
+        vertices: `[n, 2]`. Shapely or GeoPandas polygons can stand for these and both offsets.
+        ring_offsets: A leading 0, and the end of each ring's vertices.
+        polygon_offsets: A leading 0, and the end of each polygon's rings. By default each ring is a
+            polygon.
+        predicate: "contains" leaves a polygon's boundary out, and "intersects" takes it in.
+        grow: A point nearer than this to a polygon matches too. It is one distance, or one for each
+            polygon, and is not negative.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     points = plain_points(points)
     search = _search_for(points, (vertices, ring_offsets, polygon_offsets), grow, backend)
     return search.count(points, predicate=predicate)
@@ -209,7 +268,20 @@ def label(
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> Array:
-    """The lowest polygon that `join` would pair with each point, or -1."""
+    """Gives the lowest polygon that holds each point, or -1 if none does.
+
+    Args:
+        points: `[rows, 2]`, or Shapely or GeoPandas points.
+        vertices: `[n, 2]`. Shapely or GeoPandas polygons can stand for these and both offsets.
+        ring_offsets: A leading 0, and the end of each ring's vertices.
+        polygon_offsets: A leading 0, and the end of each polygon's rings. By default each ring is a
+            polygon.
+        predicate: "contains" leaves a polygon's boundary out, and "intersects" takes it in.
+        grow: A point nearer than this to a polygon matches too. It is one distance, or one for each
+            polygon, and is not negative.
+        index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     points = plain_points(points)
     search = _search_for(points, (vertices, ring_offsets, polygon_offsets), grow, backend)
     return search.label(points, predicate=predicate, index_dtype=index_dtype)

@@ -14,7 +14,15 @@ from geodet.polygons._shapely import from_shapely, is_shapely
 
 
 class Measures(NamedTuple):
-    """In float64. A polygon with no ring has area 0, and NaN for the rest."""
+    """The result of `measure`, in float64.
+
+    A polygon with no vertex has area 0, and NaN for the rest.
+
+    Args:
+        areas: `[polygons]`.
+        centroids: `[polygons, 2]`.
+        boxes: `[polygons, 4]`: the least x and y, and then the greatest.
+    """
 
     areas: Array
     centroids: Array
@@ -59,10 +67,18 @@ def measure(
     *,
     backend: str | None = None,
 ) -> Measures:
-    """The polygons' areas, centroids `[polygons, 2]` and boxes `[polygons, 4]`.
+    """Gives the polygons' areas, centroids and boxes, as `Measures`.
 
-    Holes are found by nesting, so rings may come in any order and wind either way. All three
-    have gradients by the vertices.
+    A ring is a hole if an odd number of its polygon's other rings enclose it, whatever their order
+    and winding. If a ring crosses itself, its opposite lobes cancel, as in Shapely. All three
+    results have derivatives by the vertices.
+
+    Args:
+        vertices: `[n, 2]`. Shapely or GeoPandas polygons can stand for these and both offsets.
+        ring_offsets: A leading 0, and the end of each ring's vertices.
+        polygon_offsets: A leading 0, and the end of each polygon's rings. By default each ring is a
+            polygon.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     vertices, rings = read_polygons(vertices, ring_offsets, polygon_offsets, backend)
     return Measures(*MEASURE.with_derivatives(framework_of(vertices), vertices, rings))

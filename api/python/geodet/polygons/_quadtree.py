@@ -13,15 +13,30 @@ from geodet.polygons._shapely import plain_points
 
 
 class Tiling(NamedTuple):
+    """The result of `quadtree`.
+
+    Args:
+        leaves: `[leaves, 4]`: the x0, y0, x1 and y1 of each tile.
+        labels: Each point's leaf, or -1.
+        interior: Whether each point is farther than the margin from its leaf's edge.
+    """
+
     leaves: Array
     labels: Array
     interior: Array
 
 
 class Quadtree:
-    """Half-open squares of at most `leaf_size` of the points each, unless those all coincide.
+    """A division of the plane into square leaves, each with a limited number of the points.
 
-    It keeps none of the points, and labels any others on their device. A pickle holds its leaves.
+    Its attribute `leaves` is `[leaves, 4]`, as x0, y0, x1 and y1, in depth-first order. A leaf
+    holds the points with x0 <= x < x1 and y0 <= y < y1. Empty cells are not leaves, so the leaves
+    may have gaps. The tree keeps none of the points, and a pickle holds only its leaves.
+
+    Args:
+        points: `[rows, 2]`, or Shapely or GeoPandas points.
+        leaf_size: The most points in a leaf, unless they all coincide.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
 
     leaves: Array
@@ -62,7 +77,13 @@ class Quadtree:
     def label(
         self, points: Array, *, margin: float = 0.0, index_dtype: IndexDtype = "int64"
     ) -> tuple[Array, Array]:
-        """Each point's leaf or -1, and whether it is farther than `margin` from the leaf's edge."""
+        """Gives each point's leaf or -1, and a mask of the interior points.
+
+        Args:
+            points: Any points on the tree's device, `[rows, 2]`.
+            margin: How far from its leaf's edge a point must be, to count as interior.
+            index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        """
         tiles = polygons.Tiles(
             self._tree, real_number("margin", margin), check_index_dtype(index_dtype)
         )
@@ -78,6 +99,14 @@ def quadtree(
     index_dtype: IndexDtype = "int64",
     backend: str | None = None,
 ) -> Tiling:
-    """The leaves of the points' `Quadtree`, and the points' own labels and interior mask."""
+    """Builds a `Quadtree` and labels the same points with it, as a `Tiling`.
+
+    Args:
+        points: `[rows, 2]`, or Shapely or GeoPandas points.
+        leaf_size: The most points in a leaf, unless they all coincide.
+        margin: How far from its leaf's edge a point must be, to count as interior.
+        index_dtype: "int64" or "int32", as a name or as a dtype of NumPy or PyTorch.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     tree = Quadtree(points, leaf_size, backend=backend)
     return Tiling(tree.leaves, *tree.label(points, margin=margin, index_dtype=index_dtype))

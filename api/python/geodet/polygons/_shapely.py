@@ -10,6 +10,14 @@ from geodet._ops.framework import Array
 
 
 class Layout(NamedTuple):
+    """Polygons as the three arrays that the other functions take.
+
+    Args:
+        vertices: `[n, 2]`.
+        ring_offsets: A leading 0, and the end of each ring's vertices.
+        polygon_offsets: A leading 0, and the end of each polygon's rings.
+    """
+
     vertices: Array
     ring_offsets: Array
     polygon_offsets: Array
@@ -80,11 +88,13 @@ def _polygons_in(collection: Any) -> Any:
 
 
 def from_shapely(geometries: Any) -> Layout:
-    """One polygon for each Polygon, MultiPolygon or GeometryCollection, as NumPy arrays.
+    """Converts each Polygon, MultiPolygon or GeometryCollection to one polygon of a `Layout`.
 
-    It takes one geometry, a sequence of them, a GeoSeries or a GeoDataFrame. An empty geometry, or
-    None, becomes a polygon with no ring, so that the others keep their numbers. A z coordinate is
-    dropped, and so are a collection's lines and points.
+    An empty geometry, or None, becomes a polygon with no ring, so that the others keep their
+    numbers. A z coordinate is dropped, and so are a collection's lines and points.
+
+    Args:
+        geometries: One geometry, a sequence of them, a GeoSeries or a GeoDataFrame.
     """
     import shapely
 

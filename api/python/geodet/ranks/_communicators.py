@@ -151,10 +151,14 @@ def seconds(timeout: float | None) -> float:
 
 
 def connect(group: Group = None, *, timeout: float | None = None) -> None:
-    """Gives the group a new communicator, on the current GPU, as its first call would.
+    """Gives the group a new communicator on the current GPU, as its first call would.
 
-    Call it on every rank. `timeout`, 600 s by default, then serves spread transforms and every
-    call that gives none.
+    Call it on every rank.
+
+    Args:
+        group: A `torch.distributed` group. By default it is the whole world.
+        timeout: The seconds that spread transforms, and calls that give none, wait for other ranks.
+            The default is 600.
     """
     group = resolve(group)
     _communicators[group] = Communicator(group, None, seconds(timeout))
@@ -164,6 +168,10 @@ def wait(group: Group = None, *, timeout: float | None = None) -> None:
     """Waits for the current stream, and raises if a rank fails or the time runs out.
 
     Over NCCL, a plain synchronisation would wait for a dead rank for ever.
+
+    Args:
+        group: A `torch.distributed` group. By default it is the whole world.
+        timeout: How many seconds to wait. By default it is the communicator's timeout.
     """
     communicator = _communicators.get(resolve(group))
     if communicator is not None:
@@ -174,5 +182,8 @@ def close(group: Group = None) -> None:
     """Lets go of the group's communicator, so that its next call makes a new one.
 
     Call it on every rank. Plans and spread transforms that were made on the old one keep it.
+
+    Args:
+        group: A `torch.distributed` group. By default it is the whole world.
     """
     _communicators.pop(resolve(group), None)

@@ -51,10 +51,21 @@ class _Linear(torch.autograd.Function):
 
 
 class SpreadTransform(torch.nn.Module):
-    """`geodet.sphere`'s transforms, on maps shared out by ring and coefficients by order.
+    """Spherical harmonic transforms of maps and coefficients that are shared out among ranks.
 
-    The methods are collective, take and give this rank's share, and are differentiable; so the
-    backward pass is collective too. It holds no tensors, and needs no group until it is used.
+    Each rank has some of the rings and some of the orders. Every rank must call each transform, and
+    run its backward pass. The module holds no tensors, and needs no group until it is used.
+
+    Args:
+        grid: The whole maps' grid, or an nside. HEALPix must be in RING order.
+        group: A `torch.distributed` group. By default it is the whole world.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        lmax: The highest degree. By default it is the grid's.
+        mmax: The highest order. By default it is `grid.mmax(lmax)`.
+        weights: "default" for the grid's own quadrature, or "ring" for HEALPix's ring weights.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        condon_shortley: If false, each coefficient is (-1)^m times healpy's.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
 
     def __init__(
@@ -93,20 +104,32 @@ class SpreadTransform(torch.nn.Module):
         return share
 
     def pixels(self, rank: int | None = None) -> Tensor:
-        """This rank's pixels, or another's. `maps[..., pixels]` is its share of flat maps."""
+        """Gives a rank's pixels. `maps[..., pixels]` is its share of flat maps.
+
+        Args:
+            rank: A rank in the group. By default it is this one.
+        """
         share = self._share(rank)
         north = torch.arange(share.north_pixels) + share.north_first
         return torch.cat([north, torch.arange(share.south_pixels) + share.south_first])
 
     def rings(self, rank: int | None = None) -> Tensor:
-        """On a latitude-longitude grid, `maps[..., rings, :]` is its share."""
+        """Gives a rank's rings. `maps[..., rings, :]` is its share of latitude-longitude maps.
+
+        Args:
+            rank: A rank in the group. By default it is this one.
+        """
         if len(self.grid.shape) == 1:
             raise ArgumentError(f"the grid is {self.grid}, whose maps have no axis of rings")
         longitudes = self.grid.shape[1]
         return self.pixels(rank)[::longitudes] // longitudes
 
     def coefficients(self, rank: int | None = None) -> Tensor:
-        """Likewise along the last axis of whole coefficients. For dense ones, these are m."""
+        """Gives a rank's indices. `coefficients[..., indices]` is its share in either layout.
+
+        Args:
+            rank: A rank in the group. By default it is this one.
+        """
         share, whole = self._share(rank), self._whole()
         orders = range(share.first_order, whole.mmax + 1, share.order_step)
         if whole.layout == "dense":
@@ -115,14 +138,31 @@ class SpreadTransform(torch.nn.Module):
         return torch.cat([torch.arange(start, start + whole.lmax + 1 - m) for m, start in starts])
 
     def synthesis(self, coefficients: Tensor) -> Tensor:
+        """Makes maps from coefficients, and returns this rank's share.
+
+        Args:
+            coefficients: This rank's share of the coefficients.
+        """
         return self._differentiable("synthesis", coefficients, None, 0)
 
     def adjoint(self, maps: Tensor) -> Tensor:
+        """Sums maps times the conjugate harmonics, and returns this rank's coefficients.
+
+        Args:
+            maps: This rank's share of the maps.
+        """
         return self._differentiable("adjoint", maps, None, 0)
 
     def analysis(
         self, maps: Tensor, *, iterations: int | None = None, mask: Tensor | None = None
     ) -> Tensor:
+        """Finds the coefficients of maps, and returns this rank's share.
+
+        Args:
+            maps: This rank's share of the maps.
+            iterations: How often to refine the analysis. A number gives healpy's estimator.
+            mask: This rank's share of a mask. Pixels count as 0 where it is false.
+        """
         return self._differentiable("analysis", maps, mask, iterations)
 
     def _differentiable(

@@ -22,9 +22,18 @@ from geodet.ranks._tile_arguments import (
 
 
 class TilePlan:
-    """A reduction that the ranks agree on once. Its calls do not wait, and have no gradient.
+    """A tile reduction that the ranks agree on once, and then run by calling the plan.
 
-    Over NCCL a CUDA graph can capture one, after a first call outside the graph.
+    Its calls do not wait, and have no gradient. Over NCCL a CUDA graph can capture one, after a
+    first call outside the graph. The communicator then stays until the process ends.
+
+    Args:
+        tiles: Tiles with the shapes, dtype and device of those to come.
+        roots: The rank in the group that receives each tile. No rank may come twice.
+        group: A `torch.distributed` group. By default it is the whole world.
+        op: "sum", "mean", "min" or "max".
+        mode: "exact", or over NCCL "fast", which lets NCCL choose the order.
+        timeout: How many seconds to wait for the other ranks.
     """
 
     def __init__(
@@ -67,7 +76,15 @@ class TilePlan:
         c.tile_plan_workspace_bytes(self._plan, self._workspace_bytes)
 
     def __call__(self, tiles: Sequence[Tensor], out: Tensor | None = None) -> Tensor:
-        """As `multi_root_tile_reduce`. A bad argument here aborts the communicator."""
+        """Reduces every rank's tiles to the plan's roots.
+
+        A root gets its result. Any other rank leaves `out` alone, and gets an empty tensor. A bad
+        argument here aborts the communicator.
+
+        Args:
+            tiles: This rank's tiles, which are matrices or windows of matrices.
+            out: Where a root writes its result, which may be its own tile. None makes a new tensor.
+        """
         with self._on.calling("TilePlan"):
             return self._run(tiles, out)
 

@@ -149,11 +149,20 @@ def multi_root_tile_reduce(
     mode: Mode = "exact",
     timeout: float | None = None,
 ) -> Tensor:
-    """Reduces `tiles[i]` of every rank into `out` on rank `roots[i]` of the group.
+    """Reduces `tiles[i]` of every rank into `out` on rank `roots[i]`.
 
-    On a root it returns `out`, or a new tensor if that is None; `out` may be the root's own tile.
-    On other ranks it leaves `out` alone and returns an empty tensor. To backpropagate, every rank
-    must use what it was returned in its loss. Given a `timeout` in seconds, it waits for the GPU.
+    A root gets its result. Any other rank leaves `out` alone, and gets an empty tensor. To
+    backpropagate, every rank must use what it got in its loss. Each root's gradient is then
+    broadcast over the group. For min and max, it goes to the lowest rank that held the value.
+
+    Args:
+        tiles: This rank's tiles, which are matrices or windows of matrices.
+        out: Where a root writes its result, which may be its own tile. None makes a new tensor.
+        roots: The rank in the group that receives each tile. No rank may come twice.
+        group: A `torch.distributed` group. By default it is the whole world.
+        op: "sum", "mean", "min" or "max".
+        mode: "exact", or over NCCL "fast", which lets NCCL choose the order.
+        timeout: How many seconds to wait for the other ranks. If given, it waits for the GPU too.
     """
     return _reduce_tiles("multi_root_tile_reduce", tiles, out, roots, group, (op, mode, timeout))
 
@@ -168,5 +177,19 @@ def tile_reduce(
     mode: Mode = "exact",
     timeout: float | None = None,
 ) -> Tensor:
-    """`multi_root_tile_reduce` for one tile."""
+    """Reduces one tile of every rank into `out` on one rank.
+
+    A root gets its result. Any other rank leaves `out` alone, and gets an empty tensor. To
+    backpropagate, every rank must use what it got in its loss. Each root's gradient is then
+    broadcast over the group. For min and max, it goes to the lowest rank that held the value.
+
+    Args:
+        tile: This rank's tile, which is a matrix or a window of one.
+        out: Where a root writes its result, which may be its own tile. None makes a new tensor.
+        root: The rank in the group that receives the result.
+        group: A `torch.distributed` group. By default it is the whole world.
+        op: "sum", "mean", "min" or "max".
+        mode: "exact", or over NCCL "fast", which lets NCCL choose the order.
+        timeout: How many seconds to wait for the other ranks. If given, it waits for the GPU too.
+    """
     return _reduce_tiles("tile_reduce", [tile], out, [root], group, (op, mode, timeout))

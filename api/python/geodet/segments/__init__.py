@@ -1,14 +1,12 @@
-"""Exact reductions of rows by group number, for sorted or unsorted groups.
-
-`groups` is whole numbers of any shape, and `values` has that shape and then any more axes. There
-are `count` segments: by default one more than the largest group, which on a GPU waits for the
-stream. With `allow_missing`, a row of group -1 belongs to none.
-
-Where each segment's rows are adjacent, `offsets` can stand for `groups` and `count`, and saves the
-sort. It has a leading 0 and each segment's end along the first axis of `values`. With
-`allow_missing` it may start later and end earlier, and the rows outside belong to no segment.
+"""Reductions of the rows that share a group number, with the same bits on every back end.
 
 Each function takes the arrays of NumPy, PyTorch, CuPy or JAX, and returns the kind it was given.
+Values are float16, bfloat16, float32 or float64, or except in softmax, int32 or int64. Groups are
+integers of any width and shape, with fewer than 2^31 elements.
+
+With `allow_missing`, offsets may start after 0 and end before the last row, and the rows outside
+them belong to no segment. A row with no segment has a gradient of 0. Offsets on the host are copied
+to the values' GPU, which waits for it.
 """
 
 from typing import Any
@@ -28,7 +26,18 @@ def sum(
     allow_missing: bool = False,
     backend: str | None = None,
 ) -> Array:
-    """Each segment's sum, as `[count, ...]`. Integers wrap, and an empty segment gives 0."""
+    """Gives each segment's sum, as `[count, ...]`.
+
+    Integers wrap around, and an empty segment gives 0.
+
+    Args:
+        values: An array with the shape of `groups`, and then any more axes.
+        groups: Each row's segment, sorted or not.
+        count: The number of segments. By default it is the largest group plus 1.
+        offsets: A leading 0 and each segment's end row, in place of `groups` and `count`.
+        allow_missing: Whether a row of group -1 is allowed, and belongs to no segment.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     return _run("sum", values, groups, count, allow_missing, backend, offsets)
 
 
@@ -41,7 +50,18 @@ def mean(
     allow_missing: bool = False,
     backend: str | None = None,
 ) -> Array:
-    """Each segment's mean. That of integers is exact, then truncated; an empty segment gives 0."""
+    """Gives each segment's mean, as `[count, ...]`.
+
+    A mean of integers is exact, and then truncated toward 0. An empty segment gives 0.
+
+    Args:
+        values: An array with the shape of `groups`, and then any more axes.
+        groups: Each row's segment, sorted or not.
+        count: The number of segments. By default it is the largest group plus 1.
+        offsets: A leading 0 and each segment's end row, in place of `groups` and `count`.
+        allow_missing: Whether a row of group -1 is allowed, and belongs to no segment.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     return _run("mean", values, groups, count, allow_missing, backend, offsets)
 
 
@@ -54,7 +74,20 @@ def product(
     allow_missing: bool = False,
     backend: str | None = None,
 ) -> Array:
-    """Each segment's product. Integers wrap, and an empty segment gives 1."""
+    """Gives each segment's product, as `[count, ...]`.
+
+    Integers wrap around, and an empty segment gives 1. The gradient is found without division, so
+    it is right even where rows are 0 or infinite, or the product underflows. That costs a sort, and
+    a number of passes that grows with the logarithm of the rows.
+
+    Args:
+        values: An array with the shape of `groups`, and then any more axes.
+        groups: Each row's segment, sorted or not.
+        count: The number of segments. By default it is the largest group plus 1.
+        offsets: A leading 0 and each segment's end row, in place of `groups` and `count`.
+        allow_missing: Whether a row of group -1 is allowed, and belongs to no segment.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     return _run("product", values, groups, count, allow_missing, backend, offsets)
 
 
@@ -67,7 +100,19 @@ def min(
     allow_missing: bool = False,
     backend: str | None = None,
 ) -> tuple[Array, Array]:
-    """Each segment's least value and its row, as for `max`."""
+    """Gives each segment's least value and its row, both as `[count, ...]`.
+
+    Rows count through `groups` as if it were flat. The lowest row wins a tie, and only that row has
+    a gradient. -0 ties with +0, and a NaN beats every number. An empty segment gives 0 and row -1.
+
+    Args:
+        values: An array with the shape of `groups`, and then any more axes.
+        groups: Each row's segment, sorted or not.
+        count: The number of segments. By default it is the largest group plus 1.
+        offsets: A leading 0 and each segment's end row, in place of `groups` and `count`.
+        allow_missing: Whether a row of group -1 is allowed, and belongs to no segment.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     result, argument = _run("min", values, groups, count, allow_missing, backend, offsets)
     return result, argument
 
@@ -81,9 +126,18 @@ def max(
     allow_missing: bool = False,
     backend: str | None = None,
 ) -> tuple[Array, Array]:
-    """Each segment's greatest value and its row, which counts through `groups` as if it were flat.
+    """Gives each segment's greatest value and its row, both as `[count, ...]`.
 
-    Ties go to the lowest row, and a NaN beats every number. An empty segment gives 0 and row -1.
+    Rows count through `groups` as if it were flat. The lowest row wins a tie, and only that row has
+    a gradient. -0 ties with +0, and a NaN beats every number. An empty segment gives 0 and row -1.
+
+    Args:
+        values: An array with the shape of `groups`, and then any more axes.
+        groups: Each row's segment, sorted or not.
+        count: The number of segments. By default it is the largest group plus 1.
+        offsets: A leading 0 and each segment's end row, in place of `groups` and `count`.
+        allow_missing: Whether a row of group -1 is allowed, and belongs to no segment.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     result, argument = _run("max", values, groups, count, allow_missing, backend, offsets)
     return result, argument
@@ -98,5 +152,16 @@ def softmax(
     allow_missing: bool = False,
     backend: str | None = None,
 ) -> Array:
-    """The softmax within each segment, in the values' shape. A row with no segment gives 0."""
+    """Gives the softmax within each segment, in the values' shape.
+
+    It subtracts the segment's max first. A row with no segment gives 0.
+
+    Args:
+        values: An array with the shape of `groups`, and then any more axes.
+        groups: Each row's segment, sorted or not.
+        count: The number of segments. By default it is the largest group plus 1.
+        offsets: A leading 0 and each segment's end row, in place of `groups` and `count`.
+        allow_missing: Whether a row of group -1 is allowed, and belongs to no segment.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     return _run("softmax", values, groups, count, allow_missing, backend, offsets)

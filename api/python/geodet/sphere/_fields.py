@@ -33,9 +33,20 @@ def regrid(
     mask: Array = None,
     backend: str | None = None,
 ) -> Array:
-    """Analysis on `source`, and synthesis on `target`. Winds need `spin=1`.
+    """Moves maps to another grid, by analysis and then synthesis. Winds need `spin=1`.
 
-    `lmax` and `mmax` default to the most that both grids resolve.
+    Args:
+        maps: Real maps on `source`.
+        source: The maps' grid, or an nside.
+        target: The result's grid, or an nside.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        polarised: Whether the batch's last axis holds I, Q and U, or T, E and B.
+        lmax: The highest degree. By default it is the highest that both grids resolve.
+        mmax: The highest order. By default it is the highest that both grids resolve.
+        iterations: How often to refine the analysis. A number gives healpy's estimator.
+        weights: "default" for the grid's own quadrature, or "ring" for HEALPix's ring weights.
+        mask: Bools of the grid's shape or the maps' own. Pixels count as 0 where it is false.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     source, target = as_grid(source, "source"), as_grid(target, "target")
     options = _common_modes(lmax, mmax, source, target)
@@ -59,7 +70,21 @@ def smooth(
     mask: Array = None,
     backend: str | None = None,
 ) -> Array:
-    """Convolves with `gaussian_beam`, whose `fwhm` is in radians. Masked pixels count as 0."""
+    """Convolves maps with a Gaussian beam.
+
+    Args:
+        maps: Real maps, `[..., *grid.shape]`.
+        grid: The maps' grid, or an nside. By default it is HEALPix in RING order.
+        fwhm: The beam's full width at half maximum, in radians.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        polarised: Whether the batch's last axis holds I, Q and U, or T, E and B.
+        lmax: The highest degree. By default it is the grid's.
+        mmax: The highest order. By default it is `grid.mmax(lmax)`.
+        iterations: How often to refine the analysis. A number gives healpy's estimator.
+        weights: "default" for the grid's own quadrature, or "ring" for HEALPix's ring weights.
+        mask: Bools of the grid's shape or the maps' own. Pixels count as 0 where it is false.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     framework, maps = adopt_first("maps", maps, fwhm, mask)
     grid = grid_of(maps.shape, grid)
     shared: dict[str, Any] = _common_modes(lmax, mmax, grid) | {"backend": backend}
@@ -83,9 +108,20 @@ def divergence_vorticity(
     layout: Layout = "packed",
     backend: str | None = None,
 ) -> Array:
-    """Coefficients `[..., 2, ...]` of the divergence and the vorticity, on the unit sphere.
+    """Gives the coefficients `[..., 2, ...]` of winds' divergence and vorticity.
 
-    `winds` is `[..., 2, *grid.shape]`: southward, then eastward.
+    The sphere has radius 1.
+
+    Args:
+        winds: `[..., 2, *grid.shape]`: the southward and then the eastward component.
+        grid: The maps' grid, or an nside. By default it is HEALPix in RING order.
+        lmax: The highest degree. By default it is the grid's.
+        mmax: The highest order. By default it is `grid.mmax(lmax)`.
+        iterations: How often to refine the analysis. A number gives healpy's estimator.
+        weights: "default" for the grid's own quadrature, or "ring" for HEALPix's ring weights.
+        mask: Bools of the grid's shape or the maps' own. Pixels count as 0 where it is false.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "layout": layout, "backend": backend}
     sets = analysis(
@@ -103,7 +139,18 @@ def winds(
     layout: Layout = "packed",
     backend: str | None = None,
 ) -> Array:
-    """Undoes `divergence_vorticity`. No wind has a mean of either, so l = 0 is left out."""
+    """Makes southward and eastward winds, `[..., 2, *grid.shape]`, undoing `divergence_vorticity`.
+
+    No wind has a mean divergence or vorticity, so degree 0 is left out.
+
+    Args:
+        coefficients: Those of the divergence and then the vorticity, `[..., 2, ...]`.
+        grid: The result's grid, or an nside.
+        lmax: The coefficients' highest degree. By default it is read from their shape.
+        mmax: Their highest order, if their shape does not show it.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "layout": layout, "backend": backend}
     return synthesis(
         filter(coefficients, scale=-1.0, root_power=-1, **options), grid, spin=1, **options
@@ -120,7 +167,18 @@ def slopes(
     layout: Layout = "packed",
     backend: str | None = None,
 ) -> Array:
-    """A scalar's gradient on the unit sphere, `[..., 2, *grid.shape]`: southward, then eastward."""
+    """Gives a scalar field's gradient on the unit sphere, from its coefficients.
+
+    The result is `[..., 2, *grid.shape]`: the southward and then the eastward component.
+
+    Args:
+        coefficients: Complex coefficients, with any leading batch axes.
+        grid: The result's grid, or an nside.
+        lmax: The coefficients' highest degree. By default it is read from their shape.
+        mmax: Their highest order, if their shape does not show it.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     options: dict[str, Any] = {"lmax": lmax, "mmax": mmax, "layout": layout, "backend": backend}
     framework, (e,) = adopt(coefficients=filter(coefficients, root_power=1, **options))
     sets = framework.xp.stack([e, framework.xp.zeros_like(e)], -2 - (layout == "dense"))

@@ -32,9 +32,21 @@ def filter(
 ) -> Array:
     """Multiplies each coefficient by `scale * factors[l] * sqrt(l (l + 1))**root_power`.
 
-    `factors` is real and ends in the result's lmax + 1. Before that, it may have the last axes of
-    the batch. `root_power` is -2 to 2, and a division by 0 gives 0. The `new_` options cut the set,
-    pad it with zeros or lay it out anew; `new_mmax` follows `new_lmax` unless mmax is below lmax.
+    It can also cut the coefficients short, pad them with zeros, or change their layout.
+
+    Args:
+        coefficients: Complex coefficients, with any leading batch axes.
+        factors: A real number for each degree of the result. Before that axis, it may have the last
+            axes of the batch.
+        scale: One number that multiplies them all.
+        root_power: An integer from -2 to 2. A division by 0 gives 0.
+        lmax: The coefficients' highest degree. By default it is read from their shape.
+        mmax: Their highest order, if their shape does not show it.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        new_lmax: The result's highest degree, if it differs.
+        new_mmax: The result's highest order. It follows `new_lmax` unless mmax is below lmax.
+        new_layout: The result's layout, if it differs.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (coefficients, factors) = adopt(coefficients=coefficients, factors=factors)
     old = modes_of(coefficients.shape, lmax, mmax, layout)
@@ -61,10 +73,16 @@ def filter(
 
 @entry
 def gaussian_beam(fwhm: float | Array, lmax: int, *, spin: int = 0, like: Array = None) -> Array:
-    """exp(-(l (l + 1) - spin^2) sigma^2 / 2) in float64, where `fwhm` is sqrt(8 ln 2) sigma.
+    """Gives a Gaussian beam's factors for `filter`, as float64 `[lmax + 1]`.
 
-    `fwhm` is in radians: a number, or an array with no axes, which may require a gradient. The
-    result, `[lmax + 1]`, is of the kind and on the device of `like`, or else of `fwhm`.
+    They are exp(-(l (l + 1) - spin^2) sigma^2 / 2), where `fwhm` is sqrt(8 ln 2) sigma.
+
+    Args:
+        fwhm: The full width at half maximum, in radians. It is a number, or an array with no axes,
+            which may have a gradient.
+        lmax: The highest degree.
+        spin: The spin of the field to smooth.
+        like: An array whose kind and device the result takes. By default that is `fwhm`.
     """
     if getattr(fwhm, "ndim", 0):
         raise ArgumentError(f"fwhm has shape {tuple(getattr(fwhm, 'shape', ()))}, expected ()")

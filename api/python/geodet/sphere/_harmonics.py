@@ -101,12 +101,19 @@ def synthesis(
     short_rings: ShortRings = "fold",
     backend: str | None = None,
 ) -> Array:
-    """Real maps `[..., *grid.shape]` from complex coefficients, like healpy's `alm2map`.
+    """Makes real maps `[..., *grid.shape]` from coefficients, like healpy's `alm2map`.
 
-    `lmax` and `mmax` are inclusive, and are read from the shape where that is possible. Packed
-    coefficients are `[..., count]` and dense ones `[..., lmax + 1, mmax + 1]`. With a `spin`, the
-    last axis of the batch holds E and B, which become Q and U. If `polarised`, it holds T, E and B,
-    which become I, Q and U. `backend` replaces `GEODET_BACKEND`.
+    Args:
+        coefficients: Complex coefficients, with any leading batch axes.
+        grid: The result's grid, or an nside.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        polarised: Whether the batch's last axis holds I, Q and U, or T, E and B.
+        lmax: The coefficients' highest degree. By default it is read from their shape.
+        mmax: Their highest order, if their shape does not show it.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        condon_shortley: If false, each coefficient is (-1)^m times healpy's.
+        short_rings: "fold" aliases orders that a ring is too short for, and "drop" omits them.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend, short_rings
     run = _apply_polarised if polarised else _apply
@@ -126,7 +133,22 @@ def adjoint(
     short_rings: ShortRings = "fold",
     backend: str | None = None,
 ) -> Array:
-    """The adjoint of synthesis: the plain sum of each map times the conjugate harmonics."""
+    """Sums each map times the conjugate harmonics, with no weights, to give coefficients.
+
+    This is the transpose of `synthesis`. For its inverse, use `analysis`.
+
+    Args:
+        maps: Real maps, `[..., *grid.shape]`.
+        grid: The maps' grid, or an nside. By default it is HEALPix in RING order.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        polarised: Whether the batch's last axis holds I, Q and U, or T, E and B.
+        lmax: The highest degree. By default it is the grid's.
+        mmax: The highest order. By default it is `lmax`.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        condon_shortley: If false, each coefficient is (-1)^m times healpy's.
+        short_rings: "fold" aliases orders that a ring is too short for, and "drop" omits them.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     options = spin, lmax, mmax, layout, condon_shortley, "default", 0, backend, short_rings
     return (_apply_polarised if polarised else _apply)(maps, None, "adjoint", grid, *options)
 
@@ -147,12 +169,26 @@ def analysis(
     short_rings: ShortRings = "fold",
     backend: str | None = None,
 ) -> Array:
-    """Coefficients from real maps, like healpy's `map2alm`.
+    """Finds the coefficients of real maps, like healpy's `map2alm`.
 
-    `grid` defaults to HEALPix in RING order, and `lmax` and `mmax` to the grid's. A count of
-    `iterations` gives healpy's estimator. The default has none on other grids than HEALPix, and
-    there fits the degrees up to 2 nside before the higher ones. `mask` is bool, of the grid's shape
-    or the maps' own. True keeps a pixel; the others count as 0 whatever they hold, UNSEEN included.
+    On HEALPix, the default fits the degrees up to 2 nside before the higher ones. Pass
+    `iterations=3` for healpy's numbers. Other grids have no iterations by default. A masked pixel
+    may hold anything, including NaN and UNSEEN.
+
+    Args:
+        maps: Real maps, `[..., *grid.shape]`.
+        grid: The maps' grid, or an nside. By default it is HEALPix in RING order.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        polarised: Whether the batch's last axis holds I, Q and U, or T, E and B.
+        lmax: The highest degree. By default it is the grid's.
+        mmax: The highest order. By default it is `grid.mmax(lmax)`.
+        iterations: How often to refine the analysis. A number gives healpy's estimator.
+        weights: "default" for the grid's own quadrature, or "ring" for HEALPix's ring weights.
+        mask: Bools of the grid's shape or the maps' own. Pixels count as 0 where it is false.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        condon_shortley: If false, each coefficient is (-1)^m times healpy's.
+        short_rings: "fold" aliases orders that a ring is too short for, and "drop" omits them.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     options = spin, lmax, mmax, layout, condon_shortley, weights, iterations, backend, short_rings
     return (_apply_polarised if polarised else _apply)(maps, mask, "analysis", grid, *options)
@@ -173,10 +209,23 @@ def residual(
     condon_shortley: bool = True,
     backend: str | None = None,
 ) -> Array:
-    """For each field, the share of its L2 norm that the coefficients fail to reproduce.
+    """Gives the share of each field's L2 norm that the coefficients fail to reproduce.
 
-    It is near 0 only if the field is band-limited and analysis has converged. With a mask, only the
-    kept pixels count. A field of zeros that is reproduced gives 0.
+    It is near 0 only if the field is band-limited and its analysis has converged. A field of zeros
+    that is reproduced gives 0.
+
+    Args:
+        maps: Real maps, `[..., *grid.shape]`.
+        coefficients: Complex coefficients, with any leading batch axes.
+        grid: The maps' grid, or an nside. By default it is HEALPix in RING order.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        polarised: Whether the batch's last axis holds I, Q and U, or T, E and B.
+        lmax: The coefficients' highest degree. By default it is read from their shape.
+        mmax: Their highest order, if their shape does not show it.
+        mask: Bools of the grid's shape or the maps' own. Only pixels where it is true count.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        condon_shortley: If false, each coefficient is (-1)^m times healpy's.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (maps, coefficients, mask) = adopt(maps=maps, coefficients=coefficients, mask=mask)
     grid = grid_of(maps.shape, grid)

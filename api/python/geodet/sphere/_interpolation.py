@@ -13,12 +13,22 @@ from geodet._ops.resampling import INTERPOLATE, Interpolation
 def interpolate(
     maps: Array, angles: Array, grid: Grid | int | None = None, *, backend: str | None = None
 ) -> Array:
-    """Every map at every direction, `[*batch, *angles.shape[:-1]]`, by bilinear interpolation.
+    """Reads every map at every direction, by bilinear interpolation.
 
-    `angles` is `[..., 2]`: a colatitude and a longitude, in radians. On HEALPix, this is healpy's
-    `get_interp_val`. A pole without a ring of its own has the mean of the nearest ring. A direction
-    gives NaN if it is not finite, or its colatitude is outside 0 to pi. Both the maps and the
-    angles have derivatives.
+    The result is `[*batch, *angles.shape[:-1]]`. On HEALPix, this is healpy's `get_interp_val`, and
+    as there, UNSEEN is a number like any other. A pole without a ring of its own has the mean of
+    the nearest ring. The angles may be float32 or float64, whatever the maps are.
+
+    Both arrays have derivatives of any order. On a ring or a pixel's meridian, the derivative is
+    that of one side. A direction gives NaN if it is not finite, or its colatitude is out of range.
+    It then adds nothing to the maps' gradient. Its own gradient is NaN, or 0 if the loss leaves its
+    values out.
+
+    Args:
+        maps: Real maps, `[..., *grid.shape]`.
+        angles: `[..., 2]`: a colatitude from 0 to pi and a longitude, in radians.
+        grid: The maps' grid, or an nside. By default it is HEALPix in RING order.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (maps, angles) = adopt(maps=maps, angles=angles)
     if angles is None or tuple(angles.shape[-1:]) != (2,):

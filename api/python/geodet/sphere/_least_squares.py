@@ -17,7 +17,13 @@ from geodet.sphere._settings import Layout, Weights, complete
 
 
 class Fit(NamedTuple):
-    """`residuals` and `iterations` have an element for each field, and no gradient."""
+    """The result of `least_squares`. Only the coefficients have a gradient.
+
+    Args:
+        coefficients: The fitted coefficients.
+        residuals: For each field, the share of its kept pixels' L2 norm that the fit misses.
+        iterations: For each field, the number of iterations that it took.
+    """
 
     coefficients: Array
     residuals: Array
@@ -61,13 +67,30 @@ def least_squares(
     condon_shortley: bool = True,
     backend: str | None = None,
 ) -> Fit:
-    """The coefficients whose synthesis is nearest to the kept pixels, in the weighted L2 norm.
+    """Fits coefficients to the kept pixels, in the weighted L2 norm, and returns a `Fit`.
 
-    Conjugate gradients run until the residual of the normal equations has fallen to `tolerance`:
-    1e-12 in float64 and 1e-6 in float32. A fit that cannot converge raises `ConvergenceError`,
-    unless `iterations` asks to stop after so many. The gradient is that of the exact solution.
-    It waits for the GPU at each iteration, so a CUDA graph cannot capture it. If
-    `polarised`, I is fitted apart from Q and U, and the reports end in an axis for those two fits.
+    It raises `ConvergenceError` if the kept pixels do not determine the coefficients well enough.
+    The gradient is that of the exact solution. The solver waits for the GPU at each iteration, so a
+    CUDA graph cannot capture it.
+
+    If `polarised`, I is fitted apart from Q and U. The residuals and iterations then end in an axis
+    for those two fits.
+
+    Args:
+        maps: Real maps, `[..., *grid.shape]`.
+        grid: The maps' grid, or an nside. By default it is HEALPix in RING order.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        polarised: Whether the batch's last axis holds I, Q and U, or T, E and B.
+        lmax: The highest degree. By default it is the grid's.
+        mmax: The highest order. By default it is `grid.mmax(lmax)`.
+        iterations: Stops the conjugate gradients after so many, with no error.
+        tolerance: How far the residual of the normal equations must fall. By default it is 1e-12 in
+            float64, and 1e-6 in float32.
+        weights: "default" for the grid's own quadrature, or "ring" for HEALPix's ring weights.
+        mask: Bools of the grid's shape or the maps' own. Only pixels where it is true are fitted.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        condon_shortley: If false, each coefficient is (-1)^m times healpy's.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     options = spin, lmax, mmax, layout, condon_shortley, weights, iterations, backend
     fit = _fit_polarised if polarised else _fit

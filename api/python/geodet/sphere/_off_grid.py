@@ -72,14 +72,28 @@ def evaluate(
     condon_shortley: bool = True,
     backend: str | None = None,
 ) -> Array:
-    """The fields' values at any directions, like ducc's `synthesis_general`.
+    """Gives every field's value at every direction, like ducc's `synthesis_general`.
 
-    `angles` is `[..., 2]`: a colatitude from 0 to pi and a longitude, in radians. Every field of
-    the batch is evaluated at all of them, so the result is `[*batch, *angles.shape[:-1]]`. A
-    direction that is not finite, or whose colatitude is out of range, gives NaN.
+    The result is `[*batch, *angles.shape[:-1]]`, in the coefficients' precision. By default it is
+    as accurate as `synthesis`, and a smaller tolerance promises no more. With a spin, Q and U are
+    relative to the meridian of the given longitude, even at the poles.
 
-    `tolerance` bounds the root mean square error over that of the field. By default, the result is
-    as accurate as `synthesis`, whose other options these are. Both arrays can have gradients.
+    The angles may be float32 or float64, with any finite longitude. A direction gives NaN if it is
+    not finite, or its colatitude is out of range, and the gradients leave it out. Both arrays have
+    derivatives, the angles up to the eighth.
+
+    Args:
+        coefficients: Complex coefficients, with any leading batch axes.
+        angles: `[..., 2]`: a colatitude from 0 to pi and a longitude, in radians.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        polarised: Whether the batch's last axis holds I, Q and U, or T, E and B.
+        tolerance: A bound on the root mean square error, over that of the field on the whole
+            sphere. It is at least 1e-6 in float32, or 2e-14 in float64.
+        lmax: The coefficients' highest degree. By default it is read from their shape.
+        mmax: Their highest order, if their shape does not show it.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        condon_shortley: If false, each coefficient is (-1)^m times healpy's.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (coefficients, angles) = adopt(coefficients=coefficients, angles=angles)
     modes = modes_of(coefficients.shape, lmax, mmax, layout)
@@ -103,10 +117,23 @@ def evaluate_adjoint(
     condon_shortley: bool = True,
     backend: str | None = None,
 ) -> Array:
-    """The adjoint of `evaluate`: the plain sum of real values times the conjugate harmonics.
+    """Sums real values times the conjugate harmonics at their directions, to give coefficients.
 
-    `values` is `[*batch, *angles.shape[:-1]]`. A direction at which `evaluate` gives NaN is left
-    out, whatever its value.
+    This is the transpose of `evaluate`, and has the same bits on every run. A direction that is not
+    finite, or whose colatitude is out of range, is left out. Both arrays have derivatives.
+
+    Args:
+        values: `[*batch, *angles.shape[:-1]]`. The result has their precision.
+        angles: `[..., 2]`: a colatitude from 0 to pi and a longitude, in radians.
+        lmax: The result's highest degree.
+        spin: From 0 to 32. Above 0, the batch's last axis holds Q and U, or E and B.
+        polarised: Whether the batch's last axis holds I, Q and U, or T, E and B.
+        tolerance: A bound on the root mean square error, over that of the field on the whole
+            sphere. It is at least 1e-6 in float32, or 2e-14 in float64.
+        mmax: The highest order. By default it is `lmax`.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        condon_shortley: If false, each coefficient is (-1)^m times healpy's.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (values, angles) = adopt(values=values, angles=angles)
     modes = make_modes(lmax, mmax, layout)
@@ -134,11 +161,20 @@ def rotate(
     condon_shortley: bool = True,
     backend: str | None = None,
 ) -> Array:
-    """The coefficients of the turned fields, like healpy's `rotate_alm` but not in place.
+    """Gives the coefficients of turned fields, like healpy's `rotate_alm` but not in place.
 
-    A field turns by `psi` about the z axis, then by `theta` about the fixed y axis, then by `phi`
-    about the z axis. Each angle is in radians: a number, or an array with no axes, which may have a
-    gradient. T, E and B each turn as a scalar. The sets must have every order up to lmax.
+    Each angle is in radians. It is a number, or an array with no axes, which may have a gradient.
+    T, E and B each turn as a scalar.
+
+    Args:
+        coefficients: They need every order up to lmax. `filter(..., new_mmax=lmax)` pads them.
+        psi: The first turn, about the z axis.
+        theta: The second turn, about the fixed y axis.
+        phi: The third turn, about the z axis.
+        lmax: The coefficients' highest degree. By default it is read from their shape.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        condon_shortley: If false, each coefficient is (-1)^m times healpy's.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, coefficients = adopt_first("coefficients", coefficients, psi, theta, phi)
     modes = modes_of(coefficients.shape, lmax, None, layout)

@@ -38,11 +38,20 @@ def _face_axis(shape: tuple[int, ...], axis: int) -> int:
 
 @entry
 def pad(faces: Array, width: int, *, axis: int = -3, backend: str | None = None) -> Array:
-    """HEALPix faces `[..., 12, nside, nside]`, with `width` pixels of their neighbours all round.
+    """Surrounds each of HEALPix's faces with pixels of its neighbours, like earth2grid's `pad`.
 
-    It gives the numbers of earth2grid's `healpix.pad`. The faces are maps in the order "xy-n-e",
-    reshaped. With channels after the faces, `[batch, 12, channels, nside, nside]`, give `axis=1`.
-    The result has the dtype of `faces`, and is channels-last in memory if they are.
+    The result has the faces' dtype, which may be 16-bit. If their channels are last in memory, they
+    are read in place, and the result and its gradient are laid out likewise.
+
+    Only three faces meet at the northern and southern corners of a face on the equator. There, each
+    half of the padded corner continues the border beside it, and the diagonal is their mean.
+
+    Args:
+        faces: `[..., 12, nside, nside]`: maps in the order "xy-n-e", reshaped. That is earth2grid's
+            `HEALPIX_PAD_XY`. The nside need not be a power of two.
+        width: The pixels to add on each side, at most nside.
+        axis: The axis of the 12 faces. For `[batch, 12, channels, nside, nside]`, give 1.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (faces,) = adopt(faces=faces)
     working_dtype("faces", framework.dtype(faces), "real")

@@ -29,9 +29,14 @@ from geodet._ops.pixels import (
 def reorder(
     maps: Array, source: str, target: str, *, axis: int = -1, backend: str | None = None
 ) -> Array:
-    """HEALPix maps of any dtype, from one order to another. The orders are those of `Healpix`.
+    """Stores HEALPix maps in another order.
 
-    The pixels are along `axis`. All that follows that axis moves as one element.
+    Args:
+        maps: Maps of any dtype.
+        source: Their order: "ring", "nest", or an XY order such as "xy-s-e".
+        target: The result's order.
+        axis: The axis of the pixels. All that follows it moves as one element.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (maps,) = adopt(maps=maps)
     choose("source", source, c.ORDER)
@@ -55,9 +60,14 @@ def resize(
     reduction: Literal["mean", "sum"] = "mean",
     backend: str | None = None,
 ) -> Array:
-    """Real maps from one HEALPix grid to another, in any orders, by merging or splitting pixels.
+    """Moves real maps to another HEALPix resolution, by merging or splitting pixels.
 
-    A large pixel is the `reduction` of its parts, whichever way the size changes.
+    Args:
+        maps: Real maps on `source`.
+        source: Their `Healpix` grid, in any order, or an nside.
+        target: The result's `Healpix` grid, in any order, or an nside.
+        reduction: Whether a large pixel is the "mean" or the "sum" of its parts, either way.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (maps,) = adopt(maps=maps)
     grids = {"source": as_grid(source, "source"), "target": as_grid(target, "target")}
@@ -71,10 +81,16 @@ def resize(
 
 @entry
 def pixel_centres(grid: Grid | int, pixels: Array = None, *, backend: str | None = None) -> Array:
-    """The colatitude and longitude of each pixel, in radians, as float64 `[..., 2]`.
+    """Gives each pixel's colatitude and longitude, in radians, as float64 `[..., 2]`.
 
-    `pixels` is int32 or int64, and counts through a map as if it were flat; -1 gives NaN. Without
-    it, the result is a NumPy array `[*grid.shape, 2]`.
+    Pixel -1 gives NaN. Any other outside the grid is an error, except that a GPU gives NaN for it
+    on the grids other than HEALPix.
+
+    Args:
+        grid: A grid, or an nside.
+        pixels: int32 or int64 numbers, which count through a map as if it were flat. Without them,
+            the result is a NumPy array `[*grid.shape, 2]` for all the pixels.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     grid = as_grid(grid)
     if pixels is None:
@@ -87,10 +103,16 @@ def pixel_centres(grid: Grid | int, pixels: Array = None, *, backend: str | None
 
 @entry
 def locate(angles: Array, grid: Grid | int, *, backend: str | None = None) -> Array:
-    """The int64 pixel that holds each direction `[..., 2]`: a colatitude and a longitude.
+    """Finds the pixel that holds each direction, as int64.
 
-    It is -1 if the colatitude is outside 0 to pi, as its dtype rounds that, or the longitude is not
-    finite. On any grid but HEALPix, it is on the nearest ring at the nearest longitude.
+    Pixels count through a map as if it were flat. On any grid but HEALPix, a direction belongs to
+    the nearest ring, and the nearest longitude on that. The result is -1 if the longitude is not
+    finite, or the colatitude is outside 0 to pi as its dtype rounds that.
+
+    Args:
+        angles: `[..., 2]`: a colatitude from 0 to pi and a longitude, in radians.
+        grid: A grid, or an nside.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (angles,) = adopt(angles=angles)
     if tuple(angles.shape[-1:]) != (2,):

@@ -37,10 +37,18 @@ def random_coefficients(
     layout: Layout = "packed",
     backend: str | None = None,
 ) -> Array:
-    """Coefficients `[*batch, ...]` of Gaussian skies, of the spectra's kind, precision and device.
+    """Draws the coefficients `[*batch, ...]` of Gaussian skies.
 
-    `spectra` is `[lmax + 1]`, or `[6, lmax + 1]` as `polarised_spectra` gives them, for sets
-    `[*batch, 3, ...]` of T, E and B. A seed gives one sky whatever the lmax, layout or back end.
+    They have the spectra's kind, precision and device. Six spectra give T, E and B, as `[*batch, 3,
+    ...]`. This waits for the GPU.
+
+    Args:
+        spectra: One spectrum, `[lmax + 1]`, or the six of `polarised_spectra`, `[6, lmax + 1]`.
+        seed: An integer. It gives the same sky whatever the lmax, layout or back end.
+        batch: The number or shape of the skies to draw.
+        mmax: The highest order. By default it is `lmax`.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (spectra,) = adopt(spectra=spectra)
     shape = tuple(spectra.shape)
@@ -65,7 +73,17 @@ def random_sky(
     batch: int | Sequence[int] = (),
     backend: str | None = None,
 ) -> Array:
-    """The synthesis of `random_coefficients`. Six spectra give `[*batch, 3, ...]`: I, Q and U."""
+    """Draws Gaussian skies, as the synthesis of `random_coefficients`.
+
+    Six spectra give I, Q and U, as `[*batch, 3, ...]`. This waits for the GPU.
+
+    Args:
+        spectra: One spectrum, `[lmax + 1]`, or the six of `polarised_spectra`, `[6, lmax + 1]`.
+        grid: The result's grid, or an nside.
+        seed: An integer. It gives the same sky whatever the lmax, layout or back end.
+        batch: The number or shape of the skies to draw.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     _, (spectra,) = adopt(spectra=spectra)
     sets = random_coefficients(spectra, seed=seed, batch=batch, backend=backend)
     return synthesis(sets, grid, polarised=spectra.ndim == 2, backend=backend)

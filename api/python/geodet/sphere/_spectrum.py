@@ -37,7 +37,16 @@ def spectrum(
     layout: Layout = "packed",
     backend: str | None = None,
 ) -> Array:
-    """The power spectrum `[..., lmax + 1]` of `a`, or its cross spectrum with `b`."""
+    """Gives the power spectrum of `a`, or its cross spectrum with `b`, as `[..., lmax + 1]`.
+
+    Args:
+        a: Complex coefficients, with any leading batch axes.
+        b: Coefficients of the same shape.
+        lmax: The coefficients' highest degree. By default it is read from their shape.
+        mmax: Their highest order, if their shape does not show it.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
+    """
     return _spectra(a, b, lmax, mmax, layout, False, backend)
 
 
@@ -50,8 +59,14 @@ def polarised_spectra(
     layout: Layout = "packed",
     backend: str | None = None,
 ) -> Array:
-    """TT, EE, BB, TE, EB and TB as `[..., 6, lmax + 1]`, from sets `[..., 3, ...]` of T, E and B.
+    """Gives TT, EE, BB, TE, EB and TB, as `[..., 6, lmax + 1]`.
 
-    With `b`, the first letter is of `a` and the second of `b`.
+    Args:
+        a: The coefficients of T, E and B, as `[..., 3, ...]`.
+        b: Others for cross spectra, whose first letter is of `a` and whose second is of `b`.
+        lmax: The coefficients' highest degree. By default it is read from their shape.
+        mmax: Their highest order, if their shape does not show it.
+        layout: "packed" for healpy's `[..., count]`, or "dense" for `[..., lmax + 1, mmax + 1]`.
+        backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     return _spectra(a, b, lmax, mmax, layout, True, backend)

@@ -46,9 +46,15 @@ def _table(size: str) -> list[str]:
 
 
 def cases(pattern: str, *, size: Literal["small", "medium", "large"] = "medium") -> list[str]:
-    """The names that contain `pattern`, or match it in full if it is a glob, up to `size`.
+    """Lists the names of cases that `check_kernel` or `check_collective` can run.
 
-    Picking none is an error, since a test of no cases would pass.
+    Picking none is an error, since a test of no cases would pass. Cases with the parts `gradient`,
+    `pol`, `tableN` or `unaligned` are left out. Of a tile reduction's options, only `inN`,
+    `rankfill` and `special` are taken.
+
+    Args:
+        pattern: A part of a name, or a glob that matches a whole name.
+        size: The largest cases to list: "small", "medium" or "large".
     """
     if size not in ("small", "medium", "large"):
         raise ArgumentError(f'size is {size!r}, expected "small", "medium" or "large"')

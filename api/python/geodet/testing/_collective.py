@@ -127,11 +127,21 @@ def check_collective(
     mode: Literal["exact", "fast"] = "exact",
     empty: Callable[..., Array] | None = None,
 ) -> _judge.Report:
-    """Runs `collective(tiles, out, roots)` twice on a case. Every rank of the group calls this.
+    """Runs your tile reduction twice on a case, and checks its result. Call it on every rank.
 
-    All return the same report, or raise the same CheckError. A reduction other than the sum comes
-    as the keyword `op`. `mode="fast"` allows any order of summation. `empty` allocates the matrices
-    in place of `torch.empty`. If a rank raises, the others raise a TransportError that quotes it.
+    All ranks return the same `Report`, or raise the same `CheckError`. If one rank raises something
+    else, the others raise a `TransportError` that quotes it.
+
+    Args:
+        collective: It is called as `collective(tiles, out, roots)`. A reduction other than the sum
+            comes as the keyword `op`.
+        case: A name from `cases`.
+        group: A `torch.distributed` group. By default it is the whole world.
+        device: Where the tiles are made.
+        mode: "exact" demands the bits of rank order, and "fast" allows any order of summation.
+        empty: Allocates the matrices in place of `torch.empty`, for a collective that needs
+            symmetric memory. PyTorch's own `tile_reduce` does, and has not been run through this
+            check for lack of hardware with SHARP.
     """
     __tracebackhide__ = True
     import torch

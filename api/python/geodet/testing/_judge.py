@@ -17,9 +17,21 @@ VERDICTS = tuple(c.VERDICT)
 
 @dataclasses.dataclass(frozen=True)
 class Report:
-    """What a check found. Positions index the output, and are None if nothing differs.
+    """What a check found. Across ranks, it describes the rank that did worst.
 
-    Across ranks it is that of the rank that did worst, and `tile` is the one it is the root of.
+    Args:
+        case: The case's name.
+        verdict: "pass", or the kind of fault, such as "rounding", "gross" or "unwritten".
+        elements: The number of elements that were compared.
+        mismatches: How many of them were outside their bound.
+        largest_absolute: The largest absolute difference.
+        largest_absolute_at: Its index in the output, or None if nothing differs.
+        largest_relative: The largest relative difference.
+        largest_relative_at: Its index in the output, or None if nothing differs.
+        norm_error: The relative L2 error of the worst item of the batch.
+        norm_bound: The contract's bound on that error.
+        rank: The rank that this describes, for a collective.
+        tile: The tile of which that rank is the root.
     """
 
     case: str
@@ -51,7 +63,11 @@ class Report:
 
 
 class CheckError(AssertionError):
-    """A verdict other than a pass."""
+    """The `AssertionError` for any verdict other than a pass.
+
+    Args:
+        report: What the check found. It is kept as the attribute `report`.
+    """
 
     def __init__(self, report: Report) -> None:
         super().__init__(report)

@@ -151,12 +151,19 @@ def _run(
 def check_kernel(
     kernel: Callable[..., Array], case: str, *, convert: Callable[[Array], Array] = np.asarray
 ) -> _judge.Report:
-    """Runs `kernel` twice on a case, and raises CheckError unless it keeps the contract.
+    """Runs your transform or spectrum twice on a case, and checks it against the contract.
 
-    It is called as the function of geodet.sphere would be, with the grid after the input, `lmax`,
-    an analysis's `iterations`, and those other keywords that the case names. HEALPix in RING order
-    is given as its nside. If it has a parameter `out`, it writes its result there, over poison and
-    between guard bands. `convert` turns a NumPy array into the kind that it takes.
+    It returns a `Report`, or raises `CheckError`. Where `geodet diff` puts NaN in places that are
+    never read, these inputs have 0.
+
+    Args:
+        kernel: It is called as the function of `geodet.sphere` would be, with the input, a
+            transform's grid, `lmax`, an analysis's `iterations`, and any other keywords that the
+            case names. HEALPix in RING order comes as its nside. If it has a parameter `out`, it
+            writes there, which also shows unwritten elements and overruns.
+        case: A name from `cases`.
+        convert: Turns a NumPy array into the kind that the kernel takes, such as `cupy.asarray` or
+            `lambda a: torch.tensor(a, device="cuda")`.
     """
     __tracebackhide__ = True
     parts = _cases.parse(_cases.TRANSFORM, case, "sphere/synthesis/n8/l16/b2/f32")

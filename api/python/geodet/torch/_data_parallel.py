@@ -30,10 +30,10 @@ def _share_out(value: Any, cuts: list[int], devices: Sequence[Any]) -> list[Any]
 
 
 class DataParallel(torch.nn.DataParallel[Model]):
-    """torch.nn.DataParallel, but it cuts a PointBatch between clouds and rebases its offsets.
+    """`torch.nn.DataParallel`, with the same arguments, that cuts a `PointBatch` between clouds.
 
-    Batches may be anywhere in the arguments' lists and dicts, and in the results'. Other tensors
-    beside them have a row for each cloud. With no batch, it is PyTorch's own.
+    Batches may be anywhere in the lists and dicts of the arguments and results. Other tensors
+    beside them need a row for each cloud. With no batch, it behaves as PyTorch's own.
     """
 
     def scatter(
@@ -42,6 +42,13 @@ class DataParallel(torch.nn.DataParallel[Model]):
         kwargs: dict[str, Any] | None,
         device_ids: Sequence[int | torch.device],
     ) -> Any:
+        """Gives each device some whole clouds, with offsets that start from 0.
+
+        Args:
+            inputs: The model's positional arguments.
+            kwargs: Its keyword arguments.
+            device_ids: The devices to share them among.
+        """
         values, structure = pytree.tree_flatten((inputs, kwargs or {}))
         batch = next((value for value in values if isinstance(value, PointBatch)), None)
         if batch is None:
@@ -56,6 +63,12 @@ class DataParallel(torch.nn.DataParallel[Model]):
         return tuple(zip(*replicas, strict=True))
 
     def gather(self, outputs: Any, output_device: int | torch.device) -> Any:
+        """Joins the replicas' results, including any batches among them.
+
+        Args:
+            outputs: Each replica's result.
+            output_device: Where to join them, or -1 for the CPU.
+        """
         gather_plain = super().gather
         if not any(isinstance(value, PointBatch) for value in pytree.tree_leaves(outputs[0])):
             return gather_plain(outputs, output_device)

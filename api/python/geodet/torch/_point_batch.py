@@ -17,9 +17,14 @@ from geodet._ops.call import host_numbers
 class PointBatch:
     """Clouds packed end to end, with any tensors that have a row for each point.
 
-    `PointBatch(points, offsets, features=x, labels=y)` has the attributes `points`, `offsets`,
-    `features` and `labels`. The offsets have a leading 0, are checked here, and stay on the host,
-    so that no search waits for them.
+    `PointBatch(points, offsets, features=x)` has the attributes `points`, `offsets` and `features`.
+    The offsets are checked here, and stay on the host so that no search waits for them. A batch
+    never changes, and its length is its number of clouds.
+
+    Args:
+        points: `[rows, dimensions]`.
+        offsets: A leading 0, and the end of each cloud's rows. By default there is one cloud.
+        fields: Any more tensors, each with a row for each point.
     """
 
     def __init__(self, points: Tensor, offsets: Any = None, **fields: Tensor) -> None:
@@ -47,7 +52,13 @@ class PointBatch:
 
     @classmethod
     def from_ends(cls, points: Tensor, ends: Any, **fields: Tensor) -> "PointBatch":
-        """From pointops' offsets, which have no leading 0."""
+        """Makes a batch from pointops' offsets.
+
+        Args:
+            points: `[rows, dimensions]`.
+            ends: The end of each cloud's rows, with no leading 0.
+            fields: Any more tensors, each with a row for each point.
+        """
         return cls(
             points,
             [0, *host_numbers(framework_of(ends), "ends", ends).reshape(-1).tolist()],
@@ -56,7 +67,11 @@ class PointBatch:
 
     @classmethod
     def cat(cls, batches: Iterable["PointBatch"]) -> "PointBatch":
-        """Joins batches with the same fields. It serves as a DataLoader's `collate_fn`."""
+        """Joins batches into one. It can serve as a DataLoader's `collate_fn`.
+
+        Args:
+            batches: Batches that all have the same fields.
+        """
         batches = list(batches)
         names = {frozenset(batch._tensors) for batch in batches}
         if len(names) != 1:
@@ -90,24 +105,38 @@ class PointBatch:
 
     @property
     def ends(self) -> Tensor:
-        """The offsets as pointops takes them: no leading 0, int32, and beside the points."""
+        """The offsets for pointops, with no leading 0, as int32 on the points' device."""
         return self.offsets[1:].to(self.points.device, torch.int32)
 
     def replace(self, **tensors: Tensor) -> "PointBatch":
-        """The same clouds, with these tensors added or changed."""
+        """Gives a batch of the same clouds, with some tensors added or changed.
+
+        Args:
+            tensors: The new tensors, by name.
+        """
         return PointBatch(offsets=self.offsets, **(self._tensors | tensors))
 
     def to(self, device: torch.device | str | int, non_blocking: bool = False) -> "PointBatch":
+        """Gives the batch on another device. Its offsets stay on the host.
+
+        Args:
+            device: Where the other tensors go.
+            non_blocking: Whether the copies may return before they finish.
+        """
         place = torch.device(device)
         return self._map(lambda tensor: tensor.to(place, non_blocking=non_blocking), self.offsets)
 
     def pin_memory(self) -> "PointBatch":
+        """Gives the batch in pinned memory, from which copies to a GPU are faster."""
         return self._map(Tensor.pin_memory, self.offsets)
 
     def cuts(self, parts: int) -> list[int]:
-        """The clouds at which at most `parts` parts of about equal rows start, and the end.
+        """Plans parts of about equal rows, and gives each one's first cloud and then the end.
 
         No part is left without points, unless the batch has none.
+
+        Args:
+            parts: The most parts to make.
         """
         offsets = self.offsets.tolist()
         rows = offsets[-1]
@@ -127,7 +156,11 @@ class PointBatch:
         return [*cuts, len(self)]
 
     def split(self, parts: int | Sequence[int]) -> list["PointBatch"]:
-        """Cuts between clouds, where `cuts` says or at the given ones, and rebases the offsets."""
+        """Cuts the batch between clouds, into batches whose offsets start from 0.
+
+        Args:
+            parts: The most parts to make, of about equal rows, or a list such as `cuts` gives.
+        """
         cuts = list(parts) if isinstance(parts, Sequence) else self.cuts(parts)
         if cuts[:1] != [0] or cuts[-1] != len(self) or cuts != sorted(cuts):
             raise ArgumentError(f"the cuts are {cuts}, expected them to rise from 0 to {len(self)}")

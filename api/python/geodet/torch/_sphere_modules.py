@@ -20,33 +20,59 @@ class _Configured(torch.nn.Module):
         self.options = options
 
     def extra_repr(self) -> str:
+        """Lists the options, for PyTorch to print."""
         return ", ".join(f"{name}={value!r}" for name, value in self.options.items())
 
 
 class Synthesis(_Configured):
-    """`geodet.sphere.synthesis`, with its options fixed."""
+    """A module that makes maps from coefficients.
+
+    Args:
+        grid: The result's grid, or an nside.
+        options: Keywords of `geodet.sphere.synthesis`.
+    """
 
     def __init__(self, grid: Grid | int, **options: Any) -> None:
         super().__init__(sphere.synthesis, grid=grid, **options)
 
     def forward(self, coefficients: Tensor) -> Tensor:
+        """Gives the maps.
+
+        Args:
+            coefficients: Complex coefficients, with any leading batch axes.
+        """
         maps: Tensor = sphere.synthesis(coefficients, **self.options)
         return maps
 
 
 class Adjoint(_Configured):
-    """`geodet.sphere.adjoint`, with its options fixed."""
+    """A module that sums maps times the conjugate harmonics.
+
+    Args:
+        grid: The maps' grid, or an nside. By default it is HEALPix in RING order.
+        options: Keywords of `geodet.sphere.adjoint`.
+    """
 
     def __init__(self, grid: Grid | int | None = None, **options: Any) -> None:
         super().__init__(sphere.adjoint, grid=grid, **options)
 
     def forward(self, maps: Tensor) -> Tensor:
+        """Gives the sums, as coefficients.
+
+        Args:
+            maps: Real maps, `[..., *grid.shape]`.
+        """
         coefficients: Tensor = sphere.adjoint(maps, **self.options)
         return coefficients
 
 
 class Analysis(_Configured):
-    """`geodet.sphere.analysis`, with its options fixed. The mask comes with each call."""
+    """A module that finds the coefficients of maps.
+
+    Args:
+        grid: The maps' grid, or an nside. By default it is HEALPix in RING order.
+        options: Keywords of `geodet.sphere.analysis`, except `mask`, which comes with each call.
+    """
 
     def __init__(self, grid: Grid | int | None = None, **options: Any) -> None:
         if "mask" in options:
@@ -54,17 +80,33 @@ class Analysis(_Configured):
         super().__init__(sphere.analysis, grid=grid, **options)
 
     def forward(self, maps: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Gives the coefficients.
+
+        Args:
+            maps: Real maps, `[..., *grid.shape]`.
+            mask: Bools of the grid's shape or the maps' own. Pixels count as 0 where it is false.
+        """
         coefficients: Tensor = sphere.analysis(maps, mask=mask, **self.options)
         return coefficients
 
 
 class Spectrum(_Configured):
-    """`geodet.sphere.spectrum`, with its options fixed."""
+    """A module that gives a power or cross spectrum.
+
+    Args:
+        options: Keywords of `geodet.sphere.spectrum`.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(sphere.spectrum, **options)
 
     def forward(self, a: Tensor, b: Tensor | None = None) -> Tensor:
+        """Gives the power spectrum of `a`, or its cross spectrum with `b`.
+
+        Args:
+            a: Complex coefficients, with any leading batch axes.
+            b: Coefficients of the same shape.
+        """
         spectrum: Tensor = sphere.spectrum(a, b, **self.options)
         return spectrum
 

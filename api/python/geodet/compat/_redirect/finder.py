@@ -130,9 +130,13 @@ FINDER = _Finder()
 
 
 def enable(*packages: str) -> None:
-    """Lets geodet do the work that it has for these packages, or for all, as `geodet run` does.
+    """Lets geodet do the work that it has for other packages, as `geodet run` does.
 
     It imports none of them. One that is already imported is changed at once.
+
+    Args:
+        packages: Any of "cuhpx", "healpy", "pointops", "segger", "symm_mem", "torch_cluster",
+            "torch_geometric", "torch_harmonics" and "torch_scatter". With none, it takes them all.
     """
     for package in packages:
         if not isinstance(package, str) or package not in PACKAGES:

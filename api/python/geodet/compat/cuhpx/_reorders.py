@@ -31,26 +31,44 @@ def _reorder(data: Tensor, source: str, target: str, nside: int) -> Tensor:
 
 
 def ring2nest(data: Tensor, nside: int) -> Tensor:
+    """Moves maps `[..., 12 nside^2]` from RING to NEST order."""
     return _reorder(data, "ring", "nest", nside)
 
 
 def nest2ring(data: Tensor, nside: int) -> Tensor:
+    """Moves maps `[..., 12 nside^2]` from NEST to RING order."""
     return _reorder(data, "nest", "ring", nside)
 
 
 def ring2flat(data: Tensor, origin: str, clockwise: bool, nside: int) -> Tensor:
+    """Moves maps `[..., 12 nside^2]` from RING to a flat order.
+
+    The flat order starts each face from the corner `origin`, and turns `clockwise` or not.
+    """
     return _reorder(data, "ring", _flat(origin, clockwise), nside)
 
 
 def flat2ring(data: Tensor, origin: str, clockwise: bool, nside: int) -> Tensor:
+    """Moves maps `[..., 12 nside^2]` from a flat to RING order.
+
+    The flat order starts each face from the corner `origin`, and turns `clockwise` or not.
+    """
     return _reorder(data, _flat(origin, clockwise), "ring", nside)
 
 
 def nest2flat(data: Tensor, origin: str, clockwise: bool, nside: int) -> Tensor:
+    """Moves maps `[..., 12 nside^2]` from NEST to a flat order.
+
+    The flat order starts each face from the corner `origin`, and turns `clockwise` or not.
+    """
     return _reorder(data, "nest", _flat(origin, clockwise), nside)
 
 
 def flat2nest(data: Tensor, origin: str, clockwise: bool, nside: int) -> Tensor:
+    """Moves maps `[..., 12 nside^2]` from a flat to NEST order.
+
+    The flat order starts each face from the corner `origin`, and turns `clockwise` or not.
+    """
     return _reorder(data, _flat(origin, clockwise), "nest", nside)
 
 
@@ -62,5 +80,9 @@ def flat2flat(
     dest_clockwise: bool,
     nside: int,
 ) -> Tensor:
+    """Moves maps `[..., 12 nside^2]` from one flat order to another.
+
+    Each order starts a face from the corner that its origin names, and turns clockwise or not.
+    """
     source = _flat(src_origin, src_clockwise, "src_origin")
     return _reorder(data, source, _flat(dest_origin, dest_clockwise, "dest_origin"), nside)

@@ -96,6 +96,7 @@ def reorder(
     r2n: bool | None = None,
     n2r: bool | None = None,
 ) -> Array:
+    """Moves maps between RING and NEST order, with the arguments of healpy's `reorder`."""
     if r2n or n2r:
         inp, out = ("NEST", "RING") if n2r else ("RING", "NEST")
     maps, orders = rows_of("map_in", map_in), (_order("inp", inp), _order("out", out))
@@ -116,7 +117,10 @@ def ud_grade(
     power: float | None = None,
     dtype: Any = None,
 ) -> Array:
-    """A large pixel is the mean of its parts that are seen and finite; with `pess`, all must be."""
+    """Changes the maps' nside, with the arguments of healpy's `ud_grade`.
+
+    A large pixel is the mean of its parts that are seen and finite. With `pess`, all must be.
+    """
     given = rows_of("map_in", map_in)
     maps, seen = read_maps("map_in", given)
     seen = spelled_out(seen, maps)

@@ -28,7 +28,10 @@ def alm2cl(
     lmax_out: int | None = None,
     nspec: int | None = None,
 ) -> Array:
-    """Several sets give the spectra of all pairs, by diagonals: TT, EE, BB, TE, EB, TB."""
+    """Gives the power or cross spectra of coefficients, with the arguments of healpy's `alm2cl`.
+
+    Several sets give the spectra of all pairs, by diagonals: TT, EE, BB, TE, EB, TB.
+    """
     a = read_sets("alms1", alms1)
     b = a if alms2 is None else read_sets("alms2", alms2)
     if b.shape != a.shape:
@@ -48,7 +51,10 @@ def alm2cl(
 
 
 def almxfl(alm: Any, fl: Any, mmax: int | None = None, inplace: bool = False) -> Array:
-    """`fl` may be complex, and counts as 0 past its end."""
+    """Multiplies each coefficient of `alm` by `fl[l]`, like healpy's `almxfl`.
+
+    `fl` may be complex, and counts as 0 past its end.
+    """
     sets, given = read_sets("alm", alm), rows_of("fl", fl)
     if given.ndim != 1:
         raise ArgumentError(f"fl has shape {given.shape}, expected one axis")
@@ -64,7 +70,10 @@ def almxfl(alm: Any, fl: Any, mmax: int | None = None, inplace: bool = False) ->
 
 
 def gauss_beam(fwhm: float, lmax: int = 512, pol: bool = False) -> Array:
-    """With `pol`, the columns are for T, E, B and TE."""
+    """Gives a Gaussian beam of width `fwhm` radians up to `lmax`, like healpy's `gauss_beam`.
+
+    With `pol`, the columns are for T, E, B and TE.
+    """
     fwhm, lmax = abs(fwhm), whole(lmax)
     scalar = sphere.gaussian_beam(fwhm, lmax)
     if not pol:

@@ -75,7 +75,10 @@ def map2alm(
     use_pixel_weights: bool = False,
     verbose: bool = True,
 ) -> Array:
-    """UNSEEN and masked pixels count as 0, and so do those within `gal_cut` degrees of latitude."""
+    """Finds the coefficients of maps, with the arguments of healpy's `map2alm`.
+
+    UNSEEN and masked pixels count as 0, and so do those within `gal_cut` degrees of latitude.
+    """
     maps, seen = map(_lone, read_maps("maps", maps))
     nside = nside_of(maps.shape[-1])
     if gal_cut:
@@ -103,7 +106,10 @@ def alm2map(
     inplace: bool = False,
     verbose: bool = True,
 ) -> Array:
-    """`inplace` allows `alms` to be changed, which is never needed."""
+    """Makes maps from coefficients, with the arguments of healpy's `alm2map`.
+
+    `inplace` allows `alms` to be changed, which is never needed.
+    """
     sets = read_sets("alms", alms)
     lmax, mmax = (None if limit == -1 else whole(limit) for limit in (lmax, mmax))
     polarised = _is_polarised("alms", sets, pol)
@@ -124,6 +130,7 @@ def _pair(name: str, rows: Array, spin: int) -> Array:
 def map2alm_spin(
     maps: Any, spin: int, lmax: int | None = None, mmax: int | None = None
 ) -> list[Array]:
+    """Finds the coefficients of a spin field's two maps, like healpy's `map2alm_spin`."""
     maps, seen = read_maps("maps", maps)
     maps, (spin, lmax, mmax) = _pair("maps", maps, spin), map(whole, (spin, lmax, mmax))
     options = {"spin": spin, "lmax": lmax, "mmax": mmax, "backend": BACKEND.get()}
@@ -133,6 +140,7 @@ def map2alm_spin(
 def alm2map_spin(
     alms: Any, nside: int, spin: int, lmax: int, mmax: int | None = None
 ) -> list[Array]:
+    """Makes a spin field's two maps from its coefficients, like healpy's `alm2map_spin`."""
     sets = _pair("alms", read_sets("alms", alms), spin)
     spin, lmax, mmax = map(whole, (spin, lmax, mmax))
     return list(
@@ -143,7 +151,10 @@ def alm2map_spin(
 def map2alm_lsq(
     maps: Any, lmax: int, mmax: int, pol: bool = True, tol: float = 1e-10, maxiter: int = 20
 ) -> tuple[Array, float, int]:
-    """The coefficients that fit the seen pixels, the relative residual and the iterations."""
+    """Fits coefficients to the seen pixels, with the arguments of healpy's `map2alm_lsq`.
+
+    It returns them, the relative residual and the number of iterations.
+    """
     maps, seen = read_maps("maps", maps)
     maps, seen = np.atleast_2d(maps, spelled_out(seen, maps))
     polarised, lmax, mmax = _is_polarised("maps", maps, pol), whole(lmax), whole(mmax)
@@ -173,7 +184,10 @@ def anafast(
     gal_cut: float = 0,
     use_pixel_weights: bool = False,
 ) -> Any:
-    """The spectra, and with `alm` the coefficients of each map after them."""
+    """Gives the spectra of maps, with the arguments of healpy's `anafast`.
+
+    With `alm`, the coefficients of each map follow them.
+    """
     options = lmax, mmax, iter, pol, use_weights, datapath, gal_cut, use_pixel_weights
     sets = [map2alm(maps, *options) for maps in ((map1,) if map2 is None else (map1, map2))]
     spectra = alm2cl(sets[0], sets[-1], lmax, mmax, nspec=nspec)
@@ -195,7 +209,10 @@ def smoothing(
     verbose: bool = True,
     nest: bool = False,
 ) -> Array:
-    """Missing pixels count as 0, and are missing from the result too."""
+    """Convolves maps with a beam, with the arguments of healpy's `smoothing`.
+
+    Missing pixels count as 0, and are missing from the result too.
+    """
     maps, seen = read_maps("map_in", map_in)
     grid = sphere.Healpix(nside_of(maps.shape[-1]), "nest" if nest else "ring")
     polarised, lmax, mmax = _is_polarised("map_in", maps, pol), whole(lmax), whole(mmax)

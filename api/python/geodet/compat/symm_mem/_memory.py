@@ -41,14 +41,15 @@ class Handle:
 
 
 def set_backend(name: str) -> None:
-    """The result is the same for each of PyTorch's."""
+    """Accepts the `name` of any of PyTorch's back ends, which does not change the results."""
     choose("name", name, dict.fromkeys(("NVSHMEM", "CUDA", "NCCL"), 0))
 
 
 def empty(*size: Any, dtype: torch.dtype | None = None, device: Any = None) -> Tensor:
+    """Gives an ordinary tensor of that size, dtype and device, in place of symmetric memory."""
     return torch.empty(*size, dtype=dtype, device=device)
 
 
 def rendezvous(tensor: Tensor, group: Any) -> Handle:
-    """`group` is a process group or its name."""
+    """Gives a handle with the rank, size and barrier of `group`, a process group or its name."""
     return Handle(group_of(group))

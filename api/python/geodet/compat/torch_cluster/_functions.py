@@ -56,7 +56,11 @@ def radius(
     batch_size: int | None = None,
     ignore_same_index: bool = False,
 ) -> Tensor:
-    """As `knn`, but the first `max_num_neighbors` rows of `x` nearer than r, in row order."""
+    """Gives edges `[2, edges]` from each row of `y` to rows of `x` that are nearer than `r`.
+
+    Each takes the first `max_num_neighbors`, in row order. `batch_x` and `batch_y` are sorted, and
+    give each row's cloud, which is below `batch_size`. `num_workers` is not read.
+    """
     edges: Tensor = torch.ops.geodet_cluster.radius(
         x, y, batch_x, batch_y, batch_size, r, max_num_neighbors, ignore_same_index
     )
@@ -73,7 +77,11 @@ def radius_graph(
     num_workers: int = 1,
     batch_size: int | None = None,
 ) -> Tensor:
-    """As `knn_graph`, for `radius`."""
+    """Gives the edges between each row of `x` and rows of its cloud that are nearer than `r`.
+
+    It has torch_cluster's arguments. By default the neighbours come first, and `loop` lets a row be
+    its own neighbour.
+    """
     edges: Tensor = torch.ops.geodet_cluster.radius_graph(
         x, batch, batch_size, r, max_num_neighbors, loop, flow
     )

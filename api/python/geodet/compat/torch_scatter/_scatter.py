@@ -17,6 +17,7 @@ def scatter_sum(
     out: Tensor | None = None,
     dim_size: int | None = None,
 ) -> Tensor:
+    """Gives the sum for each group of `src` along `dim` that `index` names."""
     sums = of_index(src, index, dim, out, dim_size).reduce(src, "sum")
     return sums if out is None else out.add_(sums)
 
@@ -31,7 +32,10 @@ def scatter_mul(
     out: Tensor | None = None,
     dim_size: int | None = None,
 ) -> Tensor:
-    """An empty group gives 1."""
+    """Gives the product for each group of `src` along `dim` that `index` names.
+
+    An empty group gives 1.
+    """
     products = of_index(src, index, dim, out, dim_size).reduce(src, "product")
     return products if out is None else out.mul_(products)
 
@@ -43,7 +47,10 @@ def scatter_mean(
     out: Tensor | None = None,
     dim_size: int | None = None,
 ) -> Tensor:
-    """`out` adds to the sum, and not to the count. A mean of integers rounds down."""
+    """Gives the mean for each group of `src` along `dim` that `index` names.
+
+    `out` adds to the sum, and not to the count. A mean of integers rounds down.
+    """
     layout = of_index(src, index, dim, out, dim_size)
     if out is None and src.is_floating_point():
         return layout.reduce(src, "mean")
@@ -89,7 +96,10 @@ def scatter_min(
     out: Tensor | None = None,
     dim_size: int | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """As `scatter_max`."""
+    """Gives the min and its place for each group of `src` along `dim` that `index` names.
+
+    The place is `src.size(dim)` for an empty group, which gives 0, or where `out` is kept.
+    """
     return _extreme("min", src, index, dim, out, dim_size)
 
 
@@ -100,7 +110,10 @@ def scatter_max(
     out: Tensor | None = None,
     dim_size: int | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """The argument is `src.size(dim)` for an empty group, which gives 0, or where `out` is kept."""
+    """Gives the max and its place for each group of `src` along `dim` that `index` names.
+
+    The place is `src.size(dim)` for an empty group, which gives 0, or where `out` is kept.
+    """
     return _extreme("max", src, index, dim, out, dim_size)
 
 
@@ -130,6 +143,7 @@ def scatter(
     dim_size: int | None = None,
     reduce: str = "sum",
 ) -> Tensor:
+    """Reduces each group of `src` along `dim` that `index` names, by the reduction `reduce`."""
     if out is None and reduce in ("min", "max"):  # converting the argument takes two launches
         result = of_index(src, index, dim, None, dim_size).reduce(src, reduce)
         return (

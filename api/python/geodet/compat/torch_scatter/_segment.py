@@ -17,24 +17,28 @@ from geodet.compat.torch_scatter._pointers import Pointers, pointer_axis
 def segment_sum_coo(
     src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
 ) -> Tensor:
+    """Gives the sum for each group of `src` that `index` names."""
     return _scatter.scatter_sum(src, index, index.ndim - 1, out, dim_size)
 
 
 def segment_mean_coo(
     src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
 ) -> Tensor:
+    """Gives the mean for each group of `src` that `index` names."""
     return _scatter.scatter_mean(src, index, index.ndim - 1, out, dim_size)
 
 
 def segment_min_coo(
     src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
 ) -> tuple[Tensor, Tensor]:
+    """Gives the least value and its place for each group of `src` that `index` names."""
     return _scatter.scatter_min(src, index, index.ndim - 1, out, dim_size)
 
 
 def segment_max_coo(
     src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
 ) -> tuple[Tensor, Tensor]:
+    """Gives the greatest value and its place for each group of `src` that `index` names."""
     return _scatter.scatter_max(src, index, index.ndim - 1, out, dim_size)
 
 
@@ -45,10 +49,12 @@ def segment_coo(
     dim_size: int | None = None,
     reduce: str = "sum",
 ) -> Tensor:
+    """Reduces each group of `src` that `index` names, by the reduction named `reduce`."""
     return _scatter.scatter(src, index, index.ndim - 1, out, dim_size, reduce)
 
 
 def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
+    """Gives each position of `index` the element of `src` for its group."""
     layout = _layout.of_sources(src, index)
     gathered = layout.gather(src)
     if out is None:
@@ -82,22 +88,26 @@ def _between_pointers(
 
 
 def segment_sum_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor:
+    """Gives the sum for each run of `src` between pointers `indptr`."""
     return _between_pointers("sum", src, indptr, out)[0]
 
 
 def segment_mean_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor:
+    """Gives the mean for each run of `src` between pointers `indptr`."""
     return _between_pointers("mean", src, indptr, out)[0]
 
 
 def segment_min_csr(
     src: Tensor, indptr: Tensor, out: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
+    """Gives the least value and its place for each run of `src` between pointers `indptr`."""
     return _between_pointers("min", src, indptr, out)
 
 
 def segment_max_csr(
     src: Tensor, indptr: Tensor, out: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
+    """Gives the greatest value and its place for each run of `src` between pointers `indptr`."""
     return _between_pointers("max", src, indptr, out)
 
 
@@ -114,6 +124,7 @@ _BY_NAME: Mapping[str, Callable[..., Any]] = {
 def segment_csr(
     src: Tensor, indptr: Tensor, out: Tensor | None = None, reduce: str = "sum"
 ) -> Tensor:
+    """Reduces each run of `src` between pointers `indptr`, by the reduction named `reduce`."""
     if out is None and reduce in ("min", "max"):  # converting the argument takes two launches
         pointer_axis(src, indptr)
         return _finite(Pointers(indptr, src.shape).reduce(src, reduce), reduce)
@@ -121,7 +132,10 @@ def segment_csr(
 
 
 def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor:
-    """Positions that no two pointers enclose are 0, or keep what `out` holds."""
+    """Repeats each element of `src` over its run between pointers `indptr`.
+
+    Positions that no two pointers enclose are 0, or keep what `out` holds.
+    """
     axis = pointer_axis(src, indptr)
     if out is not None and out.ndim == src.ndim:
         length = out.shape[axis]

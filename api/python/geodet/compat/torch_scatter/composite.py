@@ -28,12 +28,14 @@ def _shifted(layout: Indexed, src: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 def scatter_softmax(
     src: Tensor, index: Tensor, dim: int = -1, dim_size: int | None = None
 ) -> Tensor:
+    """Gives the softmax within each group of `src` along `dim` that `index` names."""
     return of_index(src, index, dim, None, dim_size).softmax(src)
 
 
 def scatter_log_softmax(
     src: Tensor, index: Tensor, dim: int = -1, eps: float = 1e-12, dim_size: int | None = None
 ) -> Tensor:
+    """Gives the log softmax within each group of `src` along `dim` that `index` names."""
     layout = of_index(src, index, dim, None, dim_size)
     _, shifted, sums = _shifted(layout, src)
     return (shifted - layout.gather((sums + eps).log())).to(src.dtype)
@@ -47,7 +49,10 @@ def scatter_logsumexp(
     dim_size: int | None = None,
     eps: float = 1e-12,
 ) -> Tensor:
-    """`out` is one more term. Without it, an empty group gives 0."""
+    """Gives log(sum(exp(x))) for each group of `src` along `dim` that `index` names.
+
+    `out` is one more term. Without it, an empty group gives 0.
+    """
     layout = of_index(src, index, dim, out, dim_size)
     peaks, _, sums = _shifted(layout, src)
     nothing = sums == 0
@@ -70,7 +75,10 @@ def scatter_std(
     dim_size: int | None = None,
     unbiased: bool = True,
 ) -> Tensor:
-    """The divisor is at least 1, plus 1e-6. `out` gains the sums of squares, which it adds to."""
+    """Gives the standard deviation for each group of `src` along `dim` that `index` names.
+
+    The divisor is at least 1, plus 1e-6. `out` gains the sums of squares, which it adds to.
+    """
     layout = of_index(src, index, dim, out, dim_size)
     wide = _widened(src)
     squares = layout.reduce((wide - layout.gather(layout.reduce(wide, "mean"))).square(), "sum")
