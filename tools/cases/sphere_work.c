@@ -1,4 +1,4 @@
-/* The least that a transform must do. docs/program.md states the model. */
+/* The least that a transform must do. docs/internals/benchmark.md states the model. */
 #include "sphere.h"
 
 #include <math.h>
