@@ -36,6 +36,10 @@ TINY = [
         "sums/unsorted/50x3/g7",
         "sums/csr/9x3/g7",
     ),
+    *(
+        f"directions/{it}"
+        for it in ("evaluate/l9/s2/q50/f64", "adjoint/l9/q50/f32/t3", "rotate/l9")
+    ),
 ]
 
 

@@ -5,7 +5,7 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 
-from . import healpix_rows, latlon_rows, point_rows, sum_rows
+from . import direction_rows, healpix_rows, latlon_rows, point_rows, sum_rows
 from .contest import Work
 
 _WAYS = "synthesis", "analysis"
@@ -16,6 +16,10 @@ _FORMS: dict[str, Callable[..., Work]] = {
     r"(?:/i([1-9]\d*|default))?(/numpy)?": healpix_rows.transform,
     f"sphere/{_WAY}/gauss{_N}x{_N}(?:/s(1))?/b{_N}/f(32|64)": latlon_rows.gauss,
     f"weather/{_WAY}/(equiangular|gauss){_N}x{_N}(?:/s(1))?/b{_N}": latlon_rows.weather,
+    f"directions/(evaluate|adjoint)/l{_N}(?:/s{_N})?/q{_N}/f(32|64)(?:/t{_N})?": (
+        direction_rows.evaluation
+    ),
+    f"directions/rotate/l{_N}": direction_rows.rotation,
     f"reorder/(?!ring/ring|nest/nest)(ring|nest)/(ring|nest)/n{_N}/b{_N}": healpix_rows.reorder,
     f"points/knn/{_N}x{_N}/k{_N}": point_rows.knn,
     f"points/knn/{_N}x{_N}/k{_N}/d{_N}": point_rows.knn_of_features,
@@ -76,6 +80,15 @@ def _healpix(device: str) -> list[str]:
     ]
 
 
+def _directions(device: str) -> list[str]:
+    lmax, count = (4096, 50_000_000) if device == "cuda" else (1024, 3_000_000)
+    fields = f"q{count}/f64", f"q{count}/f64/t6", f"s2/q{count}/f64", f"q{count}/f32"
+    return [
+        *(f"directions/{way}/l{lmax}/{it}" for it in fields for way in ("evaluate", "adjoint")),
+        *(f"directions/rotate/l{degree}" for degree in (lmax // 4, lmax)),
+    ]
+
+
 def _points(device: str) -> list[str]:
     slide, sweep, features = (10**8, 10**6, 300_000) if device == "cuda" else (10**7, 10**5, 30_000)
     return [
@@ -103,6 +116,7 @@ _TABLES = {
     "gauss": _gauss,
     "weather": _weather,
     "healpix": _healpix,
+    "directions": _directions,
     "points": _points,
     "sums": _sums,
 }
