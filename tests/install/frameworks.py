@@ -32,7 +32,7 @@ if find_spec("torch"):
         maps = torch.tensor(MAPS, device=device, requires_grad=True)
         values = work(maps, torch.tensor(CLOUD, device=device))
         values.square().sum().backward()
-        check(f"PyTorch {torch.__version__} on {device}", values.detach().cpu(), maps.grad.cpu())
+        check(f"PyTorch {torch.__version__} on {device}", values.tolist(), maps.grad.tolist())
 
 if find_spec("jax"):
     import jax
