@@ -33,4 +33,5 @@ def test_the_slide_tutorial_reads_a_real_slide(tmp_path):
         pytest.skip("GEODET_TEST_DATA has no Xenium sample")
     (page,) = (page for page in tutorials.PAGES if page.stem == "slide")
     printed = tutorials.run(page, tmp_path, str(folder))
-    assert printed.startswith("2957 of 10000 transcripts lie in 135 nuclei\n49775 edges")
+    # By Shapely and SciPy. Three of the transcripts lie in two nuclei.
+    assert printed.startswith("2954 of 10000 transcripts lie in 135 nuclei\n49775 edges")
