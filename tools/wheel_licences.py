@@ -11,8 +11,8 @@ from pathlib import Path
 LINKER = "ld_impl_linux-64"
 HEADING = """\
 Beside geodet's own code, this wheel contains all or part of these conda-forge packages. Each one's
-licence is in the folder of its name. Its source and build script are named by its recipe, which is in
-the package and in conda-forge's feedstock of that name.
+licence is in the folder of its name. Its source and build script are named by its recipe, which
+is in the package and in conda-forge's feedstock of that name.
 
 FFTW is linked into reference.so and cpu.so, so those two files are under the GNU GPL, version 2 or
 later. Whoever passes this wheel on must offer the source of geodet and of FFTW with it.

@@ -36,8 +36,8 @@ jobs:
       matrix:
         include:
           # Debian 10 has glibc 2.28, the oldest that the wheel serves.
-          - { image: "python:3.10-slim-buster", packages: "torch==2.5.* jax" }
-          - { image: "python:3-slim", packages: "torch jax" }
+          - { image: "python:3.10-slim-buster", torch: "torch==2.5.*" }
+          - { image: "python:3-slim", torch: torch }
     container: ${{ matrix.image }}
     steps:
       - uses: actions/checkout@v4
@@ -47,6 +47,6 @@ jobs:
         with:
           name: wheel
           path: dist
-      - run: tests/install/portable.sh dist/*.whl $PACKAGES
+      - run: tests/install/portable.sh dist/*.whl "$TORCH" jax
         env:
-          PACKAGES: ${{ matrix.packages }}
+          TORCH: ${{ matrix.torch }}

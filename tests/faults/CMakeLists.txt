@@ -35,10 +35,10 @@ add_endurance_test(full-device)
 add_endurance_test(exit)
 
 # Past 32 threads in all, LLVM 14's OpenMP replaces a table that starting threads still read.
-geodet_add_run(soak.cpu test_standin_soak 1000 cpu
+geodet_add_run(soak.cpu test_standin_soak 1600 cpu
   ENVIRONMENT ${standin} ${uncached_heap} OMP_NUM_THREADS=6 OMP_WAIT_POLICY=passive)
 if(GEODET_SANITIZE)
-  geodet_add_run(soak.reference test_standin_soak 1000 reference ENVIRONMENT ${standin})
+  geodet_add_run(soak.reference test_standin_soak 1600 reference ENVIRONMENT ${standin})
   geodet_add_run(sanitized.diff geodet_program diff --backend cpu --size small)
   geodet_add_run(sanitized.ranks geodet_program diff --backend reference --size small --ranks 3)
 endif()

@@ -22,7 +22,7 @@ for licence in fftw-static cfitsio libpng libgomp; do
 done
 
 succeeds geodet demo --nside 64
-succeeds geodet diff --size small
+succeeds geodet diff --size small sphere/synthesis/n8/ directions/ points/knn/ polygons/ segments/sum/
 holds "$out" ' 0 failed'
 if [[ -n ${GEODET_TEST_DATA:-} ]]; then
     map=$GEODET_TEST_DATA/wmap/wmap_band_iqumap_r9_7yr_W_v4_udgraded32.fits

@@ -57,7 +57,7 @@ DIFFERENTIABLE = {
     "evaluate": (lambda _, a, t: sphere.evaluate(a, t, spin=2), sets(2, 15), ANGLES),
     "evaluate's adjoint": (lambda _, v, t: sphere.evaluate_adjoint(v, t, 4), real(2, 5), ANGLES),
     "rotate": (lambda _, a, t: sphere.rotate(a, 0.1, t, 0.3), sets(15), np.array(0.4)),
-    "interpolate": (lambda _, m, t: sphere.interpolate(m, t), real(2, 48), ANGLES),
+    "bilinear": (lambda _, m, t: sphere.interpolate(m, t), real(2, 48), ANGLES),
     "pad": (lambda _, m: sphere.pad(m, 1), real(12, 2, 2)),
     "octahedral": (lambda _, m: sphere.analysis(m, sphere.Octahedral(2)), real(88)),
     "random": (lambda _, s: sphere.random_coefficients(s, seed=2**63 + 5), real(4) ** 2 + 1),

@@ -77,7 +77,7 @@ def test_grids_have_their_nodes_and_weights():
 
 
 def test_iterations_default_to_3_up_to_2_nside_on_healpix_alone():
-    for grid, count in ((sphere.Healpix(2), 3), (sphere.Equiangular(6, 8), 0)):
+    for grid, count in ((sphere.Healpix(2), 3), (sphere.Equiangular(12, 4), 0)):
         maps = random_maps(2).reshape(grid.shape)
         default, same, more = (
             sphere.analysis(maps, grid, lmax=4, iterations=it) for it in (None, count, count + 1)

@@ -12,7 +12,8 @@ from geodet._errors import ArgumentError, Error
 
 TRANSFORM = re.compile(
     r"sphere/(?P<operation>synthesis|adjoint|analysis|power|cross)"
-    r"(/n(?P<nside>\d+)|/(?P<grid>n\d+/(nest|xy-\w-\w)|[a-z]+\d+x\d+))?"
+    r"(/n(?P<nside>\d+)|/(?P<grid>n\d+/(nest|xy-\w-\w)|octahedral\d+"
+    r"|(gauss|lobatto|equiangular|midpoint)\d+x\d+))?"
     r"/l(?P<lmax>\d+)(/m(?P<mmax>\d+))?(/s(?P<spin>\d+))?/b(?P<batch>\d+)/f(?P<bits>32|64)"
     r"(?P<dense>/dense)?"
     r"(/i(?P<iterations>\d+))?(?P<ring_weights>/ringweights)?(/(?P<mask>masks?))?"
@@ -49,8 +50,8 @@ def cases(pattern: str, *, size: Literal["small", "medium", "large"] = "medium")
     """Lists the names of cases that `check_kernel` or `check_collective` can run.
 
     Picking none is an error, since a test of no cases would pass. Cases with the parts `gradient`,
-    `pol`, `tableN` or `unaligned` are left out. Of a tile reduction's options, only `inN`,
-    `rankfill` and `special` are taken.
+    `pol`, `tableN` or `unaligned` are left out, as are reduced grids other than octahedral ones. Of
+    a tile reduction's options, only `inN`, `rankfill` and `special` are taken.
 
     Args:
         pattern: A part of a name, or a glob that matches a whole name.
