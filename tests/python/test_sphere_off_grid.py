@@ -260,6 +260,7 @@ SETS, ANGLES = random_coefficients(3), random_angles(4)
     ("call", "words"),
     [
         (lambda: sphere.evaluate(SETS, ANGLES.T), r"angles has shape \(2, 4\)"),
+        (lambda: sphere.evaluate(SETS, None), "angles is None"),
         (lambda: sphere.evaluate(SETS, ANGLES + 0j), "angles has dtype complex128"),
         (lambda: sphere.evaluate(SETS[:-1], ANGLES), r"coefficients have shape \(9,\)"),
         (lambda: sphere.evaluate(SETS, ANGLES, spin=2), "expected 2 along axis -2 for spin 2"),

@@ -130,6 +130,10 @@ class Call:
         array, pointer, device = framework.memory(array)
         return descriptor(pointer, dtype, device, shape, array)
 
+    def is_captured(self) -> bool:
+        """The default stream cannot be."""
+        return self.stream != 0 and self.framework.is_capturing(self.device)
+
     def arrays(self, **arrays: Array) -> list[Any]:
         return [self.array(name, array) for name, array in arrays.items()]
 

@@ -22,7 +22,7 @@ _WORKING = {
 _INDEX = {name: c.DTYPE[name] for name in ("int64", "int32")}
 _WIDER_INDEX = dict.fromkeys(("int8", "int16", "uint8", "uint16"), "int32")
 _WIDER_INDEX |= dict.fromkeys(("uint32", "uint64"), "int64")
-_FLOAT32_PI = float(np.float32(math.pi))  # above pi, so it would be past the south pole
+FLOAT32_PI = float(np.float32(math.pi))  # above pi, so it would be past the south pole
 
 
 def working_dtype(name: str, dtype: str, kind: str) -> str:
@@ -65,8 +65,18 @@ def as_angles(framework: Framework, angles: Array) -> Array:
     if framework.dtype(angles) != "float32":
         return angles
     xp, angles = framework.xp, framework.contiguous(angles, "float64")
-    colatitudes = xp.where(angles[..., 0] == _FLOAT32_PI, math.pi, angles[..., 0])
+    colatitudes = xp.where(angles[..., 0] == FLOAT32_PI, math.pi, angles[..., 0])
     return xp.stack([colatitudes, angles[..., 1]], -1)
+
+
+def checked_directions(framework: Framework, angles: Array) -> Array:
+    """Angles `[..., 2]`, contiguous and in `coordinate_dtype`."""
+    if angles is None or tuple(angles.shape[-1:]) != (2,):
+        found = "is None" if angles is None else f"has shape {tuple(angles.shape)}"
+        raise ArgumentError(
+            f"angles {found}, expected a shape that ends in 2: colatitude and longitude"
+        )
+    return framework.contiguous(angles, coordinate_dtype("angles", framework.dtype(angles)))
 
 
 def as_index(framework: Framework, numbers: Array) -> Array:

@@ -22,6 +22,10 @@ class Modes(NamedTuple):
         return ((self.mmax + 1) * (2 * self.lmax + 2 - self.mmax) // 2,)
 
 
+def phase_of(condon_shortley: bool) -> int:
+    return c.PHASE["condon-shortley" if condon_shortley else "none"]
+
+
 def make_modes(lmax: int, mmax: int | None, layout: str) -> Modes:
     choose("layout", layout, c.LAYOUT)
     lmax = whole_number("lmax", lmax)

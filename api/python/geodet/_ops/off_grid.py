@@ -11,17 +11,10 @@ from geodet._abi.plans import cache
 from geodet._checks import choose
 from geodet._errors import ArgumentError
 from geodet._ops.call import Call, pointer_to
-from geodet._ops.dtypes import COMPLEX, REAL, working_dtype
+from geodet._ops.dtypes import COMPLEX, FLOAT32_PI, REAL, working_dtype
 from geodet._ops.framework import Array, Framework, Shape
-from geodet._ops.modes import Modes
+from geodet._ops.modes import Modes, phase_of
 from geodet._ops.operation import Axes, Gradients, Operation, Results, Saved, batch_first
-
-_LAST_COLATITUDE = 3.1415927410125732
-"""Pi, as float32 rounds it."""
-
-
-def _phase(condon_shortley: bool) -> int:
-    return c.PHASE["condon-shortley" if condon_shortley else "none"]
 
 
 class Evaluating(NamedTuple):
@@ -63,7 +56,7 @@ class Evaluator(Handle):
             spin=settings.spin,
             precision=c.DTYPE[precision],
             layout=choose("layout", settings.layout, c.LAYOUT),
-            phase=_phase(settings.condon_shortley),
+            phase=phase_of(settings.condon_shortley),
         )
         problem = context_for(settings.backend), call.device, options, settings.tolerance
         super().__init__(c.evaluator_create, c.evaluator_destroy, *problem, call.options())
@@ -75,14 +68,15 @@ class Evaluator(Handle):
 def _evaluator(call: Call, settings: Evaluating, precision: str) -> Evaluator:
     band = settings._replace(adjoint=False, gradient=False, by_colatitude=0, by_longitude=0)
     key = context_for(settings.backend), precision, band
-    capturing = call.stream != 0 and call.framework.is_capturing(call.device)
-    return cache.get(call.device, key, lambda: Evaluator(call, settings, precision), capturing)
+    return cache.get(
+        call.device, key, lambda: Evaluator(call, settings, precision), call.is_captured()
+    )
 
 
 def _where_directed(framework: Framework, angles: Array, values: Array) -> Array:
     """0 where there is no direction, so that a NaN there reaches no other derivative."""
     xp, theta = framework.xp, angles[:, 0]
-    exists = (theta >= 0) & (theta <= _LAST_COLATITUDE) & xp.isfinite(angles[:, 1])
+    exists = (theta >= 0) & (theta <= FLOAT32_PI) & xp.isfinite(angles[:, 1])
     return xp.where(exists, values, 0)
 
 
@@ -243,7 +237,7 @@ class Rotate(Operation):
             angles=(settings.psi, settings.theta, settings.phi),
             more_angles=pointer_to(call.array("angles", angles)),
             derivatives=(settings.by_psi, settings.by_theta, settings.by_phi),
-            phase=_phase(settings.condon_shortley),
+            phase=phase_of(settings.condon_shortley),
         )
         (c.rotate_gradient if settings.gradient else c.rotate)(
             context,

@@ -18,7 +18,7 @@ from geodet._ops.call import Call, copy_descriptor, descriptor, host_descriptor,
 from geodet._ops.dtypes import COMPLEX, REAL, working_dtype
 from geodet._ops.framework import Array, Framework, Shape
 from geodet._ops.grids import as_grid, c_grid
-from geodet._ops.modes import Modes
+from geodet._ops.modes import Modes, phase_of
 from geodet._ops.operation import Axes, Linear, Results, batch_expanded, batch_first
 
 
@@ -69,7 +69,7 @@ class Settings(NamedTuple):
             precision=c.DTYPE[precision],
             layout=choose("layout", self.layout, c.LAYOUT),
             weights=choose("weights", self.weights, c.WEIGHTS),
-            phase=c.PHASE["condon-shortley" if self.condon_shortley else "none"],
+            phase=phase_of(self.condon_shortley),
             short_rings=choose("short_rings", self.short_rings, c.SHORT_RINGS),
         )
 
@@ -144,8 +144,7 @@ class Recipe:
 
     def plan(self, call: Call) -> Plan:
         key = context_for(self.settings.backend), self._plan_key
-        # The default stream cannot be captured.
-        capturing = call.stream != 0 and call.framework.is_capturing(call.device)
+        capturing = call.is_captured()
         plan: Plan | None = None if capturing else cache.newest(call.device, key)
         return plan or cache.get(
             call.device, key, lambda: Plan(call, self.settings, self.precision), capturing

@@ -1,9 +1,8 @@
 """A map's values between its pixels."""
 
-from geodet._errors import ArgumentError
 from geodet._frameworks.choice import adopt
 from geodet._frameworks.entry import entry
-from geodet._ops.dtypes import coordinate_dtype, widened
+from geodet._ops.dtypes import checked_directions, widened
 from geodet._ops.framework import Array
 from geodet._ops.grids import Grid, grid_of
 from geodet._ops.resampling import INTERPOLATE, Interpolation
@@ -31,9 +30,6 @@ def interpolate(
         backend: The name of a back end, in place of `GEODET_BACKEND` and the arrays' device.
     """
     framework, (maps, angles) = adopt(maps=maps, angles=angles)
-    if angles is None or tuple(angles.shape[-1:]) != (2,):
-        found = "is None" if angles is None else f"has shape {tuple(angles.shape)}"
-        raise ArgumentError(f"angles {found}, expected a shape that ends in 2")
+    angles = checked_directions(framework, angles)
     settings = Interpolation(grid_of(maps.shape, grid).key, "none", backend)
-    angles = framework.contiguous(angles, coordinate_dtype("angles", framework.dtype(angles)))
     return INTERPOLATE(framework, widened(framework, "maps", maps, "real"), angles, settings)

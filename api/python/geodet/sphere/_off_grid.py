@@ -8,7 +8,7 @@ from geodet._errors import ArgumentError
 from geodet._frameworks.choice import adopt, adopt_first, framework_of
 from geodet._frameworks.entry import entry
 from geodet._frameworks.numpy import NUMPY
-from geodet._ops.dtypes import coordinate_dtype, widened
+from geodet._ops.dtypes import checked_directions, coordinate_dtype, widened
 from geodet._ops.framework import Array, Framework, Shape
 from geodet._ops.modes import Modes, make_modes, modes_of
 from geodet._ops.off_grid import EVALUATE, ROTATE, Evaluating, Rotating
@@ -17,12 +17,7 @@ from geodet.sphere._settings import Layout, check_spin, expect_components
 
 def _listed(framework: Framework, angles: Array) -> Array:
     """As `[directions, 2]`."""
-    if tuple(angles.shape[-1:]) != (2,):
-        raise ArgumentError(
-            f"angles has shape {tuple(angles.shape)}, expected it to end in 2: "
-            "colatitude and longitude"
-        )
-    angles = framework.contiguous(angles, coordinate_dtype("angles", framework.dtype(angles)))
+    angles = checked_directions(framework, angles)
     return angles.reshape((math.prod(angles.shape[:-1]), 2))
 
 
